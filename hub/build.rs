@@ -1,0 +1,106 @@
+//! Builds the page bridge for wasm32 and bundles it as `bridge.js` in `OUT_DIR`, so that a hub always serves
+//! the bridge that speaks its protocol and no built file is committed.
+
+use std::error::Error;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::{env, fs};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::{Compression, write::GzEncoder};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const TARGET: &str = "wasm32-unknown-unknown";
+const C_COMPILER: &str = "CC_wasm32_unknown_unknown";
+const TARGET_DIR: &str = "VTABLE_BRIDGE_TARGET_DIR";
+
+fn main() -> ExitCode {
+    match build() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn build() -> Result<()> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    for input in ["page-bridge-wasm", "tools/src", "tools/Cargo.toml", "Cargo.toml", "Cargo.lock"] {
+        println!("cargo::rerun-if-changed={}", root.join(input).display());
+    }
+    for setting in [C_COMPILER, TARGET_DIR] {
+        println!("cargo::rerun-if-env-changed={setting}");
+    }
+    require_wasm_target()?;
+    require_clang()?;
+    let target_dir = env::var_os(TARGET_DIR).map_or_else(|| out.join("target"), PathBuf::from);
+    let module = compile(&root, &target_dir)?;
+    Ok(fs::write(out.join("bridge.js"), bundle(&module, &root.join("page-bridge-wasm/js"))?)?)
+}
+
+fn require_wasm_target() -> Result<()> {
+    let libdir =
+        Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", TARGET]).output()?;
+    if Path::new(String::from_utf8(libdir.stdout)?.trim()).is_dir() {
+        return Ok(());
+    }
+    Err(format!("Rust's {TARGET} target is missing. Install it with:\n\n    rustup target add {TARGET}\n")
+        .into())
+}
+
+fn require_clang() -> Result<()> {
+    let clang = env::var(C_COMPILER).unwrap_or_else(|_| "clang".into());
+    let targets = Command::new(&clang).arg("--print-targets").output();
+    if targets.is_ok_and(|targets| String::from_utf8_lossy(&targets.stdout).contains("wasm32")) {
+        return Ok(());
+    }
+    Err(format!(
+        "SQLite is compiled into the bridge, which needs a clang with the wasm32 back end; `{clang}` is missing or \
+         lacks it. Install it with:\n\n    sudo apt-get install clang llvm    (Debian, Ubuntu)\n    \
+         sudo dnf install clang llvm        (Fedora)\n    brew install llvm                  (macOS; then put its \
+         bin folder first on PATH)\n"
+    )
+    .into())
+}
+
+fn compile(root: &Path, target_dir: &Path) -> Result<PathBuf> {
+    let status = Command::new(env::var("CARGO")?)
+        .current_dir(root)
+        .args(["build", "--locked", "--package=vtable-page-bridge", "--profile=bridge", "--target", TARGET])
+        // The outer cargo holds the lock on its own folders; sharing either would deadlock.
+        .env("CARGO_TARGET_DIR", target_dir)
+        .env("CARGO_BUILD_BUILD_DIR", target_dir)
+        // These describe the outer build: its flags are for another target, and its wrapper may be clippy.
+        .env_remove("CARGO_ENCODED_RUSTFLAGS")
+        .env_remove("RUSTFLAGS")
+        .env_remove("RUSTC_WORKSPACE_WRAPPER")
+        .status()?;
+    if !status.success() {
+        return Err("the page bridge did not compile".into());
+    }
+    Ok(target_dir.join(TARGET).join("bridge/vtable_page_bridge.wasm"))
+}
+
+/// One classic script that needs no second request, so that it also works from a bookmarklet.
+fn bundle(module: &Path, scripts: &Path) -> Result<String> {
+    let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
+    let mut output = bindgen
+        .input_path(module)
+        .no_modules(true)?
+        .omit_default_module_path(true)
+        .remove_name_section(true)
+        .generate_output()?;
+    let mut gzip = GzEncoder::new(Vec::new(), Compression::best());
+    gzip.write_all(&output.wasm_mut().emit_wasm())?;
+    let wasm = BASE64_STANDARD.encode(gzip.finish()?);
+    let glue = output.js();
+    let records = fs::read_to_string(scripts.join("records.js"))?;
+    let loader = fs::read_to_string(scripts.join("loader.js"))?;
+    Ok(format!(
+        "(() => {{\n\"use strict\";\nconst GZIPPED_WASM = \"{wasm}\";\n{glue}\n{records}\n{loader}}})();\n"
+    ))
+}

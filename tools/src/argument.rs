@@ -1,0 +1,158 @@
+//! The types that a tool's argument may have. Each knows its schema and how to read itself, so a schema is
+//! flat by construction and can't disagree with the check.
+
+use serde_json::{Value, json};
+
+use crate::TabId;
+
+/// One argument of a tool.
+#[derive(Clone, Copy, Debug)]
+pub struct Parameter {
+    /// Its name.
+    pub name: &'static str,
+    /// What the model reads.
+    pub description: &'static str,
+    /// Its type.
+    pub kind: Kind,
+    /// Whether it must be given.
+    pub required: bool,
+}
+
+/// The type of a [`Parameter`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A string.
+    Text,
+    /// True or false; false when left out.
+    Flag,
+    /// A whole number within bounds.
+    Integer {
+        /// The least.
+        min: u32,
+        /// The most.
+        max: u32,
+    },
+    /// One of these strings.
+    Choice(&'static [&'static str]),
+}
+
+impl Parameter {
+    pub(crate) const fn of<T: Argument>(name: &'static str, description: &'static str) -> Self {
+        Self { name, description: description.trim_ascii(), kind: T::KIND, required: T::REQUIRED }
+    }
+
+    /// Bounds stay out of the schema: some clients drop them, so the description states them.
+    pub(crate) fn schema(&self) -> Value {
+        let description = self.description;
+        match self.kind {
+            Kind::Text => json!({ "type": "string", "description": description }),
+            Kind::Flag => json!({ "type": "boolean", "description": description }),
+            Kind::Integer { .. } => json!({ "type": "integer", "description": description }),
+            Kind::Choice(names) => json!({ "type": "string", "enum": names, "description": description }),
+        }
+    }
+}
+
+/// What an argument should have been, to follow "must be".
+pub(crate) type Expected = String;
+
+pub(crate) trait Argument: Sized {
+    const KIND: Kind;
+    const REQUIRED: bool = true;
+
+    /// Reads a value, which is null for an argument left out. Some clients send every value as a string, so
+    /// each type also accepts its own JSON text.
+    fn read(value: &Value) -> Result<Self, Expected>;
+}
+
+impl<T: Argument> Argument for Option<T> {
+    const KIND: Kind = T::KIND;
+    const REQUIRED: bool = false;
+
+    fn read(value: &Value) -> Result<Self, Expected> {
+        if value.is_null() { Ok(None) } else { T::read(value).map(Some) }
+    }
+}
+
+impl Argument for String {
+    const KIND: Kind = Kind::Text;
+
+    fn read(value: &Value) -> Result<Self, Expected> {
+        match value {
+            Value::String(text) => Ok(text.clone()),
+            Value::Number(number) => Ok(number.to_string()),
+            _ => Err("a string".into()),
+        }
+    }
+}
+
+impl Argument for TabId {
+    const KIND: Kind = Kind::Text;
+
+    fn read(value: &Value) -> Result<Self, Expected> {
+        Ok(String::read(value)?.try_into()?)
+    }
+}
+
+impl Argument for bool {
+    const KIND: Kind = Kind::Flag;
+    const REQUIRED: bool = false;
+
+    fn read(value: &Value) -> Result<Self, Expected> {
+        match value {
+            Value::Null => Some(false),
+            Value::String(text) => text.parse().ok(),
+            other => other.as_bool(),
+        }
+        .ok_or_else(|| "true or false".into())
+    }
+}
+
+/// A whole number from `MIN` to `MAX`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Int<const MIN: u32, const MAX: u32 = { i32::MAX as u32 }>(u32);
+
+impl<const MIN: u32, const MAX: u32> Int<MIN, MAX> {
+    /// The number.
+    pub fn get(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl<const MIN: u32, const MAX: u32> Argument for Int<MIN, MAX> {
+    const KIND: Kind = Kind::Integer { min: MIN, max: MAX };
+
+    fn read(value: &Value) -> Result<Self, Expected> {
+        let number = match value {
+            Value::String(text) => text.trim().parse().ok(),
+            other => other.as_f64(),
+        };
+        number
+            .filter(|number| number.fract() == 0.0 && (f64::from(MIN)..=f64::from(MAX)).contains(number))
+            .map(|number| Self(number as u32))
+            .ok_or_else(|| format!("a whole number from {MIN} to {MAX}"))
+    }
+}
+
+/// Declares an enum that is passed as one of a few strings.
+macro_rules! choice {
+    ($(#[doc = $doc:literal])* $name:ident { $($variant:ident = $text:literal),+ $(,)? }) => {
+        $(#[doc = $doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $name {
+            $(#[doc = concat!("`", $text, "`")] $variant,)+
+        }
+
+        impl $crate::argument::Argument for $name {
+            const KIND: $crate::Kind = $crate::Kind::Choice(&[$($text),+]);
+
+            fn read(value: &serde_json::Value) -> Result<Self, $crate::argument::Expected> {
+                match value.as_str() {
+                    $(Some($text) => Ok(Self::$variant),)+
+                    _ => Err(format!("one of {}", [$($text),+].join(", "))),
+                }
+            }
+        }
+    };
+}
+pub(crate) use choice;

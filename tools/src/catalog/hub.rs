@@ -1,0 +1,19 @@
+//! Tools that need no page.
+
+use crate::TabId;
+use crate::tool::tools;
+
+tools! {
+    /// A call that the hub answers itself.
+    enum HubCall in Call::Hub, in_page: false;
+
+    /// List the connected browser tabs. The primary is the default for reads and the only one that accepts
+    /// writes.
+    Reads "page_sessions" Sessions {} -> "`tabs`: `[{tab, role, title, url, runtimes, responsive}]`, oldest first."
+
+    /// Make a tab the primary, so that it accepts writes.
+    Routes "page_attach" Attach {
+        /// A tab from page_sessions.
+        tab: TabId,
+    } -> "`tab` and its `role`."
+}

@@ -1,0 +1,46 @@
+//! Every tool, grouped by who handles it. To add one, declare it here and follow the compiler to the `match`
+//! that lacks its handler.
+
+pub mod hub;
+pub mod page;
+pub mod vtable;
+
+use crate::{Code, Result, Tool, clip};
+
+/// The typed arguments of any tool.
+#[derive(Debug)]
+pub enum Call {
+    /// The hub answers it.
+    Hub(hub::HubCall),
+    /// The bridge answers it, whatever the page holds.
+    Page(page::BridgeCall),
+    /// The `vtable` runtime answers it.
+    Vtable(vtable::VtableCall),
+}
+
+impl Call {
+    pub(crate) fn only_looks(&self) -> bool {
+        match self {
+            Self::Page(page::BridgeCall::History(history)) => history.action == page::HistoryAction::List,
+            Self::Vtable(vtable::VtableCall::Edit(edit)) => edit.dry_run,
+            _ => false,
+        }
+    }
+}
+
+/// Every tool, in the order that clients list them.
+pub fn all() -> impl Iterator<Item = &'static Tool> {
+    [hub::TOOLS, page::TOOLS, vtable::TOOLS].into_iter().flatten()
+}
+
+/// The tool called `name`.
+pub fn find(name: &str) -> Result<&'static Tool> {
+    all().find(|tool| tool.name == name).ok_or_else(|| {
+        let names: Vec<_> = all().map(|tool| tool.name).collect();
+        Code::UnknownTool.error(format!(
+            "There is no tool `{}`. Use one of: {}.",
+            clip(name, 60),
+            names.join(", ")
+        ))
+    })
+}

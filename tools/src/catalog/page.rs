@@ -1,0 +1,28 @@
+//! Tools that work in any page, whatever its runtimes.
+
+use crate::Int;
+use crate::argument::choice;
+use crate::tool::tools;
+
+choice! {
+    /// What `page_history` is to do.
+    HistoryAction { List = "list", Undo = "undo", Redo = "redo" }
+}
+
+tools! {
+    /// A call that the bridge answers itself.
+    enum BridgeCall in Call::Page, in_page: true;
+
+    /// List, undo or redo the edits made through these tools in a tab. All or nothing: refuses with `conflict`
+    /// if someone has changed one of the cells since.
+    Writes "page_history" History {
+        /// What to do.
+        action: HistoryAction,
+        /// An edit's id. Default: the latest. With list: show that edit's changes.
+        edit: Option<String>,
+        /// With list: entries or changes to skip.
+        offset: Option<Int<0>>,
+    } -> "For `list`: `edits`, newest first, each with `edit`, `who`, `when`, `tool`, `state` (`applied` or \
+          `undone`), what it did and a sample of `changes` (`before`, `after`); with `edit`, all of that edit's \
+          `changes`, paged by `next_offset`. For `undo` and `redo`: `edit`, `state`, and the keys of `vtable_edit`."
+}

@@ -1,0 +1,18 @@
+//! What the shim, the hub and the page agree on: the tools, the wire messages, the error codes and the
+//! limits. This crate does no I/O and knows nothing of tokio, the DOM or MCP.
+
+mod argument;
+pub mod catalog;
+mod error;
+pub mod limits;
+pub mod reference;
+mod request;
+mod tool;
+pub mod wire;
+
+pub use argument::{Int, Kind, Parameter};
+pub use catalog::Call;
+pub use error::{Code, Error, Result, clip};
+pub use request::Request;
+pub use tool::{Annotations, Definition, Effect, Tool};
+pub use wire::TabId;

@@ -1,0 +1,28 @@
+//! Every limit that more than one program must agree on. `docs/limits.md` lists them for users.
+
+use std::time::Duration;
+
+/// The size of a result unless `max_bytes` says otherwise. Some MCP clients cut results at about 12 kB.
+pub const DEFAULT_RESULT_BYTES: u32 = 10_000;
+/// The least `max_bytes`: room for a result's fixed keys and its notice of a cut.
+pub const MIN_RESULT_BYTES: u32 = 500;
+/// The most `max_bytes`.
+pub const MAX_RESULT_BYTES: u32 = 1_000_000;
+/// The length of an error message.
+pub const MAX_MESSAGE_CHARS: usize = 2_000;
+/// The body of `POST /api/call`.
+pub const MAX_BODY_BYTES: usize = 4 << 20;
+/// One WebSocket message from a page.
+pub const MAX_FRAME_BYTES: usize = 4 << 20;
+
+/// How often the hub pings a page. The hub drives the heartbeat because timers crawl in hidden tabs.
+pub const HEARTBEAT: Duration = Duration::from_secs(2);
+/// How long a page has to answer a ping before it counts as unresponsive.
+pub const ANSWER_WITHIN: Duration = Duration::from_secs(3);
+/// How long a page may stay silent in the middle of a call. Past it the hub gives the call up, and a page
+/// that wakes later drops whatever it has not yet applied.
+pub const SILENCE: Duration = Duration::from_secs(8);
+/// How long a call has, from when it is sent, to start changing things. It covers the app's async validators.
+pub const CALL_TIME: Duration = Duration::from_secs(30);
+/// How long the SQL of one call may run.
+pub const SQL_TIME: Duration = Duration::from_secs(5);

@@ -1,0 +1,157 @@
+//! What a declaration holds, and the macro that writes one.
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use crate::request::{MaxBytes, Reader};
+use crate::{Call, Parameter, Result, TabId};
+
+/// What a tool does to the world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Nothing.
+    Reads,
+    /// Changes where calls go, and nothing in a page.
+    Routes,
+    /// Changes the app's data.
+    Writes,
+}
+
+/// One declared tool.
+#[derive(Debug)]
+pub struct Tool {
+    /// `family_action`.
+    pub name: &'static str,
+    /// What the model reads.
+    pub description: &'static str,
+    /// The result's keys, for the reference.
+    pub returns: &'static str,
+    /// What it does to the world.
+    pub effect: Effect,
+    /// Whether the page runs it, rather than the hub.
+    pub in_page: bool,
+    pub(crate) own_parameters: &'static [Parameter],
+    pub(crate) read: fn(&Reader<'_>) -> Result<Call>,
+}
+
+/// A tool in the shape that MCP and `GET /api/tools` list it.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Definition {
+    /// The tool's name.
+    pub name: &'static str,
+    /// What the model reads.
+    pub description: &'static str,
+    /// A flat JSON Schema.
+    pub input_schema: Map<String, Value>,
+    /// What a client may assume.
+    pub annotations: Annotations,
+}
+
+/// MCP's hints. All are given, because their defaults assume the worst.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Annotations {
+    /// It changes nothing.
+    pub read_only_hint: bool,
+    /// It may overwrite or remove data.
+    pub destructive_hint: bool,
+    /// Calling it twice is the same as once.
+    pub idempotent_hint: bool,
+    /// It reaches beyond the pages that the user attached.
+    pub open_world_hint: bool,
+}
+
+const READING_TAB: Parameter = Parameter::of::<Option<TabId>>("tab", "Default: the primary tab.");
+const WRITING_TAB: Parameter = Parameter::of::<TabId>("tab", "The `tab` of the result you based this on.");
+const MAX_BYTES: Parameter =
+    Parameter::of::<Option<MaxBytes>>("max_bytes", "Result size. Default 10000, at most 1000000.");
+
+impl Tool {
+    /// The part of the name that `--tools` selects by.
+    pub fn family(&self) -> &'static str {
+        self.name.split_once('_').map_or(self.name, |(family, _)| family)
+    }
+
+    /// Whether it requires `tab`, is accepted by the primary alone, and is refused by a read-only hub.
+    pub fn is_writing(&self) -> bool {
+        self.effect == Effect::Writes
+    }
+
+    /// The declared arguments, then those that every tool of its kind has.
+    pub fn parameters(&self) -> impl Iterator<Item = &Parameter> {
+        let tab = if self.is_writing() { &WRITING_TAB } else { &READING_TAB };
+        self.own_parameters.iter().chain([tab, &MAX_BYTES].into_iter().filter(|_| self.in_page))
+    }
+
+    /// The tool as clients list it.
+    pub fn definition(&self) -> Definition {
+        let properties: Map<_, _> = self.parameters().map(|p| (p.name.to_owned(), p.schema())).collect();
+        let required: Vec<_> = self.parameters().filter(|p| p.required).map(|p| p.name).collect();
+        let mut input_schema =
+            Map::from_iter([("type".into(), json!("object")), ("properties".into(), properties.into())]);
+        if !required.is_empty() {
+            input_schema.insert("required".into(), required.into());
+        }
+        let annotations = Annotations {
+            read_only_hint: self.effect == Effect::Reads,
+            destructive_hint: self.effect == Effect::Writes,
+            idempotent_hint: self.effect != Effect::Writes,
+            open_world_hint: false,
+        };
+        Definition { name: self.name, description: self.description, input_schema, annotations }
+    }
+}
+
+/// A field's name without the `r#` that a keyword needs.
+pub(crate) const fn unraw(field: &'static str) -> &'static str {
+    match field.as_bytes() {
+        [b'r', b'#', ..] => field.split_at(2).1,
+        _ => field,
+    }
+}
+
+/// Declares the tools of one handler. Each becomes a struct of typed arguments, a variant of the handler's
+/// enum, and an entry of `TOOLS`; doc comments become the descriptions.
+macro_rules! tools {
+    (
+        #[doc = $enum_doc:literal]
+        enum $calls:ident in Call::$handler:ident, in_page: $in_page:literal;
+        $(
+            $(#[doc = $doc:literal])+
+            $effect:ident $name:literal $args:ident {
+                $($(#[doc = $field_doc:literal])+ $field:ident: $type:ty,)*
+            } -> $returns:literal
+        )+
+    ) => {
+        #[doc = $enum_doc]
+        #[derive(Debug)]
+        pub enum $calls {
+            $(#[doc = concat!("`", $name, "`")] $args($args),)+
+        }
+
+        $(
+            $(#[doc = $doc])+
+            #[derive(Debug)]
+            pub struct $args {
+                $($(#[doc = $field_doc])+ pub $field: $type,)*
+            }
+        )+
+
+        pub(super) const TOOLS: &[$crate::Tool] = &[$($crate::Tool {
+            name: $name,
+            description: concat!($($doc),+).trim_ascii(),
+            returns: $returns,
+            effect: $crate::Effect::$effect,
+            in_page: $in_page,
+            own_parameters: &[$(
+                $crate::Parameter::of::<$type>($crate::tool::unraw(stringify!($field)), concat!($($field_doc),+)),
+            )*],
+            read: |_reader| {
+                let args = $args { $($field: _reader.get($crate::tool::unraw(stringify!($field)))?,)* };
+                Ok($crate::Call::$handler($calls::$args(args)))
+            },
+        },)+];
+    };
+}
+pub(crate) use tools;

@@ -1,0 +1,215 @@
+//! The messages between the hub and a page, each one JSON text frame, and the bodies of `POST /api/call`.
+//!
+//! The page opens with [`ToHub::Hello`]; the hub answers with [`ToPage::Role`] or closes with a [`Refusal`].
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+use crate::Error;
+
+/// Raised when a page and a hub of different versions would misunderstand each other.
+pub const PROTOCOL: u32 = 1;
+
+/// A tool's arguments before [`crate::Request::check`] has typed them.
+pub type Arguments = Map<String, Value>;
+
+/// A tool's result as compact JSON, which the hub and the shim pass on unread.
+pub type ResultJson = Box<RawValue>;
+
+/// Names one load of one page.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct TabId(String);
+
+impl TryFrom<String> for TabId {
+    type Error = &'static str;
+
+    fn try_from(id: String) -> Result<Self, Self::Error> {
+        let fits = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_';
+        if (1..=32).contains(&id.len()) && id.bytes().all(fits) {
+            Ok(Self(id))
+        } else {
+            Err("the `tab` of an earlier result, or one from page_sessions")
+        }
+    }
+}
+
+impl fmt::Display for TabId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// Pairs a reply with its call. The hub assigns it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CallId(pub u64);
+
+/// A reading of the page's own monotonic clock, in milliseconds. Deadlines are set on this clock, so the two
+/// sides need not agree on the time of day.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
+pub struct PageTime(pub f64);
+
+/// Whether a tab accepts writing tools.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// The default for reads, and the only tab that accepts writes.
+    Primary,
+    /// Can be read by its id.
+    Observer,
+}
+
+/// What a page says of itself. Untrusted.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PageInfo {
+    /// The document's title.
+    pub title: String,
+    /// The address.
+    pub url: String,
+    /// The tool prefixes that have something to work on.
+    pub runtimes: Vec<String>,
+}
+
+/// From the hub to a page.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToPage {
+    /// The page is accepted, or its role has changed.
+    Role(Role),
+    /// Asks for a [`ToHub::Pong`]. Browsers answer protocol pings even for a frozen page, so those prove nothing.
+    Ping {
+        /// Comes back in the pong.
+        serial: u64,
+    },
+    /// Runs a tool.
+    Call(PageCall),
+}
+
+/// One call, as sent to a page.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct PageCall {
+    /// Comes back in the reply.
+    pub id: CallId,
+    /// The tool's name.
+    pub tool: String,
+    /// Its arguments.
+    pub args: Arguments,
+    /// The caller's name for itself, for the history.
+    pub client: String,
+    /// The call is dropped if it arrives later than this: the page was blocked and the caller has been told.
+    pub start_by: PageTime,
+}
+
+/// From a page to the hub.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToHub {
+    /// The first message on a socket.
+    Hello {
+        /// The page's [`PROTOCOL`].
+        protocol: u32,
+        /// The page token.
+        token: String,
+        /// The same on every reconnect of this page load.
+        tab: TabId,
+        /// The page as it is now.
+        page: PageInfo,
+        /// The time of sending.
+        clock: PageTime,
+    },
+    /// Answers a ping.
+    Pong {
+        /// From the ping.
+        serial: u64,
+        /// The time of sending.
+        clock: PageTime,
+        /// The page as it is now.
+        page: PageInfo,
+    },
+    /// Sent from inside long synchronous work, during which pings go unanswered.
+    Working,
+    /// Ends a call.
+    Reply {
+        /// From the call.
+        id: CallId,
+        /// The result, which holds `tab`, or the error.
+        outcome: Outcome,
+    },
+    /// The page is about to close the socket.
+    Leaving(Departure),
+}
+
+/// How a call ended.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// It worked.
+    Result(ResultJson),
+    /// It was refused, or failed.
+    Error(Error),
+}
+
+/// Why a page leaves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Departure {
+    /// It was closed, reloaded or navigated away from.
+    Unloaded,
+    /// The browser froze it. It reconnects when it is resumed.
+    Frozen,
+    /// The page called `detach()`.
+    Detached,
+}
+
+/// Why the hub closes a socket. The value is the WebSocket close code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u16)]
+pub enum Refusal {
+    /// A message was malformed or out of place.
+    BadMessage = 4400,
+    /// The token is not the page token.
+    BadToken = 4401,
+    /// No hello came in time.
+    Slow = 4408,
+    /// A connected tab has this id.
+    TabTaken = 4409,
+    /// The page speaks another [`PROTOCOL`].
+    Version = 4426,
+    /// The hub has no room for another tab.
+    Full = 4429,
+}
+
+impl Refusal {
+    /// The refusal that a close code stands for.
+    pub fn from_close_code(code: u16) -> Option<Self> {
+        [Self::BadMessage, Self::BadToken, Self::Slow, Self::TabTaken, Self::Version, Self::Full]
+            .into_iter()
+            .find(|refusal| *refusal as u16 == code)
+    }
+
+    /// The cause and the next step, short enough for a close frame.
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::BadMessage => "the hub could not read a message from this page",
+            Self::BadToken => "the hub refused the page token; `vtable-hub snippet` prints the right one",
+            Self::Slow => "the page did not send its token in time",
+            Self::TabTaken => "a connected tab already has this id",
+            Self::Version => "the hub and this bridge are different versions; reload the page",
+            Self::Full => "the hub has too many tabs; close one",
+        }
+    }
+}
+
+/// The body of `POST /api/call`.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CallBody {
+    /// The tool's name.
+    pub tool: String,
+    /// Its arguments.
+    #[serde(default)]
+    pub args: Option<Arguments>,
+}
