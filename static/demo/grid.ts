@@ -1,0 +1,76 @@
+// The VTable: its columns, editors and look.
+
+import { ListTable, type ColumnDefine, type TYPES } from "@visactor/vtable";
+import { InputEditor, ListEditor } from "@visactor/vtable-editors";
+import { CodeEditor, NumberEditor } from "./editors.ts";
+import { formatCount, formatMoney, formatStatus } from "./format.ts";
+import { PRICE_RULE, QUANTITY_RULE, STATUSES, WAREHOUSES, type OrderLine } from "./orders.ts";
+import { showToast } from "./toast.ts";
+
+const INK = "#0f172a";
+const MUTED = "#64748b";
+const LINE = "#e8ecf2";
+
+const CELL = {
+  fontFamily: getComputedStyle(document.body).fontFamily,
+  fontSize: 13,
+  padding: [0, 10, 0, 10],
+  borderColor: LINE,
+  borderLineWidth: [1, 0, 1, 0],
+};
+
+const THEME: TYPES.ITableThemeDefine = {
+  underlayBackgroundColor: "#fff",
+  headerStyle: { ...CELL, color: "#475569", fontWeight: 600, bgColor: "#f8fafc" },
+  bodyStyle: { ...CELL, color: INK, bgColor: "#fff", hover: { cellBgColor: "#f1f5f9" } },
+  frameStyle: { borderLineWidth: 0 },
+  selectionStyle: { cellBorderColor: "#2563eb", cellBorderLineWidth: 2, cellBgColor: "rgba(37, 99, 235, 0.08)" },
+  scrollStyle: { visible: "always", scrollSliderColor: "#cbd5e1", width: 8 },
+};
+
+/** A right-aligned column that displays its field through `format`. */
+function figure(field: keyof OrderLine, format: (value: unknown) => string) {
+  const style = { textAlign: "right" } as const;
+  return { field, fieldFormat: (line?: OrderLine) => format(line?.[field]), style, headerStyle: style };
+}
+
+const FIXED_COLUMNS = [
+  { field: "id", title: "Order", width: 104, style: { fontWeight: 600 } },
+  { field: "date", title: "Date", width: 98, style: { color: MUTED } },
+  { field: "warehouse", title: "Warehouse", width: 124, editor: new ListEditor({ values: WAREHOUSES }) },
+  { field: "sku", title: "SKU", width: 74, style: { color: MUTED } },
+  { field: "item", title: "Item", width: 226 },
+  { ...figure("qty", formatCount), title: "Qty", width: 72, editor: new NumberEditor(QUANTITY_RULE, showToast) },
+  { ...figure("price", formatMoney), title: "Price", width: 82, editor: new NumberEditor(PRICE_RULE, showToast) },
+  { ...figure("amount", formatMoney), title: "Amount", width: 102 },
+  {
+    field: "status",
+    fieldFormat: (line?: OrderLine) => formatStatus(line?.status),
+    title: "Status",
+    width: 92,
+    style: { fontWeight: 600, color: ({ dataValue }) => STATUSES[Number(dataValue)]?.color ?? INK },
+    editor: new CodeEditor(STATUSES.map(({ label }) => label)),
+  },
+] satisfies ColumnDefine[];
+
+const NOTE_COLUMN: ColumnDefine = {
+  field: "note",
+  title: "Note",
+  // `autoFillWidth` would fill the table too, but lays out every column again for each cell of a bulk edit.
+  width: `calc(100% - ${FIXED_COLUMNS.reduce((sum, { width }) => sum + width, 0)}px)`,
+  minWidth: 120,
+  editor: new InputEditor(),
+};
+
+export function createGrid(container: HTMLElement, records: OrderLine[]): ListTable {
+  return new ListTable(container, {
+    records,
+    columns: [...FIXED_COLUMNS, NOTE_COLUMN].map((column) => ({ ...column, sort: true })),
+    theme: THEME,
+    frozenColCount: 1,
+    defaultRowHeight: 34,
+    defaultHeaderRowHeight: 38,
+    keyboardOptions: { copySelected: true },
+    tooltip: { isShowOverflowTextTooltip: true },
+  });
+}
