@@ -1,0 +1,42 @@
+.PHONY: help setup demo test lint lint-rust lint-js unit integration static docs
+
+# Apple's clang can't build for wasm32, and Homebrew keeps its own off the PATH.
+ifeq ($(shell uname),Darwin)
+export PATH := $(shell brew --prefix)/opt/llvm/bin:$(PATH)
+endif
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
+
+setup: ## Install what is missing
+	@scripts/setup.sh
+
+demo: static ## Build, open the demo app and take an agent's tour of it
+	cargo build --locked --release
+	@node scripts/demo.js
+
+test: lint unit integration ## Run every check
+
+lint: lint-rust lint-js ## Formatting, lints and types
+
+lint-rust: setup
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+	cargo clippy --locked -p vtable-page-bridge --target wasm32-unknown-unknown -- -D warnings
+
+lint-js: setup
+	npm run --silent lint
+	npm run --silent typecheck
+
+unit: setup ## The Rust tests
+	cargo test --locked --workspace
+
+integration: static ## The real hub and shim, with and without a browser
+	cargo build --locked
+	node --test --test-reporter=spec tests/programs/*.test.js tests/browser/*.test.js
+
+static: setup ## Bundle the demo app into static/dist
+	npm run --silent build
+
+docs: ## Regenerate docs/tools.md from the tools' declarations
+	UPDATE_DOCS=1 cargo test -p vtable-tools

@@ -1,0 +1,79 @@
+#!/bin/sh
+# Installs whatever the build and the tests need and this machine lacks. With nothing missing, it changes nothing.
+set -eu
+cd "$(dirname "$0")/.."
+
+WASM_TARGET=wasm32-unknown-unknown
+
+has() { command -v "$1" >/dev/null; }
+
+fail() {
+    printf '%s\n' "$@" >&2
+    exit 1
+}
+
+set_up_rust() {
+    has cargo || fail "Rust is missing. Install it from https://rustup.rs, then run this again."
+    [ -d "$(rustc --print target-libdir --target $WASM_TARGET)" ] || rustup target add $WASM_TARGET
+    cargo fmt --version >/dev/null 2>&1 || rustup component add rustfmt
+    cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
+}
+
+set_up_npm() {
+    has npm || fail "Node.js is missing. Install version 20 or later from https://nodejs.org, then run this again."
+    cmp -s package-lock.json node_modules/.installed-lock && return
+    npm ci --ignore-scripts --no-audit --no-fund
+    cp package-lock.json node_modules/.installed-lock
+}
+
+has_wasm_clang() { "${CC_wasm32_unknown_unknown:-clang}" --print-targets 2>/dev/null | grep -q wasm32; }
+has_browser() { node --input-type=module -e '(await import("./scripts/browser.js")).findBrowser()' 2>/dev/null; }
+has_cjk_font() { [ "$(uname)" = Darwin ] || fc-list :lang=zh 2>/dev/null | grep -q .; }
+
+# Prints the missing system packages, given this system's names for a C compiler, clang, Chromium and a CJK font.
+missing_packages() {
+    has cc || printf ' %s' "$1"
+    has_wasm_clang || printf ' %s' "$2"
+    has_browser || printf ' %s' "$3"
+    has_cjk_font || printf ' %s' "$4"
+}
+
+missing_in_words() { missing_packages '[a C compiler]' '[clang and llvm with wasm32]' '[Chromium]' '[a CJK font]'; }
+
+install_command() {
+    sudo=$([ "$(id -u)" = 0 ] || echo 'sudo ')
+    if has apt-get; then
+        packages=$(missing_packages build-essential 'clang llvm' chromium 'fontconfig fonts-noto-cjk')
+        echo "${sudo}apt-get update && ${sudo}apt-get install -y --no-install-recommends$packages"
+    elif has dnf; then
+        echo "${sudo}dnf install -y$(missing_packages gcc 'clang llvm' chromium 'fontconfig google-noto-sans-cjk-fonts')"
+    elif has brew; then
+        echo "brew install$(missing_packages gcc llvm google-chrome font-noto-sans-cjk)"
+    fi
+}
+
+may_install() {
+    [ "$(id -u)" = 0 ] && return
+    [ -t 0 ] || return 1
+    printf 'Run this now?\n\n    %s\n\n[y/N] ' "$1"
+    read -r answer
+    case $answer in [yY] | [yY][eE][sS]) ;; *) return 1 ;; esac
+}
+
+set_up_system() {
+    [ -z "${CHROME_PATH:-}" ] || has_browser || fail "CHROME_PATH is $CHROME_PATH, which is not an executable file."
+    missing=$(missing_in_words)
+    [ -n "$missing" ] || return 0
+    echo "Missing:$missing"
+    install=$(install_command)
+    [ -n "$install" ] || fail "Install these with your system's package manager, then run this again."
+    may_install "$install" || fail "To install what is missing, run:" "" "    $install" ""
+    DEBIAN_FRONTEND=noninteractive sh -c "$install"
+    missing=$(missing_in_words)
+    [ -z "$missing" ] || fail "Still missing after the installation:$missing"
+}
+
+set_up_rust
+# Before the system packages, because finding the browser takes an npm package.
+set_up_npm
+set_up_system
