@@ -63,9 +63,9 @@ async function demo() {
   printHeading("Let your own agent in:");
   console.log(`${claudeRegistration(hub, env).trim()}\n\nPress Ctrl-C to stop.`);
   serving = true;
-  const [exitCode] = await hub.exited;
-  // Ctrl-C reaches the hub too, which then ends cleanly.
-  if (exitCode !== 0) throw new Error("The hub ended unexpectedly.");
+  const [exitCode, signal] = await hub.exited;
+  // Ctrl-C reaches the hub too, and may end it first.
+  if (exitCode !== 0 && signal !== "SIGINT") throw new Error("The hub ended unexpectedly.");
 }
 
 async function temporaryHome() {
