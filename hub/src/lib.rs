@@ -1,1 +1,26 @@
-//! The localhost hub.
+//! The hub: it accepts calls from agents, and passes each to a browser tab. It knows tabs, roles and
+//! deadlines, and nothing of tables.
+//!
+//! [`serve`] guards the routes and hands calls to the gate in `hub`, which answers or forwards them to `tabs`.
+
+mod http;
+mod hub;
+pub mod limits;
+mod origin;
+mod site;
+mod tabs;
+
+pub use http::serve;
+pub use hub::Settings;
+pub use origin::Origin;
+pub use site::Site;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// The version of the hub and of the bridge that it serves.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// A panic in one task must not take the other tabs down with it.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

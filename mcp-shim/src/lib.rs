@@ -1,1 +1,13 @@
-//! The stdio MCP server.
+//! The tools as an MCP server. [`Server`] speaks MCP on any rmcp transport and hands calls to a [`Backend`];
+//! the `vtable-shim` program puts it on stdio in front of a [`RemoteHub`].
+
+// Anything but MCP on stdout corrupts the stream.
+#![deny(clippy::print_stdout)]
+
+mod family;
+mod remote;
+mod server;
+
+pub use family::Family;
+pub use remote::RemoteHub;
+pub use server::{Backend, Server};

@@ -1,0 +1,117 @@
+//! Calls to the hub, and what may be sent twice.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use hyper::Method;
+use hyper::body::Bytes;
+use serde::de::DeserializeOwned;
+use vtable_tools::limits::MAX_BODY_BYTES;
+use vtable_tools::wire::{Arguments, CallBody, ResultJson};
+use vtable_tools::{Code, Error, Request, Result};
+
+use crate::api::{Caller, Status};
+use crate::connection::{Connection, Loss, Message};
+use crate::{Address, Token, state};
+
+const MAX_IDLE_CONNECTIONS: usize = 4;
+
+/// A client of one hub. It keeps verified connections, so a call usually costs one round trip.
+///
+/// An error with [`Code::NoHub`] means that the call changed nothing and can be made again.
+pub struct Client {
+    address: Address,
+    token: Option<Token>,
+    idle: Mutex<Vec<Connection>>,
+}
+
+impl Client {
+    /// Without a `token`, the stored one is read for each new connection. Does no I/O.
+    pub fn new(address: Address, token: Option<Token>) -> Self {
+        Self { address, token, idle: Mutex::default() }
+    }
+
+    /// Where it looks for the hub.
+    pub fn address(&self) -> Address {
+        self.address
+    }
+
+    /// Whether the hub is there. Anything else on its port is an error.
+    pub async fn finds_hub(&self) -> Result<bool> {
+        Ok(self.connect().await?.map(|connection| self.keep(connection)).is_some())
+    }
+
+    /// Runs a tool. Dropping the future closes its connection, which withdraws the call if it is still queued.
+    pub async fn call(&self, tool: &str, args: &Arguments, caller: &Caller) -> Result<ResultJson> {
+        let may_change_page = Request::check(tool, args)?.may_change_page();
+        let body = CallBody { tool: tool.to_owned(), args: Some(args.clone()) };
+        let body = serde_json::to_vec(&body).expect("JSON values serialize");
+        // The hub would hang up in the middle of such a body, which would leave a write in doubt.
+        if body.len() > MAX_BODY_BYTES {
+            return Err(crate::api::body_too_large());
+        }
+        let message = Message { method: Method::POST, path: "/api/call", caller, body: body.into() };
+        self.request(&message, may_change_page).await
+    }
+
+    /// The hub's settings and tabs.
+    pub async fn status(&self) -> Result<Status> {
+        let caller = &Caller::default();
+        self.request(&Message { method: Method::GET, path: "/api/status", caller, body: Bytes::new() }, false)
+            .await
+    }
+
+    async fn request<T: DeserializeOwned>(&self, message: &Message<'_>, may_change_page: bool) -> Result<T> {
+        loop {
+            let kept = self.idle().pop();
+            let is_new = kept.is_none();
+            let mut connection = match kept {
+                Some(connection) => connection,
+                None => self.connect().await?.ok_or_else(|| self.absent())?,
+            };
+            match connection.send(message).await {
+                Ok(outcome) => {
+                    self.keep(connection);
+                    return outcome;
+                }
+                Err(Loss::Broken | Loss::Silent) if may_change_page => {
+                    return Err(Code::OutcomeUnknown.error(
+                        "The hub went away after the call was sent, so it may or may not have run. Read the data \
+                         or list page_history before trying again.",
+                    ));
+                }
+                Err(Loss::Silent) => {
+                    return Err(Code::Timeout.error("The hub did not answer. If it is suspended, resume it."));
+                }
+                Err(_) if is_new => {
+                    return Err(Code::NoHub.error("The hub hung up. Nothing was changed; try again."));
+                }
+                // A kept connection may belong to a hub that has since been restarted.
+                Err(_) => {}
+            }
+        }
+    }
+
+    async fn connect(&self) -> Result<Option<Connection>> {
+        let token = self.token.clone().map_or_else(state::agent_token, Ok);
+        let token = token.map_err(|cause| Code::Unauthorized.error(format!("No agent token: {cause}.")))?;
+        Connection::open(self.address, token).await
+    }
+
+    fn keep(&self, connection: Connection) {
+        let mut idle = self.idle();
+        if idle.len() == MAX_IDLE_CONNECTIONS {
+            idle.remove(0);
+        }
+        idle.push(connection);
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Connection>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn absent(&self) -> Error {
+        let Address { port } = self.address;
+        Code::NoHub
+            .error(format!("No hub is running at {}. Start one: vtable-hub --port {port}", self.address))
+    }
+}

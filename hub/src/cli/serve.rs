@@ -1,0 +1,93 @@
+//! Starting the hub.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::{Args, value_parser};
+use tokio::net::TcpListener;
+use vtable_client::api::HUB_NAME;
+use vtable_client::{Address, state};
+use vtable_hub::{Origin, Settings, Site, VERSION};
+
+use super::{Target, print, snippet};
+
+/// Any site can try tokens against the hub, and any local user can test guesses against a proof from /health.
+const SAFE_TOKEN_CHARS: usize = 16;
+
+#[derive(Args, Default, PartialEq)]
+#[group(id = "serving")]
+pub struct Options {
+    /// Let pages from this origin attach, besides those from loopback ones; may be repeated
+    #[arg(long, value_name = "ORIGIN")]
+    allow_origin: Vec<Origin>,
+    /// Serve this folder, with the bridge added to every HTML page
+    #[arg(long = "static", value_name = "DIR")]
+    site: Option<PathBuf>,
+    /// The folder for the files of tools [default: ~/.vtable-bridge/files]
+    #[arg(long, value_name = "DIR")]
+    out_dir: Option<PathBuf>,
+    /// Refuse every writing tool
+    #[arg(long)]
+    read_only: bool,
+    /// Exit after this long without a tab or a call [default: never]
+    #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u32).range(1..))]
+    exit_when_idle: Option<u32>,
+}
+
+pub async fn run(target: Target, options: Options) -> Result<()> {
+    // A log line that can't be written, as when the terminal has gone, is no reason to stop.
+    tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).log_internal_errors(false).init();
+    let settings = settings(&target, options)?;
+    let listener = bind(&target).await?;
+    let address = Address { port: listener.local_addr()?.port() };
+    let next_step = match settings.site {
+        Some(_) => format!("Open {}", snippet::link(address, &settings.page_token)),
+        None => format!("To attach a page, run: {HUB_NAME} snippet --port {}", address.port),
+    };
+    print(&format!("{HUB_NAME} {VERSION} is listening on {address}\n{next_step}"))?;
+    Ok(vtable_hub::serve(listener, settings).await?)
+}
+
+fn settings(target: &Target, options: Options) -> Result<Settings> {
+    let agent_token = target.token.clone().map_or_else(state::agent_token, Ok)?;
+    let page_token = target.page_token.clone().map_or_else(state::page_token, Ok)?;
+    ensure!(
+        !agent_token.matches(page_token.reveal()),
+        "the agent token and the page token must differ, because any script in a page can read the page token"
+    );
+    if [&agent_token, &page_token].iter().any(|token| token.reveal().len() < SAFE_TOKEN_CHARS) {
+        tracing::warn!("A token of fewer than {SAFE_TOKEN_CHARS} characters can be guessed");
+    }
+    let state = state::create_folder()?;
+    let out_dir = options.out_dir.unwrap_or_else(|| state.join("files"));
+    fs::create_dir_all(&out_dir).with_context(|| format!("can't use {} as --out-dir", out_dir.display()))?;
+    let site = options.site.map(|root| {
+        Site::new(&root, &[&state, &out_dir]).with_context(|| format!("can't serve {}", root.display()))
+    });
+    Ok(Settings {
+        agent_token,
+        page_token,
+        allowed_origins: options.allow_origin,
+        site: site.transpose()?,
+        read_only: options.read_only,
+        exit_when_idle: options.exit_when_idle.map(|seconds| Duration::from_secs(seconds.into())),
+    })
+}
+
+async fn bind(target: &Target) -> Result<TcpListener> {
+    let address = target.address();
+    match TcpListener::bind(address.socket()).await {
+        Err(error) if error.kind() == ErrorKind::AddrInUse => {
+            // Most often it is a hub that a shim started, which the user has never seen.
+            let holder = match target.client().status().await {
+                Ok(hub) => format!("another {HUB_NAME} (process {})", hub.pid),
+                Err(_) => "another program".to_owned(),
+            };
+            bail!("port {} is in use by {holder}; stop it, or choose another port with --port", address.port)
+        }
+        bound => bound.with_context(|| format!("can't listen on {}", address.socket())),
+    }
+}

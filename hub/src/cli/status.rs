@@ -1,0 +1,30 @@
+//! `vtable-hub status`.
+
+use anyhow::{Result, anyhow};
+use vtable_client::Client;
+use vtable_client::api::{HUB_NAME, Session, Status};
+use vtable_tools::wire::Role;
+
+pub async fn report(client: &Client) -> Result<String> {
+    let Status { version, pid, read_only, allowed_origins, sessions, .. } =
+        client.status().await.map_err(|error| anyhow!(error.message))?;
+    let mode = if read_only { ", read-only" } else { "" };
+    let origins: String = allowed_origins.iter().map(|origin| format!(", {origin}")).collect();
+    let mut paragraphs = vec![format!(
+        "{HUB_NAME} {version} at {} (process {pid}{mode})\nAllowed origins: loopback{origins}",
+        client.address()
+    )];
+    paragraphs.extend(sessions.tabs.iter().map(describe));
+    paragraphs.extend(sessions.note);
+    Ok(paragraphs.join("\n\n"))
+}
+
+fn describe(Session { tab, role, title, url, runtimes, responsive }: &Session) -> String {
+    let role = match role {
+        Role::Primary => "primary",
+        Role::Observer => "observer",
+    };
+    let health = if *responsive { "" } else { ", not responding" };
+    let runtimes = if runtimes.is_empty() { "none".to_owned() } else { runtimes.join(", ") };
+    format!("Tab {tab} ({role}{health})\n  title     {title}\n  url       {url}\n  runtimes  {runtimes}")
+}

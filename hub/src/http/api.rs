@@ -1,0 +1,92 @@
+//! The routes of agents.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::State;
+use axum::extract::rejection::JsonRejection;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
+use vtable_client::api::{CALLER_HEADER, Caller, Reply, Status, body_too_large};
+use vtable_tools::wire::CallBody;
+use vtable_tools::{Code, Definition, Error, Tool, catalog};
+
+use super::App;
+
+pub async fn call(
+    State(app): State<Arc<App>>,
+    headers: HeaderMap,
+    body: Result<Json<CallBody>, JsonRejection>,
+) -> Result<Json<Reply>, Failure> {
+    let Json(CallBody { tool, args }) = body?;
+    let caller = headers.get(CALLER_HEADER).map(|name| Caller::from_header(name.as_bytes()));
+    Ok(success(app.hub.call(&tool, args.unwrap_or_default(), caller.unwrap_or_default()).await?))
+}
+
+#[derive(Serialize)]
+pub struct ToolList {
+    tools: Vec<Definition>,
+}
+
+/// In the shape of MCP's `tools/list`.
+pub async fn tools() -> Json<ToolList> {
+    Json(ToolList { tools: catalog::all().map(Tool::definition).collect() })
+}
+
+pub async fn status(State(app): State<Arc<App>>) -> Json<Reply<Status>> {
+    success(app.hub.status())
+}
+
+pub async fn wrong_method() -> Failure {
+    let error = Code::BadArguments.error("Use POST for /api/call, and GET for the other routes.");
+    Failure(StatusCode::METHOD_NOT_ALLOWED, error)
+}
+
+fn success<T>(result: T) -> Json<Reply<T>> {
+    Json(Ok(result).into())
+}
+
+/// An error as an HTTP response.
+pub struct Failure(StatusCode, Error);
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        (self.0, Json(Reply::<()>::from(Err(self.1)))).into_response()
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let status = match error.code {
+            Code::BadArguments => StatusCode::BAD_REQUEST,
+            Code::Unauthorized => StatusCode::UNAUTHORIZED,
+            Code::Denied => StatusCode::FORBIDDEN,
+            Code::UnknownTool | Code::NotFound => StatusCode::NOT_FOUND,
+            Code::NotPrimary | Code::Conflict => StatusCode::CONFLICT,
+            Code::TabGone => StatusCode::GONE,
+            Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            Code::Busy => StatusCode::TOO_MANY_REQUESTS,
+            // Not 502 or 504, which HTTP libraries tend to retry.
+            Code::OutcomeUnknown | Code::PageError => StatusCode::INTERNAL_SERVER_ERROR,
+            Code::NoTab | Code::Unresponsive => StatusCode::SERVICE_UNAVAILABLE,
+            Code::Timeout => StatusCode::GATEWAY_TIMEOUT,
+            _ => StatusCode::UNPROCESSABLE_ENTITY,
+        };
+        Self(status, error)
+    }
+}
+
+impl From<JsonRejection> for Failure {
+    fn from(rejection: JsonRejection) -> Self {
+        let error = Code::BadArguments.error(format!(
+            r#"Send JSON of the form {{"tool": NAME, "args": {{…}}}}. {}."#,
+            rejection.body_text()
+        ));
+        match rejection.status() {
+            StatusCode::PAYLOAD_TOO_LARGE => body_too_large().into(),
+            status @ StatusCode::UNSUPPORTED_MEDIA_TYPE => Self(status, error),
+            _ => error.into(),
+        }
+    }
+}

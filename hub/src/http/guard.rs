@@ -1,0 +1,62 @@
+//! The checks that come before a route.
+
+use std::sync::Arc;
+
+use axum::Extension;
+use axum::extract::{Request, State};
+use axum::http::header::{AUTHORIZATION, HOST, ORIGIN, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS};
+use axum::http::{HeaderMap, HeaderName};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use vtable_tools::Code;
+
+use super::App;
+use super::api::Failure;
+use super::lobby::Ticket;
+
+/// For every route. A site that points its own name at 127.0.0.1 reaches the hub, but under that name.
+pub async fn host(State(app): State<Arc<App>>, request: Request, next: Next) -> impl IntoResponse {
+    let is_ours = sole(request.headers(), HOST).is_some_and(|host| {
+        let (name, port) = host.split_once(':').unwrap_or((host, "80"));
+        (name == "127.0.0.1" || name.eq_ignore_ascii_case("localhost"))
+            && port.parse() == Ok(app.address.port)
+    });
+    let response = if is_ours {
+        next.run(request).await
+    } else {
+        let message = format!("The hub does not answer to this Host. Its address is {}.", app.address);
+        Failure::from(Code::Denied.error(message)).into_response()
+    };
+    ([(X_CONTENT_TYPE_OPTIONS, "nosniff")], response)
+}
+
+/// For the routes of agents.
+pub async fn agent(
+    State(app): State<Arc<App>>,
+    Extension(ticket): Extension<Arc<Ticket>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    if request.headers().contains_key(ORIGIN) {
+        let message = "Web pages may not call this route. Call it from a program, with no Origin header.";
+        return Failure::from(Code::Denied.error(message)).into_response();
+    }
+    let credentials = sole(request.headers(), AUTHORIZATION).and_then(|value| value.split_once(' '));
+    let is_agent = credentials.is_some_and(|(scheme, token)| {
+        scheme.eq_ignore_ascii_case("bearer") && app.hub.settings.agent_token.matches(token)
+    });
+    if !is_agent {
+        let message = "Send the agent token as `Authorization: Bearer TOKEN`. Unless the hub was started with \
+                       another, it is in ~/.vtable-bridge/agent-token.";
+        return ([(WWW_AUTHENTICATE, "Bearer")], Failure::from(Code::Unauthorized.error(message)))
+            .into_response();
+    }
+    ticket.admit();
+    next.run(request).await
+}
+
+/// The value of a header that is there exactly once.
+pub fn sole(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
+    let mut values = headers.get_all(name).into_iter();
+    values.next().filter(|_| values.next().is_none())?.to_str().ok()
+}

@@ -1,0 +1,104 @@
+//! The listener and its routes.
+
+mod api;
+mod bridge;
+mod guard;
+mod lobby;
+mod public;
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+use std::{future, io};
+
+use axum::Router;
+use axum::extract::DefaultBodyLimit;
+use axum::middleware::from_fn_with_state;
+use axum::routing::{get, post};
+use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
+use hyper_util::rt::TokioIo;
+use hyper_util::service::TowerToHyperService;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::time::sleep;
+use vtable_client::Address;
+use vtable_tools::limits::MAX_BODY_BYTES;
+
+use self::lobby::{Lobby, Ticket};
+use crate::Settings;
+use crate::hub::Hub;
+
+/// After a failed accept, such as for want of file descriptors, trying again at once would spin.
+const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
+
+/// What the routes share.
+struct App {
+    hub: Hub,
+    address: Address,
+    lobby: Lobby,
+}
+
+/// Runs a hub on a loopback `listener`. Returns only when [`Settings::exit_when_idle`] says so.
+pub async fn serve(listener: TcpListener, settings: Settings) -> io::Result<()> {
+    let address = Address { port: listener.local_addr()?.port() };
+    let app = Arc::new(App { hub: Hub::new(settings), address, lobby: Lobby::default() });
+    tokio::select! {
+        never = accept(listener, &app) => match never {},
+        () = idle(&app.hub) => Ok(()),
+    }
+}
+
+fn routes(app: &Arc<App>) -> Router {
+    let for_agents = Router::new()
+        .route("/api/call", post(api::call))
+        .route("/api/tools", get(api::tools))
+        .route("/api/status", get(api::status))
+        .method_not_allowed_fallback(api::wrong_method)
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        .route_layer(from_fn_with_state(app.clone(), guard::agent));
+    Router::new()
+        .merge(for_agents)
+        .route("/bridge", get(bridge::upgrade))
+        .route("/bridge.js", get(public::script))
+        .route("/health", get(public::health))
+        .fallback(get(public::site))
+        .layer(from_fn_with_state(app.clone(), guard::host))
+        .with_state(app.clone())
+}
+
+async fn accept(listener: TcpListener, app: &Arc<App>) -> Infallible {
+    let routes = routes(app);
+    loop {
+        match listener.accept().await {
+            Ok((stream, _)) => drop(tokio::spawn(converse(stream, routes.clone(), app.lobby.enter()))),
+            Err(error) => {
+                tracing::warn!("Could not accept a connection: {error}");
+                sleep(ACCEPT_PAUSE).await;
+            }
+        }
+    }
+}
+
+/// Serves one connection. `axum::serve` would give no way to close one from outside, which the lobby needs.
+async fn converse(stream: TcpStream, routes: Router, ticket: Ticket) -> io::Result<()> {
+    // A ping and its call are two small writes, and the second must not wait for an acknowledgement.
+    stream.set_nodelay(true)?;
+    let (ticket, routes) = (Arc::new(ticket), TowerToHyperService::new(routes));
+    let service = service_fn(|mut request| {
+        request.extensions_mut().insert(ticket.clone());
+        routes.call(request)
+    });
+    tokio::select! {
+        served = http1::Builder::new().serve_connection(TokioIo::new(stream), service).with_upgrades() => {
+            served.map_err(io::Error::other)
+        }
+        () = ticket.evicted() => Ok(()),
+    }
+}
+
+async fn idle(hub: &Hub) {
+    let Some(limit) = hub.settings.exit_when_idle else { return future::pending().await };
+    while let Some(rest) = limit.checked_sub(hub.tabs.idle_time()) {
+        sleep(rest).await;
+    }
+}

@@ -1,0 +1,82 @@
+//! The one gate that every call goes through, whichever route it came by.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use vtable_client::Token;
+use vtable_client::api::{Caller, Status};
+use vtable_tools::catalog::hub::HubCall;
+use vtable_tools::wire::{Arguments, ResultJson, Role};
+use vtable_tools::{Call, Code, Request, Result, TabId};
+
+use crate::tabs::{Order, Tabs};
+use crate::{Origin, Site, VERSION};
+
+/// How a hub is set up.
+#[derive(Debug)]
+pub struct Settings {
+    /// Lets its holder call tools.
+    pub agent_token: Token,
+    /// Lets a socket answer the calls sent to it. It must differ from the agent token.
+    pub page_token: Token,
+    /// Pages from here may attach, besides those from loopback origins.
+    pub allowed_origins: Vec<Origin>,
+    /// A folder to serve with the bridge added to its pages.
+    pub site: Option<Site>,
+    /// Refuse every writing tool.
+    pub read_only: bool,
+    /// Stop after this long without a tab or a call.
+    pub exit_when_idle: Option<std::time::Duration>,
+}
+
+pub(crate) struct Hub {
+    pub settings: Settings,
+    pub tabs: Arc<Tabs>,
+}
+
+#[derive(Serialize)]
+struct Attached {
+    tab: TabId,
+    role: Role,
+}
+
+impl Hub {
+    pub fn new(settings: Settings) -> Self {
+        Self { tabs: Arc::new(Tabs::new(settings.page_token.clone())), settings }
+    }
+
+    /// Runs a tool. Dropping the future withdraws the call if it has not been sent to its tab.
+    pub async fn call(&self, tool: &str, args: Arguments, caller: Caller) -> Result<ResultJson> {
+        self.tabs.note_use();
+        let request = Request::check(tool, &args)?;
+        if self.settings.read_only && request.tool.is_writing() {
+            return Err(Code::Denied.error(format!(
+                "{tool} is a writing tool, and the hub was started with --read-only. Only the user can lift that, \
+                 by restarting the hub without the flag."
+            )));
+        }
+        match request.call {
+            Call::Hub(HubCall::Sessions(_)) => Ok(json(&self.tabs.sessions())),
+            Call::Hub(HubCall::Attach(attach)) => {
+                self.tabs.make_primary(&attach.tab)?;
+                Ok(json(&Attached { tab: attach.tab, role: Role::Primary }))
+            }
+            _ => self.tabs.forward(request.tab.as_ref(), Order::new(&request, args, caller)).await,
+        }
+    }
+
+    pub fn status(&self) -> Status {
+        Status {
+            version: VERSION.to_owned(),
+            pid: std::process::id(),
+            read_only: self.settings.read_only,
+            allowed_origins: self.settings.allowed_origins.iter().map(Origin::to_string).collect(),
+            page_token: self.settings.page_token.reveal().to_owned(),
+            sessions: self.tabs.sessions(),
+        }
+    }
+}
+
+fn json(result: &impl Serialize) -> ResultJson {
+    serde_json::value::to_raw_value(result).expect("the hub's results are plain structs")
+}

@@ -1,0 +1,24 @@
+//! The limits that only the hub needs to know. `docs/programs.md` lists them for users.
+
+use std::time::Duration;
+
+use vtable_client::api::REPLY_WITHIN;
+use vtable_tools::limits::{ANSWER_WITHIN, CALL_TIME};
+
+/// Connected tabs. With this many, `page_sessions` can still list them all in one result.
+pub const MAX_TABS: usize = 32;
+/// Connections that have shown no token. Well under the 256 files that macOS lets a process open.
+pub const MAX_STRANGERS: usize = 128;
+/// How long a new WebSocket has to send its hello.
+pub const HELLO_WITHIN: Duration = Duration::from_secs(3);
+/// Calls that wait in one tab behind the running one.
+pub const MAX_WAITING_CALLS: usize = 32;
+/// How long a call may wait there.
+pub const QUEUE_TIME: Duration = Duration::from_secs(20);
+/// How long a page has to reply: the time to start changing things, and a margin to finish.
+pub const REPLY_TIME: Duration = CALL_TIME.saturating_add(Duration::from_secs(5));
+
+const _: () = assert!(
+    QUEUE_TIME.as_secs() + ANSWER_WITHIN.as_secs() + REPLY_TIME.as_secs() < REPLY_WITHIN.as_secs(),
+    "the hub must give a call up, and say why, before its client does"
+);

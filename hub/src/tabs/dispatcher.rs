@@ -1,0 +1,240 @@
+//! The calls of one tab: their order, their deadlines, and when the page counts as stuck. No I/O and no clock:
+//! the owner reports events with the time, calls [`Dispatcher::advance`], and sends what that returns.
+
+use std::collections::VecDeque;
+use std::mem;
+use std::time::Instant;
+
+use vtable_tools::TabId;
+use vtable_tools::limits::{ANSWER_WITHIN, HEARTBEAT, SILENCE};
+use vtable_tools::wire::{CallId, Outcome, PageCall, PageTime, Role, ToPage};
+
+use super::Ending;
+use super::job::{Failure, Job};
+use crate::limits::{MAX_WAITING_CALLS, QUEUE_TIME, REPLY_TIME};
+
+#[cfg(test)]
+mod tests;
+
+pub struct Dispatcher {
+    tab: TabId,
+    /// The primary, when it is another tab.
+    other_primary: Option<TabId>,
+    announced_role: Option<Role>,
+    /// Each with the time at which it stops waiting.
+    waiting: VecDeque<(Job, Instant)>,
+    current: Option<(Job, Stage)>,
+    /// The latest reading of the page's clock, and when it arrived.
+    clock: (PageTime, Instant),
+    last_heard: Instant,
+    /// When the first ping since `last_heard` went out.
+    unanswered_since: Option<Instant>,
+    next_heartbeat: Instant,
+    last_ping: u64,
+    last_pong: u64,
+    call_ids: Box<dyn FnMut() -> CallId + Send>,
+    outbox: Vec<ToPage>,
+}
+
+#[derive(Clone, Copy)]
+enum Stage {
+    /// A write is held back until the page answers this ping, so that a stuck page leaves no doubt.
+    Probing {
+        serial: u64,
+        since: Instant,
+    },
+    Sent {
+        id: CallId,
+        at: Instant,
+    },
+}
+
+impl Dispatcher {
+    /// `call_ids` must never repeat for this tab, even across links: a page may answer an old call on a new one.
+    pub fn new(
+        tab: TabId,
+        clock: PageTime,
+        call_ids: impl FnMut() -> CallId + Send + 'static,
+        now: Instant,
+    ) -> Self {
+        Self {
+            tab,
+            other_primary: None,
+            announced_role: None,
+            waiting: VecDeque::new(),
+            current: None,
+            clock: (clock, now),
+            last_heard: now,
+            unanswered_since: None,
+            next_heartbeat: now + HEARTBEAT,
+            last_ping: 0,
+            last_pong: 0,
+            call_ids: Box::new(call_ids),
+            outbox: Vec::new(),
+        }
+    }
+
+    pub fn submit(&mut self, job: Job, now: Instant) {
+        self.waiting.retain(|(job, _)| !job.is_withdrawn());
+        if self.waiting.len() >= MAX_WAITING_CALLS {
+            return job.refuse(Failure::QueueFull);
+        }
+        self.waiting.push_back((job, now + QUEUE_TIME));
+    }
+
+    /// Any message is a sign of life.
+    pub fn heard(&mut self, now: Instant) {
+        self.last_heard = now;
+        self.unanswered_since = None;
+    }
+
+    pub fn pong(&mut self, serial: u64, clock: PageTime, now: Instant) {
+        self.clock = (clock, now);
+        self.last_pong = serial;
+    }
+
+    /// A reply to any call but the running one is late, and is ignored.
+    pub fn reply(&mut self, id: CallId, outcome: Outcome) {
+        let is_answered = |(_, stage): &mut _| matches!(*stage, Stage::Sent { id: sent, .. } if sent == id);
+        if let Some((job, _)) = self.current.take_if(is_answered) {
+            job.finish(outcome);
+        }
+    }
+
+    /// Fails everything, because the link has ended.
+    pub fn close(mut self, ending: Ending) {
+        self.fail_current(Failure::Gone(ending));
+        self.refuse_waiting(&Failure::Gone(ending));
+    }
+
+    /// Acts on what has happened, and returns the messages for the page. Taking `primary` here means that a
+    /// write is checked against the role at the moment it is sent.
+    pub fn advance(&mut self, primary: Option<&TabId>, now: Instant) -> Vec<ToPage> {
+        self.announce_role(primary);
+        self.expire(now);
+        let is_probed =
+            |(_, stage): &mut _| matches!(*stage, Stage::Probing { serial, .. } if serial <= self.last_pong);
+        if let Some((job, _)) = self.current.take_if(is_probed)
+            && let Some(job) = self.still_to_run(job)
+        {
+            self.send(job, now);
+        }
+        while self.current.is_none()
+            && let Some((job, _)) = self.waiting.pop_front()
+        {
+            if let Some(job) = self.still_to_run(job) {
+                self.start(job, now);
+            }
+        }
+        if now >= self.next_heartbeat {
+            self.ping(now);
+        }
+        mem::take(&mut self.outbox)
+    }
+
+    /// When to call [`Self::advance`] again if nothing else happens.
+    pub fn wake_at(&self) -> Instant {
+        let current = self.deadline().map(|(at, _)| at);
+        let waiting = self.waiting.front().map(|&(_, until)| until);
+        current.into_iter().chain(waiting).fold(self.next_heartbeat, Instant::min)
+    }
+
+    /// Since when the page has owed the hub a message.
+    pub fn unanswered_since(&self) -> Option<Instant> {
+        self.unanswered_since
+    }
+
+    fn announce_role(&mut self, primary: Option<&TabId>) {
+        self.other_primary = primary.filter(|&primary| *primary != self.tab).cloned();
+        let role = if self.other_primary.is_some() { Role::Observer } else { Role::Primary };
+        if self.announced_role.replace(role) != Some(role) {
+            self.outbox.push(ToPage::Role(role));
+        }
+    }
+
+    /// When the current job fails if the page stays quiet, and why.
+    fn deadline(&self) -> Option<(Instant, Failure)> {
+        let (job, stage) = self.current.as_ref()?;
+        Some(match *stage {
+            Stage::Probing { since, .. } => (since + ANSWER_WITHIN, Failure::NoAnswer),
+            Stage::Sent { at, .. } if !job.order.may_change_page && self.has_not_answered(at) => {
+                (at + ANSWER_WITHIN, Failure::NoAnswer)
+            }
+            Stage::Sent { at, .. } if at + REPLY_TIME < self.last_heard + SILENCE => {
+                (at + REPLY_TIME, Failure::Overdue)
+            }
+            Stage::Sent { .. } => (self.last_heard + SILENCE, Failure::FellSilent),
+        })
+    }
+
+    fn has_not_answered(&self, ping_sent: Instant) -> bool {
+        self.unanswered_since.is_some_and(|since| since <= ping_sent)
+    }
+
+    fn expire(&mut self, now: Instant) {
+        if let Some((_, failure)) = self.deadline().filter(|&(at, _)| at <= now) {
+            // The calls behind a stuck one would only find the same, one after another.
+            if matches!(failure, Failure::NoAnswer | Failure::FellSilent) {
+                self.refuse_waiting(&failure);
+            }
+            self.fail_current(failure);
+        }
+        while let Some((job, _)) = self.waiting.pop_front_if(|(_, until)| *until <= now) {
+            job.refuse(Failure::QueuedTooLong);
+        }
+    }
+
+    fn still_to_run(&self, job: Job) -> Option<Job> {
+        if let Some(primary) = self.other_primary.as_ref().filter(|_| job.order.tool.is_writing()) {
+            job.refuse(Failure::NotPrimary { primary: primary.clone() });
+            return None;
+        }
+        (!job.is_withdrawn()).then_some(job)
+    }
+
+    fn start(&mut self, job: Job, now: Instant) {
+        self.ping(now);
+        if job.order.may_change_page {
+            self.current = Some((job, Stage::Probing { serial: self.last_ping, since: now }));
+        } else {
+            self.send(job, now);
+        }
+    }
+
+    fn send(&mut self, mut job: Job, now: Instant) {
+        // A reading was taken before it arrived, so this estimate of the page's clock can only be behind. A stale
+        // one makes the page drop a call that it could have run, and never run one that was given up.
+        let (PageTime(reading), arrived) = self.clock;
+        let start_by = PageTime(reading + (now - arrived + ANSWER_WITHIN).as_secs_f64() * 1000.0);
+        let id = (self.call_ids)();
+        self.outbox.push(ToPage::Call(PageCall {
+            id,
+            tool: job.order.tool.name.to_owned(),
+            args: mem::take(&mut job.order.args),
+            client: job.order.caller.clone().into(),
+            start_by,
+        }));
+        self.current = Some((job, Stage::Sent { id, at: now }));
+    }
+
+    fn ping(&mut self, now: Instant) {
+        self.last_ping += 1;
+        self.unanswered_since.get_or_insert(now);
+        self.next_heartbeat = now + HEARTBEAT;
+        self.outbox.push(ToPage::Ping { serial: self.last_ping });
+    }
+
+    fn fail_current(&mut self, failure: Failure) {
+        match self.current.take() {
+            Some((job, Stage::Probing { .. })) => job.refuse(failure),
+            Some((job, Stage::Sent { .. })) => job.give_up(failure),
+            None => {}
+        }
+    }
+
+    fn refuse_waiting(&mut self, failure: &Failure) {
+        for (job, _) in self.waiting.drain(..) {
+            job.refuse(failure.clone());
+        }
+    }
+}

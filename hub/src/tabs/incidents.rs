@@ -1,0 +1,168 @@
+//! Why tabs left and why pages were turned away, kept so that an error can name its cause. No I/O.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use vtable_tools::TabId;
+use vtable_tools::wire::{Departure, Refusal};
+
+use crate::Origin;
+
+const KEPT_DEPARTURES: usize = 64;
+const KEPT_REJECTIONS: usize = 3;
+/// A refused page that is still open keeps trying, so an older refusal is no longer the cause of anything.
+const REJECTION_MATTERS_FOR: Duration = Duration::from_secs(10 * 60);
+
+/// How a tab's link ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// The page said why.
+    Left(Departure),
+    /// The link broke without a word.
+    Lost,
+    /// The page sent something that the hub could not read.
+    Garbled,
+}
+
+impl Ending {
+    pub fn next_step(self) -> &'static str {
+        match self {
+            Self::Left(Departure::Unloaded) => "A page that is loaded again has a new tab id.",
+            Self::Left(Departure::Frozen) => "It comes back when the user switches to it.",
+            Self::Left(Departure::Detached) => "The page has to attach again.",
+            Self::Lost | Self::Garbled => "If it is still open, it reconnects by itself.",
+        }
+    }
+}
+
+/// Follows "Tab X".
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Left(Departure::Unloaded) => "was closed, reloaded or navigated away",
+            Self::Left(Departure::Frozen) => "was frozen by the browser",
+            Self::Left(Departure::Detached) => "detached its bridge",
+            Self::Lost => "lost its connection",
+            Self::Garbled => "was cut off for a malformed or oversized message",
+        })
+    }
+}
+
+/// Why a page did not become a tab.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Rejection {
+    /// It has no http or https origin.
+    NoOrigin,
+    /// Its origin is not allowed.
+    Origin(Origin),
+    /// Its hello was refused.
+    Hello(Origin, Refusal),
+}
+
+impl fmt::Display for Rejection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoOrigin => f.write_str(
+                "A page with no web origin, such as a file, was refused; serve it with `vtable-hub --static DIR`",
+            ),
+            Self::Origin(origin) => write!(
+                f,
+                "A page from {origin} was refused for its origin; if the user trusts that site, they can restart \
+                 the hub with --allow-origin for it"
+            ),
+            Self::Hello(origin, refusal) => write!(f, "A page from {origin} was refused: {}", refusal.reason()),
+        }
+    }
+}
+
+/// The latest incidents, newest first.
+#[derive(Default)]
+pub struct Incidents {
+    departures: VecDeque<(TabId, Ending, Instant)>,
+    rejections: VecDeque<(Rejection, Instant)>,
+}
+
+impl Incidents {
+    pub fn departed(&mut self, tab: TabId, ending: Ending, now: Instant) {
+        self.departures.truncate(KEPT_DEPARTURES - 1);
+        self.departures.push_front((tab, ending, now));
+    }
+
+    /// Returns whether this is news, and not a page trying again.
+    pub fn rejected(&mut self, rejection: Rejection, now: Instant) -> bool {
+        let repeated = self.rejections.iter().position(|(earlier, _)| *earlier == rejection);
+        self.rejections.remove(repeated.unwrap_or(KEPT_REJECTIONS - 1));
+        self.rejections.push_front((rejection, now));
+        repeated.is_none()
+    }
+
+    /// What became of `tab`, which is not connected.
+    pub fn fate_of(&self, tab: &TabId, now: Instant) -> String {
+        match self.departures.iter().find(|(departed, ..)| departed == tab) {
+            Some((_, ending, at)) => format!("Tab {tab} {ending} {}. {}", ago(*at, now), ending.next_step()),
+            None => format!("Tab {tab} is not connected, and this hub has no record of it."),
+        }
+    }
+
+    /// The recent refusals, a sentence each.
+    pub fn rejections(&self, now: Instant) -> impl Iterator<Item = String> {
+        let recent = self.rejections.iter().filter(move |(_, at)| now - *at < REJECTION_MATTERS_FOR);
+        recent.map(move |(rejection, at)| format!("{rejection} ({}).", ago(*at, now)))
+    }
+
+    /// Why there is no tab at all.
+    pub fn why_no_tab(&self, now: Instant) -> String {
+        let mut sentences = vec!["No page is connected.".to_owned()];
+        sentences.extend(self.rejections(now));
+        sentences.extend(self.departures.front().map(|(tab, ..)| self.fate_of(tab, now)));
+        sentences
+            .push("To attach a page, open it with the script tag that `vtable-hub snippet` prints.".into());
+        sentences.join(" ")
+    }
+}
+
+fn ago(then: Instant, now: Instant) -> String {
+    match (now - then).as_secs() {
+        seconds @ ..120 => format!("{seconds} s ago"),
+        seconds @ ..7200 => format!("{} min ago", seconds / 60),
+        seconds => format!("{} h ago", seconds / 3600),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn from_site(number: usize) -> Rejection {
+        Rejection::Origin(format!("https://site{number}.test").parse().unwrap())
+    }
+
+    #[test]
+    fn a_page_that_keeps_trying_does_not_crowd_out_other_causes() {
+        let (mut incidents, now) = (Incidents::default(), Instant::now());
+        let news = [0, 1, 1, 1, 1].map(|site| incidents.rejected(from_site(site), now));
+        assert_eq!(news, [true, true, false, false, false]);
+        assert!(incidents.why_no_tab(now).contains("site0"));
+    }
+
+    #[test]
+    fn refusals_are_few_and_expire() {
+        let (mut incidents, now) = (Incidents::default(), Instant::now());
+        for site in 0..100 {
+            incidents.rejected(from_site(site), now);
+        }
+        assert_eq!(incidents.rejections(now).count(), KEPT_REJECTIONS);
+        assert_eq!(incidents.rejections(now + REJECTION_MATTERS_FOR).count(), 0);
+    }
+
+    #[test]
+    fn the_latest_departure_of_a_tab_is_its_fate() {
+        let (mut incidents, now) = (Incidents::default(), Instant::now());
+        let tab = TabId::try_from("a".to_owned()).unwrap();
+        incidents.departed(tab.clone(), Ending::Lost, now);
+        incidents.departed(tab.clone(), Ending::Left(Departure::Frozen), now);
+        let fate = incidents.fate_of(&tab, now + Duration::from_secs(300));
+        assert!(fate.starts_with("Tab a was frozen by the browser 5 min ago."), "{fate}");
+    }
+}

@@ -1,0 +1,136 @@
+//! One call on its way to a tab, and what its caller is told however it ends.
+
+use tokio::sync::oneshot;
+use vtable_client::api::Caller;
+use vtable_tools::limits::{ANSWER_WITHIN, SILENCE};
+use vtable_tools::wire::{Arguments, Outcome, ResultJson};
+use vtable_tools::{Code, Error, Request, Result, TabId, Tool};
+
+use super::Ending;
+use crate::limits::{MAX_WAITING_CALLS, QUEUE_TIME, REPLY_TIME};
+
+/// What the hub needs to know of a checked call in order to forward it.
+pub struct Order {
+    pub tool: &'static Tool,
+    pub args: Arguments,
+    pub caller: Caller,
+    pub may_change_page: bool,
+    pub max_bytes: usize,
+}
+
+impl Order {
+    pub fn new(request: &Request, args: Arguments, caller: Caller) -> Self {
+        let Request { tool, max_bytes, .. } = *request;
+        Self { tool, args, caller, may_change_page: request.may_change_page(), max_bytes }
+    }
+}
+
+/// An order whose caller is waiting.
+pub struct Job {
+    pub order: Order,
+    tab: TabId,
+    reply: oneshot::Sender<Result<ResultJson>>,
+}
+
+/// Why a job ends without a result or an error from the page.
+#[derive(Clone, Debug)]
+pub enum Failure {
+    QueueFull,
+    QueuedTooLong,
+    NotPrimary { primary: TabId },
+    NoAnswer,
+    FellSilent,
+    Overdue,
+    Gone(Ending),
+    NotAnObject,
+    Oversized { bytes: usize },
+}
+
+impl Job {
+    pub fn new(tab: TabId, order: Order) -> (Self, oneshot::Receiver<Result<ResultJson>>) {
+        let (reply, outcome) = oneshot::channel();
+        (Self { order, tab, reply }, outcome)
+    }
+
+    /// Whether the caller has hung up.
+    pub fn is_withdrawn(&self) -> bool {
+        self.reply.is_closed()
+    }
+
+    /// Ends a job that the page never saw.
+    pub fn refuse(self, failure: Failure) {
+        let (code, cause, next_step) = failure.explain();
+        let error = code.error(format!("Tab {} {cause}. Nothing was changed. {next_step}", self.tab));
+        self.answer(Err(error));
+    }
+
+    /// Ends a job that was sent to the page.
+    pub fn give_up(self, failure: Failure) {
+        if !self.order.may_change_page {
+            return self.refuse(failure);
+        }
+        let error = in_doubt(&format!("Tab {} {}", self.tab, failure.explain().1));
+        self.answer(Err(error));
+    }
+
+    /// Passes on the page's reply, which is not trusted to keep to its limits.
+    pub fn finish(self, outcome: Outcome) {
+        match outcome {
+            Outcome::Error(error) => self.answer(Err(error.code.error(error.message))),
+            Outcome::Result(json) if !json.get().starts_with('{') => self.give_up(Failure::NotAnObject),
+            Outcome::Result(json) if json.get().len() > self.order.max_bytes => {
+                self.give_up(Failure::Oversized { bytes: json.get().len() });
+            }
+            Outcome::Result(json) => self.answer(Ok(json)),
+        }
+    }
+
+    fn answer(self, outcome: Result<ResultJson>) {
+        // The caller may have hung up.
+        let _ = self.reply.send(outcome);
+    }
+}
+
+/// The error for a write that was sent and has no usable reply.
+pub fn in_doubt(cause: &str) -> Error {
+    Code::OutcomeUnknown.error(format!(
+        "{cause} after the call was sent, so the call may or may not have run. Read the data or list page_history \
+         before trying again."
+    ))
+}
+
+impl Failure {
+    /// The code when nothing can have changed, the cause (to follow "Tab X"), and the next step.
+    fn explain(&self) -> (Code, String, &'static str) {
+        const UNBLOCK: &str =
+            "It is busy, frozen or showing a dialog; try again, or ask the user to look at it.";
+        const LATER: &str = "Try again when earlier calls have finished.";
+        match self {
+            Self::QueueFull => (Code::Busy, format!("already has {MAX_WAITING_CALLS} calls waiting"), LATER),
+            Self::QueuedTooLong => {
+                (Code::Timeout, format!("was busy with other calls for {QUEUE_TIME:?}"), LATER)
+            }
+            Self::NotPrimary { primary } => (
+                Code::NotPrimary,
+                format!("is an observer, and only the primary ({primary}) accepts writing tools"),
+                "To write in this tab, call page_attach with its id first.",
+            ),
+            Self::NoAnswer => {
+                (Code::Unresponsive, format!("did not answer within {ANSWER_WITHIN:?}"), UNBLOCK)
+            }
+            Self::FellSilent => (Code::Unresponsive, format!("fell silent for {SILENCE:?}"), UNBLOCK),
+            Self::Overdue => {
+                (Code::Timeout, format!("did not finish within {REPLY_TIME:?}"), "Ask for less in one call.")
+            }
+            Self::Gone(ending) => (Code::TabGone, ending.to_string(), ending.next_step()),
+            Self::NotAnObject => {
+                (Code::PageError, "sent a result that is not a JSON object".into(), "Reload the page.")
+            }
+            Self::Oversized { bytes } => (
+                Code::TooLarge,
+                format!("sent a result of {bytes} bytes, which is over max_bytes"),
+                "Ask for less, or raise max_bytes.",
+            ),
+        }
+    }
+}

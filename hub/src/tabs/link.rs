@@ -1,0 +1,118 @@
+//! The life of one tab: a task that feeds its dispatcher with messages, calls and time.
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Instant;
+
+use futures_util::{Sink, SinkExt, Stream, StreamExt};
+use tokio::sync::mpsc;
+use tokio::time::sleep_until;
+use vtable_tools::TabId;
+use vtable_tools::wire::{CallId, PageTime, ToHub, ToPage};
+
+use super::dispatcher::Dispatcher;
+use super::job::{Failure, Job};
+use super::{Ending, Tabs, listing};
+
+/// Messages that the transport has not taken yet. A page that lets this many pile up has stopped reading.
+const MAX_UNSENT: usize = 64;
+
+/// A tab's place in the roster, which it gives up when this is dropped.
+pub struct Link {
+    tabs: Arc<Tabs>,
+    id: TabId,
+    jobs: mpsc::UnboundedReceiver<Job>,
+    ending: Ending,
+}
+
+impl Link {
+    pub(super) fn new(tabs: Arc<Tabs>, id: TabId, jobs: mpsc::UnboundedReceiver<Job>) -> Self {
+        Self { tabs, id, jobs, ending: Ending::Lost }
+    }
+
+    /// Serves the tab over any transport until the page goes. `clock` is from the hello that has just arrived.
+    pub async fn run(
+        mut self,
+        clock: PageTime,
+        from_page: impl Stream<Item = Result<ToHub, Ending>>,
+        to_page: impl Sink<ToPage>,
+    ) -> Ending {
+        let tabs = self.tabs.clone();
+        let call_ids = move || CallId(tabs.next_call_id.fetch_add(1, Ordering::Relaxed));
+        let mut dispatcher = Dispatcher::new(self.id.clone(), clock, call_ids, Instant::now());
+        // Writing goes on beside dispatching, so that deadlines are kept while a page does not read.
+        let (outbox, mut unsent) = mpsc::channel(MAX_UNSENT);
+        let write = async {
+            let mut to_page = pin!(to_page);
+            while let Some(message) = unsent.recv().await
+                && to_page.send(message).await.is_ok()
+            {}
+            // After a failed write, the page's last reply and its farewell may still be there to read.
+            std::future::pending().await
+        };
+        let ending = tokio::select! {
+            ending = self.dispatch(&mut dispatcher, from_page, outbox) => ending,
+            ending = write => ending,
+        };
+        // The tab leaves first, so that a caller who tries again at once does not find it.
+        self.ending = ending;
+        drop(self);
+        dispatcher.close(ending);
+        ending
+    }
+
+    async fn dispatch(
+        &mut self,
+        dispatcher: &mut Dispatcher,
+        from_page: impl Stream<Item = Result<ToHub, Ending>>,
+        outbox: mpsc::Sender<ToPage>,
+    ) -> Ending {
+        let mut from_page = pin!(from_page);
+        let mut primary = self.tabs.primary.subscribe();
+        loop {
+            let messages = dispatcher.advance(primary.borrow_and_update().as_ref(), Instant::now());
+            if messages.into_iter().any(|message| outbox.try_send(message).is_err()) {
+                return Ending::Lost;
+            }
+            self.tabs.update(&self.id, |tab| tab.unanswered_since = dispatcher.unanswered_since());
+            tokio::select! {
+                message = from_page.next() => {
+                    let message = message.unwrap_or(Err(Ending::Lost));
+                    if let Err(ending) = message.and_then(|message| self.receive(dispatcher, message)) {
+                        return ending;
+                    }
+                }
+                Some(job) = self.jobs.recv() => dispatcher.submit(job, Instant::now()),
+                _ = primary.changed() => {}
+                () = sleep_until(dispatcher.wake_at().into()) => {}
+            }
+        }
+    }
+
+    fn receive(&self, dispatcher: &mut Dispatcher, message: ToHub) -> Result<(), Ending> {
+        let now = Instant::now();
+        dispatcher.heard(now);
+        match message {
+            ToHub::Pong { serial, clock, page } => {
+                dispatcher.pong(serial, clock, now);
+                let page = listing::clean(page, &self.tabs.page_token);
+                self.tabs.update(&self.id, |tab| tab.page = page);
+            }
+            ToHub::Working => {}
+            ToHub::Reply { id, outcome } => dispatcher.reply(id, outcome),
+            ToHub::Leaving(departure) => return Err(Ending::Left(departure)),
+            ToHub::Hello { .. } => return Err(Ending::Garbled),
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        self.tabs.leave(&self.id, self.ending);
+        while let Ok(job) = self.jobs.try_recv() {
+            job.refuse(Failure::Gone(self.ending));
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! The connected tabs. The rules are in `roster` and `dispatcher`, free of I/O; `link` runs them over any
+//! transport; this module is what the tasks share.
+
+mod dispatcher;
+mod incidents;
+mod job;
+mod link;
+mod listing;
+mod roster;
+
+use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use tokio::sync::{mpsc, watch};
+use vtable_client::Token;
+use vtable_client::api::{Session, Sessions};
+use vtable_tools::limits::ANSWER_WITHIN;
+use vtable_tools::wire::{PageInfo, Refusal, ResultJson};
+use vtable_tools::{Code, Error, Result, TabId};
+
+use self::incidents::Incidents;
+pub use self::incidents::{Ending, Rejection};
+use self::job::Job;
+pub use self::job::Order;
+pub use self::link::Link;
+use self::roster::Roster;
+use crate::lock;
+
+pub struct Tabs {
+    state: Mutex<State>,
+    /// Mirrors the roster's primary, and is written only under its lock.
+    primary: watch::Sender<Option<TabId>>,
+    next_call_id: AtomicU64,
+    page_token: Token,
+}
+
+struct State {
+    roster: Roster<Tab>,
+    incidents: Incidents,
+    last_used: Instant,
+}
+
+struct Tab {
+    page: PageInfo,
+    unanswered_since: Option<Instant>,
+    /// Unbounded, because the link takes each job at once and its dispatcher bounds the queue.
+    jobs: mpsc::UnboundedSender<Job>,
+}
+
+impl Tabs {
+    /// The token is only needed to keep it out of listings.
+    pub fn new(page_token: Token) -> Self {
+        let state =
+            State { roster: Roster::new(), incidents: Incidents::default(), last_used: Instant::now() };
+        // A page outlives a hub, and may still answer a call of the last one. Counting on from the time of day,
+        // in microseconds, keeps that reply from passing for the answer to a new call.
+        let first_call_id = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64;
+        Self {
+            state: Mutex::new(state),
+            primary: watch::Sender::new(None),
+            next_call_id: first_call_id.into(),
+            page_token,
+        }
+    }
+
+    /// Adds a page that its transport has authenticated. It is a tab until the link is dropped.
+    pub fn join(self: &Arc<Self>, id: TabId, page: PageInfo) -> std::result::Result<Link, Refusal> {
+        let (jobs, inbox) = mpsc::unbounded_channel();
+        let tab = Tab { page: listing::clean(page, &self.page_token), unanswered_since: None, jobs };
+        self.change_roles(|state| state.roster.join(id.clone(), tab))?;
+        tracing::info!("Tab {id} attached");
+        Ok(Link::new(self.clone(), id, inbox))
+    }
+
+    /// Remembers a page that was turned away.
+    pub fn reject(&self, rejection: Rejection) {
+        if lock(&self.state).incidents.rejected(rejection.clone(), Instant::now()) {
+            tracing::warn!("{rejection}");
+        }
+    }
+
+    pub fn make_primary(&self, id: &TabId) -> Result<()> {
+        self.change_roles(
+            |state| if state.roster.make_primary(id) { Ok(()) } else { Err(state.tab_gone(id)) },
+        )
+    }
+
+    /// Runs a call in the named tab, or else in the primary.
+    pub async fn forward(&self, named: Option<&TabId>, order: Order) -> Result<ResultJson> {
+        let outcome = {
+            let state = lock(&self.state);
+            let no_tab = || Code::NoTab.error(state.incidents.why_no_tab(Instant::now()));
+            let id = named.or(state.roster.primary()).ok_or_else(no_tab)?;
+            let (job, outcome) = Job::new(id.clone(), order);
+            state.roster.get(id).and_then(|tab| tab.jobs.send(job).ok()).ok_or_else(|| state.tab_gone(id))?;
+            outcome
+        };
+        // A link answers every job, unless its task has panicked.
+        outcome.await.unwrap_or_else(|_| Err(job::in_doubt("The hub lost track of the tab")))
+    }
+
+    pub fn sessions(&self) -> Sessions {
+        let (state, now) = (lock(&self.state), Instant::now());
+        let session = |(id, role, tab): (&TabId, _, &Tab)| {
+            let PageInfo { title, url, runtimes } = tab.page.clone();
+            let responsive = tab.unanswered_since.is_none_or(|since| now - since < ANSWER_WITHIN);
+            Session { tab: id.clone(), role, title, url, runtimes, responsive }
+        };
+        let tabs: Vec<_> = state.roster.iter().map(session).collect();
+        let note = match tabs[..] {
+            [] => Some(state.incidents.why_no_tab(now)),
+            _ => state.incidents.rejections(now).reduce(|first, second| format!("{first} {second}")),
+        };
+        listing::fit(Sessions { tabs, note })
+    }
+
+    /// Starts the idle time again.
+    pub fn note_use(&self) {
+        lock(&self.state).last_used = Instant::now();
+    }
+
+    /// Zero while a tab is connected.
+    pub fn idle_time(&self) -> Duration {
+        let state = lock(&self.state);
+        if state.roster.primary().is_some() { Duration::ZERO } else { state.last_used.elapsed() }
+    }
+
+    fn update(&self, id: &TabId, change: impl FnOnce(&mut Tab)) {
+        lock(&self.state).roster.get_mut(id).map(change);
+    }
+
+    fn leave(&self, id: &TabId, ending: Ending) {
+        self.change_roles(|state| {
+            state.last_used = Instant::now();
+            state.roster.leave(id);
+            state.incidents.departed(id.clone(), ending, state.last_used);
+        });
+        tracing::info!("Tab {id} {ending}");
+    }
+
+    fn change_roles<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        let mut state = lock(&self.state);
+        let outcome = change(&mut state);
+        self.primary.send_replace(state.roster.primary().cloned());
+        outcome
+    }
+}
+
+impl State {
+    fn tab_gone(&self, id: &TabId) -> Error {
+        let fate = self.incidents.fate_of(id, Instant::now());
+        Code::TabGone.error(match self.roster.primary() {
+            Some(primary) => format!("{fate} The primary is tab {primary}; read it before you write to it."),
+            None => format!("{fate} No page is connected; page_sessions says more."),
+        })
+    }
+}

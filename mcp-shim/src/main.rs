@@ -1,0 +1,79 @@
+//! `vtable-shim`: the MCP server on stdio.
+
+#![deny(clippy::print_stdout)]
+
+use std::error::Error;
+use std::sync::Arc;
+use std::{env, io, process};
+
+use clap::{Parser, value_parser};
+use rmcp::ServiceExt;
+use rmcp::service::ServerInitializeError;
+use tracing::Level;
+use vtable_client::{Address, Client, TOKEN_VARIABLE, URL_VARIABLE};
+use vtable_shim::{Family, RemoteHub, Server};
+
+/// An MCP server on stdio that lets an agent read, query and edit the VTable grids in a browser tab. It
+/// forwards calls to vtable-hub, and starts one if none is running.
+#[derive(Parser)]
+#[command(version, after_help = "The agent token is VTABLE_HUB_TOKEN, or else ~/.vtable-bridge/agent-token.")]
+struct Options {
+    /// The hub's address
+    #[arg(long, env = URL_VARIABLE, default_value_t)]
+    url: Address,
+    /// The families of tools to offer
+    #[arg(long, value_name = "FAMILIES", value_delimiter = ',', default_value = "page,vtable,ui,browser")]
+    tools: Vec<Family>,
+    /// A hub started by this shim exits after this long without a tab or a call
+    #[arg(long, value_name = "SECONDS", default_value_t = 8 * 60 * 60, value_parser = value_parser!(u32).range(1..))]
+    hub_idle: u32,
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() {
+    let options = Options::parse();
+    tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(Level::WARN).init();
+    let outcome = tokio::select! {
+        // Signals are listened for before the first answer goes out.
+        biased;
+        signalled = stop_signal() => signalled.map_err(Into::into),
+        served = serve(options) => served,
+    };
+    if let Err(error) = &outcome {
+        eprintln!("error: {error}");
+    }
+    // Returning would wait for the thread that is blocked reading stdin.
+    process::exit(outcome.is_err().into())
+}
+
+async fn serve(options: Options) -> Result<(), Box<dyn Error>> {
+    let token = env::var_os(TOKEN_VARIABLE).map(|token| token.to_string_lossy().parse()).transpose();
+    let token = token.map_err(|rule| format!("{TOKEN_VARIABLE}: {rule}"))?;
+    let hub = Arc::new(RemoteHub::new(Client::new(options.url, token), options.hub_idle));
+    let server = Server::new(hub.clone(), &options.tools);
+    // Pages need a hub to attach to before the first call is made.
+    tokio::spawn(async move { hub.ensure_running().await.inspect_err(|error| tracing::warn!("{error}")) });
+    match server.serve(rmcp::transport::stdio()).await {
+        Ok(session) => drop(session.waiting().await?),
+        // The input ended before a session began, as it does when a client only probes.
+        Err(ServerInitializeError::ConnectionClosed(_)) => {}
+        Err(error) => return Err(error.into()),
+    }
+    Ok(())
+}
+
+#[cfg(unix)]
+async fn stop_signal() -> io::Result<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    tokio::select! {
+        _ = interrupt.recv() => Ok(()),
+        _ = terminate.recv() => Ok(()),
+    }
+}
+
+#[cfg(not(unix))]
+async fn stop_signal() -> io::Result<()> {
+    tokio::signal::ctrl_c().await
+}
