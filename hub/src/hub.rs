@@ -1,6 +1,7 @@
 //! The one gate that every call goes through, whichever route it came by.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::Serialize;
 use vtable_client::Token;
@@ -26,7 +27,7 @@ pub struct Settings {
     /// Refuse every writing tool.
     pub read_only: bool,
     /// Stop after this long without a tab or a call.
-    pub exit_when_idle: Option<std::time::Duration>,
+    pub exit_when_idle: Option<Duration>,
 }
 
 pub(crate) struct Hub {

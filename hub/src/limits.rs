@@ -10,7 +10,7 @@ pub const MAX_TABS: usize = 32;
 /// Connections that have shown no token. Well under the 256 files that macOS lets a process open.
 pub const MAX_STRANGERS: usize = 128;
 /// How long a new WebSocket has to send its hello.
-pub const HELLO_WITHIN: Duration = Duration::from_secs(3);
+pub const HELLO_WITHIN: Duration = Duration::from_secs(5);
 /// Calls that wait in one tab behind the running one.
 pub const MAX_WAITING_CALLS: usize = 32;
 /// How long a call may wait there.

@@ -9,7 +9,7 @@ use vtable_tools::limits::MAX_BODY_BYTES;
 use vtable_tools::wire::{Arguments, CallBody, ResultJson};
 use vtable_tools::{Code, Error, Request, Result};
 
-use crate::api::{Caller, Status};
+use crate::api::{Caller, Status, body_too_large};
 use crate::connection::{Connection, Loss, Message};
 use crate::{Address, Token, state};
 
@@ -47,7 +47,7 @@ impl Client {
         let body = serde_json::to_vec(&body).expect("JSON values serialize");
         // The hub would hang up in the middle of such a body, which would leave a write in doubt.
         if body.len() > MAX_BODY_BYTES {
-            return Err(crate::api::body_too_large());
+            return Err(body_too_large());
         }
         let message = Message { method: Method::POST, path: "/api/call", caller, body: body.into() };
         self.request(&message, may_change_page).await

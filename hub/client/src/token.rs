@@ -26,6 +26,11 @@ impl Token {
         &self.0
     }
 
+    /// Whether it is too short to be a secret. Any local user can test guesses against a [`Self::proof`].
+    pub fn is_guessable(&self) -> bool {
+        self.0.len() < 16
+    }
+
     /// Compares in constant time.
     pub fn matches(&self, offered: &str) -> bool {
         self.0.as_bytes().ct_eq(offered.as_bytes()).into()

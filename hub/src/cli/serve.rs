@@ -14,9 +14,6 @@ use vtable_hub::{Origin, Settings, Site, VERSION};
 
 use super::{Target, print, snippet};
 
-/// Any site can try tokens against the hub, and any local user can test guesses against a proof from /health.
-const SAFE_TOKEN_CHARS: usize = 16;
-
 #[derive(Args, Default, PartialEq)]
 #[group(id = "serving")]
 pub struct Options {
@@ -58,8 +55,8 @@ fn settings(target: &Target, options: Options) -> Result<Settings> {
         !agent_token.matches(page_token.reveal()),
         "the agent token and the page token must differ, because any script in a page can read the page token"
     );
-    if [&agent_token, &page_token].iter().any(|token| token.reveal().len() < SAFE_TOKEN_CHARS) {
-        tracing::warn!("A token of fewer than {SAFE_TOKEN_CHARS} characters can be guessed");
+    if agent_token.is_guessable() || page_token.is_guessable() {
+        tracing::warn!("A token this short can be guessed; leave it out to get a random one");
     }
     let state = state::create_folder()?;
     let out_dir = options.out_dir.unwrap_or_else(|| state.join("files"));

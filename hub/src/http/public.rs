@@ -1,6 +1,7 @@
 //! The routes that need no token. None of them may reveal one: any site can load a script from here.
 
 use std::hash::{DefaultHasher, Hasher};
+use std::io::Cursor;
 use std::sync::{Arc, LazyLock};
 
 use axum::Json;
@@ -64,7 +65,7 @@ pub async fn site(State(app): State<Arc<App>>, uri: Uri) -> Response {
                 (CACHE_CONTROL, "no-cache"),
                 (CONTENT_SECURITY_POLICY, "frame-ancestors 'self'"),
             ];
-            let content = std::io::Cursor::new(start).chain(tokio::fs::File::from_std(rest)).take(length);
+            let content = Cursor::new(start).chain(tokio::fs::File::from_std(rest)).take(length);
             (headers, Body::from_stream(ReaderStream::with_capacity(content, CHUNK_BYTES))).into_response()
         }
         Ok(Ok(Entry::Folder)) => {

@@ -32,31 +32,19 @@ pub struct Dispatcher {
     next_heartbeat: Instant,
     last_ping: u64,
     last_pong: u64,
-    call_ids: Box<dyn FnMut() -> CallId + Send>,
     outbox: Vec<ToPage>,
 }
 
 #[derive(Clone, Copy)]
 enum Stage {
     /// A write is held back until the page answers this ping, so that a stuck page leaves no doubt.
-    Probing {
-        serial: u64,
-        since: Instant,
-    },
-    Sent {
-        id: CallId,
-        at: Instant,
-    },
+    Probing { serial: u64, since: Instant },
+    /// The page has the call.
+    Sent { at: Instant },
 }
 
 impl Dispatcher {
-    /// `call_ids` must never repeat for this tab, even across links: a page may answer an old call on a new one.
-    pub fn new(
-        tab: TabId,
-        clock: PageTime,
-        call_ids: impl FnMut() -> CallId + Send + 'static,
-        now: Instant,
-    ) -> Self {
+    pub fn new(tab: TabId, clock: PageTime, now: Instant) -> Self {
         Self {
             tab,
             other_primary: None,
@@ -69,7 +57,6 @@ impl Dispatcher {
             next_heartbeat: now + HEARTBEAT,
             last_ping: 0,
             last_pong: 0,
-            call_ids: Box::new(call_ids),
             outbox: Vec::new(),
         }
     }
@@ -95,7 +82,7 @@ impl Dispatcher {
 
     /// A reply to any call but the running one is late, and is ignored.
     pub fn reply(&mut self, id: CallId, outcome: Outcome) {
-        let is_answered = |(_, stage): &mut _| matches!(*stage, Stage::Sent { id: sent, .. } if sent == id);
+        let is_answered = |(job, stage): &mut (Job, _)| job.id == id && matches!(stage, Stage::Sent { .. });
         if let Some((job, _)) = self.current.take_if(is_answered) {
             job.finish(outcome);
         }
@@ -157,10 +144,10 @@ impl Dispatcher {
         let (job, stage) = self.current.as_ref()?;
         Some(match *stage {
             Stage::Probing { since, .. } => (since + ANSWER_WITHIN, Failure::NoAnswer),
-            Stage::Sent { at, .. } if !job.order.may_change_page && self.has_not_answered(at) => {
+            Stage::Sent { at } if !job.order.may_change_page && self.has_not_answered(at) => {
                 (at + ANSWER_WITHIN, Failure::NoAnswer)
             }
-            Stage::Sent { at, .. } if at + REPLY_TIME < self.last_heard + SILENCE => {
+            Stage::Sent { at } if at + REPLY_TIME < self.last_heard + SILENCE => {
                 (at + REPLY_TIME, Failure::Overdue)
             }
             Stage::Sent { .. } => (self.last_heard + SILENCE, Failure::FellSilent),
@@ -206,15 +193,14 @@ impl Dispatcher {
         // one makes the page drop a call that it could have run, and never run one that was given up.
         let (PageTime(reading), arrived) = self.clock;
         let start_by = PageTime(reading + (now - arrived + ANSWER_WITHIN).as_secs_f64() * 1000.0);
-        let id = (self.call_ids)();
         self.outbox.push(ToPage::Call(PageCall {
-            id,
+            id: job.id,
             tool: job.order.tool.name.to_owned(),
             args: mem::take(&mut job.order.args),
             client: job.order.caller.clone().into(),
             start_by,
         }));
-        self.current = Some((job, Stage::Sent { id, at: now }));
+        self.current = Some((job, Stage::Sent { at: now }));
     }
 
     fn ping(&mut self, now: Instant) {

@@ -13,6 +13,8 @@ const KEPT_DEPARTURES: usize = 64;
 const KEPT_REJECTIONS: usize = 3;
 /// A refused page that is still open keeps trying, so an older refusal is no longer the cause of anything.
 const REJECTION_MATTERS_FOR: Duration = Duration::from_secs(10 * 60);
+/// For this long, the pages of an earlier hub may still be on their way back.
+const NEW_HUB_FOR: Duration = Duration::from_secs(30);
 
 /// How a tab's link ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,13 +79,17 @@ impl fmt::Display for Rejection {
 }
 
 /// The latest incidents, newest first.
-#[derive(Default)]
 pub struct Incidents {
+    hub_started: Instant,
     departures: VecDeque<(TabId, Ending, Instant)>,
     rejections: VecDeque<(Rejection, Instant)>,
 }
 
 impl Incidents {
+    pub fn new(hub_started: Instant) -> Self {
+        Self { hub_started, departures: VecDeque::new(), rejections: VecDeque::new() }
+    }
+
     pub fn departed(&mut self, tab: TabId, ending: Ending, now: Instant) {
         self.departures.truncate(KEPT_DEPARTURES - 1);
         self.departures.push_front((tab, ending, now));
@@ -116,6 +122,11 @@ impl Incidents {
         let mut sentences = vec!["No page is connected.".to_owned()];
         sentences.extend(self.rejections(now));
         sentences.extend(self.departures.front().map(|(tab, ..)| self.fate_of(tab, now)));
+        if self.departures.is_empty() && now - self.hub_started < NEW_HUB_FOR {
+            sentences.push(
+                "The hub has only just started; a page that was attached before returns by itself.".into(),
+            );
+        }
         sentences
             .push("To attach a page, open it with the script tag that `vtable-hub snippet` prints.".into());
         sentences.join(" ")
@@ -140,15 +151,22 @@ mod tests {
 
     #[test]
     fn a_page_that_keeps_trying_does_not_crowd_out_other_causes() {
-        let (mut incidents, now) = (Incidents::default(), Instant::now());
+        let (mut incidents, now) = (Incidents::new(Instant::now()), Instant::now());
         let news = [0, 1, 1, 1, 1].map(|site| incidents.rejected(from_site(site), now));
         assert_eq!(news, [true, true, false, false, false]);
         assert!(incidents.why_no_tab(now).contains("site0"));
     }
 
     #[test]
+    fn only_a_new_hub_expects_pages_to_return() {
+        let now = Instant::now();
+        let expects = |later| Incidents::new(now).why_no_tab(now + later).contains("returns by itself");
+        assert_eq!([Duration::ZERO, NEW_HUB_FOR].map(expects), [true, false]);
+    }
+
+    #[test]
     fn refusals_are_few_and_expire() {
-        let (mut incidents, now) = (Incidents::default(), Instant::now());
+        let (mut incidents, now) = (Incidents::new(Instant::now()), Instant::now());
         for site in 0..100 {
             incidents.rejected(from_site(site), now);
         }
@@ -158,7 +176,7 @@ mod tests {
 
     #[test]
     fn the_latest_departure_of_a_tab_is_its_fate() {
-        let (mut incidents, now) = (Incidents::default(), Instant::now());
+        let (mut incidents, now) = (Incidents::new(Instant::now()), Instant::now());
         let tab = TabId::try_from("a".to_owned()).unwrap();
         incidents.departed(tab.clone(), Ending::Lost, now);
         incidents.departed(tab.clone(), Ending::Left(Departure::Frozen), now);

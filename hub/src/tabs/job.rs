@@ -3,7 +3,7 @@
 use tokio::sync::oneshot;
 use vtable_client::api::Caller;
 use vtable_tools::limits::{ANSWER_WITHIN, SILENCE};
-use vtable_tools::wire::{Arguments, Outcome, ResultJson};
+use vtable_tools::wire::{Arguments, CallId, Outcome, ResultJson};
 use vtable_tools::{Code, Error, Request, Result, TabId, Tool};
 
 use super::Ending;
@@ -27,6 +27,7 @@ impl Order {
 
 /// An order whose caller is waiting.
 pub struct Job {
+    pub id: CallId,
     pub order: Order,
     tab: TabId,
     reply: oneshot::Sender<Result<ResultJson>>,
@@ -47,9 +48,9 @@ pub enum Failure {
 }
 
 impl Job {
-    pub fn new(tab: TabId, order: Order) -> (Self, oneshot::Receiver<Result<ResultJson>>) {
+    pub fn new(id: CallId, tab: TabId, order: Order) -> (Self, oneshot::Receiver<Result<ResultJson>>) {
         let (reply, outcome) = oneshot::channel();
-        (Self { order, tab, reply }, outcome)
+        (Self { id, order, tab, reply }, outcome)
     }
 
     /// Whether the caller has hung up.

@@ -2,14 +2,13 @@
 
 use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use futures_util::{Sink, SinkExt, Stream, StreamExt};
 use tokio::sync::mpsc;
 use tokio::time::sleep_until;
 use vtable_tools::TabId;
-use vtable_tools::wire::{CallId, PageTime, ToHub, ToPage};
+use vtable_tools::wire::{PageTime, ToHub, ToPage};
 
 use super::dispatcher::Dispatcher;
 use super::job::{Failure, Job};
@@ -38,9 +37,7 @@ impl Link {
         from_page: impl Stream<Item = Result<ToHub, Ending>>,
         to_page: impl Sink<ToPage>,
     ) -> Ending {
-        let tabs = self.tabs.clone();
-        let call_ids = move || CallId(tabs.next_call_id.fetch_add(1, Ordering::Relaxed));
-        let mut dispatcher = Dispatcher::new(self.id.clone(), clock, call_ids, Instant::now());
+        let mut dispatcher = Dispatcher::new(self.id.clone(), clock, Instant::now());
         // Writing goes on beside dispatching, so that deadlines are kept while a page does not read.
         let (outbox, mut unsent) = mpsc::channel(MAX_UNSENT);
         let write = async {

@@ -10,10 +10,13 @@ const MAX_TEXT_CHARS: usize = 300;
 const MAX_RUNTIMES: usize = 8;
 const MAX_RUNTIME_BYTES: usize = 12;
 
-/// Caps every field, and takes out credentials and anything that a terminal would obey.
+/// Caps every field, and takes out tokens and anything that a terminal would obey.
 pub fn clean(page: PageInfo, page_token: &Token) -> PageInfo {
+    // A very short token also turns up in ordinary words, which must stay as they are.
+    let holds_token = |text: &str| !page_token.is_guessable() && text.contains(page_token.reveal());
     let text = |text: &str| {
-        clip(&text.replace(page_token.reveal(), "…"), MAX_TEXT_CHARS).replace(char::is_control, " ")
+        let text = if holds_token(text) { &text.replace(page_token.reveal(), "…") } else { text };
+        clip(text, MAX_TEXT_CHARS).replace(char::is_control, " ")
     };
     let is_prefix = |name: &String| {
         (1..=MAX_RUNTIME_BYTES).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_lowercase())

@@ -8,15 +8,14 @@ mod link;
 mod listing;
 mod roster;
 
-use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use tokio::sync::{mpsc, watch};
 use vtable_client::Token;
 use vtable_client::api::{Session, Sessions};
 use vtable_tools::limits::ANSWER_WITHIN;
-use vtable_tools::wire::{PageInfo, Refusal, ResultJson};
+use vtable_tools::wire::{CallId, PageInfo, Refusal, ResultJson};
 use vtable_tools::{Code, Error, Result, TabId};
 
 use self::incidents::Incidents;
@@ -31,7 +30,6 @@ pub struct Tabs {
     state: Mutex<State>,
     /// Mirrors the roster's primary, and is written only under its lock.
     primary: watch::Sender<Option<TabId>>,
-    next_call_id: AtomicU64,
     page_token: Token,
 }
 
@@ -39,6 +37,7 @@ struct State {
     roster: Roster<Tab>,
     incidents: Incidents,
     last_used: Instant,
+    last_call_id: u64,
 }
 
 struct Tab {
@@ -51,17 +50,13 @@ struct Tab {
 impl Tabs {
     /// The token is only needed to keep it out of listings.
     pub fn new(page_token: Token) -> Self {
-        let state =
-            State { roster: Roster::new(), incidents: Incidents::default(), last_used: Instant::now() };
         // A page outlives a hub, and may still answer a call of the last one. Counting on from the time of day,
         // in microseconds, keeps that reply from passing for the answer to a new call.
-        let first_call_id = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64;
-        Self {
-            state: Mutex::new(state),
-            primary: watch::Sender::new(None),
-            next_call_id: first_call_id.into(),
-            page_token,
-        }
+        let last_call_id = UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64;
+        let now = Instant::now();
+        let state =
+            State { roster: Roster::new(), incidents: Incidents::new(now), last_used: now, last_call_id };
+        Self { state: Mutex::new(state), primary: watch::Sender::new(None), page_token }
     }
 
     /// Adds a page that its transport has authenticated. It is a tab until the link is dropped.
@@ -89,10 +84,11 @@ impl Tabs {
     /// Runs a call in the named tab, or else in the primary.
     pub async fn forward(&self, named: Option<&TabId>, order: Order) -> Result<ResultJson> {
         let outcome = {
-            let state = lock(&self.state);
+            let mut state = lock(&self.state);
+            state.last_call_id += 1;
             let no_tab = || Code::NoTab.error(state.incidents.why_no_tab(Instant::now()));
             let id = named.or(state.roster.primary()).ok_or_else(no_tab)?;
-            let (job, outcome) = Job::new(id.clone(), order);
+            let (job, outcome) = Job::new(CallId(state.last_call_id), id.clone(), order);
             state.roster.get(id).and_then(|tab| tab.jobs.send(job).ok()).ok_or_else(|| state.tab_gone(id))?;
             outcome
         };

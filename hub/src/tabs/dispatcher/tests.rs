@@ -1,1 +1,195 @@
+//! The dispatcher on a simulated clock.
 
+use std::time::Duration;
+
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use tokio::sync::oneshot::Receiver;
+use vtable_client::api::Caller;
+use vtable_tools::wire::{Arguments, ResultJson};
+use vtable_tools::{Code, Request, Result};
+
+use super::*;
+use crate::tabs::Order;
+
+type Pending = Receiver<Result<ResultJson>>;
+
+const SECOND: Duration = Duration::from_secs(1);
+const INSTANT: Duration = Duration::from_millis(1);
+
+/// Tab `a`, whose clock read 1,000 ms when it attached.
+struct Rig {
+    dispatcher: Dispatcher,
+    now: Instant,
+    primary: TabId,
+    calls: Vec<PageCall>,
+    last_ping: u64,
+    submitted: u64,
+}
+
+fn id(name: &str) -> TabId {
+    name.to_owned().try_into().unwrap()
+}
+
+/// The code that a call has failed with, or `None` while it is pending.
+fn failure(pending: &mut Pending) -> Option<Code> {
+    pending.try_recv().ok().map(|outcome| outcome.unwrap_err().code)
+}
+
+impl Rig {
+    fn new() -> Self {
+        let now = Instant::now();
+        let dispatcher = Dispatcher::new(id("a"), PageTime(1000.0), now);
+        Self { dispatcher, now, primary: id("a"), calls: Vec::new(), last_ping: 0, submitted: 0 }
+    }
+
+    fn advance(&mut self) {
+        for message in self.dispatcher.advance(Some(&self.primary), self.now) {
+            match message {
+                ToPage::Ping { serial } => self.last_ping = serial,
+                ToPage::Call(call) => self.calls.push(call),
+                ToPage::Role(_) => {}
+            }
+        }
+    }
+
+    /// Wakes the dispatcher only when it asks, so a deadline that `wake_at` forgets is missed.
+    fn wait(&mut self, time: Duration) {
+        let end = self.now + time;
+        while self.dispatcher.wake_at() <= end {
+            self.now = self.dispatcher.wake_at();
+            self.advance();
+        }
+        self.now = end;
+    }
+
+    fn work(&mut self, time: Duration) {
+        for _ in 0..time.as_secs() {
+            self.dispatcher.heard(self.now);
+            self.wait(SECOND);
+        }
+    }
+
+    fn submit(&mut self, tool: &str, args: Value) -> Pending {
+        let args: Arguments = serde_json::from_value(args).unwrap();
+        let order = Order::new(&Request::check(tool, &args).unwrap(), args, Caller::default());
+        self.submitted += 1;
+        let (job, pending) = Job::new(CallId(self.submitted), id("a"), order);
+        self.dispatcher.submit(job, self.now);
+        self.advance();
+        pending
+    }
+
+    fn read(&mut self) -> Pending {
+        self.submit("vtable_meta", json!({}))
+    }
+
+    fn write(&mut self) -> Pending {
+        self.submit("vtable_edit", json!({ "tab": "a", "sql": "DELETE FROM t1", "expect_records": 1 }))
+    }
+
+    fn pong(&mut self, serial: u64, clock: f64) {
+        self.dispatcher.heard(self.now);
+        self.dispatcher.pong(serial, PageTime(clock), self.now);
+        self.advance();
+    }
+
+    fn reply(&mut self, call: usize) {
+        self.dispatcher.heard(self.now);
+        self.dispatcher
+            .reply(self.calls[call].id, Outcome::Result(RawValue::from_string("{}".into()).unwrap()));
+        self.advance();
+    }
+}
+
+#[test]
+fn a_write_waits_for_the_pong_to_its_own_ping() {
+    let mut rig = Rig::new();
+    rig.wait(HEARTBEAT);
+    let heartbeat = rig.last_ping;
+    let _write = rig.write();
+    rig.pong(heartbeat, 3000.0);
+    assert!(rig.calls.is_empty(), "that pong may have been sent before the page blocked");
+    rig.pong(rig.last_ping, 3000.0);
+    assert_eq!(rig.calls.len(), 1);
+}
+
+#[test]
+fn a_write_that_was_given_up_is_not_sent_when_the_page_wakes() {
+    let mut rig = Rig::new();
+    let mut write = rig.write();
+    rig.wait(ANSWER_WITHIN - INSTANT);
+    assert_eq!(failure(&mut write), None);
+    // The pong and the deadline fall in the same turn.
+    rig.now += INSTANT;
+    rig.pong(rig.last_ping, 4000.0);
+    assert_eq!(failure(&mut write), Some(Code::Unresponsive));
+    assert!(rig.calls.is_empty());
+}
+
+#[test]
+fn a_read_is_dropped_by_the_page_from_the_moment_that_it_fails() {
+    let mut rig = Rig::new();
+    rig.wait(SECOND);
+    let mut read = rig.read();
+    assert_eq!(rig.calls[0].start_by, PageTime(5000.0));
+    rig.wait(ANSWER_WITHIN - INSTANT);
+    assert_eq!(failure(&mut read), None);
+    rig.wait(INSTANT);
+    assert_eq!(failure(&mut read), Some(Code::Unresponsive));
+}
+
+#[test]
+fn a_stale_pong_moves_the_deadline_earlier_and_never_later() {
+    let mut rig = Rig::new();
+    rig.wait(60 * SECOND);
+    rig.pong(1, 3000.0);
+    let _read = rig.read();
+    assert_eq!(rig.calls[0].start_by, PageTime(6000.0), "the page's clock is at 61,000 by now");
+}
+
+#[test]
+fn silence_fails_the_running_call_and_all_behind_it_at_once() {
+    let mut rig = Rig::new();
+    let mut calls = [rig.write(), rig.write(), rig.read()];
+    rig.pong(rig.last_ping, 1000.0);
+    rig.wait(SILENCE - INSTANT);
+    assert_eq!(calls.each_mut().map(failure), [None; 3]);
+    rig.wait(INSTANT);
+    let expected = [Code::OutcomeUnknown, Code::Unresponsive, Code::Unresponsive];
+    assert_eq!(calls.each_mut().map(failure), expected.map(Some));
+    assert_eq!(rig.calls.len(), 1);
+}
+
+#[test]
+fn a_page_that_works_without_end_runs_out_of_time_and_the_next_call_goes_ahead() {
+    let mut rig = Rig::new();
+    let (mut endless, mut early) = (rig.read(), rig.read());
+    rig.work(QUEUE_TIME);
+    assert_eq!((failure(&mut endless), failure(&mut early)), (None, Some(Code::Timeout)));
+    let mut late = rig.read();
+    rig.work(REPLY_TIME - QUEUE_TIME);
+    assert_eq!(failure(&mut endless), Some(Code::Timeout));
+    rig.reply(0);
+    assert!(late.try_recv().is_err(), "the late reply is not taken for this call's");
+    rig.reply(1);
+    assert!(late.try_recv().unwrap().is_ok());
+}
+
+#[test]
+fn a_write_withdrawn_during_its_probe_is_not_sent() {
+    let mut rig = Rig::new();
+    drop(rig.write());
+    rig.pong(rig.last_ping, 1000.0);
+    assert!(rig.calls.is_empty());
+}
+
+#[test]
+fn a_queued_write_meets_the_role_of_the_time_it_is_sent() {
+    let mut rig = Rig::new();
+    let (_read, mut write) = (rig.read(), rig.write());
+    rig.primary = id("b");
+    rig.reply(0);
+    assert_eq!(failure(&mut write), Some(Code::NotPrimary));
+    assert_eq!(rig.calls.len(), 1);
+}
