@@ -74,6 +74,8 @@ fn compile(root: &Path, target_dir: &Path) -> Result<PathBuf> {
         // The outer cargo holds the lock on its own folders; sharing either would deadlock.
         .env("CARGO_TARGET_DIR", target_dir)
         .env("CARGO_BUILD_BUILD_DIR", target_dir)
+        // Extensions that no statement can reach.
+        .env("SQLITE_WASM_RS_FLAGS", "-USQLITE_ENABLE_FTS5 -USQLITE_ENABLE_RTREE -USQLITE_ENABLE_DBSTAT_VTAB")
         // These describe the outer build: its flags are for another target, and its wrapper may be clippy.
         .env_remove("CARGO_ENCODED_RUSTFLAGS")
         .env_remove("RUSTFLAGS")

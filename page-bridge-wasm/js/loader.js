@@ -1,0 +1,58 @@
+// Defines window.VTableBridge and starts the WASM on first use. hub/build.rs puts this file last in bridge.js,
+// after the module's bytes, wasm-bindgen's glue and records.js.
+/* global GZIPPED_WASM, wasm_bindgen */
+
+/** @type {Promise<unknown> | undefined} */
+let started;
+
+async function start() {
+  const gzipped = Uint8Array.from(atob(GZIPPED_WASM), (char) => char.charCodeAt(0));
+  const bytes = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
+  try {
+    await wasm_bindgen({ module_or_path: await new Response(bytes).arrayBuffer() });
+  } catch (cause) {
+    const message =
+      "the bridge's WebAssembly could not start. If the page has a Content Security Policy (CSP), " +
+      `add 'wasm-unsafe-eval' to its script-src. ${cause}`;
+    console.warn(`VTable Bridge: ${message}`);
+    throw Object.assign(new Error(message, { cause }), { code: "unsupported" });
+  }
+}
+
+/** @returns {BridgeApi} */
+function createApi() {
+  return {
+    async attachBridge(options) {
+      await (started ??= start());
+      const handle = wasm_bindgen.attach(options);
+      return {
+        tab: handle.tab,
+        call: (tool, args) => handle.call(tool, args),
+        detach: () => handle.detach(),
+      };
+    },
+  };
+}
+
+const script = /** @type {HTMLScriptElement | null} */ (document.currentScript);
+// frameElement is null under a parent of another origin. One of the same origin sees this frame's tables itself.
+const parentApi = window.frameElement ? window.parent.VTableBridge : undefined;
+const isFirstCopy = !window.VTableBridge && !parentApi;
+const api = (window.VTableBridge ??= parentApi ?? createApi());
+
+if (script && (script.dataset.token !== undefined || (isFirstCopy && script.dataset.static !== undefined))) {
+  const url = new URL("/bridge", script.src).href.replace(/^http/, "ws");
+  // A failure has been explained in the console, and there is no caller to tell.
+  api.attachBridge({ url, token: script.dataset.token ?? takeTokenFromAddress(), fromScriptTag: true }).catch(() => {});
+}
+
+/** Moves the token of the hub's link out of the address bar, before the app's own scripts can read or log it. */
+function takeTokenFromAddress() {
+  const key = "vtable-bridge-token";
+  const token = location.hash.startsWith("#token=") && new URLSearchParams(location.hash.slice(1)).get("token");
+  if (token) {
+    localStorage.setItem(key, token);
+    history.replaceState(history.state, "", location.pathname + location.search);
+  }
+  return localStorage.getItem(key) ?? "";
+}

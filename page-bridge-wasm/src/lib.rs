@@ -1,1 +1,17 @@
-//! The executor that runs in the page.
+//! The part of VTable Bridge that runs in the page: the link to the hub, and one runtime per tool prefix.
+//!
+//! A panic kills the WASM instance, so nothing here may panic on any input or on anything the page throws. Page
+//! code can also call back into the bridge, so no `RefCell` is borrowed across a call into the page.
+
+#![cfg_attr(not(test), deny(clippy::expect_used, clippy::indexing_slicing, clippy::panic))]
+
+mod attach;
+mod bridge;
+mod history;
+mod js;
+mod link;
+mod reply;
+mod sql;
+mod turn;
+mod value;
+mod vtable;

@@ -26,3 +26,13 @@ pub const SILENCE: Duration = Duration::from_secs(8);
 pub const CALL_TIME: Duration = Duration::from_secs(30);
 /// How long the SQL of one call may run.
 pub const SQL_TIME: Duration = Duration::from_secs(5);
+/// How much memory SQLite may take during one call.
+pub const SQL_MEMORY_BYTES: usize = 256 << 20;
+/// The largest text that SQL may make.
+pub const SQL_VALUE_BYTES: usize = 8 << 20;
+/// The most cells that one edit may write to a table. Adding or removing a record counts as one more.
+pub const MAX_EDIT_CELLS: usize = 250_000;
+/// The most edits that a tab's history keeps.
+pub const HISTORY_EDITS: usize = 100;
+/// The most changes that a tab's history keeps, over all its edits.
+pub const HISTORY_CHANGES: usize = 1_000_000;

@@ -9,7 +9,8 @@ tools! {
 
     /// List the connected browser tabs. The primary is the default for reads and the only one that accepts
     /// writes.
-    Reads "page_sessions" Sessions {} -> "`tabs`: `[{tab, role, title, url, runtimes, responsive}]`, oldest first."
+    Reads "page_sessions" Sessions {} -> "`tabs`: `[{tab, role, title, url, runtimes, responsive}]`, oldest first, and \
+        a `note` on pages that were refused or have left."
 
     /// Make a tab the primary, so that it accepts writes.
     Routes "page_attach" Attach {

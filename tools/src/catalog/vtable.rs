@@ -26,9 +26,9 @@ tools! {
         col: Option<Int<0>>,
         /// First row.
         row: Option<Int<0>>,
-        /// Number of columns. Default: to the last.
+        /// Number of columns. Default: 1 with col, else all.
         width: Option<Int<1>>,
-        /// Number of rows. Default: to the last.
+        /// Number of rows. Default: 1 with row, else all.
         height: Option<Int<1>>,
         /// Read the cells that the user has selected.
         selection: bool,
@@ -36,8 +36,8 @@ tools! {
         stored: bool,
         /// Rows to skip, from next_offset.
         offset: Option<Int<0>>,
-    } -> "`rows` (arrays), with `fields` naming their columns and `_row` their records; `ranges`, the blocks \
-          that they came from; `merged` ranges; `next_offset` when there is more."
+    } -> "`rows` (arrays); `grid_cols` and `grid_rows`, their coordinates; `fields` and `_row`, what each column and \
+          row shows (for a pivot table, `col_paths` and `row_paths`); `merged` ranges; the `selection`'s ranges."
 
     /// Run one SQLite SELECT over the live records of the page's tables (t1, t2, ...), whatever the grid's sort,
     /// filter or page. Columns are fields and hold stored values. Not in SELECT *: FIELD$text (text as

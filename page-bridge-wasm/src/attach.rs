@@ -1,0 +1,130 @@
+//! The JavaScript API: `attachBridge` and the handle that it resolves to.
+
+use std::cell::Cell;
+use std::fmt::Display;
+use std::rc::Rc;
+
+use js_sys::Promise;
+use vtable_tools::wire::Arguments;
+use vtable_tools::{Code, Error, Result, catalog};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::future_to_promise;
+
+use crate::bridge::{Bridge, Watcher};
+use crate::js::Js;
+use crate::link::{self, Hub};
+use crate::turn::Turn;
+
+const OPTIONS: [&str; 6] = ["url", "token", "mode", "tables", "onStatus", "onCall"];
+/// Set by the loader. Nobody holds that attachment's handle, so it does not keep the others from detaching.
+const FROM_SCRIPT_TAG: &str = "fromScriptTag";
+
+/// One attachment. All of a page's attachments share one tab, which leaves when the last one detaches.
+#[wasm_bindgen]
+pub struct Handle {
+    bridge: Rc<Bridge>,
+    watcher: u32,
+}
+
+/// What `VTableBridge.attachBridge` calls once the module has started.
+#[wasm_bindgen]
+pub fn attach(options: JsValue) -> std::result::Result<Handle, JsValue> {
+    attach_with(&Js::of(options)).map_err(rejection)
+}
+
+fn attach_with(options: &Js) -> Result<Handle> {
+    // An option that is silently ignored, such as a mask, would leave the page less safe than its author thinks.
+    if let Some(unknown) =
+        options.keys().iter().find(|key| !OPTIONS.contains(&key.as_str()) && *key != FROM_SCRIPT_TAG)
+    {
+        return Err(bad_option(&format!("has no option `{unknown}`. It takes: {}", OPTIONS.join(", "))));
+    }
+    let read_only = match options.get("mode").present().map(|mode| mode.text()).as_deref() {
+        None | Some("write") => false,
+        Some("read") => true,
+        Some(other) => return Err(bad_option(&format!("takes mode \"read\" or \"write\", not \"{other}\""))),
+    };
+    let hub = match (options.get("url").string(), options.get("token").string()) {
+        (Some(url), Some(token)) if url.starts_with("ws://") || url.starts_with("wss://") => {
+            Some(Hub { url, token })
+        }
+        (None, None) => None,
+        _ => return Err(bad_option("needs both `url` (ws://127.0.0.1:4399/bridge) and `token`, or neither")),
+    };
+    let bridge = Bridge::of_page()?;
+    bridge.tables.name_all(&options.get("tables"))?;
+    bridge.read_only.set(bridge.read_only.get() || read_only);
+    if let Some(hub) = hub {
+        link::connect(&bridge, hub);
+    }
+
+    thread_local!(static LAST_ID: Cell<u32> = const { Cell::new(0) });
+    LAST_ID.set(LAST_ID.get() + 1);
+    let watcher =
+        Watcher { id: LAST_ID.get(), on_status: options.get("onStatus"), on_call: options.get("onCall") };
+    if !options.get(FROM_SCRIPT_TAG).is_truthy() {
+        bridge.watchers.borrow_mut().push(watcher.clone());
+        bridge.tell_status(&watcher);
+    }
+    Ok(Handle { bridge, watcher: watcher.id })
+}
+
+#[wasm_bindgen]
+impl Handle {
+    /// The id that results and `page_sessions` give this page.
+    #[wasm_bindgen(getter)]
+    pub fn tab(&self) -> String {
+        self.bridge.tab.to_string()
+    }
+
+    /// Runs a tool in this page, with no hub involved.
+    pub fn call(&self, tool: JsValue, args: JsValue) -> Promise {
+        let (bridge, is_attached) = (self.bridge.clone(), self.is_attached());
+        let call = async move {
+            if !is_attached {
+                return Err(Code::TabGone.error("This handle was detached. Call attachBridge again."));
+            }
+            let (tool, json) = (Js::of(tool).text(), Js::global().get("JSON"));
+            let not_json = |why: &dyn Display| {
+                Code::BadArguments.error(format!("The arguments must be a JSON object. {why}"))
+            };
+            let args = json.call("stringify", (args,)).map_err(|error| not_json(&error.message))?.string();
+            let mut args: Arguments =
+                serde_json::from_str(args.as_deref().unwrap_or("{}")).map_err(|error| not_json(&error))?;
+            // The page can mean no tab but itself.
+            if catalog::find(&tool)?.is_writing() {
+                args.entry("tab").or_insert_with(|| bridge.tab.to_string().into());
+            }
+            let result = bridge.execute(&tool, &args, &Turn::new("page".into(), Rc::default())).await?;
+            json.call("parse", (result.0,))
+        };
+        future_to_promise(async { call.await.map(Into::into).map_err(rejection) })
+    }
+
+    /// Ends this attachment.
+    pub fn detach(&self) {
+        let is_last = matches!(self.bridge.watchers.borrow().as_slice(), [only] if only.id == self.watcher);
+        if is_last {
+            link::disconnect(&self.bridge);
+            self.bridge.read_only.set(false);
+        }
+        self.bridge.watchers.borrow_mut().retain(|watcher| watcher.id != self.watcher);
+    }
+}
+
+impl Handle {
+    fn is_attached(&self) -> bool {
+        self.bridge.watchers.borrow().iter().any(|watcher| watcher.id == self.watcher)
+    }
+}
+
+fn bad_option(complaint: &str) -> Error {
+    Code::BadArguments.error(format!("attachBridge {complaint}."))
+}
+
+/// An `Error` whose `code` and `message` also survive `JSON.stringify` and spreading.
+fn rejection(error: Error) -> JsValue {
+    let rejection = Js::global().get("Error").construct(()).unwrap_or_default();
+    rejection.set("code", error.code.name()).and_then(|()| rejection.set("message", error.message)).ok();
+    rejection.into()
+}

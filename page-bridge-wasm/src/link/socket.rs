@@ -1,0 +1,168 @@
+//! One WebSocket to the hub, from hello to close.
+
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
+
+use futures_channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
+use futures_util::StreamExt;
+use serde_json::value::RawValue;
+use vtable_tools::limits::SILENCE;
+use vtable_tools::wire::{Departure, Outcome, PROTOCOL, PageCall, PageTime, Refusal, Role, ToHub, ToPage};
+use vtable_tools::{Code, Error, Result};
+use wasm_bindgen_futures::spawn_local;
+
+use crate::bridge::{Bridge, Status};
+use crate::js::{self, Js, Listener};
+use crate::turn::Turn;
+
+const SHOW_LIFE_EVERY_MS: f64 = 500.0;
+/// The page's estimate of the hub's patience errs on the side of not running.
+const SILENCE_MARGIN_MS: f64 = 500.0;
+
+pub enum Event {
+    Opened,
+    Message(String),
+    Closed(u16),
+    Left,
+}
+
+pub enum Ending {
+    /// The browser would not even try.
+    NotOpened(Error),
+    /// The browser does not say why a handshake failed.
+    Failed,
+    Refused(Refusal),
+    Lost(Role),
+    /// The page itself said goodbye.
+    Left,
+}
+
+pub struct Socket {
+    socket: Js,
+    events: UnboundedSender<Event>,
+    _listeners: [Listener; 4],
+    last_sent: Cell<f64>,
+    is_over: Cell<bool>,
+    /// The `given_up` flag of each call in progress.
+    calls: RefCell<Vec<Weak<Cell<bool>>>>,
+}
+
+impl Socket {
+    pub fn open(url: &str) -> Result<(Rc<Self>, UnboundedReceiver<Event>)> {
+        let socket = Js::global().get("WebSocket").construct((url,))?;
+        let (events, receiver) = unbounded();
+        let forward = |name, convert: fn(Js) -> Event| {
+            let events = events.clone();
+            Listener::new(&socket, name, move |event| drop(events.unbounded_send(convert(event))))
+        };
+        let listeners = [
+            forward("open", |_| Event::Opened)?,
+            forward("message", |event| Event::Message(event.get("data").string().unwrap_or_default()))?,
+            // A socket that the page's policy blocks gets no close event.
+            forward("error", |_| Event::Closed(0))?,
+            forward("close", |event| Event::Closed(event.get("code").index().unwrap_or(0) as u16))?,
+        ];
+        let (last_sent, is_over, calls) = Default::default();
+        Ok((Rc::new(Self { socket, events, _listeners: listeners, last_sent, is_over, calls }), receiver))
+    }
+
+    pub async fn serve(
+        self: Rc<Self>,
+        mut events: UnboundedReceiver<Event>,
+        bridge: &Rc<Bridge>,
+        token: &str,
+    ) -> Ending {
+        let mut role = None;
+        let ending = loop {
+            match events.next().await {
+                Some(Event::Opened) => self.send(&ToHub::Hello {
+                    protocol: PROTOCOL,
+                    token: token.into(),
+                    tab: bridge.tab.clone(),
+                    page: bridge.page_info(),
+                    clock: PageTime(js::now()),
+                }),
+                Some(Event::Message(text)) => match serde_json::from_str(&text) {
+                    Ok(ToPage::Role(given)) => {
+                        role = Some(given);
+                        bridge.set_status(Status::Connected(given));
+                    }
+                    Ok(ToPage::Ping { serial }) => {
+                        self.send(&ToHub::Pong {
+                            serial,
+                            page: bridge.page_info(),
+                            clock: PageTime(js::now()),
+                        });
+                    }
+                    Ok(ToPage::Call(call)) => spawn_local(self.clone().answer(call, bridge.clone())),
+                    Err(_) => break Ending::Refused(Refusal::Version),
+                },
+                Some(Event::Closed(code)) => {
+                    break Refusal::from_close_code(code)
+                        .map(Ending::Refused)
+                        .or(role.map(Ending::Lost))
+                        .unwrap_or(Ending::Failed);
+                }
+                Some(Event::Left) | None => break Ending::Left,
+            }
+        };
+        self.close();
+        ending
+    }
+
+    async fn answer(self: Rc<Self>, call: PageCall, bridge: Rc<Bridge>) {
+        let outcome = if self.is_over() || PageTime(js::now()) > call.start_by {
+            Err(Code::Timeout.error("The page was blocked when the call arrived, so it did not run."))
+        } else {
+            let given_up = Rc::default();
+            self.calls.borrow_mut().push(Rc::downgrade(&given_up));
+            bridge.execute(&call.tool, &call.args, &Turn::new(call.client, given_up)).await
+        };
+        self.calls.borrow_mut().retain(|call| call.strong_count() > 0);
+        let json =
+            |text| RawValue::from_string(text).map_err(|error| Code::PageError.error(error.to_string()));
+        let outcome = outcome.and_then(|result| json(result.0)).map_or_else(Outcome::Error, Outcome::Result);
+        self.send(&ToHub::Reply { id: call.id, outcome });
+    }
+
+    fn send(&self, message: &ToHub) {
+        const OPEN: usize = 1;
+        let now = js::now();
+        if now - self.last_sent.replace(now) > SILENCE.as_millis() as f64 - SILENCE_MARGIN_MS {
+            self.give_up_calls();
+        }
+        if let (Some(OPEN), Ok(text)) =
+            (self.socket.get("readyState").index(), serde_json::to_string(message))
+        {
+            self.socket.call("send", (text,)).ok();
+        } else {
+            self.give_up_calls();
+        }
+    }
+
+    pub fn show_life(&self, now: f64) {
+        if now - self.last_sent.get() > SHOW_LIFE_EVERY_MS && !self.calls.borrow().is_empty() {
+            self.send(&ToHub::Working);
+        }
+    }
+
+    pub fn leave(&self, departure: Departure) {
+        self.send(&ToHub::Leaving(departure));
+        self.close();
+        self.events.unbounded_send(Event::Left).ok();
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.is_over.get()
+    }
+
+    fn close(&self) {
+        self.is_over.set(true);
+        self.give_up_calls();
+        self.socket.call("close", ()).ok();
+    }
+
+    fn give_up_calls(&self) {
+        self.calls.borrow().iter().filter_map(Weak::upgrade).for_each(|given_up| given_up.set(true));
+    }
+}

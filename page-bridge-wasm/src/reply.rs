@@ -1,0 +1,119 @@
+//! Turns a tool's typed result into JSON that fits the caller's `max_bytes`.
+
+use serde::Serialize;
+use vtable_tools::{Code, Error, Result, TabId};
+
+/// A result as compact JSON, with `tab`.
+pub struct Json(pub String);
+
+#[derive(Clone)]
+pub struct Reply {
+    pub tab: TabId,
+    pub max_bytes: usize,
+}
+
+/// Says that a list was cut and where to go on. It comes first in a result, where a client's own cut spares it.
+#[derive(Serialize)]
+pub struct Cut {
+    truncated: bool,
+    next_offset: usize,
+}
+
+impl Reply {
+    /// Returns as many as fit of `available` items that start at `offset`. `has_more` says whether others follow.
+    pub fn page<T: Serialize>(
+        &self,
+        (offset, available, has_more): (usize, usize, bool),
+        body: impl Fn(usize) -> T,
+    ) -> Result<Json> {
+        let render = |count: usize| {
+            let cut = (has_more || count < available)
+                .then_some(Cut { truncated: true, next_offset: offset + count });
+            self.render(cut, &body(count))
+        };
+        self.largest(available.min(1), available, &render)
+    }
+
+    /// Returns the result with as many as fit of `available` optional items.
+    pub fn sample<T: Serialize>(&self, available: usize, body: impl Fn(usize) -> T) -> Result<Json> {
+        self.largest(0, available, &|count| self.render(None, &body(count)))
+    }
+
+    fn render<T: Serialize>(&self, cut: Option<Cut>, body: &T) -> Result<String> {
+        #[derive(Serialize)]
+        struct Whole<'a, T> {
+            #[serde(flatten)]
+            cut: Option<Cut>,
+            tab: &'a TabId,
+            #[serde(flatten)]
+            body: &'a T,
+        }
+        serde_json::to_string(&Whole { cut, tab: &self.tab, body })
+            .map_err(|error| Code::PageError.error(error.to_string()))
+    }
+
+    fn largest(&self, least: usize, most: usize, render: &dyn Fn(usize) -> Result<String>) -> Result<Json> {
+        let whole = render(most)?;
+        if whole.len() <= self.max_bytes {
+            return Ok(Json(whole));
+        }
+        let mut best = render(least)?;
+        if best.len() > self.max_bytes {
+            return Err(self.too_large(best.len()));
+        }
+        let (mut fits, mut too_many) = (least, most);
+        while too_many - fits > 1 {
+            let count = fits.midpoint(too_many);
+            let json = render(count)?;
+            if json.len() <= self.max_bytes {
+                (fits, best) = (count, json);
+            } else {
+                too_many = count;
+            }
+        }
+        Ok(Json(best))
+    }
+
+    fn too_large(&self, bytes: usize) -> Error {
+        Code::TooLarge.error(format!(
+            "Even the shortest answer takes {bytes} bytes, and max_bytes is {}. Raise max_bytes (up to 1000000), or ask \
+             for fewer columns or shorter text.",
+            self.max_bytes
+        ))
+    }
+}
+
+/// The first `count` items, or all if there are fewer.
+pub fn first<T>(items: &[T], count: usize) -> &[T] {
+    items.get(..count).unwrap_or(items)
+}
+
+/// The length of a value's JSON, to stop collecting what can't be sent.
+pub fn json_len(value: &impl Serialize) -> usize {
+    serde_json::to_string(value).map_or(0, |json| json.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn page(max_bytes: usize, has_more: bool) -> Result<String> {
+        let reply = Reply { tab: "t".to_owned().try_into().unwrap(), max_bytes };
+        let rows = ["仓库仓库仓库仓库仓库仓库"; 3];
+        Ok(reply.page((10, rows.len(), has_more), |count| json!({ "rows": first(&rows, count) }))?.0)
+    }
+
+    #[test]
+    fn a_page_is_cut_by_bytes_and_says_so_first() {
+        assert!(page(137, false).unwrap().starts_with(r#"{"tab":"t","rows""#));
+        assert!(page(136, false).unwrap().starts_with(r#"{"truncated":true,"next_offset":12,"#));
+        assert!(page(999, true).unwrap().starts_with(r#"{"truncated":true,"next_offset":13,"#));
+    }
+
+    #[test]
+    fn a_page_that_would_make_no_progress_is_an_error() {
+        assert_eq!(page(80, false).unwrap_err().code, Code::TooLarge);
+    }
+}

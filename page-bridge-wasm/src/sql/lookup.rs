@@ -1,0 +1,97 @@
+//! Finds the rows that may equal a value, which keeps a join from being quadratic: SQLite builds no automatic
+//! index on a virtual table.
+//!
+//! SQLite tests each row again, so the answer may hold too many rows but never too few. A comparison may turn
+//! text into a number or the reverse, so both readings are filed and both are looked up.
+
+use std::hash::{DefaultHasher, Hasher};
+
+use rusqlite::types::ValueRef;
+
+use super::Column;
+
+pub struct Lookup {
+    /// Keys and their rows, sorted.
+    entries: Vec<(u64, usize)>,
+    has_numbers: bool,
+    has_numeric_text: bool,
+}
+
+impl Lookup {
+    pub fn new(column: &Column) -> Self {
+        let mut lookup =
+            Self { entries: Vec::with_capacity(column.len()), has_numbers: false, has_numeric_text: false };
+        for row in 0..column.len() {
+            let value = column.sql_value(row);
+            if let Some(number) = as_number(value) {
+                let is_text = matches!(value, ValueRef::Text(_));
+                lookup.has_numeric_text |= is_text;
+                lookup.has_numbers |= !is_text;
+                lookup.entries.push((number_key(number), row));
+            }
+            if let ValueRef::Text(text) = value {
+                lookup.entries.push((text_key(text), row));
+            }
+        }
+        lookup.entries.sort_unstable();
+        lookup
+    }
+
+    /// `None` if every row must be tried.
+    pub fn candidates(&self, value: ValueRef<'_>) -> Option<Candidates<'_>> {
+        let text = value.as_bytes().ok().filter(|_| matches!(value, ValueRef::Text(_)));
+        let number = as_number(value).filter(|_| text.is_none() || self.has_numbers);
+        let crosses_types = text.is_some() || self.has_numeric_text;
+        // SQLite and Rust may round differently between text and a fraction or a very large number.
+        if crosses_types && number.is_some_and(|number| number.fract() != 0.0 || number.abs() >= 1e15) {
+            return None;
+        }
+        let keys = [text.map(text_key), number.map(number_key)];
+        Some(Candidates(keys.map(|key| key.and_then(|key| self.entries_of(key)).unwrap_or_default())))
+    }
+
+    fn entries_of(&self, key: u64) -> Option<&[(u64, usize)]> {
+        let entries = &self.entries;
+        entries.get(
+            entries.partition_point(|entry| entry.0 < key)..entries.partition_point(|entry| entry.0 <= key),
+        )
+    }
+}
+
+/// The entries filed under a value's text and under its number.
+pub struct Candidates<'a>([&'a [(u64, usize)]; 2]);
+
+impl Candidates<'_> {
+    pub fn count(&self) -> usize {
+        self.0.iter().map(|entries| entries.len()).sum()
+    }
+
+    /// In source order.
+    pub fn rows(self) -> Vec<usize> {
+        let mut rows: Vec<_> = self.0.into_iter().flatten().map(|entry| entry.1).collect();
+        rows.sort_unstable();
+        rows.dedup();
+        rows
+    }
+}
+
+pub fn as_number(value: ValueRef<'_>) -> Option<f64> {
+    match value {
+        ValueRef::Integer(number) => Some(number as f64),
+        ValueRef::Real(number) => Some(number),
+        // SQLite stops reading a number at a NUL.
+        ValueRef::Text(text) => str::from_utf8(text).ok()?.split('\0').next()?.trim().parse().ok(),
+        ValueRef::Null | ValueRef::Blob(_) => None,
+    }
+}
+
+fn number_key(number: f64) -> u64 {
+    // Adding zero turns -0 into 0.
+    (number + 0.0).to_bits()
+}
+
+fn text_key(text: &[u8]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(text);
+    hasher.finish()
+}

@@ -1,0 +1,59 @@
+//! SQLite over tables that live elsewhere. Plain Rust: the page comes in through [`Catalog`] and [`Source`].
+//!
+//! The SQL is compiled once to learn which tables and columns it uses. Only those are copied, and it is then
+//! compiled again, with their types, and run. So no page code runs inside SQLite, and nothing outlives the call.
+
+mod column;
+mod keywords;
+mod lookup;
+mod sandbox;
+mod session;
+mod staging;
+#[cfg(test)]
+mod tests;
+mod vtab;
+
+use std::rc::Rc;
+
+pub use column::Column;
+pub use session::Session;
+pub use staging::{Cells, Staged};
+use vtable_tools::Result;
+
+/// The hidden column that holds a row's position. It needs no loading.
+pub const POSITION: &str = "_row";
+
+#[derive(Clone, Debug)]
+pub struct ColumnDef {
+    pub name: String,
+    /// Left out of `SELECT *`.
+    pub hidden: bool,
+}
+
+/// A table, as it is at one moment.
+pub trait Source {
+    /// The same whichever alias it was opened by.
+    fn name(&self) -> &str;
+    fn columns(&self) -> Vec<ColumnDef>;
+    /// For each position, whether a record is there.
+    fn present(&self) -> Vec<bool>;
+    fn load(&self, column: usize) -> Result<Column>;
+}
+
+/// The tables that SQL may name.
+pub trait Catalog {
+    fn names(&self) -> Vec<String>;
+    /// Opens a table by one of its [`Catalog::names`].
+    fn open(&self, name: &str) -> Result<Rc<dyn Source>>;
+}
+
+/// `name` as it must be written in SQL.
+pub fn quoted(name: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '$' || !c.is_ascii();
+    let is_word = name.starts_with(|c: char| !c.is_ascii_digit() && c != '$') && name.chars().all(is_plain);
+    if is_word { name.into() } else { always_quoted(name) }
+}
+
+pub fn always_quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}

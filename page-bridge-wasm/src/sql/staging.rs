@@ -1,0 +1,177 @@
+//! A table as SQLite sees it during one call: the columns that the SQL uses, with its writes laid over them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rusqlite::types::ValueRef;
+use vtable_tools::limits::MAX_EDIT_CELLS;
+use vtable_tools::{Code, Error, Result};
+
+use super::lookup::{Candidates, Lookup, as_number};
+use super::{Column, ColumnDef, POSITION, Source, always_quoted};
+use crate::value::{Types, Value};
+
+/// Staged values by column.
+pub type Cells = BTreeMap<usize, Value>;
+
+/// The net effect of an edit's statements on one table.
+#[derive(Debug, Default, PartialEq)]
+pub struct Staged {
+    /// By row. A row is here once a statement matches it, even if its values stay the same.
+    pub updated: BTreeMap<usize, Cells>,
+    pub deleted: BTreeSet<usize>,
+    pub inserted: Vec<Cells>,
+    /// Of each column that was loaded, which covers those written.
+    pub types: BTreeMap<usize, Types>,
+}
+
+impl Staged {
+    pub fn matched(&self) -> usize {
+        self.updated.len() + self.deleted.len() + self.inserted.len()
+    }
+}
+
+pub struct Staging {
+    pub defs: Vec<ColumnDef>,
+    /// Columns that the statements turned out to use.
+    pub wanted: BTreeSet<usize>,
+    /// Why a callback stopped the statement. SQLite would pass on only the message.
+    pub refusal: Option<Error>,
+    /// The SQL has `(a, b) IN …`, whose parts SQLite presents as plain equalities.
+    pub in_row_value_sql: bool,
+    columns: BTreeMap<usize, Column>,
+    lookups: BTreeMap<usize, Lookup>,
+    /// By row: false once deleted, or where the source has no record.
+    present: Vec<bool>,
+    source_rows: usize,
+    written: BTreeMap<usize, Cells>,
+    deleted: BTreeSet<usize>,
+    writes: usize,
+}
+
+impl Staging {
+    pub fn new(source: &dyn Source) -> Self {
+        let present = source.present();
+        Self {
+            defs: source.columns(),
+            wanted: BTreeSet::new(),
+            refusal: None,
+            in_row_value_sql: false,
+            columns: BTreeMap::new(),
+            lookups: BTreeMap::new(),
+            source_rows: present.len(),
+            present,
+            written: BTreeMap::new(),
+            deleted: BTreeSet::new(),
+            writes: 0,
+        }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.present.len()
+    }
+
+    pub fn is_present(&self, row: usize) -> bool {
+        self.present.get(row) == Some(&true)
+    }
+
+    pub fn is_position(&self, column: usize) -> bool {
+        self.defs.get(column).is_some_and(|def| def.name == POSITION)
+    }
+
+    /// The wanted columns that have yet to be loaded.
+    pub fn missing(&self) -> Vec<usize> {
+        let missing = |&column: &usize| !self.columns.contains_key(&column) && !self.is_position(column);
+        self.wanted.range(..self.defs.len()).copied().filter(missing).collect()
+    }
+
+    pub fn load(&mut self, index: usize, column: Column) {
+        self.columns.insert(index, column);
+    }
+
+    pub fn declaration(&self) -> String {
+        let columns = self.defs.iter().enumerate().map(|(index, def)| {
+            let declared = match self.columns.get(&index) {
+                Some(column) => column.declared_type(),
+                None => "INTEGER",
+            };
+            format!("{} {declared}{}", always_quoted(&def.name), if def.hidden { " HIDDEN" } else { "" })
+        });
+        format!("CREATE TABLE x({})", columns.collect::<Vec<_>>().join(","))
+    }
+
+    pub fn value(&self, row: usize, column: usize) -> Option<ValueRef<'_>> {
+        match self.columns.get(&column) {
+            Some(loaded) => Some(loaded.sql_value(row)),
+            None => self.is_position(column).then_some(ValueRef::Integer(row as i64)),
+        }
+    }
+
+    /// The rows that may satisfy all of these equalities, going by the narrowest; `None` for every row.
+    pub fn candidates(&mut self, equalities: &[(usize, ValueRef<'_>)]) -> Option<Vec<usize>> {
+        if let Some((_, value)) = equalities.iter().find(|(column, _)| self.is_position(*column)) {
+            return Some(as_number(*value).map(|row| row as usize).into_iter().collect());
+        }
+        for (column, _) in equalities {
+            let loaded = self.columns.get(column)?;
+            self.lookups.entry(*column).or_insert_with(|| Lookup::new(loaded));
+        }
+        let found =
+            equalities.iter().filter_map(|(column, value)| self.lookups.get(column)?.candidates(*value));
+        found.min_by_key(Candidates::count).map(Candidates::rows)
+    }
+
+    pub fn update(&mut self, row: usize, column: usize, value: ValueRef<'_>) -> Result<()> {
+        self.count_write()?;
+        let name = self.defs.get(column).map_or("", |def| &def.name);
+        let Some(loaded) = self.columns.get_mut(&column) else {
+            return Err(Code::NotEditable.error(format!("`{name}` can't be written.")));
+        };
+        let value = loaded
+            .interpret(row, value)
+            .map_err(|why| Code::InvalidValue.error(format!("The value for `{name}` is refused: {why}.")))?;
+        loaded.set(row, &value);
+        self.lookups.remove(&column);
+        self.written.entry(row).or_default().insert(column, value);
+        Ok(())
+    }
+
+    /// Adds an empty row.
+    pub fn insert(&mut self) -> Result<usize> {
+        self.count_write()?;
+        let row = self.rows();
+        self.present.push(true);
+        self.written.insert(row, Cells::new());
+        Ok(row)
+    }
+
+    pub fn delete(&mut self, row: usize) -> Result<()> {
+        self.count_write()?;
+        if let Some(present) = self.present.get_mut(row) {
+            *present = false;
+        }
+        self.written.remove(&row);
+        if row < self.source_rows {
+            self.deleted.insert(row);
+        }
+        Ok(())
+    }
+
+    fn count_write(&mut self) -> Result<()> {
+        self.writes += 1;
+        if self.writes > MAX_EDIT_CELLS {
+            return Err(Code::TooLarge
+                .error(format!("An edit may write at most {MAX_EDIT_CELLS} cells. Split it into several.")));
+        }
+        Ok(())
+    }
+
+    pub fn take_staged(&mut self) -> Staged {
+        let inserted = self.written.split_off(&self.source_rows).into_values().collect();
+        Staged {
+            updated: std::mem::take(&mut self.written),
+            deleted: std::mem::take(&mut self.deleted),
+            inserted,
+            types: self.columns.iter().map(|(&index, column)| (index, column.types())).collect(),
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! SQLite's virtual-table callbacks, over a [`Staging`]. None of them calls into the page.
+
+// rusqlite's traits are unsafe because of one layout rule, which both structs here follow.
+#![allow(unsafe_code)]
+
+use std::borrow::Cow;
+use std::ffi::{CStr, CString, c_int};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rusqlite::types::ValueRef;
+use rusqlite::vtab::{
+    Context, CreateVTab, Filters, IndexConstraintOp, IndexInfo, Inserts, Module, UpdateVTab, Updates, VTab,
+    VTabConnection, VTabCursor, VTabKind,
+};
+use rusqlite::{Connection, Error, Result, ffi};
+use vtable_tools::Code;
+
+use super::staging::Staging;
+
+/// rusqlite wants its callbacks' state to be `Send`, although a page has one thread.
+#[derive(Clone)]
+pub struct Shared(Arc<Mutex<Staging>>);
+
+impl Shared {
+    pub fn new(staging: Staging) -> Self {
+        Self(Arc::new(Mutex::new(staging)))
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, Staging> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn register(&self, db: &Connection, name: &str) -> Result<()> {
+        const MODULE: Module<Table> = Module::update_module();
+        db.create_module(name, &MODULE, Some(self.clone()))
+    }
+
+    fn write<T>(&self, write: impl FnOnce(&mut Staging) -> vtable_tools::Result<T>) -> Result<T> {
+        let mut staging = self.lock();
+        write(&mut staging).map_err(|refusal| {
+            staging.refusal = Some(refusal);
+            Error::ModuleError("refused".into())
+        })
+    }
+}
+
+#[repr(C)]
+struct Table {
+    base: ffi::sqlite3_vtab,
+    staging: Shared,
+}
+
+// SAFETY: only SQLite uses the pointers in `base`, on the thread that holds the connection.
+unsafe impl Send for Table {}
+
+// SAFETY: `Table` is `repr(C)` and starts with `sqlite3_vtab`.
+unsafe impl VTab for Table {
+    type Aux = Shared;
+    type Cursor<'a> = Cursor<'a>;
+
+    fn connect(
+        _: &mut VTabConnection,
+        staging: Option<&Shared>,
+        _: &str,
+        _: &str,
+        _: &str,
+        _: &[&str],
+    ) -> Result<(Cow<'static, CStr>, Self)> {
+        let staging = staging.ok_or(Error::InvalidQuery)?.clone();
+        let declaration = CString::new(staging.lock().declaration())?;
+        Ok((declaration.into(), Self { base: ffi::sqlite3_vtab::default(), staging }))
+    }
+
+    fn best_index(&self, info: &mut IndexInfo) -> Result<bool> {
+        let mut staging = self.staging.lock();
+        // The authorizer names most columns, but not those of a NATURAL or USING join. The mask is all ones for
+        // an UPDATE, and its last bit stands for all further columns.
+        let used = info.col_used();
+        staging.wanted.extend((0..63).filter(|column| used != u64::MAX && used >> column & 1 == 1));
+        let (mut equalities, mut estimate) = (Vec::new(), staging.rows().max(1) as f64);
+        for (index, constraint) in info.constraints().enumerate() {
+            let Ok(column) = usize::try_from(constraint.column()) else { continue };
+            if constraint.operator() != IndexConstraintOp::SQLITE_INDEX_CONSTRAINT_EQ {
+                continue;
+            }
+            staging.wanted.insert(column);
+            // SQLite would test an IN's rows again with the wrong affinity, and lose '007' IN (7).
+            let may_be_in = info.is_in_constraint(index)? || staging.in_row_value_sql;
+            if constraint.is_usable() && !may_be_in && info.collation(index)?.eq_ignore_ascii_case("BINARY") {
+                equalities.push((index, column));
+                // A constant may match much of the table, where a join's key seldom does.
+                let is_broad = info.rhs_value(index)?.is_some() && !staging.is_position(column);
+                estimate = if is_broad { (estimate / 4.0).max(1.0) } else { 1.0 };
+            }
+        }
+        for (argument, (index, _)) in (1..).zip(&equalities) {
+            info.constraint_usage(*index).set_argv_index(argument);
+        }
+        // The plan is the columns that `filter`'s arguments must equal.
+        info.set_idx_str(&equalities.iter().map(|(_, column)| format!("{column} ")).collect::<String>())?;
+        info.set_estimated_rows(estimate as i64);
+        info.set_estimated_cost(estimate);
+        Ok(true)
+    }
+
+    fn open(&self) -> Result<Cursor<'_>> {
+        let base = ffi::sqlite3_vtab_cursor::default();
+        Ok(Cursor { base, staging: &self.staging, rows: Box::new(0..0), row: None })
+    }
+}
+
+impl CreateVTab for Table {
+    const KIND: VTabKind = VTabKind::EponymousOnly;
+}
+
+/// SQLite passes the old and the new rowid before the columns.
+const FIRST_COLUMN: usize = 2;
+
+fn row_of(rowid: ValueRef<'_>) -> Result<usize> {
+    usize::try_from(rowid.as_i64()?).map_err(|_| Error::InvalidQuery)
+}
+
+fn rowid_is_fixed() -> vtable_tools::Error {
+    Code::NotEditable.error("`rowid` can't be written.")
+}
+
+impl UpdateVTab for Table {
+    fn delete(&mut self, rowid: ValueRef<'_>) -> Result<()> {
+        let row = row_of(rowid)?;
+        self.staging.write(|staging| staging.delete(row))
+    }
+
+    fn insert(&mut self, args: &Inserts<'_>) -> Result<i64> {
+        self.staging.write(|staging| {
+            if args.iter().nth(1) != Some(ValueRef::Null) {
+                return Err(rowid_is_fixed());
+            }
+            let row = staging.insert()?;
+            for (column, value) in args.iter().skip(FIRST_COLUMN).enumerate() {
+                if value != ValueRef::Null {
+                    staging.update(row, column, value)?;
+                }
+            }
+            Ok(row as i64)
+        })
+    }
+
+    fn update(&mut self, args: &Updates<'_>) -> Result<()> {
+        let row = row_of(args.iter().next().ok_or(Error::InvalidQuery)?)?;
+        self.staging.write(|staging| {
+            if args.iter().nth(1) != args.iter().next() {
+                return Err(rowid_is_fixed());
+            }
+            for (index, value) in args.iter().enumerate().skip(FIRST_COLUMN) {
+                if !args.no_change(index) {
+                    staging.update(row, index - FIRST_COLUMN, value)?;
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+#[repr(C)]
+struct Cursor<'a> {
+    base: ffi::sqlite3_vtab_cursor,
+    staging: &'a Shared,
+    rows: Box<dyn Iterator<Item = usize>>,
+    row: Option<usize>,
+}
+
+// SAFETY: `Cursor` is `repr(C)` and starts with `sqlite3_vtab_cursor`.
+unsafe impl VTabCursor for Cursor<'_> {
+    fn filter(&mut self, _: c_int, plan: Option<&CStr>, args: &Filters<'_>) -> Result<()> {
+        let mut staging = self.staging.lock();
+        let columns =
+            plan.and_then(|plan| plan.to_str().ok()).unwrap_or_default().split(' ').flat_map(str::parse);
+        self.rows = match staging.candidates(&columns.zip(args.iter()).collect::<Vec<_>>()) {
+            Some(rows) => Box::new(rows.into_iter()),
+            None => Box::new(0..staging.rows()),
+        };
+        drop(staging);
+        self.next()
+    }
+
+    fn next(&mut self) -> Result<()> {
+        let staging = self.staging.lock();
+        self.row = self.rows.find(|&row| staging.is_present(row));
+        Ok(())
+    }
+
+    fn eof(&self) -> bool {
+        self.row.is_none()
+    }
+
+    fn column(&self, context: &mut Context, column: c_int) -> Result<()> {
+        if context.no_change() {
+            return Ok(());
+        }
+        let staging = self.staging.lock();
+        match self.row.and_then(|row| staging.value(row, column as usize)) {
+            Some(value) => context.set_result(value),
+            None => Err(Error::ModuleError(
+                "a joined column was not loaded; join with ON instead of USING".into(),
+            )),
+        }
+    }
+
+    fn rowid(&self) -> Result<i64> {
+        self.row.map(|row| row as i64).ok_or(Error::InvalidQuery)
+    }
+}

@@ -1,0 +1,51 @@
+//! Who a call is for, and whether anyone is still waiting for it.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use futures_util::future::{Either, select};
+use vtable_tools::limits::CALL_TIME;
+use vtable_tools::{Code, Error, Result};
+
+use crate::{js, link};
+
+pub struct Turn {
+    /// The caller's name for itself.
+    pub client: String,
+    deadline: f64,
+    given_up: Rc<Cell<bool>>,
+}
+
+impl Turn {
+    /// Whoever holds `given_up` sets it once the caller has been told that no answer will come.
+    pub fn new(client: String, given_up: Rc<Cell<bool>>) -> Self {
+        Self { client, deadline: js::now() + CALL_TIME.as_millis() as f64, given_up }
+    }
+
+    /// The last check before a call changes anything, so that a call that timed out never runs later.
+    pub fn may_commit(&self) -> Result<()> {
+        if pulse() > self.deadline || self.given_up.get() { Err(out_of_time()) } else { Ok(()) }
+    }
+
+    /// Awaits `work` until the deadline.
+    pub async fn wait<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        match select(Box::pin(work), Box::pin(js::sleep(self.deadline - js::now()))).await {
+            Either::Left((result, _)) => result,
+            Either::Right(_) => Err(out_of_time()),
+        }
+    }
+}
+
+fn out_of_time() -> Error {
+    Code::Timeout.error(format!(
+        "The call was dropped and nothing was changed: the app's validators took over {} s, or the page lost the hub.",
+        CALL_TIME.as_secs()
+    ))
+}
+
+/// Reads the clock, and lets the hub know that the page is at work. Long loops call it.
+pub fn pulse() -> f64 {
+    let now = js::now();
+    link::show_life(now);
+    now
+}

@@ -1,0 +1,147 @@
+//! Brings the grid in step with records that were added, removed or regrouped.
+//!
+//! VTable's `addRecords` and `deleteRecords` are not used. Under a filter they change only a copy; under a sort
+//! they take other indexes and can't put a record back in its place; under `groupBy` they throw or do nothing.
+//! So the app's own array is changed, the view is derived from it again, and the app is sent VTable's events.
+
+use vtable_tools::{Code, Result};
+
+use super::records::IndexKey;
+use super::{Cell, Grid, Kind};
+use crate::js::Js;
+
+impl Grid {
+    /// Refuses where records can't be added or removed soundly.
+    pub fn check_structure_may_change(&self) -> Result<()> {
+        let own = self.source().get("dataSourceObj");
+        let why = if self.kind().is_pivot() {
+            "a pivot table gives its user no way to, and its app no event"
+        } else if self.is_lazy() {
+            "they come from a function of the app's, which has nowhere to keep the change"
+        } else if self.is_gantt_task_list() {
+            "the Gantt chart's timeline would not follow its task list"
+        } else if own.get("added").is_function() || own.get("deleted").is_function() {
+            "the app's data source keeps a store of its own"
+        } else if self.0.get("options.customMergeCell").len() > 0
+            && self.0.get("options.customMergeCell").is_array()
+        {
+            "its merged cells are fixed to positions, and would come to cover other records"
+        } else {
+            return Ok(());
+        };
+        Err(Code::Unsupported.error(format!("Records can't be added to or removed from this table: {why}.")))
+    }
+
+    /// Filters, groups, sorts and totals again, with the same rules, ticks, open groups and scroll position.
+    pub fn refresh(&self) -> Result<()> {
+        self.refilter(&self.filter_rules(), || Ok(())).map(drop)
+    }
+
+    /// Runs `change_records`, then derives the view with `rules`. Returns how many ticked records it hides.
+    pub fn refilter(&self, rules: &Js, change_records: impl FnOnce() -> Result<()>) -> Result<usize> {
+        let (source, kind) = (self.source(), self.kind());
+        if kind.is_pivot() {
+            return self.keeping_scroll(|| self.0.call("updateFilterRules", (rules,)).map(drop)).map(|()| 0);
+        }
+        let counts_records = self.0.get("pagination.totalCount") == source.get("sourceLength");
+        let derive = || {
+            change_records()?;
+            // Filed by index, like the ticks, and only a cache.
+            let originals = source.get("beforeChangedRecordsMap");
+            if originals.is_array() {
+                originals.set("length", 0)?
+            } else {
+                drop(originals.call_if_present("clear", ())?)
+            }
+            source.get("sortedIndexMap").call("clear", ())?;
+            if kind == Kind::Grouped {
+                // updateFilterRules would forget which groups are open.
+                source.set("lastFilterRules", self.filter_rules())?;
+                source.get("dataConfig").set("filterRules", rules)?;
+                source.call("updateGroup", ())?;
+            } else {
+                self.0.call("updateFilterRules", (rules,))?;
+            }
+            if counts_records {
+                self.0.get("pagination").set("totalCount", source.get("sourceLength"))?;
+            }
+            if kind == Kind::List { Ok(()) } else { self.rebuild_tree() }
+        };
+        let mut hidden = 0;
+        self.keeping_scroll(|| self.keeping_ticks(derive).map(|count| hidden = count))?;
+        Ok(hidden)
+    }
+
+    /// Lists the open nodes again. VTable itself leaves the children out when the tree is paged or sorted.
+    pub(super) fn rebuild_tree(&self) -> Result<()> {
+        let source = self.source();
+        source.get("sortedIndexMap").call("clear", ())?;
+        source.call("initTreeHierarchyState", ())?;
+        match source.get("lastSortStates") {
+            states if states.len() > 0 => source.call("sort", (states,))?,
+            _ => source.call("updatePagerData", ())?,
+        };
+        self.recount()?;
+        self.repaint()
+    }
+
+    pub(super) fn repaint(&self) -> Result<()> {
+        let (table, scene) = (&self.0, self.0.get("scenegraph"));
+        let resized = Js::global()
+            .get("Array")
+            .call("from", (table.get("internalProps._heightResizedRowMap").or_else(|| Js::object([])),))?;
+        let heights = resized
+            .items()
+            .map(|row| Ok((table.call("getRowHeight", (&row,))?, row)))
+            .collect::<Result<Vec<_>>>()?;
+        self.keeping_scroll(|| {
+            table.get("internalProps").set("useOneRowHeightFillAll", false)?;
+            self.layout().call("clearCellRangeMap", ())?;
+            scene.call("clearCells", ())?;
+            table.call_if_present("clearCellStyleCache", ())?;
+            scene.call("createSceneGraph", ())?;
+            heights
+                .iter()
+                .try_for_each(|(height, row)| table.call_if_present("setRowHeight", (row, height)).map(drop))
+        })?;
+        scene.call_if_present("recreateAllSelectRangeComponents", ())?;
+        scene.call("updateNextFrame", ()).map(drop)
+    }
+
+    pub(super) fn redraw(&self, at: Cell) -> Result<()> {
+        let scene = self.0.get("scenegraph");
+        scene.call("updateCellContent", at.args())?;
+        scene.call("updateNextFrame", ()).map(drop)
+    }
+
+    fn keeping_scroll(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        let before = ["scrollTop", "scrollLeft"].map(|axis| (axis, self.0.get(axis)));
+        work()?;
+        before
+            .iter()
+            .filter(|(axis, at)| self.0.get(axis) != *at)
+            .try_for_each(|(axis, at)| self.0.set(axis, at))
+    }
+
+    /// Tells the app of records that were at these paths in its own array.
+    pub fn announce_removed(&self, records: &Js, paths: Vec<Vec<usize>>) -> Result<()> {
+        let paths: Js = paths.into_iter().map(|path| IndexKey(path).to_js()).collect();
+        let event = [
+            ("records", records.into()),
+            ("recordIndexs", paths.into()),
+            ("rowIndexs", Js::from_iter::<[Js; 0]>([]).into()),
+            ("deletedCount", records.len().into()),
+        ];
+        self.0.call("fireListeners", ("delete_record", Js::object(event))).map(drop)
+    }
+
+    /// Tells the app of adjacent records, the first of which is now at this path in its own array.
+    pub fn announce_added(&self, records: &Js, path: Vec<usize>) -> Result<()> {
+        let event = [
+            ("records", records.into()),
+            ("recordIndex", IndexKey(path).to_js().into()),
+            ("recordCount", records.len().into()),
+        ];
+        self.0.call("fireListeners", ("add_record", Js::object(event))).map(drop)
+    }
+}

@@ -1,0 +1,85 @@
+//! The grid as the user sees it, by `col` and `row`.
+
+use std::collections::BTreeSet;
+
+use vtable_tools::Result;
+
+use super::{Block, Cell, Grid, Kind, value_of};
+use crate::js::Js;
+use crate::value::Value;
+
+impl Grid {
+    /// The columns and the rows in sight, frozen ones included.
+    pub fn visible_lines(&self) -> Result<(BTreeSet<usize>, BTreeSet<usize>)> {
+        let ((cols, rows), frozen) = (self.size(), self.frozen());
+        let body = self.0.call("getBodyVisibleCellRange", ())?;
+        let lines = |count: usize, first: usize, last: usize, start, end| {
+            let scrolled = body
+                .get(start)
+                .index()
+                .zip(body.get(end).index())
+                .into_iter()
+                .flat_map(|(start, end)| start..=end.min(count));
+            (0..first)
+                .chain(scrolled)
+                .chain(count.saturating_sub(last)..count)
+                .filter(|line| *line < count)
+                .collect()
+        };
+        Ok((
+            lines(cols, frozen.left, frozen.right, "colStart", "colEnd"),
+            lines(rows, frozen.top, frozen.bottom, "rowStart", "rowEnd"),
+        ))
+    }
+
+    pub fn selection(&self) -> Vec<Block> {
+        self.0.get("stateManager.select.ranges").items().filter_map(|range| Block::from_js(&range)).collect()
+    }
+
+    /// The position in the body that a cell shows, unless it is a header or a total.
+    fn body_position(&self, at: Cell) -> Option<usize> {
+        let position = if self.is_transposed() { at.col } else { at.row }.checked_sub(self.body_start())?;
+        let is_total = self.layout().call("isAggregation", at.args()).ok()?.is_truthy();
+        (!is_total && position < self.source().len()).then_some(position)
+    }
+
+    /// Whether reading the cell would make a lazy source fetch. `loaded` is [`Grid::records`]' `present`.
+    pub fn is_unloaded(&self, at: Cell, loaded: &[bool]) -> bool {
+        let index = self
+            .body_position(at)
+            .and_then(|position| self.source().call("getIndexKey", (position,)).ok()?.index());
+        index.is_some_and(|index| loaded.get(index) != Some(&true))
+    }
+
+    fn node_at(&self, at: Cell) -> Option<Js> {
+        let position = self.body_position(at).filter(|_| !self.kind().is_pivot())?;
+        self.source().call("get", (position,)).ok()?.present()
+    }
+
+    /// The record that a cell shows.
+    pub fn record_at(&self, at: Cell) -> Option<Js> {
+        self.node_at(at).filter(|node| !node.is_promise() && !node.get("vtableMerge").is_truthy())
+    }
+
+    pub fn cell_value(&self, at: Cell, stored: bool) -> Result<Value> {
+        // VTable has no value for a group's title, which it draws across the row.
+        if let Some(group) = self
+            .source()
+            .get("groupAggregator")
+            .present()
+            .and_then(|_| self.node_at(at))
+            .filter(|node| node.get("vtableMerge").is_truthy())
+        {
+            return Ok(value_of(&group.get("vtableMergeName")));
+        }
+        // A row number's stored value counts from 0, which nobody sees.
+        let stored = stored && !(at.col < self.row_number_columns() && self.kind() != Kind::PivotChart);
+        Ok(value_of(&self.0.call(if stored { "getCellOriginValue" } else { "getCellValue" }, at.args())?))
+    }
+
+    /// The merged range that a cell is part of.
+    pub fn merge_at(&self, at: Cell) -> Result<Option<Block>> {
+        Ok(Block::from_js(&self.0.call("getCellRange", at.args())?)
+            .filter(|block| block.width > 1 || block.height > 1))
+    }
+}

@@ -1,0 +1,53 @@
+//! The page's tables for the length of one call. Each is read at most once, so a call sees one state of it.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use vtable_tools::Result;
+
+use super::table::Table;
+use super::tables::{Bound, Listing, Tables};
+use crate::sql::{Catalog, Session, Source};
+use crate::turn::pulse;
+
+pub struct Page {
+    pub listing: Listing,
+    opened: RefCell<Vec<Rc<Table>>>,
+}
+
+impl Page {
+    pub fn new(tables: &Tables) -> Self {
+        Self { listing: tables.list(), opened: RefCell::default() }
+    }
+
+    /// The table called `name`, or the only one that the user can see.
+    pub fn table(&self, name: Option<&str>) -> Result<Rc<Table>> {
+        let bound = self.listing.pick(name)?;
+        if let Some(opened) = self.opened.borrow().iter().find(|table| table.name == bound.name) {
+            return Ok(opened.clone());
+        }
+        let table = Rc::new(Table::open(&bound.name, &bound.found.grid)?);
+        self.opened.borrow_mut().push(table.clone());
+        Ok(table)
+    }
+
+    pub fn sql(&self) -> Session<'_> {
+        Session::new(self, pulse)
+    }
+
+    /// What could not be seen of the tables that were read.
+    pub fn notes(&self) -> Result<Vec<String>> {
+        let opened = self.opened.borrow().clone();
+        Ok(opened.iter().map(|table| table.notes()).collect::<Result<Vec<_>>>()?.concat())
+    }
+}
+
+impl Catalog for Page {
+    fn names(&self) -> Vec<String> {
+        self.listing.tables.iter().flat_map(Bound::names).cloned().collect()
+    }
+
+    fn open(&self, name: &str) -> Result<Rc<dyn Source>> {
+        Ok(self.table(Some(name))?)
+    }
+}

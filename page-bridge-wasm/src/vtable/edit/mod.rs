@@ -1,0 +1,90 @@
+//! `vtable_edit`: stage, check, apply, verify, record.
+
+mod apply;
+mod cells;
+mod change;
+mod check;
+mod pin;
+mod plan;
+mod structure;
+mod watch;
+
+use std::rc::Rc;
+
+use serde::Serialize;
+use vtable_tools::catalog::vtable::Edit;
+use vtable_tools::{Code, Result};
+
+use super::catalog::Page;
+use crate::bridge::Bridge;
+use crate::history::{Change, Origin, Report, SAMPLE};
+use crate::js::Js;
+use crate::reply::{Json, Reply};
+use crate::turn::Turn;
+use change::Transaction;
+
+#[derive(Serialize)]
+struct Head {
+    edit: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    dry_run: bool,
+    matched: usize,
+}
+
+pub async fn handle(args: &Edit, page: &Page, bridge: &Bridge, turn: &Turn, reply: &Reply) -> Result<Json> {
+    let expected = args.expect_records.map(|count| count.get());
+    if expected.is_none() && !args.dry_run {
+        return Err(Code::BadArguments
+            .error("vtable_edit needs `expect_records`. A call with dry_run tells it, as `matched`."));
+    }
+    let staged = page.sql().stage(&args.sql)?;
+    let matched = staged.iter().map(|(_, staged)| staged.matched()).sum();
+    if let Some(expected) = expected.filter(|expected| *expected != matched) {
+        return Err(Code::CountMismatch.error(format!(
+            "The statements match {matched} record(s), not the {expected} expected. Nothing was changed; dry_run shows which. {}",
+            page.notes()?.join(" ")
+        ).trim_end()));
+    }
+
+    let mut transaction = Transaction { tables: bridge.tables.clone(), parts: Vec::new() };
+    let mut pending = check::Pending::default();
+    for (name, staged) in &staged {
+        let table = page.table(Some(name))?;
+        let part = plan::plan(&table, staged)?;
+        check::check(&table, &part, Some(&mut pending))?;
+        pending.remember(&table, staged.updated.keys().chain(&staged.deleted).copied())?;
+        transaction.parts.push(part);
+    }
+    let waited = turn.wait(pending.finish()).await?;
+
+    let mut head = Head { edit: None, dry_run: args.dry_run, matched };
+    let mut report = if args.dry_run || transaction.counts().changes() == 0 {
+        Report {
+            counts: transaction.counts(),
+            changes: transaction.differences(0, SAMPLE),
+            ..Report::default()
+        }
+    } else {
+        let now = if waited { &Page::new(&bridge.tables) } else { page };
+        if waited {
+            transaction.check(now)?;
+        }
+        turn.may_commit()?;
+        let (done, report) = transaction.commit(now)?;
+        let when = Js::global()
+            .get("Date")
+            .construct(())
+            .and_then(|now| now.call("toISOString", ()))
+            .map(|when| when.text());
+        let origin = Origin {
+            who: turn.client.clone(),
+            when: when.unwrap_or_default(),
+            tool: "vtable_edit",
+            sql: args.sql.clone(),
+        };
+        head.edit = Some(bridge.history.record(origin, Rc::new(done)));
+        report
+    };
+    report.notes.extend(page.notes().unwrap_or_default());
+    report.reply(reply, &head)
+}

@@ -1,0 +1,30 @@
+//! The `vtable` runtime. Only `adapter` knows VTable's API.
+
+mod adapter;
+mod catalog;
+mod edit;
+mod meta;
+mod names;
+mod query;
+mod read_cells;
+mod table;
+mod tables;
+
+pub use tables::Tables;
+use vtable_tools::Result;
+use vtable_tools::catalog::vtable::VtableCall;
+
+use crate::bridge::Bridge;
+use crate::reply::{Json, Reply};
+use crate::turn::Turn;
+use catalog::Page;
+
+pub async fn handle(call: VtableCall, bridge: &Bridge, turn: &Turn, reply: &Reply) -> Result<Json> {
+    let page = Page::new(&bridge.tables);
+    match call {
+        VtableCall::Meta(args) => meta::handle(&args, &page, reply),
+        VtableCall::ReadCells(args) => read_cells::handle(&args, &page, reply),
+        VtableCall::Query(args) => query::handle(&args, &page, reply),
+        VtableCall::Edit(args) => edit::handle(&args, &page, bridge, turn, reply).await,
+    }
+}

@@ -1,0 +1,281 @@
+//! A grid as a table of records and fields, at one moment.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+use vtable_tools::{Code, Result};
+
+use super::adapter::{Accessor, Grid, GridColumn, Place, Records, encode, value_of};
+use super::names::{Names, TEXT_SUFFIX};
+use crate::js::Js;
+use crate::sql::{Column, ColumnDef, POSITION, Source, quoted};
+use crate::value::{Tag, Value};
+
+/// Each field is two SQL columns, and SQLite allows 2000.
+const MAX_FIELDS: usize = 990;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hidden {
+    Row,
+    Shown,
+    Order,
+    Parent,
+    Depth,
+}
+
+const HIDDEN: [(Hidden, &str); 5] = [
+    (Hidden::Row, POSITION),
+    (Hidden::Shown, "_shown"),
+    (Hidden::Order, "_order"),
+    (Hidden::Parent, "_parent"),
+    (Hidden::Depth, "_depth"),
+];
+
+pub struct Field {
+    /// In SQL.
+    pub name: String,
+    pub accessor: Accessor,
+    /// The grid's columns for it: several if it is repeated, none if only the records have it.
+    pub columns: Vec<GridColumn>,
+}
+
+impl Field {
+    /// Its column, if it is a checkbox, a switch or a radio.
+    pub fn toggle(&self) -> Option<&GridColumn> {
+        self.columns.first().filter(|column| column.toggle.is_some())
+    }
+
+    pub fn is_in_grid(&self) -> bool {
+        self.columns.iter().any(|column| column.place != Place::Hidden)
+    }
+
+    pub fn is_computed(&self) -> bool {
+        matches!(self.accessor, Accessor::Computed(_)) && self.toggle().is_none()
+    }
+}
+
+/// What an SQL column stands for.
+pub enum SqlColumn<'a> {
+    Stored(&'a Field),
+    Text(&'a Field),
+    Hidden(Hidden),
+}
+
+pub struct Table {
+    pub name: String,
+    pub grid: Grid,
+    pub records: Records,
+    pub fields: Vec<Field>,
+    fields_left_out: bool,
+    /// Fields that were read and had values still to be fetched.
+    unloaded_fields: RefCell<BTreeSet<String>>,
+}
+
+impl Table {
+    pub fn open(name: &str, grid: &Grid) -> Result<Self> {
+        if !grid.is_live() {
+            return Err(Code::Conflict.error(format!("The app has released table {name}.")));
+        }
+        let records = grid.records()?;
+        let mut fields = grid_fields(grid);
+        let own_keys = records.keys(MAX_FIELDS + 1)?.into_iter().map(Accessor::Key);
+        let others: Vec<_> =
+            own_keys.filter(|key| fields.iter().all(|field| field.accessor != *key)).collect();
+        fields.extend(others.into_iter().map(|accessor| Field {
+            name: String::new(),
+            accessor,
+            columns: Vec::new(),
+        }));
+        let fields_left_out = fields.len() > MAX_FIELDS;
+        fields.truncate(MAX_FIELDS);
+        name_fields(&mut fields);
+        Ok(Self {
+            name: name.into(),
+            grid: grid.clone(),
+            records,
+            fields,
+            fields_left_out,
+            unloaded_fields: RefCell::default(),
+        })
+    }
+
+    /// The same table as it is now.
+    pub fn reopen(&self) -> Result<Self> {
+        Self::open(&self.name, &self.grid)
+    }
+
+    pub fn field(&self, name: &str) -> Result<&Field> {
+        self.fields.iter().find(|field| field.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names: Vec<_> = self.fields.iter().map(|field| field.name.as_str()).collect();
+            Code::NotFound.error(format!(
+                "{} has no field `{name}`. Fields: {}.",
+                self.name,
+                names.join(", ")
+            ))
+        })
+    }
+
+    /// The field shown in a `col`, or in a `row` of a transposed table.
+    pub fn field_on(&self, line: usize) -> Option<&Field> {
+        self.fields.iter().find(|field| field.columns.iter().any(|column| column.place == Place::Line(line)))
+    }
+
+    /// The stored values of `field` in an array of records.
+    pub fn values(&self, field: &Field, records: &Js) -> Result<Js> {
+        match field.toggle() {
+            Some(column) => self.grid.toggle_states(records, column),
+            None => self.grid.read(records, &field.accessor, field.columns.first()),
+        }
+    }
+
+    /// The text displayed for `field` in each record.
+    pub fn texts(&self, field: &Field) -> Result<Column> {
+        let column = field.columns.first();
+        let accessor = column.and_then(|column| column.format.as_ref()).unwrap_or(&field.accessor);
+        let mut shown = self.grid.read(&self.records.nodes, accessor, column)?;
+        if field.toggle().is_some() {
+            // Only a control's label is text.
+            let label = |value: Js| {
+                if value.string().is_some() || value.number().is_some() { value } else { value.get("text") }
+            };
+            shown = shown.items().map(label).collect();
+        }
+        let shown = self.encoded(field, &shown)?;
+        Ok((0..shown.len()).map(|row| Value::Text(shown.value(row).to_text())).collect())
+    }
+
+    pub fn stored(&self, field: &Field) -> Result<Column> {
+        self.encoded(field, &self.values(field, &self.records.nodes)?)
+    }
+
+    fn encoded(&self, field: &Field, values: &Js) -> Result<Column> {
+        let column = encode(values)?;
+        if column.types().has(Tag::Unloaded) {
+            self.unloaded_fields.borrow_mut().insert(field.name.clone());
+        }
+        Ok(column)
+    }
+
+    pub fn sql_column(&self, index: usize) -> Option<SqlColumn<'_>> {
+        let after_fields = index.saturating_sub(self.fields.len());
+        (self.fields.get(index).map(SqlColumn::Stored))
+            .or_else(|| HIDDEN.get(after_fields).map(|(hidden, _)| SqlColumn::Hidden(*hidden)))
+            .or_else(|| self.fields.get(after_fields - HIDDEN.len()).map(SqlColumn::Text))
+    }
+
+    /// The field that tells records apart for a reader: the first that holds data.
+    pub fn label_field(&self) -> Option<&Field> {
+        self.fields.iter().find(|field| field.toggle().is_none() && !field.is_computed())
+    }
+
+    pub fn label(&self, record: &Js) -> Value {
+        let stored = self.label_field().and_then(|field| field.accessor.get(record).ok());
+        stored.map(|stored| value_of(&stored).brief()).unwrap_or_default()
+    }
+
+    /// Names a record in a message.
+    pub fn describe(&self, record: &Js, row: Option<usize>) -> String {
+        let label =
+            self.label_field().map(|field| format!(" with {} = {}", quoted(&field.name), self.label(record)));
+        match row {
+            Some(row) => format!("the record{} ({}, _row {row})", label.unwrap_or_default(), self.name),
+            None => format!("the record{} ({})", label.unwrap_or_default(), self.name),
+        }
+    }
+
+    /// What a reading of this table could not see.
+    pub fn notes(&self) -> Result<Vec<String>> {
+        let (name, loaded) = (&self.name, self.records.count());
+        let mut notes = Vec::new();
+        if let Some(promised) = self.grid.promised_records().filter(|promised| *promised > loaded) {
+            notes.push(format!(
+                "{name} loads records on demand. This covers only the {loaded} loaded rows of {promised}."
+            ));
+        }
+        if self.records.has_unloaded_children()? {
+            notes.push(format!(
+                "Some nodes of {name} have children that are not loaded yet, and are not covered."
+            ));
+        }
+        if self.fields_left_out {
+            notes.push(format!("{name} has more than {MAX_FIELDS} fields; the rest are left out."));
+        }
+        let unloaded = self.unloaded_fields.borrow();
+        notes.extend(unloaded.iter().map(|field| {
+            format!("{name}.{field} has values that the app fetches on demand; they read as NULL.")
+        }));
+        Ok(notes)
+    }
+}
+
+/// Columns that show the same value make one field.
+fn grid_fields(grid: &Grid) -> Vec<Field> {
+    let mut fields: Vec<Field> = Vec::new();
+    for column in grid.columns() {
+        let is_plain = |field: &&mut Field| field.toggle().is_none() && column.toggle.is_none();
+        match fields.iter_mut().filter(is_plain).find(|field| field.accessor == column.accessor) {
+            Some(field) => field.columns.push(column),
+            None => fields.push(Field {
+                name: String::new(),
+                accessor: column.accessor.clone(),
+                columns: vec![column],
+            }),
+        }
+    }
+    fields
+}
+
+/// Real fields choose first, so that a checkbox or a computed column never takes a name from one.
+fn name_fields(fields: &mut [Field]) {
+    let mut names = Names::besides(HIDDEN.map(|(_, name)| name));
+    let mut by_precedence: Vec<_> = fields.iter_mut().collect();
+    by_precedence.sort_by_cached_key(|field| {
+        // Not by position, which would swap `ID` and `id` when the user drags a column.
+        (field.is_computed(), field.toggle().is_some(), field.columns.is_empty(), field.accessor.name())
+    });
+    for field in by_precedence {
+        let own = |column: &GridColumn| {
+            column.key.clone().or_else(|| Some(column.title.clone()).filter(|title| !title.is_empty()))
+        };
+        let wanted = field.accessor.name().or_else(|| field.columns.first().and_then(own));
+        field.name = names.claim(wanted.as_deref().unwrap_or("computed"));
+    }
+}
+
+impl Source for Table {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn columns(&self) -> Vec<ColumnDef> {
+        let stored = self.fields.iter().map(|field| ColumnDef { name: field.name.clone(), hidden: false });
+        let texts = self.fields.iter().map(|field| format!("{}{TEXT_SUFFIX}", field.name));
+        let hidden = HIDDEN.iter().map(|(_, name)| name.to_string()).chain(texts);
+        stored.chain(hidden.map(|name| ColumnDef { name, hidden: true })).collect()
+    }
+
+    fn present(&self) -> Vec<bool> {
+        self.records.present.clone()
+    }
+
+    fn load(&self, column: usize) -> Result<Column> {
+        let rows = 0..self.records.len();
+        let numbers = match self.sql_column(column).ok_or_else(|| Code::SqlError.error("No such column."))? {
+            SqlColumn::Stored(field) => return self.stored(field),
+            SqlColumn::Text(field) => return self.texts(field),
+            SqlColumn::Hidden(Hidden::Row) => rows.map(Some).collect(),
+            SqlColumn::Hidden(Hidden::Shown) => {
+                self.grid.shown(&self.records.nodes)?.into_iter().map(|shown| Some(shown.into())).collect()
+            }
+            SqlColumn::Hidden(Hidden::Order) => self.grid.order(&self.records)?,
+            SqlColumn::Hidden(Hidden::Parent) => rows.map(|row| self.records.parent(row)).collect(),
+            SqlColumn::Hidden(Hidden::Depth) => {
+                rows.map(|row| Some(self.records.ancestors(row).count())).collect()
+            }
+        };
+        Ok(numbers
+            .into_iter()
+            .map(|number| number.map_or(Value::Null, |number| Value::Number(number as f64)))
+            .collect())
+    }
+}

@@ -1,0 +1,154 @@
+//! Gives the page's tables their names. The page is searched at each call and no instance is kept alive, so an
+//! idle page pays nothing and a released table is simply not found again.
+
+use std::cell::{Cell, RefCell};
+
+use js_sys::WeakMap;
+use vtable_tools::{Code, Result};
+use wasm_bindgen::JsCast;
+
+use super::adapter::{Discovery, Found, Grid};
+use crate::js::Js;
+
+#[derive(Default)]
+pub struct Tables {
+    numbers: WeakMap,
+    last_number: Cell<usize>,
+    /// From the `tables` option.
+    named: RefCell<Vec<(String, Grid)>>,
+    /// Whether the last search found any, which covers those that a glance misses.
+    found_any: Cell<bool>,
+}
+
+pub struct Bound {
+    /// `t1`, `t2`, …
+    pub name: String,
+    pub aliases: Vec<String>,
+    pub found: Found,
+}
+
+pub struct Listing {
+    pub tables: Vec<Bound>,
+    /// What the search could not see.
+    pub notes: Vec<String>,
+}
+
+impl Tables {
+    /// Takes `{name: instance}`.
+    pub fn name_all(&self, instances: &Js) -> Result<()> {
+        let named = instances.keys().into_iter().map(|name| {
+            let is_numbered =
+                name.strip_prefix(['t', 'T', 'f', 'F']).is_some_and(|rest| rest.parse::<usize>().is_ok());
+            match Grid::new(&instances.at(&name)) {
+                _ if is_numbered => Err(Code::BadArguments
+                    .error(format!("The table name `{name}` is the bridge's own; pick another."))),
+                Some(grid) => Ok((name, grid)),
+                None => {
+                    Err(Code::BadArguments.error(format!("`tables.{name}` is not a live VTable instance.")))
+                }
+            }
+        });
+        let named = named.collect::<Result<Vec<_>>>()?;
+        let all = &mut *self.named.borrow_mut();
+        all.retain(|(old, _)| named.iter().all(|(new, _)| !new.eq_ignore_ascii_case(old)));
+        all.extend(named);
+        Ok(())
+    }
+
+    pub fn seem_present(&self) -> bool {
+        !self.live_named().is_empty() || self.found_any.get() || Discovery::glance()
+    }
+
+    fn live_named(&self) -> Vec<(String, Grid)> {
+        let mut named = self.named.take();
+        named.retain(|(_, grid)| grid.is_live());
+        self.named.replace(named.clone());
+        named
+    }
+
+    pub fn list(&self) -> Listing {
+        let Discovery { mut found, frames_out_of_reach, mut unbound } = Discovery::of_page();
+        let named = self.live_named();
+        for (_, grid) in &named {
+            if found.iter().all(|found| found.grid != *grid) {
+                found.push(Found::named(grid.clone()));
+                unbound = unbound.saturating_sub(1);
+            }
+        }
+        // Of tables found together, those that the user can see get the lower numbers and are listed first.
+        found.sort_by_key(|found| !found.visible);
+        let mut numbered: Vec<_> = found.into_iter().map(|found| (self.number(&found.grid), found)).collect();
+        numbered.sort_by_key(|(number, found)| (!found.visible, *number));
+        let bind = |(number, found): (usize, Found)| Bound {
+            name: format!("t{number}"),
+            aliases: named
+                .iter()
+                .filter(|(_, grid)| *grid == found.grid)
+                .map(|(name, _)| name.clone())
+                .collect(),
+            found,
+        };
+        let tables: Vec<_> = numbered.into_iter().map(bind).collect();
+        self.found_any.set(!tables.is_empty());
+        let notes = [
+            (frames_out_of_reach, "frame(s) of another origin could not be searched for tables."),
+            (
+                unbound,
+                "VTable canvas(es) could not be bound; the page can pass them in attachBridge's `tables`.",
+            ),
+        ];
+        Listing {
+            tables,
+            notes: notes
+                .iter()
+                .filter(|(count, _)| *count > 0)
+                .map(|(count, note)| format!("{count} {note}"))
+                .collect(),
+        }
+    }
+
+    fn number(&self, grid: &Grid) -> usize {
+        let key = grid.identity().raw().unchecked_ref();
+        Js::of(self.numbers.get(key)).index().unwrap_or_else(|| {
+            self.last_number.set(self.last_number.get() + 1);
+            self.numbers.set(key, &self.last_number.get().into());
+            self.last_number.get()
+        })
+    }
+}
+
+impl Bound {
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        [&self.name].into_iter().chain(&self.aliases)
+    }
+}
+
+impl Listing {
+    /// The table called `name`, or the only one that the user can see.
+    pub fn pick(&self, name: Option<&str>) -> Result<&Bound> {
+        let names = |tables: &[&Bound]| {
+            tables.iter().flat_map(|table| table.names()).cloned().collect::<Vec<_>>().join(", ")
+        };
+        let all: Vec<_> = self.tables.iter().collect();
+        if all.is_empty() && name.is_none() {
+            return Err(
+                Code::NoRuntime.error(format!("This page has no VTable right now. {}", self.notes.join(" ")))
+            );
+        }
+        if let Some(name) = name {
+            let found = all.iter().find(|table| table.names().any(|own| own.eq_ignore_ascii_case(name)));
+            return found.copied().ok_or_else(|| {
+                let others = if all.is_empty() { "none".into() } else { names(&all) };
+                Code::NotFound.error(format!(
+                    "The page has no table `{name}`; the app may have replaced it. Tables now: {others}."
+                ))
+            });
+        }
+        let visible: Vec<_> = all.iter().copied().filter(|table| table.found.visible).collect();
+        match if visible.is_empty() { &all[..] } else { &visible[..] } {
+            [only] => Ok(only),
+            several => Err(Code::Ambiguous
+                .error(format!("Pass `table`: one of {}. vtable_meta describes them.", names(several)))),
+        }
+    }
+}
