@@ -1,0 +1,160 @@
+// A real hub, a real Chromium, and a site of test pages on another port.
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { after, before } from "node:test";
+import { launchBrowser } from "../../scripts/browser.js";
+import { startHub, until } from "./programs.js";
+
+const ROOT = join(import.meta.dirname, "../..");
+export const DEMO_FOLDER = join(ROOT, "static/dist");
+
+const FILES = {
+  "/vtable.js": "node_modules/@visactor/vtable/dist/vtable.min.js",
+  "/editors.js": "node_modules/@visactor/vtable-editors/dist/vtable-editors.min.js",
+  "/app.js": "tests/support/page/app.js",
+};
+
+/** The tags that give a page VTable and the helpers of page/app.js. */
+export const APP_TAGS = Object.keys(FILES).map((path) => `<script src="${path}"></script>`).join("");
+
+export const bridgeTag = (hub, token = hub.pageToken) => `<script src="${hub.url}/bridge.js" data-token="${token}"></script>`;
+
+/** Serves FILES, and the pages that `add` returns an address for. */
+async function startSite() {
+  const pages = new Map();
+  const server = createServer(async (request, response) => {
+    const { pathname } = new URL(request.url, "http://site");
+    const page = pages.get(pathname);
+    if (page) return response.writeHead(200, { "content-type": "text/html; charset=utf-8", ...page.headers }).end(page.body);
+    if (!FILES[pathname]) return response.writeHead(404).end();
+    response.writeHead(200, { "content-type": "text/javascript; charset=utf-8", "cache-control": "max-age=600" });
+    response.end(await readFile(join(ROOT, FILES[pathname])));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address();
+  return {
+    port,
+    add(html, headers) {
+      const path = `/${pages.size}.html`;
+      pages.set(path, { body: `<!doctype html><title>Test page</title><body>${html}`, headers });
+      return `http://127.0.0.1:${port}${path}`;
+    },
+    stop: () => server.close().closeAllConnections(),
+  };
+}
+
+/** Starts a hub, a site and a browser for the tests of one file or suite, and stops them afterwards. */
+export function useStage({ hubArgs = [], browserArgs = () => [] } = {}) {
+  const stage = {
+    /** Opens an address. The page's `logs` collects its console, and `crashes` its uncaught errors. */
+    async visit(url, t) {
+      const page = Object.assign(await stage.context.newPage(), { logs: [], crashes: [] });
+      page.on("console", (message) => page.logs.push(message.text()));
+      page.on("pageerror", (error) => page.crashes.push(error.message));
+      t?.after(() => leave(page));
+      await page.goto(url);
+      return page;
+    },
+    /** Opens an address whose page attaches itself, and waits until it is the primary. */
+    attach: (url, t, hub = stage.hub) => asPrimary(hub, () => stage.visit(url, t)),
+    /**
+     * The same in a tab that Playwright does not know of. It keeps its own tabs in front, where the browser never
+     * hides or freezes them. `send` gives this one a DevTools command.
+     */
+    attachUnwatched: (url, t) =>
+      asPrimary(stage.hub, async () => {
+        const devtools = await stage.browser.newBrowserCDPSession();
+        const context = await devtools.send("Target.createBrowserContext");
+        const { targetId } = await devtools.send("Target.createTarget", { url, ...context });
+        const { sessionId } = await devtools.send("Target.attachToTarget", { targetId, flatten: false });
+        let id = 0;
+        const page = {
+          send: (method, params) => devtools.send("Target.sendMessageToTarget", { sessionId, message: JSON.stringify({ id: ++id, method, params }) }),
+          close: () => devtools.send("Target.disposeBrowserContext", context),
+        };
+        t.after(() => leave(page));
+        return page;
+      }),
+    openApp: (t, html = "") => stage.attach(stage.site.add(APP_TAGS + html + bridgeTag(stage.hub)), t),
+    /** Needs a hub that serves DEMO_FOLDER. */
+    openDemo: (t) => stage.attach(`${stage.hub.url}/#token=${stage.hub.pageToken}`, t),
+  };
+  async function asPrimary(hub, open) {
+    const known = (await tabsOf(hub)).map(({ tab }) => tab);
+    const page = await open();
+    const { tab } = await until(async () => (await tabsOf(hub)).find(({ tab }) => !known.includes(tab)));
+    await hub.call("page_attach", { tab });
+    return Object.assign(page, { tab }, toolsOf(hub, tab));
+  }
+  async function leave(page) {
+    await page.close();
+    await until(async () => (await tabsOf(stage.hub)).every(({ tab }) => tab !== page.tab));
+  }
+  before(async () => {
+    [stage.hub, stage.site] = await Promise.all([startHub({ args: hubArgs }), startSite()]);
+    stage.browser = await launchBrowser({ args: browserArgs(stage) });
+    stage.context = await stage.browser.newContext();
+  });
+  after(() => Promise.all([stage.browser?.close(), stage.hub?.stop(), stage.site?.stop()]));
+  return stage;
+}
+
+export const tabsOf = async (hub) => (await hub.call("page_sessions")).tabs;
+
+function toolsOf(hub, tab) {
+  const call = (tool, args) => hub.call(tool, { tab, ...args });
+  return {
+    call,
+    rows: async (sql, args) => (await call("vtable_query", { sql, ...args })).rows,
+    edit: (sql, records, args) => call("vtable_edit", { sql, expect_records: records, ...args }),
+    undo: (edit) => call("page_history", { action: "undo", edit }),
+    redo: (edit) => call("page_history", { action: "redo", edit }),
+  };
+}
+
+/**
+ * One page for a whole suite, whose table each test replaces: `await app.mount(() => mount({…}))`. The object has
+ * the tools of `attach`, and views of the app's own state.
+ */
+export function useApp(options) {
+  const stage = useStage(options);
+  const app = {
+    stage,
+    run: (work, argument) => app.page.evaluate(work, argument),
+    async mount(work, argument) {
+      await (await app.page.evaluateHandle(work, argument)).dispose();
+      await app.run(async () => {
+        await window.VTableBridge.attachBridge({ tables: { t: window.app.table } });
+        window.app.events.length = 0;
+      });
+    },
+    records: () => app.run(() => window.plain(window.app.records)),
+    /** The records as "a 30 x". */
+    lines: async () => (await app.records()).map((record) => Object.values(record).join(" ")),
+    /** The events since the last look. */
+    events: () => app.run(() => window.app.events.splice(0)),
+    screen: () => app.run(() => window.screenOf(window.app.table)),
+    /** Asserts that `call` is refused with this code and message, that nothing changed, and that the app heard nothing. */
+    async refuses(call, code, message = /./) {
+      await app.events();
+      const before = [await app.records(), await app.screen()];
+      await assert.rejects(call, { code, message });
+      assert.deepEqual([await app.records(), await app.screen(), await app.events()], [...before, []]);
+    },
+  };
+  before(async () => {
+    app.page = await stage.openApp();
+    Object.assign(app, toolsOf(stage.hub, app.page.tab));
+  });
+  after(() => assert.deepEqual(app.page.crashes, []));
+  return app;
+}
+
+export const BASE_LINES = ["a 30 x", "b 10 y", "c 40 x", "d 20 y", "e 50 z"];
+
+/** BASE_LINES with some lines replaced, each by the one with its id. */
+export const baseWith = (...lines) => BASE_LINES.map((base) => lines.find((line) => line[0] === base[0]) ?? base);

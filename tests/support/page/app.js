@@ -1,0 +1,65 @@
+// A small app around one VTable, for tests to set up and then look into.
+
+const { InputEditor, ListEditor } = VTable.editors;
+const EVENTS = ["change_cell_value", "add_record", "delete_record", "checkbox_state_change", "switch_state_change", "radio_state_change", "tree_hierarchy_state_change"];
+
+window.InputEditor = InputEditor;
+window.ListEditor = ListEditor;
+
+window.baseRecords = () =>
+  [["a", 30, "x"], ["b", 10, "y"], ["c", 40, "x"], ["d", 20, "y"], ["e", 50, "z"]].map(([id, n, g]) => ({ id, n, g }));
+
+/** `id` has no editor. `overrides` adds to a column's definition, by field. */
+window.baseColumns = (overrides = {}) =>
+  ["id", "n", "g"].map((field) => ({
+    field,
+    title: field.toUpperCase(),
+    sort: true,
+    editor: field === "id" ? undefined : new InputEditor(),
+    ...overrides[field],
+  }));
+
+window.validating = (validateValue) => Object.assign(new InputEditor(), { validateValue });
+
+/** Adds a table to the page, and logs its events as an app would see them. */
+window.addTable = (options = {}, { Table = VTable.ListTable, parent = document.body } = {}) => {
+  const container = parent.appendChild(document.createElement("div"));
+  container.style.cssText = "width:700px;height:320px";
+  const defaults = options.dataSource ? { columns: window.baseColumns() } : { records: window.baseRecords(), columns: window.baseColumns() };
+  const settings = { ...defaults, ...options };
+  const table = new Table(container, settings);
+  const events = [];
+  for (const type of EVENTS) {
+    table.on(type, ({ col, row, records, changedValue, checked }) => {
+      if (records) return void events.push([type, ...records.map((record) => record.id)]);
+      const record = [table.getCellOriginRecord(col, row)].flat(table.isPivotTable() ? 1 : 0)[0];
+      const field = table.isPivotTable() ? table.getBodyColumnDefine(col, row).indicatorKey : table.getBodyField(col, row);
+      events.push([type === "change_cell_value" ? "change" : type, record?.id ?? record?.[0], field, checked ?? changedValue]);
+    });
+  }
+  return { table, container, events, records: settings.records };
+};
+
+/** Replaces the page's table. SQL knows it as `t`. */
+window.mount = (options, placement) => {
+  window.app?.table.release();
+  window.app?.container.remove();
+  window.app = window.addTable(options, placement);
+  return window.app.table;
+};
+
+/** What the user sees: the grid's text, and its page. */
+window.screenOf = (table) => ({
+  page: table.pagination && [table.pagination.currentPage, table.pagination.perPageCount],
+  rows: Array.from({ length: table.rowCount }, (_, row) =>
+    Array.from({ length: table.colCount }, (_, col) => table.getCellValue(col, row) ?? table.getCellOriginRecord(col, row)?.vtableMergeName).join(" "),
+  ),
+});
+
+/** The text that is really drawn in a cell. */
+window.drawnText = (table, col, row) =>
+  [table.scenegraph.getCell(col, row).find((mark) => mark.type === "text", true)?.attribute.text].flat().join("");
+
+/** Records without the keys that VTable adds to them. */
+window.plain = (records) =>
+  JSON.parse(JSON.stringify(records, (key, value) => (/^(hierarchyState|filteredChildren|vtable)/.test(key) ? undefined : value)));
