@@ -1,4 +1,4 @@
-.PHONY: help setup demo test lint lint-rust lint-js unit integration static docs
+.PHONY: help setup demo test lint lint-rust lint-js unit integration static test-libraries docs
 
 # Apple's clang can't build for wasm32, and Homebrew keeps its own off the PATH.
 ifeq ($(shell uname),Darwin)
@@ -31,12 +31,22 @@ lint-js: setup
 unit: setup ## The Rust tests
 	cargo test --locked --workspace
 
-integration: static ## The real hub and shim, with and without a browser
+integration: static test-libraries ## The real hub and shim, with and without a browser
 	cargo build --locked
 	node --test --test-reporter=spec tests/programs/*.test.js tests/browser/*.test.js
 
 static: setup ## Bundle the demo app into static/dist
 	npm run --silent build
+
+# Only their browser builds are taken: as packages they would each bring a renderer of their own.
+TEST_LIBRARIES := $(foreach version,1.10.5 1.17.3 1.22.10 1.26.1 1.26.8,vtable@$(version)) vtable-gantt@1.26.1
+
+test-libraries: $(TEST_LIBRARIES:%=target/libraries/%.js) ## Fetch the VTable versions that the tests run on
+
+target/libraries/%.js:
+	@mkdir -p $(@D)
+	archive=$(@D)/$$(npm pack --silent --pack-destination $(@D) @visactor/$*) && \
+	  tar -xzOf $$archive package/dist/$(firstword $(subst @, ,$*)).min.js > $@.part && mv $@.part $@ && rm $$archive
 
 docs: ## Regenerate docs/tools.md from the tools' declarations
 	UPDATE_DOCS=1 cargo test -p vtable-tools

@@ -1,11 +1,10 @@
 // What vtable_edit refuses, and what it does when the app has a mind of its own.
 
 import assert from "node:assert/strict";
-import { describe, test } from "node:test";
-import { BASE_LINES, baseWith, useApp } from "../support/browser.js";
+import { test } from "node:test";
+import { BASE_LINES, baseWith, describeOnVersions } from "../support/browser.js";
 
-describe("an edit is checked, and verified", () => {
-  const app = useApp();
+describeOnVersions("an edit is checked, and verified", (app) => {
   const twoValues = "UPDATE t SET n = iif(id = 'a', 1, -5) WHERE id IN ('a', 'b')";
 
   test("the count must be given and right", async () => {

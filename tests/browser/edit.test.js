@@ -1,11 +1,10 @@
 // vtable_edit on flat tables, under each sort, filter and page.
 
 import assert from "node:assert/strict";
-import { describe, test } from "node:test";
-import { BASE_LINES, baseWith, useApp } from "../support/browser.js";
+import { test } from "node:test";
+import { BASE_LINES, baseWith, describeOnVersions } from "../support/browser.js";
 
-describe("an edit reaches the record that it names", () => {
-  const app = useApp();
+describeOnVersions("an edit reaches the record that it names", (app) => {
   const filterToY = () => mount().updateFilterRules([{ filterKey: "g", filteredValues: ["y"] }]);
 
   test("under a filter (VTable #5149)", async () => {

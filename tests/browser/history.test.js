@@ -1,10 +1,8 @@
 import assert from "node:assert/strict";
-import { describe, test } from "node:test";
-import { BASE_LINES, baseWith, useApp } from "../support/browser.js";
+import { test } from "node:test";
+import { BASE_LINES, baseWith, describeOnVersions } from "../support/browser.js";
 
-describe("page_history", () => {
-  const app = useApp();
-
+describeOnVersions("page_history", (app) => {
   test("there is nothing to undo at first", async () => {
     await app.mount(() => mount());
     await app.refuses(() => app.undo(), "not_found");

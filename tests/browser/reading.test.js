@@ -2,10 +2,9 @@
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { useApp } from "../support/browser.js";
+import { describeOnVersions, useApp } from "../support/browser.js";
 
-describe("reading", () => {
-  const app = useApp();
+describeOnVersions("reading", (app) => {
   const narrowed = () => {
     const table = mount({
       records: baseRecords().map((record) => ({ ...record, memo: "m" })),
@@ -101,28 +100,6 @@ describe("reading", () => {
     assert.deepEqual(seen, [...Array(2000).keys()]);
   });
 
-  test("bad SQL is refused, and the tab goes on working", async () => {
-    await app.mount(() => mount({ records: [{ id: "a", n: 1, get broken() { throw null; } }] }));
-    const endless = "WITH RECURSIVE r(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM r)";
-    const chain = (count) => Array.from({ length: count }, (_, i) => `c${i + 1} AS (SELECT * FROM c${i})`).join();
-    for (const [sql, code, message] of [
-      ["SELEC 1", "sql_error", /syntax error/],
-      ['SELECT "nn" FROM t', "sql_error", /Columns of t: id, n, g, broken/],
-      ["SELECT broken FROM t", "page_error", /threw/],
-      [`${endless} SELECT count(*) FROM r`, "timeout", /5 s/],
-      [`${endless} SELECT zeroblob(1e6) || i FROM r ORDER BY i DESC`, "too_large", /256 MB/],
-      ["SELECT hex(zeroblob(1e5))", "too_large", /max_bytes/],
-      [`SELECT ${"(".repeat(1e5)}1${")".repeat(1e5)}`, "sql_error", /./],
-      [`SELECT ${"(SELECT ".repeat(2000)}1${")".repeat(2000)}`, "sql_error", /./],
-      [`SELECT * FROM ${"(SELECT * FROM ".repeat(2000)}t${")".repeat(2000)}`, "sql_error", /./],
-      [`WITH c0 AS (SELECT 1), ${chain(20_000)} SELECT * FROM c20000`, "sql_error", /./],
-      [`SELECT ${"1 + ".repeat(5000)}1`, "sql_error", /too large/],
-    ]) {
-      await assert.rejects(app.rows(sql), { code, message }, sql.slice(0, 60));
-      assert.deepEqual(await app.rows("SELECT id FROM t"), [["a"]]);
-    }
-  });
-
   test("read_cells gives the page as displayed, or a block as stored", async () => {
     await app.mount(narrowed);
     const { rows, fields, _row } = await app.call("vtable_read_cells");
@@ -144,5 +121,31 @@ describe("reading", () => {
     await app.mount(() => mount());
     const { rows, notes } = await app.call("vtable_read_cells", { selection: true });
     assert.deepEqual([rows, notes], [[], ["The user has nothing selected."]]);
+  });
+});
+
+describe("SQL in the page", () => {
+  const app = useApp();
+
+  test("bad SQL is refused, and the tab goes on working", async () => {
+    await app.mount(() => mount({ records: [{ id: "a", n: 1, get broken() { throw null; } }] }));
+    const endless = "WITH RECURSIVE r(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM r)";
+    const chain = (count) => Array.from({ length: count }, (_, i) => `c${i + 1} AS (SELECT * FROM c${i})`).join();
+    for (const [sql, code, message] of [
+      ["SELEC 1", "sql_error", /syntax error/],
+      ['SELECT "nn" FROM t', "sql_error", /Columns of t: id, n, g, broken/],
+      ["SELECT broken FROM t", "page_error", /threw/],
+      [`${endless} SELECT count(*) FROM r`, "timeout", /5 s/],
+      [`${endless} SELECT zeroblob(1e6) || i FROM r ORDER BY i DESC`, "too_large", /256 MB/],
+      ["SELECT hex(zeroblob(1e5))", "too_large", /max_bytes/],
+      [`SELECT ${"(".repeat(1e5)}1${")".repeat(1e5)}`, "sql_error", /./],
+      [`SELECT ${"(SELECT ".repeat(2000)}1${")".repeat(2000)}`, "sql_error", /./],
+      [`SELECT * FROM ${"(SELECT * FROM ".repeat(2000)}t${")".repeat(2000)}`, "sql_error", /./],
+      [`WITH c0 AS (SELECT 1), ${chain(20_000)} SELECT * FROM c20000`, "sql_error", /./],
+      [`SELECT ${"1 + ".repeat(5000)}1`, "sql_error", /too large/],
+    ]) {
+      await assert.rejects(app.rows(sql), { code, message }, sql.slice(0, 60));
+      assert.deepEqual(await app.rows("SELECT id FROM t"), [["a"]]);
+    }
   });
 });

@@ -4,35 +4,43 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { join } from "node:path";
-import { after, before } from "node:test";
+import { basename, join } from "node:path";
+import { after, before, describe } from "node:test";
 import { launchBrowser } from "../../scripts/browser.js";
 import { startHub, until } from "./programs.js";
 
 const ROOT = join(import.meta.dirname, "../..");
 export const DEMO_FOLDER = join(ROOT, "static/dist");
 
-const FILES = {
-  "/vtable.js": "node_modules/@visactor/vtable/dist/vtable.min.js",
-  "/editors.js": "node_modules/@visactor/vtable-editors/dist/vtable-editors.min.js",
-  "/app.js": "tests/support/page/app.js",
+/** The versions that the table suite runs on, which the Makefile fetches. VTABLE_VERSIONS picks some of them. */
+export const VERSIONS = process.env.VTABLE_VERSIONS?.split(",") ?? ["1.10.5", "1.17.3", "1.22.10", "1.26.1", "1.26.8"];
+
+/** The folder behind each first segment of a script's path. */
+const SCRIPT_FOLDERS = {
+  libraries: "target/libraries",
+  editors: "node_modules/@visactor/vtable-editors/dist",
+  page: "tests/support/page",
 };
 
 /** The tags that give a page VTable and the helpers of page/app.js. */
-export const APP_TAGS = Object.keys(FILES).map((path) => `<script src="${path}"></script>`).join("");
+export const appTags = (version) =>
+  [`/libraries/vtable@${version}.js`, "/editors/vtable-editors.min.js", "/page/app.js"].map((path) => `<script src="${path}"></script>`).join("");
+
+export const APP_TAGS = appTags("1.26.1");
 
 export const bridgeTag = (hub, token = hub.pageToken) => `<script src="${hub.url}/bridge.js" data-token="${token}"></script>`;
 
-/** Serves FILES, and the pages that `add` returns an address for. */
+/** Serves the scripts, and the pages that `add` returns an address for. */
 async function startSite() {
   const pages = new Map();
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, "http://site");
     const page = pages.get(pathname);
     if (page) return response.writeHead(200, { "content-type": "text/html; charset=utf-8", ...page.headers }).end(page.body);
-    if (!FILES[pathname]) return response.writeHead(404).end();
-    response.writeHead(200, { "content-type": "text/javascript; charset=utf-8", "cache-control": "max-age=600" });
-    response.end(await readFile(join(ROOT, FILES[pathname])));
+    const folder = SCRIPT_FOLDERS[pathname.split("/")[1]];
+    if (!folder) return response.writeHead(404).end();
+    const script = await readFile(join(ROOT, folder, basename(pathname)));
+    response.writeHead(200, { "content-type": "text/javascript; charset=utf-8", "cache-control": "max-age=600" }).end(script);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = server.address();
@@ -79,7 +87,7 @@ export function useStage({ hubArgs = [], browserArgs = () => [] } = {}) {
         t.after(() => leave(page));
         return page;
       }),
-    openApp: (t, html = "") => stage.attach(stage.site.add(APP_TAGS + html + bridgeTag(stage.hub)), t),
+    openApp: (t, html = "", tags = APP_TAGS) => stage.attach(stage.site.add(tags + html + bridgeTag(stage.hub)), t),
     /** Needs a hub that serves DEMO_FOLDER. */
     openDemo: (t) => stage.attach(`${stage.hub.url}/#token=${stage.hub.pageToken}`, t),
   };
@@ -120,8 +128,8 @@ function toolsOf(hub, tab) {
  * One page for a whole suite, whose table each test replaces: `await app.mount(() => mount({…}))`. The object has
  * the tools of `attach`, and views of the app's own state.
  */
-export function useApp(options) {
-  const stage = useStage(options);
+export function useApp({ version = "1.26.1", stage, ...options } = {}) {
+  stage ??= useStage(options);
   const app = {
     stage,
     run: (work, argument) => app.page.evaluate(work, argument),
@@ -147,11 +155,25 @@ export function useApp(options) {
     },
   };
   before(async () => {
-    app.page = await stage.openApp();
+    app.page = await stage.openApp(undefined, "", appTags(version));
     Object.assign(app, toolsOf(stage.hub, app.page.tab));
   });
-  after(() => assert.deepEqual(app.page.crashes, []));
+  after(async () => {
+    await app.page.close();
+    assert.deepEqual(app.page.crashes, []);
+  });
   return app;
+}
+
+/** Declares a suite once for each version. `declare` gets the app, and `since("1.22")` to tell versions apart. */
+export function describeOnVersions(title, declare) {
+  describe(title, () => {
+    const stage = useStage();
+    for (const version of VERSIONS) {
+      const since = (oldest) => version.localeCompare(oldest, "en", { numeric: true }) >= 0;
+      describe(`on VTable ${version}`, () => declare(useApp({ version, stage }), since));
+    }
+  });
 }
 
 export const BASE_LINES = ["a 30 x", "b 10 y", "c 40 x", "d 20 y", "e 50 z"];
