@@ -261,9 +261,10 @@ impl Js {
     }
 }
 
-/// The error for a value thrown by the page, which need not be an `Error`.
+/// The error for a value thrown by the page, which need not be an `Error`. Its stack goes to the console.
 pub fn thrown(value: JsValue) -> Error {
     let value = Js(value);
+    Js::global().get("console").call("debug", ("VTable Bridge caught:", &value)).ok();
     let message = value.get("message").string().unwrap_or_else(|| value.text());
     Code::PageError.error(format!("The page threw: {}.", clip(message.trim_end_matches('.'), 300)))
 }

@@ -51,7 +51,7 @@ describeOnVersions("page_history", (app) => {
 
   for (const [what, sql, meddle] of [
     ["changed one of the cells", "UPDATE t SET n = 1 WHERE id < 'c'", () => app.table.changeCellValue(1, 2, 7)],
-    ["deleted the record", "UPDATE t SET n = 1 WHERE id < 'c'", () => app.table.deleteRecords([1])],
+    ["deleted the record", "UPDATE t SET n = 1 WHERE id < 'c'", () => app.records.splice(1, 1) && app.table.setRecords(app.records)],
     ["changed an inserted record", "INSERT INTO t VALUES ('f', 1, 'x'), ('g', 1, 'x')", () => app.table.changeCellValue(1, 7, 7)],
     ["added a deleted record again", "DELETE FROM t WHERE id < 'c'", () => app.table.addRecord({ id: "b", n: 10, g: "y" })],
     ["loaded other records", "DELETE FROM t WHERE id < 'c'", () => app.table.setRecords((app.records = [{ id: "q", n: 1, g: "q" }]))],
@@ -67,7 +67,7 @@ describeOnVersions("page_history", (app) => {
   test("undo never takes a twin for a record that is gone", async () => {
     await app.mount(() => mount({ records: [{ n: 1, g: "x" }, { n: 2, g: "x" }], columns: baseColumns().slice(1) }));
     await app.edit("UPDATE t SET n = 2 WHERE _row = 0", 1);
-    await app.run(() => app.table.deleteRecords([0]));
+    await app.run(() => app.records.shift() && app.table.setRecords(app.records));
     await app.refuses(() => app.undo(), "conflict");
   });
 

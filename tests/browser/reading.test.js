@@ -110,7 +110,7 @@ describeOnVersions("reading", (app) => {
 
   test("read_cells follows the scroll, and pages a long block", async () => {
     await app.mount(long);
-    await app.run(() => app.table.scrollToCell({ row: 501 }));
+    await app.run(() => app.table.setScrollTop(500 * 40 + 5));
     const { grid_rows, rows } = await app.call("vtable_read_cells");
     assert.deepEqual([grid_rows.slice(0, 2), rows[1]], [[0, 501], ["仓500", 500, "x"]]);
     const { next_offset: offset } = await app.call("vtable_read_cells", { row: 1, height: 2000 });

@@ -165,13 +165,13 @@ export function useApp({ version = "1.26.1", stage, ...options } = {}) {
   return app;
 }
 
-/** Declares a suite once for each version. `declare` gets the app, and `since("1.22")` to tell versions apart. */
+/** Declares a suite once for each version. `declare` gets the app, `since("1.22")`, and the version. */
 export function describeOnVersions(title, declare) {
   describe(title, () => {
     const stage = useStage();
     for (const version of VERSIONS) {
       const since = (oldest) => version.localeCompare(oldest, "en", { numeric: true }) >= 0;
-      describe(`on VTable ${version}`, () => declare(useApp({ version, stage }), since));
+      describe(`on VTable ${version}`, () => declare(useApp({ version, stage }), since, version));
     }
   });
 }

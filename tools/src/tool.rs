@@ -13,6 +13,8 @@ pub enum Effect {
     Reads,
     /// Changes where calls go, and nothing in a page.
     Routes,
+    /// Changes what the user sees, and no data.
+    Shows,
     /// Changes the app's data.
     Writes,
 }
@@ -75,7 +77,7 @@ impl Tool {
 
     /// Whether it requires `tab`, is accepted by the primary alone, and is refused by a read-only hub.
     pub fn is_writing(&self) -> bool {
-        self.effect == Effect::Writes
+        matches!(self.effect, Effect::Shows | Effect::Writes)
     }
 
     /// The declared arguments, then those that every tool of its kind has.

@@ -96,6 +96,19 @@ impl Column {
         }
     }
 
+    /// The rows whose text, in lower case, contains `needle`.
+    pub fn rows_containing<'a>(&'a self, needle: &'a str) -> impl Iterator<Item = usize> {
+        let in_string: Vec<_> = (0..self.spans.len())
+            .map(|code| self.string(code as f64).to_lowercase().contains(needle))
+            .collect();
+        let may_be_in_number = needle.chars().all(|c| c.is_ascii_digit() || matches!(c, '.' | '-'));
+        (0..self.len()).filter(move |&row| match self.cell(row) {
+            (Tag::Text | Tag::Date | Tag::Json, code) => in_string.get(code as usize) == Some(&true),
+            (Tag::Number, _) if !may_be_in_number => false,
+            _ => self.value(row).to_text().contains(needle),
+        })
+    }
+
     /// What an SQL value means in this cell. SQLite has no booleans, dates or objects, so the cell's present
     /// type decides, or the column's when the cell is empty.
     pub fn interpret(&self, row: usize, value: ValueRef<'_>) -> Result<Value, &'static str> {

@@ -1,6 +1,8 @@
 //! The page's tables for the length of one call. Each is read at most once, so a call sees one state of it.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use vtable_tools::Result;
@@ -33,6 +35,18 @@ impl Page {
 
     pub fn sql(&self) -> Session<'_> {
         Session::new(self, pulse)
+    }
+
+    /// The rows of `table` for which an SQL condition holds.
+    pub fn rows_where(&self, table: &Table, condition: &str) -> Result<Vec<usize>> {
+        let mut rows = BTreeSet::new();
+        // The line break ends any comment in the condition.
+        self.sql().query(&format!("SELECT _row FROM {} WHERE ({condition}\n)", table.name), &mut |row| {
+            let row = row.first().and_then(|row| row.to_text().parse::<usize>().ok());
+            rows.extend(row.filter(|row| table.records.present.get(*row) == Some(&true)));
+            ControlFlow::Continue(())
+        })?;
+        Ok(rows.into_iter().collect())
     }
 
     /// What could not be seen of the tables that were read.

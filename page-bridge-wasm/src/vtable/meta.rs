@@ -175,12 +175,7 @@ fn layout(table: &Table) -> Result<Layout> {
     let grid = &table.grid;
     let ((cols, rows), (header_rows, header_cols)) = (grid.size(), grid.headers());
     Ok(Layout {
-        shown: grid
-            .shown(&table.records.nodes)?
-            .iter()
-            .zip(&table.records.present)
-            .filter(|(shown, present)| **shown && **present)
-            .count(),
+        shown: table.shown_count()?,
         records_when_loaded: grid.promised_records(),
         grid: Size { cols, rows, header_rows, header_cols },
         frozen: grid.frozen(),

@@ -3,14 +3,17 @@
 mod adapter;
 mod catalog;
 mod edit;
+mod find;
 mod meta;
 mod names;
 mod query;
 mod read_cells;
 mod table;
 mod tables;
+mod view;
 
 pub use tables::Tables;
+pub use view::Trails;
 use vtable_tools::Result;
 use vtable_tools::catalog::vtable::VtableCall;
 
@@ -25,6 +28,8 @@ pub async fn handle(call: VtableCall, bridge: &Bridge, turn: &Turn, reply: &Repl
         VtableCall::Meta(args) => meta::handle(&args, &page, reply),
         VtableCall::ReadCells(args) => read_cells::handle(&args, &page, reply),
         VtableCall::Query(args) => query::handle(&args, &page, reply),
+        VtableCall::Find(args) => find::handle(&args, &page, reply),
+        VtableCall::View(args) => view::handle(&args, &page, &bridge.trails, turn, reply),
         VtableCall::Edit(args) => edit::handle(&args, &page, bridge, turn, reply).await,
     }
 }

@@ -14,6 +14,9 @@ use crate::value::{Tag, Value};
 /// Each field is two SQL columns, and SQLite allows 2000.
 const MAX_FIELDS: usize = 990;
 
+/// Fields that apps use for a record's identity.
+const ID_FIELDS: [&str; 4] = ["id", "_id", "uuid", "key"];
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Hidden {
     Row,
@@ -161,6 +164,24 @@ impl Table {
         (self.fields.get(index).map(SqlColumn::Stored))
             .or_else(|| HIDDEN.get(after_fields).map(|(hidden, _)| SqlColumn::Hidden(*hidden)))
             .or_else(|| self.fields.get(after_fields - HIDDEN.len()).map(SqlColumn::Text))
+    }
+
+    pub fn id_field(&self) -> Option<&Field> {
+        ID_FIELDS
+            .iter()
+            .filter_map(|name| self.field(name).ok())
+            .find(|field| field.toggle().is_none() && !field.is_computed())
+    }
+
+    /// How many records pass the filter.
+    pub fn shown_count(&self) -> Result<usize> {
+        Ok(self
+            .grid
+            .shown(&self.records.nodes)?
+            .iter()
+            .zip(&self.records.present)
+            .filter(|(shown, present)| **shown && **present)
+            .count())
     }
 
     /// The field that tells records apart for a reader: the first that holds data.

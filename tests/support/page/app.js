@@ -24,6 +24,7 @@ window.validating = (validateValue) => Object.assign(new InputEditor(), { valida
 /** Adds a table to the page, and logs its events as an app would see them. */
 window.addTable = (options = {}, { Table = VTable.ListTable, parent = document.body } = {}) => {
   const container = parent.appendChild(document.createElement("div"));
+  container.className = "container";
   container.style.cssText = "width:700px;height:320px";
   const defaults = options.dataSource ? { columns: window.baseColumns() } : { records: window.baseRecords(), columns: window.baseColumns() };
   const settings = { ...defaults, ...options };
@@ -33,7 +34,7 @@ window.addTable = (options = {}, { Table = VTable.ListTable, parent = document.b
     table.on(type, ({ col, row, records, changedValue, checked }) => {
       if (records) return void events.push([type, ...records.map((record) => record.id)]);
       const record = [table.getCellOriginRecord(col, row)].flat(table.isPivotTable() ? 1 : 0)[0];
-      const field = table.isPivotTable() ? table.getBodyColumnDefine(col, row).indicatorKey : table.getBodyField(col, row);
+      const field = table.isPivotTable() ? table.getBodyColumnDefine(col, row)?.indicatorKey : table.getBodyField(col, row);
       events.push([type === "change_cell_value" ? "change" : type, record?.id ?? record?.[0], field, checked ?? changedValue]);
     });
   }
@@ -43,7 +44,8 @@ window.addTable = (options = {}, { Table = VTable.ListTable, parent = document.b
 /** Replaces the page's table. SQL knows it as `t`. */
 window.mount = (options, placement) => {
   window.app?.table.release();
-  window.app?.container.remove();
+  window.app = undefined;
+  document.querySelectorAll(".container").forEach((container) => container.remove());
   window.app = window.addTable(options, placement);
   return window.app.table;
 };

@@ -1,7 +1,30 @@
 //! Tools for VTable grids.
 
 use crate::Int;
+use crate::argument::choice;
 use crate::tool::tools;
+
+choice! {
+    /// What `vtable_view` is to do.
+    ViewAction {
+        Sort = "sort",
+        Filter = "filter",
+        Page = "page",
+        Scroll = "scroll",
+        Select = "select",
+        Highlight = "highlight",
+        Expand = "expand",
+        Collapse = "collapse",
+        Resize = "resize",
+        MoveColumn = "move_column",
+        Reset = "reset",
+    }
+}
+
+choice! {
+    /// The direction of a sort.
+    Order { Asc = "asc", Desc = "desc", None = "none" }
+}
 
 tools! {
     /// A call to the `vtable` runtime.
@@ -51,6 +74,47 @@ tools! {
         /// Most rows to return. Default 100.
         limit: Option<Int<1>>,
     } -> "`columns`, `rows` (arrays), and `next_offset` when there is more."
+
+    /// Find a text in any field of any table, in stored and displayed values, in any letter case.
+    Reads "vtable_find" Find {
+        /// Part of a value.
+        text: String,
+        /// Default: all tables.
+        table: Option<String>,
+        /// Matches to skip, from next_offset.
+        offset: Option<Int<0>>,
+        /// Most matches to return. Default 50.
+        limit: Option<Int<1>>,
+    } -> "`total`, and `matches`: `[{table, _row, key, field, value}]`, with `text` where the cell displays \
+          something else. `key` is the record's first column."
+
+    /// Change what the user sees, never the data. sort: field, order. filter: where (replaces the grid's filter).
+    /// page: page. scroll, select: where and/or field, or col and row. highlight: where, field. expand, collapse:
+    /// where (default: all). resize: field, width. move_column: field, col. With no arguments, sort, filter, select
+    /// and highlight clear. reset puts back all that this tool changed.
+    Shows "vtable_view" View {
+        /// What to do.
+        action: ViewAction,
+        /// Needed when the page shows several tables.
+        table: Option<String>,
+        /// An SQL condition on the table's records, such as qty < 0.
+        r#where: Option<String>,
+        /// A column's field.
+        field: Option<String>,
+        /// Default asc.
+        order: Option<Order>,
+        /// From 1.
+        page: Option<Int<1>>,
+        /// Grid column, from 0.
+        col: Option<Int<0>>,
+        /// Grid row, from 0.
+        row: Option<Int<0>>,
+        /// Columns to select, or pixels to resize to.
+        width: Option<Int<1>>,
+        /// Rows to select.
+        height: Option<Int<1>>,
+    } -> "The view as it now is: `shown`, `paging`, `sort` and `filter`. By action: `matched` records, the `col` and \
+          `row` brought into sight, nodes `changed`, the `width` that VTable allowed, or what was `restored`."
 
     /// Change records with UPDATE, INSERT or DELETE statements, as one transaction: every cell must be editable
     /// and pass the app's validator, or nothing changes. The app's listeners fire as for a user's edit. Preview

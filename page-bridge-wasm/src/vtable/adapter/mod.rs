@@ -4,11 +4,14 @@
 //! So records are known here by object identity, and a write takes only a [`DataCell`]: an address that VTable
 //! has just confirmed to show that record's field.
 
+mod arrange;
 mod columns;
 mod discover;
 mod editor;
 mod flash;
+mod folding;
 mod loops;
+mod marking;
 mod owners;
 mod pivot;
 mod reach;
@@ -19,10 +22,13 @@ mod settings;
 mod toggles;
 mod write;
 
+pub use arrange::{ColumnId, Setting};
 pub use columns::{Accessor, GridColumn, Place};
 pub use discover::{Discovery, Found};
 pub use editor::{Editability, Editor, Verdict};
+pub use folding::{Folds, Nodes};
 pub use loops::{differences, encode, positions, to_js, types_of, value_of};
+pub use marking::RecordSet;
 pub use reach::{DataCell, Reach};
 pub use records::Records;
 use serde::Serialize;
@@ -89,6 +95,11 @@ impl Block {
     }
 }
 
+/// Whether a node of the view is a group's title, and not a record.
+fn is_group(node: &Js) -> bool {
+    node.get("vtableMerge").is_truthy()
+}
+
 impl Grid {
     /// `value` if it is a live table, or a Gantt chart's task list if it is that.
     pub fn new(value: &Js) -> Option<Self> {
@@ -132,11 +143,12 @@ impl Grid {
         !self.kind().is_pivot() && !self.source().get("dataSourceObj.records").is_array()
     }
 
+    /// The chart puts its timeline beside the list, in the same container.
     pub fn is_gantt_task_list(&self) -> bool {
-        self.0
-            .get("internalProps.element.parentElement.classList")
-            .call("contains", ("vtable-gantt",))
-            .is_ok_and(|is| is.is_truthy())
+        let container = self.0.get("internalProps.element.parentElement");
+        container
+            .call("querySelector", (":scope > .vtable-gantt",))
+            .is_ok_and(|timeline| timeline.is_object())
     }
 
     /// Columns and rows.

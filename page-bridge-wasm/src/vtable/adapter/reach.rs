@@ -5,6 +5,7 @@
 //! source alone: `updatePagination` would wipe the checkboxes, and expanding a node would tell the app.
 
 use std::cell::Cell as Flag;
+use std::collections::BTreeSet;
 
 use vtable_tools::{Code, Result};
 
@@ -29,7 +30,7 @@ pub struct Reach<'a> {
     positions: Vec<Option<usize>>,
     widened: Option<Widened>,
     /// Something was drawn while rows stood for other records than they will afterwards.
-    pub(super) needs_repaint: Flag<bool>,
+    needs_repaint: Flag<bool>,
 }
 
 /// What to put back.
@@ -114,7 +115,7 @@ impl Grid {
         )
     }
 
-    fn page_by(&self, paging: &Js) -> Result<()> {
+    pub(super) fn page_by(&self, paging: &Js) -> Result<()> {
         if self.kind().is_pivot() {
             self.layout().call_if_present("clearHeaderPathCache", ())?;
             self.layout().call("setPagination", (paging,)).map(drop)
@@ -125,7 +126,12 @@ impl Grid {
 
     pub(super) fn recount(&self) -> Result<()> {
         self.layout().call("clearCellRangeMap", ())?;
-        self.0.call("refreshRowColCount", ()).map(drop)
+        self.off_scene(|| self.0.call("refreshRowColCount", ()).map(drop))
+    }
+
+    /// Keeps VTable from moving frozen rows about in a scene that still shows the old ones.
+    pub(super) fn off_scene(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        self.0.get("scenegraph").with_property("clear", true, work)?
     }
 
     /// The first row of records, or the first column in a transposed table.
@@ -178,8 +184,18 @@ impl Reach<'_> {
         self.positions.get(index).is_some_and(Option::is_some)
     }
 
+    /// The rows that the records are in, or their columns in a transposed table.
+    pub fn lines(&self) -> BTreeSet<usize> {
+        let start = self.grid.body_start();
+        self.positions.iter().flatten().map(|position| start + position).collect()
+    }
+
     pub(super) fn positions(&self) -> &[Option<usize>] {
         &self.positions
+    }
+
+    pub fn repaint_afterwards(&self) {
+        self.needs_repaint.set(true);
     }
 
     pub(super) fn is_widened(&self) -> bool {
@@ -221,11 +237,11 @@ impl Drop for Reach<'_> {
         if !self.grid.is_live() {
             return;
         }
-        let restored = self.widened.as_ref().map_or(Ok(()), |widened| widened.restore(self.grid));
-        if let Err(error) =
-            restored.and_then(|()| if self.needs_repaint.get() { self.grid.repaint() } else { Ok(()) })
-        {
+        if let Some(Err(error)) = self.widened.as_ref().map(|widened| widened.restore(self.grid)) {
             crate::js::warn(&format!("the grid's view could not be put back. {}", error.message));
+        }
+        if self.needs_repaint.get() {
+            self.grid.repaint();
         }
     }
 }

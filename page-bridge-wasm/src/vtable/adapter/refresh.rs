@@ -5,8 +5,10 @@
 //! So the app's own array is changed, the view is derived from it again, and the app is sent VTable's events.
 
 use vtable_tools::{Code, Result};
+use wasm_bindgen::prelude::*;
 
 use super::records::IndexKey;
+use super::settings::as_list;
 use super::{Cell, Grid, Kind};
 use crate::js::Js;
 
@@ -39,53 +41,84 @@ impl Grid {
 
     /// Runs `change_records`, then derives the view with `rules`. Returns how many ticked records it hides.
     pub fn refilter(&self, rules: &Js, change_records: impl FnOnce() -> Result<()>) -> Result<usize> {
-        let (source, kind) = (self.source(), self.kind());
-        if kind.is_pivot() {
+        if self.kind().is_pivot() {
+            let settings = self.0.get("internalProps");
+            settings.set("dataConfig", settings.get("dataConfig").or_else(|| Js::object([])))?;
             return self.keeping_scroll(|| self.0.call("updateFilterRules", (rules,)).map(drop)).map(|()| 0);
         }
+        let source = self.source();
         let counts_records = self.0.get("pagination.totalCount") == source.get("sourceLength");
-        let derive = || {
+        let hidden = self.keeping_ticks(|| {
             change_records()?;
-            // Filed by index, like the ticks, and only a cache.
+            // The records as they were before any edit, filed by index.
             let originals = source.get("beforeChangedRecordsMap");
             if originals.is_array() {
-                originals.set("length", 0)?
+                originals.set("length", 0)
             } else {
-                drop(originals.call_if_present("clear", ())?)
+                originals.call_if_present("clear", ()).map(drop)
+            }?;
+            if *rules != self.filter_rules() {
+                source.call_if_present("clearForceVisibleRecords", ())?;
             }
-            source.get("sortedIndexMap").call("clear", ())?;
-            if kind == Kind::Grouped {
-                // updateFilterRules would forget which groups are open.
-                source.set("lastFilterRules", self.filter_rules())?;
-                source.get("dataConfig").set("filterRules", rules)?;
-                source.call("updateGroup", ())?;
-            } else {
-                self.0.call("updateFilterRules", (rules,))?;
-            }
+            self.keeping_groups_open(|| source.call("updateFilterRulesForSorted", (rules,)).map(drop))?;
             if counts_records {
                 self.0.get("pagination").set("totalCount", source.get("sourceLength"))?;
             }
-            if kind == Kind::List { Ok(()) } else { self.rebuild_tree() }
-        };
-        let mut hidden = 0;
-        self.keeping_scroll(|| self.keeping_ticks(derive).map(|count| hidden = count))?;
+            self.reorder()
+        })?;
+        self.repaint();
+        self.0.get("internalProps.emptyTip").call_if_present("resetVisible", ())?;
         Ok(hidden)
     }
 
-    /// Lists the open nodes again. VTable itself leaves the children out when the tree is paged or sorted.
-    pub(super) fn rebuild_tree(&self) -> Result<()> {
+    /// Lists the rows again, by the open nodes and the sort. VTable's own ways leave a tree's children out when
+    /// it is paged, and reuse an earlier order whatever has been edited since.
+    pub(super) fn reorder(&self) -> Result<()> {
         let source = self.source();
         source.get("sortedIndexMap").call("clear", ())?;
-        source.call("initTreeHierarchyState", ())?;
-        match source.get("lastSortStates") {
-            states if states.len() > 0 => source.call("sort", (states,))?,
-            _ => source.call("updatePagerData", ())?,
-        };
-        self.recount()?;
-        self.repaint()
+        if self.kind() != Kind::List {
+            source.call("initTreeHierarchyState", ())?;
+        }
+        let keys = as_list(self.0.get("internalProps.sortState")).items();
+        let keys = keys
+            .filter(|key| key.get("order").is_truthy() && key.get("order").text().to_lowercase() != "normal")
+            .map(|key| {
+                let own = self.0.call("_getSortFuncFromHeaderOption", (Js::UNDEFINED, key.get("field")))?;
+                // A list has a comparison of its own to fall back on, but a tree's children have none.
+                let compare = own.or_else(|| {
+                    if self.kind() == Kind::List {
+                        Js::UNDEFINED
+                    } else {
+                        Js::of(Closure::<dyn Fn(_, _, _) -> i32>::new(compare).into_js_value())
+                    }
+                });
+                Ok(Js::object([
+                    ("field", key.get("field").into()),
+                    ("order", key.get("order").into()),
+                    ("orderFn", compare.into()),
+                ]))
+            });
+        let keys = keys.collect::<Result<Js>>()?;
+        if keys.len() > 0 || source.get("lastSortStates").len() > 0 {
+            self.off_scene(|| source.call("sort", (keys,)).map(drop))?;
+        }
+        source.call("updatePagerData", ())?;
+        self.recount()
     }
 
-    pub(super) fn repaint(&self) -> Result<()> {
+    /// Takes from a record the array that the bridge gave it for children, and what VTable derived from that.
+    pub fn drop_children(&self, record: &Js) -> Result<()> {
+        ["children", "filteredChildren", "hierarchyState"].iter().try_for_each(|key| record.delete(*key))
+    }
+
+    /// The data is right whether or not VTable can draw it, which old versions can't on an empty page.
+    pub(super) fn repaint(&self) {
+        if let Err(error) = self.rebuild_scene() {
+            crate::js::warn(&format!("VTable could not redraw the grid. {}", error.message));
+        }
+    }
+
+    fn rebuild_scene(&self) -> Result<()> {
         let (table, scene) = (&self.0, self.0.get("scenegraph"));
         let resized = Js::global()
             .get("Array")
@@ -143,5 +176,17 @@ impl Grid {
             ("recordCount", records.len().into()),
         ];
         self.0.call("fireListeners", ("add_record", Js::object(event))).map(drop)
+    }
+}
+
+/// VTable's default order.
+fn compare(one: JsValue, other: JsValue, order: JsValue) -> i32 {
+    let is_after = if order == "desc" { one.lt(&other) } else { one.gt(&other) };
+    if one == other {
+        0
+    } else if is_after {
+        1
+    } else {
+        -1
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use vtable_tools::Result;
 
-use super::{Block, Cell, Grid, Kind, value_of};
+use super::{Block, Cell, Grid, Kind, is_group, value_of};
 use crate::js::Js;
 use crate::value::Value;
 
@@ -58,17 +58,13 @@ impl Grid {
 
     /// The record that a cell shows.
     pub fn record_at(&self, at: Cell) -> Option<Js> {
-        self.node_at(at).filter(|node| !node.is_promise() && !node.get("vtableMerge").is_truthy())
+        self.node_at(at).filter(|node| !node.is_promise() && !is_group(node))
     }
 
     pub fn cell_value(&self, at: Cell, stored: bool) -> Result<Value> {
         // VTable has no value for a group's title, which it draws across the row.
-        if let Some(group) = self
-            .source()
-            .get("groupAggregator")
-            .present()
-            .and_then(|_| self.node_at(at))
-            .filter(|node| node.get("vtableMerge").is_truthy())
+        if let Some(group) =
+            self.source().get("groupAggregator").present().and_then(|_| self.node_at(at)).filter(is_group)
         {
             return Ok(value_of(&group.get("vtableMergeName")));
         }

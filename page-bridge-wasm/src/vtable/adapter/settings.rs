@@ -24,6 +24,8 @@ pub enum FilterRule {
         #[serde(skip_serializing_if = "Option::is_none")]
         values_in_all: Option<usize>,
     },
+    /// Set by `vtable_view`.
+    Condition { r#where: Value },
     /// Only `_shown` can tell what it lets through.
     Function { function: bool },
 }
@@ -44,7 +46,7 @@ pub struct Frozen {
     pub bottom: usize,
 }
 
-fn as_list(value: Js) -> Js {
+pub(super) fn as_list(value: Js) -> Js {
     if value.is_array() { value } else { value.present().into_iter().collect() }
 }
 
@@ -58,13 +60,19 @@ fn field_name(field: &Js) -> String {
 
 impl Grid {
     pub fn sort_keys(&self) -> Vec<SortKey> {
-        let keys = as_list(self.0.get("internalProps.sortState")).items();
-        keys.map(|key| SortKey {
-            field: field_name(&key.get("field")),
-            order: key.get("order").text().to_lowercase(),
-        })
-        .filter(|key| matches!(key.order.as_str(), "asc" | "desc"))
-        .collect()
+        let (keys, field, order) = match self.kind().is_pivot() {
+            true => ("internalProps.dataConfig.sortRules", "sortField", "sortType"),
+            false => ("internalProps.sortState", "field", "order"),
+        };
+        let key = |key: Js| SortKey {
+            field: field_name(&key.get(field)),
+            order: key.get(order).text().to_lowercase(),
+        };
+        as_list(self.0.get(keys))
+            .items()
+            .map(key)
+            .filter(|key| matches!(key.order.as_str(), "asc" | "desc"))
+            .collect()
     }
 
     pub fn filter_rules(&self) -> Js {
@@ -83,7 +91,10 @@ impl Grid {
                 values: values.items().take(LISTED_VALUES).map(|value| value_of(&value).brief()).collect(),
                 values_in_all: Some(values.len()).filter(|count| *count > LISTED_VALUES),
             },
-            (None, _) => FilterRule::Function { function: true },
+            (None, _) => match rule.get("sqlCondition").present() {
+                Some(condition) => FilterRule::Condition { r#where: value_of(&condition).brief() },
+                None => FilterRule::Function { function: true },
+            },
         };
         self.filter_rules().items().map(rule).collect()
     }

@@ -9,7 +9,7 @@ use vtable_tools::{Code, Result};
 use wasm_bindgen::JsCast;
 
 use super::records::IndexKey;
-use super::{Cell, DataCell, Grid, GridColumn, Place};
+use super::{Cell, DataCell, Grid, GridColumn, Place, is_group};
 use crate::js::Js;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -167,7 +167,7 @@ impl Grid {
                 }
             }
             parked.call("set", (&record, Js::object([("tick", tick.into()), ("chosen", chosen.into())])))?;
-            ticked.extend((is_ticked && !record.get("vtableMerge").is_truthy()).then_some(record));
+            ticked.extend((is_ticked && !is_group(&record)).then_some(record));
         }
         let header = self.0.get("stateManager.headerCheckedState");
         change_view()?;
@@ -186,7 +186,6 @@ impl Grid {
             }
         }
         toggles.iter().try_for_each(|column| self.sum_up_ticks(column))?;
-        self.repaint()?;
         Ok(self.shown(&ticked.into_iter().collect())?.into_iter().filter(|shown| !shown).count())
     }
 
@@ -265,7 +264,7 @@ impl DataCell<'_> {
             .text();
         if toggle == Toggle::Radio {
             grid.choose(self.column, &key, &Js::of(on))?;
-            self.reach.needs_repaint.set(true);
+            self.reach.repaint_afterwards();
         } else {
             let state = grid.ticks().get(&key)?.or_else(|| Js::object([]));
             state.put(self.column.state_name(), on)?;

@@ -14,7 +14,7 @@ impl DataCell<'_> {
     pub fn write(&self, value: &Js) -> Result<()> {
         // VTable caches which equal values are merged.
         if self.reach.is_widened() || self.column.define.get("mergeCell").is_truthy() {
-            self.reach.needs_repaint.set(true);
+            self.reach.repaint_afterwards();
         }
         match (self.column.toggle, self.column.place) {
             (Some(toggle), _) => self.write_toggle(toggle, value.is_truthy()),

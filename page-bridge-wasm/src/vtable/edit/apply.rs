@@ -3,7 +3,7 @@
 
 use vtable_tools::{Code, Error, Result};
 
-use super::change::{TableChange, Transaction};
+use super::change::{CellChange, TableChange, Transaction};
 use super::check::current_values;
 use super::watch::Watch;
 use super::{cells, pin, structure};
@@ -111,7 +111,7 @@ fn verify(table: &Table, done: &mut TableChange, report: &mut Report) -> Result<
         cell.pin.follow(table, *row);
     }
     let records: Js = done.cells.iter().map(|cell| &cell.pin.record).collect();
-    let values = current_values(table, &done.cells, &records)?;
+    let values = values_after(table, &done.cells, &records)?;
     for (cell, now) in done.cells.iter_mut().zip(values) {
         if value_of(&now) == value_of(&cell.before) {
             let (value, record) = (value_of(&cell.after), cell.pin.describe(table));
@@ -126,15 +126,26 @@ fn verify(table: &Table, done: &mut TableChange, report: &mut Report) -> Result<
     structure::verify(table, done, report)
 }
 
+/// A tick can't be read back once the edit has moved its record out of the filter, and is taken as written.
+fn values_after(table: &Table, cells: &[CellChange], records: &Js) -> Result<Vec<Js>> {
+    let is_toggle = |cell: &CellChange| table.field(&cell.field).is_ok_and(|field| field.toggle().is_some());
+    let shown = if cells.iter().any(is_toggle) { table.grid.shown(records)? } else { Vec::new() };
+    let values = cells.iter().zip(current_values(table, cells, records)?).enumerate();
+    Ok(values
+        .map(
+            |(index, (cell, now))| {
+                if shown.get(index) == Some(&false) && is_toggle(cell) { cell.after.clone() } else { now }
+            },
+        )
+        .collect())
+}
+
 fn roll_back(table: &Table, done: &TableChange) -> Result<()> {
     let (table, inverse) = (table.reopen()?, done.inverse());
     let after = apply(&table, &inverse, &mut TableChange::none_in(&table.name), OnError::GoOn)?;
     let rows = super::check::locate(&after, inverse.cells.iter().map(|cell| &cell.pin))?;
-    let values = current_values(
-        &after,
-        &inverse.cells,
-        &rows.into_iter().map(|row| after.records.get(row)).collect(),
-    )?;
+    let values =
+        values_after(&after, &inverse.cells, &rows.into_iter().map(|row| after.records.get(row)).collect())?;
     match inverse.cells.iter().zip(values).find(|(cell, now)| value_of(now) != value_of(&cell.after)) {
         Some((cell, now)) => Err(Code::PageError.error(format!(
             "`{}` of {} is {}.",

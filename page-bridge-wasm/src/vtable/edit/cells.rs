@@ -62,6 +62,10 @@ fn write_run(
             Err(_) if index > 0 => return Ok(index),
             Err(error) => return Err(error),
         };
+        if field.columns.len() > 1 {
+            // VTable redraws only the cell that it was given.
+            reach.repaint_afterwards();
+        }
         let mut change = CellChange::clone(change);
         change.pin.record = record;
         // Old versions tell the app even of a write that changes nothing.

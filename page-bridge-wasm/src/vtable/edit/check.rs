@@ -17,12 +17,14 @@ use crate::vtable::table::{Field, Table};
 
 const LISTED_OPTIONS: usize = 20;
 
+type Matched = (Rc<Table>, Vec<(Pin, Contents)>);
+
 /// The answers of async validators, still to come.
 #[derive(Default)]
 pub struct Pending {
     verdicts: Vec<(Verdict, Value, String, String)>,
     /// The matched records as they were, because the user is free to work while validators do.
-    matched: Vec<(Rc<Table>, Vec<(Pin, Contents)>)>,
+    matched: Vec<Matched>,
 }
 
 impl Pending {

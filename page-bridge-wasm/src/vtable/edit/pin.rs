@@ -9,9 +9,6 @@ use crate::value::Value;
 use crate::vtable::adapter::{Accessor, positions, value_of};
 use crate::vtable::table::{Field, Table};
 
-/// Fields that apps use for a record's identity, in lower case.
-const ID_FIELDS: [&str; 4] = ["id", "_id", "uuid", "key"];
-
 #[derive(Clone)]
 pub struct Pin {
     pub record: Js,
@@ -47,7 +44,7 @@ pub fn find<'a>(table: &Table, pins: impl Iterator<Item = &'a Pin> + Clone) -> R
     if rows.iter().all(Option::is_some) {
         return Ok(rows);
     }
-    let id = id_field(table);
+    let id = table.id_field();
     let key = id.or(table.label_field());
     let by_key = key.map(|key| rows_by_value(table, key)).transpose()?.unwrap_or_default();
     for (row, pin) in rows.iter_mut().zip(pins).filter(|(row, _)| row.is_none()) {
@@ -68,11 +65,6 @@ pub fn find<'a>(table: &Table, pins: impl Iterator<Item = &'a Pin> + Clone) -> R
             .or_else(|| (is_same_size && agreement(pin.row) == 1.0).then_some(pin.row));
     }
     Ok(rows)
-}
-
-pub fn id_field(table: &Table) -> Option<&Field> {
-    let named = |name: &&str| table.fields.iter().find(|field| field.name.eq_ignore_ascii_case(name));
-    ID_FIELDS.iter().filter_map(named).find(|field| field.toggle().is_none() && !field.is_computed())
 }
 
 /// The row that has each value, or `None` where several have.

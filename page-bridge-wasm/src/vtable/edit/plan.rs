@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use vtable_tools::{Code, Error, Result};
 
 use super::change::{CellChange, Placed, TableChange};
-use super::pin::{Pin, id_field};
+use super::pin::Pin;
 use crate::js::Js;
 use crate::sql::{Cells, Staged};
 use crate::turn::pulse;
@@ -228,7 +228,7 @@ impl<'a> Planner<'a> {
 
     /// An id that has been unique so far is how the app, and undo, tell records apart.
     fn refuse_repeated_ids(&self, added: &[Placed]) -> Result<()> {
-        let Some(id) = id_field(self.table).filter(|_| !added.is_empty()) else { return Ok(()) };
+        let Some(id) = self.table.id_field().filter(|_| !added.is_empty()) else { return Ok(()) };
         let stored = self.table.stored(id)?;
         let kept: Vec<_> = (0..stored.len())
             .filter(|row| !self.staged.deleted.contains(row))

@@ -59,7 +59,7 @@ pub fn remove(table: &Table, removed: &[Placed], done: &mut Vec<Placed>, on_erro
             let made_for_them =
                 parent.filter(|_| kept.is_empty() && leaving.iter().any(|placed| placed.is_first_child_ever));
             done.extend(leaving);
-            made_for_them.map_or(Ok(()), |parent| records.get(parent).delete("children"))
+            made_for_them.map_or(Ok(()), |parent| table.grid.drop_children(&records.get(parent)))
         })
     })?;
     let gone = rows.iter().map(|(row, _)| records.get(*row)).collect();

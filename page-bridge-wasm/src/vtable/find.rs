@@ -1,0 +1,119 @@
+//! `vtable_find`.
+
+use std::rc::Rc;
+
+use serde::Serialize;
+use vtable_tools::catalog::vtable::Find;
+use vtable_tools::{Code, Result};
+
+use super::catalog::Page;
+use super::table::Table;
+use crate::reply::{Json, Reply, first};
+use crate::sql::Column;
+use crate::turn::pulse;
+use crate::value::Value;
+
+const DEFAULT_LIMIT: usize = 50;
+
+#[derive(Serialize)]
+struct Body<'a> {
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    notes: &'a [String],
+    total: usize,
+    matches: &'a [Match],
+}
+
+#[derive(Serialize)]
+struct Match {
+    table: String,
+    #[serde(rename = "_row")]
+    row: usize,
+    key: Value,
+    field: String,
+    value: Value,
+    /// As displayed, where that is not the value itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<Value>,
+}
+
+pub fn handle(args: &Find, page: &Page, reply: &Reply) -> Result<Json> {
+    if args.text.is_empty() {
+        return Err(Code::BadArguments.error("`text` is empty. For blank cells, query FIELD$text = ''."));
+    }
+    let tables = match &args.table {
+        None if !page.listing.tables.is_empty() => {
+            page.listing.tables.iter().map(|bound| page.table(Some(&bound.name))).collect()
+        }
+        name => vec![page.table(name.as_deref())],
+    };
+    let (offset, needle) = (args.offset.map_or(0, |offset| offset.get()), args.text.to_lowercase());
+    // A match takes more than one byte, so this is a bound on what can be sent.
+    let limit = args.limit.map_or(DEFAULT_LIMIT, |limit| limit.get()).min(reply.max_bytes / 10);
+    let (mut total, mut matches) = (0, Vec::new());
+    for table in tables {
+        let search = Search::of(table?, &needle)?;
+        let wanted = search.hits.iter().skip(offset.saturating_sub(total)).take(limit - matches.len());
+        matches.extend(wanted.filter_map(|&(row, field)| search.describe(row, field)));
+        total += search.hits.len();
+    }
+    let unseen = if args.table.is_none() { page.listing.notes.clone() } else { Vec::new() };
+    let notes = [unseen, page.notes()?].concat();
+    reply.page((offset, matches.len(), offset + matches.len() < total), |count| Body {
+        notes: &notes,
+        total,
+        matches: first(&matches, count),
+    })
+}
+
+struct Search {
+    table: Rc<Table>,
+    /// By field: its stored values, and its displayed ones if they differ. Kept only where there is a hit.
+    columns: Vec<Option<(Column, Option<Column>)>>,
+    /// Row and field, in that order.
+    hits: Vec<(usize, usize)>,
+}
+
+impl Search {
+    fn of(table: Rc<Table>, needle: &str) -> Result<Self> {
+        let (mut columns, mut hits) = (Vec::new(), Vec::new());
+        for (index, field) in table.fields.iter().enumerate() {
+            let is_control = field.toggle().is_some();
+            let is_formatted =
+                is_control || field.columns.first().is_some_and(|column| column.format.is_some());
+            let (stored, texts) =
+                (table.stored(field)?, is_formatted.then(|| table.texts(field)).transpose()?);
+            // A control's 1 or 0 is not text that anyone sees.
+            let searched = [Some(&stored).filter(|_| !is_control), texts.as_ref()];
+            let before = hits.len();
+            hits.extend(
+                searched
+                    .into_iter()
+                    .flatten()
+                    .flat_map(|column| column.rows_containing(needle))
+                    .map(|row| (row, index)),
+            );
+            columns.push((hits.len() > before).then_some((stored, texts)));
+            pulse();
+        }
+        hits.sort_unstable();
+        hits.dedup();
+        Ok(Self { table, columns, hits })
+    }
+
+    fn describe(&self, row: usize, field: usize) -> Option<Match> {
+        let (stored, texts) = self.columns.get(field)?.as_ref()?;
+        let value = stored.value(row);
+        Some(Match {
+            table: self.table.name.clone(),
+            row,
+            key: self.table.label(&self.table.records.get(row)),
+            field: self.table.fields.get(field)?.name.clone(),
+            text: texts
+                .as_ref()
+                .map(|texts| texts.value(row))
+                .filter(|text| text.to_text() != value.to_text())
+                .map(|text| text.brief()),
+            value: value.brief(),
+        })
+    }
+}
