@@ -7,11 +7,13 @@ use serde::Serialize;
 use vtable_client::Token;
 use vtable_client::api::{Caller, Status};
 use vtable_tools::catalog::hub::HubCall;
+use vtable_tools::files::withhold_paths;
 use vtable_tools::wire::{Arguments, ResultJson, Role};
 use vtable_tools::{Call, Code, Request, Result, TabId};
 
+use crate::files::Files;
 use crate::tabs::{Order, Tabs};
-use crate::{Origin, Site, VERSION};
+use crate::{Folder, Origin, Site, VERSION};
 
 /// How a hub is set up.
 #[derive(Debug)]
@@ -24,7 +26,9 @@ pub struct Settings {
     pub allowed_origins: Vec<Origin>,
     /// A folder to serve with the bridge added to its pages.
     pub site: Option<Site>,
-    /// Refuse every writing tool.
+    /// Where tools read and write files.
+    pub folder: Folder,
+    /// Refuse every writing tool, and replace no file.
     pub read_only: bool,
     /// Stop after this long without a tab or a call.
     pub exit_when_idle: Option<Duration>,
@@ -33,6 +37,7 @@ pub struct Settings {
 pub(crate) struct Hub {
     pub settings: Settings,
     pub tabs: Arc<Tabs>,
+    files: Files,
 }
 
 #[derive(Serialize)]
@@ -43,7 +48,8 @@ struct Attached {
 
 impl Hub {
     pub fn new(settings: Settings) -> Self {
-        Self { tabs: Arc::new(Tabs::new(settings.page_token.clone())), settings }
+        let files = Files::new(settings.folder.clone(), settings.read_only);
+        Self { tabs: Arc::new(Tabs::new(settings.page_token.clone())), files, settings }
     }
 
     /// Runs a tool. Dropping the future withdraws the call if it has not been sent to its tab.
@@ -62,7 +68,20 @@ impl Hub {
                 self.tabs.make_primary(&attach.tab)?;
                 Ok(json(&Attached { tab: attach.tab, role: Role::Primary }))
             }
-            _ => self.tabs.forward(request.tab.as_ref(), Order::new(&request, args, caller)).await,
+            _ => self.forward(&request, args, caller).await,
+        }
+    }
+
+    /// Whatever is wrong with a file is found before the page hears of the call.
+    async fn forward(&self, request: &Request, mut args: Arguments, caller: Caller) -> Result<ResultJson> {
+        let target = self.files.target(&request.files).await?;
+        let inputs = self.files.read(&request.files).await?;
+        withhold_paths(request.tool, &mut args);
+        let order = Order { inputs, ..Order::new(request, args, caller) };
+        let answer = self.tabs.forward(request.tab.as_ref(), order).await?;
+        match target {
+            Some(target) => Ok(json(&self.files.save(target, answer).await?.within(request.max_bytes))),
+            None => Ok(answer.result),
         }
     }
 

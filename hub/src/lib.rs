@@ -1,8 +1,10 @@
-//! The hub: it accepts calls from agents, and passes each to a browser tab. It knows tabs, roles and
-//! deadlines, and nothing of tables.
+//! The hub: it accepts calls from agents, and passes each to a browser tab. It knows tabs, roles,
+//! deadlines and files, and nothing of what is in a page.
 //!
 //! [`serve`] guards the routes and hands calls to the gate in `hub`, which answers or forwards them to `tabs`.
+//! On the way, `files` reads and writes what a call's arguments name.
 
+mod files;
 mod http;
 mod hub;
 pub mod limits;
@@ -10,6 +12,7 @@ mod origin;
 mod site;
 mod tabs;
 
+pub use files::Folder;
 pub use http::serve;
 pub use hub::Settings;
 pub use origin::Origin;

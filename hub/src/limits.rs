@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use vtable_client::api::REPLY_WITHIN;
-use vtable_tools::limits::{ANSWER_WITHIN, CALL_TIME};
+use vtable_tools::limits::CALL_TIME;
 
 /// Connected tabs. With this many, `page_sessions` can still list them all in one result.
 pub const MAX_TABS: usize = 32;
@@ -17,8 +17,21 @@ pub const MAX_WAITING_CALLS: usize = 32;
 pub const QUEUE_TIME: Duration = Duration::from_secs(20);
 /// How long a page has to reply: the time to start changing things, and a margin to finish.
 pub const REPLY_TIME: Duration = CALL_TIME.saturating_add(Duration::from_secs(5));
+/// How long a page has to take in the values of a call's files.
+pub const LOAD_TIME: Duration = Duration::from_secs(20);
+/// How long the hub may take to read a call's files, or to make the one that it saves.
+pub const FILE_TIME: Duration = Duration::from_secs(50);
+/// Files that one call reads.
+pub const MAX_INPUT_FILES: usize = 16;
+/// Rows times columns of a file that is read.
+pub const MAX_FILE_CELLS: usize = 20_000_000;
+/// What a workbook may unpack to.
+pub const MAX_UNPACKED_BYTES: u64 = 1 << 30;
+/// Calls whose files are worked on at once, which bounds the memory that they take.
+pub const MAX_FILE_JOBS: usize = 2;
 
 const _: () = assert!(
-    QUEUE_TIME.as_secs() + ANSWER_WITHIN.as_secs() + REPLY_TIME.as_secs() < REPLY_WITHIN.as_secs(),
+    QUEUE_TIME.as_secs() + LOAD_TIME.as_secs() + REPLY_TIME.as_secs() + 2 * FILE_TIME.as_secs()
+        < REPLY_WITHIN.as_secs(),
     "the hub must give a call up, and say why, before its client does"
 );

@@ -11,7 +11,7 @@ use crate::history::History;
 use crate::js::{self, Js};
 use crate::reply::{Json, Reply};
 use crate::turn::Turn;
-use crate::vtable;
+use crate::{transfer, vtable};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Status {
@@ -90,6 +90,9 @@ impl Bridge {
         }
         if request.tool.is_writing() && self.read_only.get() {
             return Err(Code::Denied.error("This page attached the bridge with mode \"read\"."));
+        }
+        if request.files.names_any() && turn.transfer.is_none() {
+            return Err(transfer::needs_hub());
         }
         for watcher in self.watching().iter().filter(|watcher| watcher.on_call.is_function()) {
             let args = Js::global()

@@ -12,6 +12,7 @@ mod js;
 mod link;
 mod reply;
 mod sql;
+mod transfer;
 mod turn;
 mod value;
 mod vtable;

@@ -4,9 +4,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 use vtable_tools::clip;
-
-/// Up to here a JavaScript number holds every whole number.
-pub const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+pub use vtable_tools::files::MAX_SAFE_INTEGER;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Value {

@@ -35,6 +35,8 @@ export async function attach(hub, tab, { origin = LOCAL_ORIGIN, manual = false, 
     roles: [],
     pings: [],
     calls: [],
+    /** The values of files, which come ahead of their call. */
+    inputs: [],
     /** While set, pings go unanswered, as in a blocked page. */
     isBlocked: false,
     send: (message) => socket.send(JSON.stringify(message)),
@@ -51,9 +53,10 @@ export async function attach(hub, tab, { origin = LOCAL_ORIGIN, manual = false, 
     },
   };
   socket.on("message", (data) => {
-    const { role, ping, call } = JSON.parse(data);
+    const { role, ping, input, call } = JSON.parse(data);
     if (role) page.roles.push(role);
     if (ping) page.pings.push(ping.serial);
+    if (input) page.inputs.push(input);
     if (call) page.calls.push(call);
     if (page.isBlocked) return;
     if (ping) page.pong(ping.serial);

@@ -4,6 +4,7 @@
 use serde_json::{Value, json};
 
 use crate::TabId;
+use crate::files::FileRole;
 
 /// One argument of a tool.
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +17,8 @@ pub struct Parameter {
     pub kind: Kind,
     /// Whether it must be given.
     pub required: bool,
+    /// What it says about files, which the hub then handles.
+    pub file_role: Option<FileRole>,
 }
 
 /// The type of a [`Parameter`].
@@ -23,6 +26,8 @@ pub struct Parameter {
 pub enum Kind {
     /// A string.
     Text,
+    /// A list of strings; empty when left out.
+    TextList,
     /// True or false; false when left out.
     Flag,
     /// A whole number within bounds.
@@ -38,7 +43,8 @@ pub enum Kind {
 
 impl Parameter {
     pub(crate) const fn of<T: Argument>(name: &'static str, description: &'static str) -> Self {
-        Self { name, description: description.trim_ascii(), kind: T::KIND, required: T::REQUIRED }
+        let description = description.trim_ascii();
+        Self { name, description, kind: T::KIND, required: T::REQUIRED, file_role: T::FILE_ROLE }
     }
 
     /// Bounds stay out of the schema: some clients drop them, so the description states them.
@@ -46,6 +52,9 @@ impl Parameter {
         let description = self.description;
         match self.kind {
             Kind::Text => json!({ "type": "string", "description": description }),
+            Kind::TextList => {
+                json!({ "type": "array", "items": { "type": "string" }, "description": description })
+            }
             Kind::Flag => json!({ "type": "boolean", "description": description }),
             Kind::Integer { .. } => json!({ "type": "integer", "description": description }),
             Kind::Choice(names) => json!({ "type": "string", "enum": names, "description": description }),
@@ -59,6 +68,7 @@ pub(crate) type Expected = String;
 pub(crate) trait Argument: Sized {
     const KIND: Kind;
     const REQUIRED: bool = true;
+    const FILE_ROLE: Option<FileRole> = None;
 
     /// Reads a value, which is null for an argument left out. Some clients send every value as a string, so
     /// each type also accepts its own JSON text.
@@ -83,6 +93,25 @@ impl Argument for String {
             Value::Number(number) => Ok(number.to_string()),
             _ => Err("a string".into()),
         }
+    }
+}
+
+impl Argument for Vec<String> {
+    const KIND: Kind = Kind::TextList;
+    const REQUIRED: bool = false;
+
+    fn read(value: &Value) -> Result<Self, Expected> {
+        match value {
+            Value::Null => Ok(Vec::new()),
+            Value::Array(items) => items.iter().map(String::read).collect(),
+            // A lone string may start with a bracket too, as in "[draft] counts.csv".
+            Value::String(text) => match serde_json::from_str(text) {
+                Ok(list @ Value::Array(_)) => Self::read(&list),
+                _ => Ok(vec![text.clone()]),
+            },
+            lone => String::read(lone).map(|text| vec![text]),
+        }
+        .map_err(|_| "a list of strings".into())
     }
 }
 

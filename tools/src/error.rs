@@ -61,7 +61,7 @@ codes! {
     Unresponsive = "unresponsive",
     /// The page has nothing that this tool works on.
     NoRuntime = "no_runtime",
-    /// No such table, record or edit.
+    /// No such table, record, edit or file.
     NotFound = "not_found",
     /// Several things match; the message lists them.
     Ambiguous = "ambiguous",
@@ -91,7 +91,7 @@ codes! {
     Timeout = "timeout",
     /// A write may or may not have run. Read before trying again.
     OutcomeUnknown = "outcome_unknown",
-    /// A path is outside the hub's file folder, or otherwise not allowed.
+    /// A path is outside the hub's file folder, is taken, or is otherwise not allowed.
     BadPath = "bad_path",
     /// A file can't be read as what its name says.
     BadFile = "bad_file",

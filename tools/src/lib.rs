@@ -4,6 +4,7 @@
 mod argument;
 pub mod catalog;
 mod error;
+pub mod files;
 pub mod limits;
 pub mod reference;
 mod request;

@@ -14,6 +14,14 @@ pub const MAX_MESSAGE_CHARS: usize = 2_000;
 pub const MAX_BODY_BYTES: usize = 4 << 20;
 /// One WebSocket message from a page.
 pub const MAX_FRAME_BYTES: usize = 4 << 20;
+/// The rows of a file that is read or written. An Excel sheet holds little more.
+pub const MAX_FILE_ROWS: usize = 1_000_000;
+/// The columns of a file that is read. Each is two SQL columns, and SQLite allows 2000.
+pub const MAX_FILE_COLUMNS: usize = 990;
+/// A file that is read; also the values that one call's files send either way, as JSON.
+pub const MAX_FILE_BYTES: usize = 256 << 20;
+/// Those values travel in parts of about this size, so that neither side is held up by one message.
+pub const FILE_PART_BYTES: usize = 256 << 10;
 
 /// How often the hub pings a page. The hub drives the heartbeat because timers crawl in hidden tabs.
 pub const HEARTBEAT: Duration = Duration::from_secs(2);

@@ -8,7 +8,8 @@ const INTRO: &str = "# Tools
 
 A writing tool requires `tab`, and only the primary tab accepts it. Every result from a page has `tab`. A result
 that is cut to `limit` or `max_bytes` starts with `truncated` and `next_offset`: pass that as `offset` to go on.
-Numbers and booleans may also be sent as their JSON text. [sql.md](sql.md) describes the tables that SQL sees.
+Numbers, booleans and lists may also be sent as their JSON text, and a list of one as that string. [sql.md](sql.md)
+describes the tables that SQL sees, and [files.md](files.md) how files are read and written.
 ";
 
 /// The whole page.
@@ -34,6 +35,7 @@ fn section(tool: &Tool) -> String {
 fn row(parameter: &Parameter) -> String {
     let kind = match parameter.kind {
         Kind::Text => "string".into(),
+        Kind::TextList => "list of strings".into(),
         Kind::Flag => "boolean".into(),
         Kind::Integer { min, .. } => format!("integer, from {min}"),
         Kind::Choice(names) => format!("`{}`", names.join("`, `")),

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::argument::Argument;
+use crate::files::FileArguments;
 use crate::limits::{DEFAULT_RESULT_BYTES, MAX_RESULT_BYTES, MIN_RESULT_BYTES};
 use crate::wire::Arguments;
 use crate::{Call, Code, Int, Result, TabId, Tool, catalog, clip};
@@ -18,6 +19,8 @@ pub struct Request {
     pub tab: Option<TabId>,
     /// The most bytes that its result may have.
     pub max_bytes: usize,
+    /// The files that it names.
+    pub files: FileArguments,
     /// Its own arguments.
     pub call: Call,
 }
@@ -36,6 +39,7 @@ impl Request {
         Ok(Self {
             tool,
             call: (tool.read)(&reader)?,
+            files: FileArguments::read(tool, &reader)?,
             tab: if tool.is_writing() { Some(reader.get("tab")?) } else { reader.get("tab")? },
             max_bytes: reader
                 .get::<Option<MaxBytes>>("max_bytes")?

@@ -15,6 +15,8 @@ pub enum Effect {
     Routes,
     /// Changes what the user sees, and no data.
     Shows,
+    /// Writes a file, and changes nothing in a page.
+    Saves,
     /// Changes the app's data.
     Writes,
 }
@@ -97,7 +99,7 @@ impl Tool {
         }
         let annotations = Annotations {
             read_only_hint: self.effect == Effect::Reads,
-            destructive_hint: self.effect == Effect::Writes,
+            destructive_hint: matches!(self.effect, Effect::Saves | Effect::Writes),
             idempotent_hint: self.effect != Effect::Writes,
             open_world_hint: false,
         };

@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use crate::Error;
+use crate::files::{InputTable, Series};
 
 /// Raised when a page and a hub of different versions would misunderstand each other.
 pub const PROTOCOL: u32 = 1;
@@ -84,8 +85,21 @@ pub enum ToPage {
         /// Comes back in the pong.
         serial: u64,
     },
+    /// Values for a call that is about to be sent. The page keeps those of one call at a time.
+    Input(InputPart),
     /// Runs a tool.
     Call(PageCall),
+}
+
+/// The next values of one series of a call's files.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct InputPart {
+    /// The call.
+    pub id: CallId,
+    /// The series.
+    pub series: Series,
+    /// A list of [`crate::files::Scalar`]s. The page parses only those that the call turns out to use.
+    pub values: Box<RawValue>,
 }
 
 /// One call, as sent to a page.
@@ -95,8 +109,11 @@ pub struct PageCall {
     pub id: CallId,
     /// The tool's name.
     pub tool: String,
-    /// Its arguments.
+    /// Its arguments, without any path.
     pub args: Arguments,
+    /// The files that it named.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<InputTable>,
     /// The caller's name for itself, for the history.
     pub client: String,
     /// The call is dropped if it arrives later than this: the page was blocked and the caller has been told.
@@ -131,6 +148,13 @@ pub enum ToHub {
     },
     /// Sent from inside long synchronous work, during which pings go unanswered.
     Working,
+    /// Content for the file that the running call saves. It comes before the reply.
+    Output {
+        /// From the call.
+        id: CallId,
+        /// A [`crate::files::OutputPart`], which the hub parses once it has them all.
+        part: Box<RawValue>,
+    },
     /// Ends a call.
     Reply {
         /// From the call.

@@ -49,6 +49,19 @@ fn numbers_and_flags_may_arrive_as_text() {
 }
 
 #[test]
+fn a_list_may_arrive_as_text_or_as_its_one_item() {
+    for (files, expected) in [
+        (json!(["a.csv", "b.csv"]), &["a.csv", "b.csv"][..]),
+        (json!(r#"["a.csv"]"#), &["a.csv"]),
+        (json!("[old] a.csv"), &["[old] a.csv"]),
+        (json!(null), &[]),
+    ] {
+        let request = check("vtable_query", json!({ "sql": "SELECT 1", "files": files })).unwrap();
+        assert_eq!(request.files.inputs, expected);
+    }
+}
+
+#[test]
 fn a_refusal_names_the_argument_and_the_remedy() {
     for (tool, args, expected) in [
         ("vtable_query", json!({ "query": "SELECT 1" }), "no argument `query`. It takes: sql, "),
@@ -56,6 +69,7 @@ fn a_refusal_names_the_argument_and_the_remedy() {
         ("vtable_query", json!({ "sql": "SELECT 1", "limit": 0 }), "`limit` must be a whole number from 1"),
         ("vtable_query", json!({ "sql": "SELECT 1", "limit": 1.5 }), "not 1.5"),
         ("vtable_query", json!({ "sql": "SELECT 1", "max_bytes": 1_000_001 }), "to 1000000"),
+        ("vtable_query", json!({ "sql": "SELECT 1", "files": [[]] }), "`files` must be a list of strings"),
         ("vtable_edit", json!({ "sql": "DELETE FROM t1" }), "needs `tab`"),
         ("page_history", json!({ "action": "revert", "tab": "a" }), "one of list, undo, redo"),
         ("page_attach", json!({ "tab": "<b>" }), "page_sessions"),

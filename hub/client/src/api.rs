@@ -13,7 +13,7 @@ pub const HUB_NAME: &str = "vtable-hub";
 /// The request header that holds a [`Caller`].
 pub const CALLER_HEADER: &str = "vtable-client";
 /// A working hub answers every call within this time.
-pub const REPLY_WITHIN: Duration = Duration::from_secs(60);
+pub const REPLY_WITHIN: Duration = Duration::from_secs(180);
 
 /// The refusal of a request that is over [`MAX_BODY_BYTES`].
 pub fn body_too_large() -> Error {

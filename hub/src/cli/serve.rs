@@ -1,6 +1,5 @@
 //! Starting the hub.
 
-use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -10,7 +9,7 @@ use clap::{Args, value_parser};
 use tokio::net::TcpListener;
 use vtable_client::api::HUB_NAME;
 use vtable_client::{Address, state};
-use vtable_hub::{Origin, Settings, Site, VERSION};
+use vtable_hub::{Folder, Origin, Settings, Site, VERSION};
 
 use super::{Target, print, snippet};
 
@@ -23,7 +22,7 @@ pub struct Options {
     /// Serve this folder, with the bridge added to every HTML page
     #[arg(long = "static", value_name = "DIR")]
     site: Option<PathBuf>,
-    /// The folder for the files of tools [default: ~/.vtable-bridge/files]
+    /// The only folder in which tools read and write files [default: ~/.vtable-bridge/files]
     #[arg(long, value_name = "DIR")]
     out_dir: Option<PathBuf>,
     /// Refuse every writing tool
@@ -60,7 +59,8 @@ fn settings(target: &Target, options: Options) -> Result<Settings> {
     }
     let state = state::create_folder()?;
     let out_dir = options.out_dir.unwrap_or_else(|| state.join("files"));
-    fs::create_dir_all(&out_dir).with_context(|| format!("can't use {} as --out-dir", out_dir.display()))?;
+    let folder =
+        Folder::create(&out_dir).with_context(|| format!("can't use {} as --out-dir", out_dir.display()))?;
     let site = options.site.map(|root| {
         Site::new(&root, &[&state, &out_dir]).with_context(|| format!("can't serve {}", root.display()))
     });
@@ -69,6 +69,7 @@ fn settings(target: &Target, options: Options) -> Result<Settings> {
         page_token,
         allowed_origins: options.allow_origin,
         site: site.transpose()?,
+        folder,
         read_only: options.read_only,
         exit_when_idle: options.exit_when_idle.map(|seconds| Duration::from_secs(seconds.into())),
     })

@@ -5,13 +5,14 @@ use std::collections::VecDeque;
 use std::mem;
 use std::time::Instant;
 
+use serde_json::value::RawValue;
 use vtable_tools::TabId;
 use vtable_tools::limits::{ANSWER_WITHIN, HEARTBEAT, SILENCE};
-use vtable_tools::wire::{CallId, Outcome, PageCall, PageTime, Role, ToPage};
+use vtable_tools::wire::{CallId, InputPart, Outcome, PageCall, PageTime, Role, ToPage};
 
 use super::Ending;
 use super::job::{Failure, Job};
-use crate::limits::{MAX_WAITING_CALLS, QUEUE_TIME, REPLY_TIME};
+use crate::limits::{LOAD_TIME, MAX_WAITING_CALLS, QUEUE_TIME, REPLY_TIME};
 
 #[cfg(test)]
 mod tests;
@@ -37,10 +38,15 @@ pub struct Dispatcher {
 
 #[derive(Clone, Copy)]
 enum Stage {
-    /// A write is held back until the page answers this ping, so that a stuck page leaves no doubt.
-    Probing { serial: u64, since: Instant },
+    /// A write is held back until the page answers this ping, so that a stuck page leaves no doubt. The values of
+    /// files go ahead of their call in the same way, a part for each answer, so no ping ever waits behind many.
+    Probing { serial: u64, since: Instant, give_up_at: Instant },
     /// The page has the call.
     Sent { at: Instant },
+}
+
+fn is_running((job, stage): &(Job, Stage), id: CallId) -> bool {
+    job.id == id && matches!(stage, Stage::Sent { .. })
 }
 
 impl Dispatcher {
@@ -80,10 +86,18 @@ impl Dispatcher {
         self.last_pong = serial;
     }
 
+    /// Content for any call but the running one is ignored.
+    pub fn output(&mut self, id: CallId, part: Box<RawValue>) {
+        if let Some((job, _)) = self.current.as_mut().filter(|current| is_running(current, id))
+            && let Err(failure) = job.collect(part)
+        {
+            self.fail_current(failure);
+        }
+    }
+
     /// A reply to any call but the running one is late, and is ignored.
     pub fn reply(&mut self, id: CallId, outcome: Outcome) {
-        let is_answered = |(job, stage): &mut (Job, _)| job.id == id && matches!(stage, Stage::Sent { .. });
-        if let Some((job, _)) = self.current.take_if(is_answered) {
+        if let Some((job, _)) = self.current.take_if(|current| is_running(current, id)) {
             job.finish(outcome);
         }
     }
@@ -101,10 +115,14 @@ impl Dispatcher {
         self.expire(now);
         let is_probed =
             |(_, stage): &mut _| matches!(*stage, Stage::Probing { serial, .. } if serial <= self.last_pong);
-        if let Some((job, _)) = self.current.take_if(is_probed)
+        if let Some((job, Stage::Probing { give_up_at, .. })) = self.current.take_if(is_probed)
             && let Some(job) = self.still_to_run(job)
         {
-            self.send(job, now);
+            if job.order.inputs.parts.is_empty() {
+                self.send(job, now);
+            } else {
+                self.probe(job, give_up_at, now);
+            }
         }
         while self.current.is_none()
             && let Some((job, _)) = self.waiting.pop_front()
@@ -143,6 +161,9 @@ impl Dispatcher {
     fn deadline(&self) -> Option<(Instant, Failure)> {
         let (job, stage) = self.current.as_ref()?;
         Some(match *stage {
+            Stage::Probing { since, give_up_at, .. } if give_up_at < since + ANSWER_WITHIN => {
+                (give_up_at, Failure::SlowToLoad)
+            }
             Stage::Probing { since, .. } => (since + ANSWER_WITHIN, Failure::NoAnswer),
             Stage::Sent { at } if !job.order.may_change_page && self.has_not_answered(at) => {
                 (at + ANSWER_WITHIN, Failure::NoAnswer)
@@ -180,12 +201,20 @@ impl Dispatcher {
     }
 
     fn start(&mut self, job: Job, now: Instant) {
-        self.ping(now);
-        if job.order.may_change_page {
-            self.current = Some((job, Stage::Probing { serial: self.last_ping, since: now }));
+        if job.order.may_change_page || !job.order.inputs.parts.is_empty() {
+            self.probe(job, now + LOAD_TIME, now);
         } else {
+            self.ping(now);
             self.send(job, now);
         }
+    }
+
+    fn probe(&mut self, mut job: Job, give_up_at: Instant, now: Instant) {
+        if let Some((series, values)) = job.order.inputs.parts.pop_front() {
+            self.outbox.push(ToPage::Input(InputPart { id: job.id, series, values }));
+        }
+        self.ping(now);
+        self.current = Some((job, Stage::Probing { serial: self.last_ping, since: now, give_up_at }));
     }
 
     fn send(&mut self, mut job: Job, now: Instant) {
@@ -197,6 +226,7 @@ impl Dispatcher {
             id: job.id,
             tool: job.order.tool.name.to_owned(),
             args: mem::take(&mut job.order.args),
+            files: mem::take(&mut job.order.inputs.tables),
             client: job.order.caller.clone().into(),
             start_by,
         }));

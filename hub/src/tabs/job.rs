@@ -1,13 +1,15 @@
 //! One call on its way to a tab, and what its caller is told however it ends.
 
+use serde_json::value::RawValue;
 use tokio::sync::oneshot;
 use vtable_client::api::Caller;
-use vtable_tools::limits::{ANSWER_WITHIN, SILENCE};
+use vtable_tools::limits::{ANSWER_WITHIN, MAX_FILE_BYTES, SILENCE};
 use vtable_tools::wire::{Arguments, CallId, Outcome, ResultJson};
 use vtable_tools::{Code, Error, Request, Result, TabId, Tool};
 
 use super::Ending;
-use crate::limits::{MAX_WAITING_CALLS, QUEUE_TIME, REPLY_TIME};
+use crate::files::Inputs;
+use crate::limits::{LOAD_TIME, MAX_WAITING_CALLS, QUEUE_TIME, REPLY_TIME};
 
 /// What the hub needs to know of a checked call in order to forward it.
 pub struct Order {
@@ -16,12 +18,23 @@ pub struct Order {
     pub caller: Caller,
     pub may_change_page: bool,
     pub max_bytes: usize,
+    pub inputs: Inputs,
+    /// Whether the page is to send the content of a file.
+    pub saves: bool,
+}
+
+/// What a page sent for a call that worked.
+#[derive(Debug)]
+pub struct Answer {
+    pub result: ResultJson,
+    pub output: Vec<Box<RawValue>>,
 }
 
 impl Order {
     pub fn new(request: &Request, args: Arguments, caller: Caller) -> Self {
         let Request { tool, max_bytes, .. } = *request;
-        Self { tool, args, caller, may_change_page: request.may_change_page(), max_bytes }
+        let (may_change_page, saves) = (request.may_change_page(), request.files.output.is_some());
+        Self { tool, args, caller, may_change_page, max_bytes, inputs: Inputs::default(), saves }
     }
 }
 
@@ -30,7 +43,9 @@ pub struct Job {
     pub id: CallId,
     pub order: Order,
     tab: TabId,
-    reply: oneshot::Sender<Result<ResultJson>>,
+    output: Vec<Box<RawValue>>,
+    output_bytes: usize,
+    reply: oneshot::Sender<Result<Answer>>,
 }
 
 /// Why a job ends without a result or an error from the page.
@@ -40,22 +55,35 @@ pub enum Failure {
     QueuedTooLong,
     NotPrimary { primary: TabId },
     NoAnswer,
+    SlowToLoad,
     FellSilent,
     Overdue,
     Gone(Ending),
     NotAnObject,
     Oversized { bytes: usize },
+    TooMuchOutput,
 }
 
 impl Job {
-    pub fn new(id: CallId, tab: TabId, order: Order) -> (Self, oneshot::Receiver<Result<ResultJson>>) {
+    pub fn new(id: CallId, tab: TabId, order: Order) -> (Self, oneshot::Receiver<Result<Answer>>) {
         let (reply, outcome) = oneshot::channel();
-        (Self { id, order, tab, reply }, outcome)
+        (Self { id, order, tab, output: Vec::new(), output_bytes: 0, reply }, outcome)
     }
 
     /// Whether the caller has hung up.
     pub fn is_withdrawn(&self) -> bool {
         self.reply.is_closed()
+    }
+
+    /// Keeps a part of the file that the call saves. A call that saves none has no use for it.
+    pub fn collect(&mut self, part: Box<RawValue>) -> std::result::Result<(), Failure> {
+        /// Counted for each part besides its text, so that a flood of tiny ones is bounded too.
+        const OVERHEAD: usize = 64;
+        if self.order.saves {
+            self.output_bytes += part.get().len() + OVERHEAD;
+            self.output.push(part);
+        }
+        if self.output_bytes > MAX_FILE_BYTES { Err(Failure::TooMuchOutput) } else { Ok(()) }
     }
 
     /// Ends a job that the page never saw.
@@ -88,7 +116,7 @@ impl Job {
 
     fn answer(self, outcome: Result<ResultJson>) {
         // The caller may have hung up.
-        let _ = self.reply.send(outcome);
+        let _ = self.reply.send(outcome.map(|result| Answer { result, output: self.output }));
     }
 }
 
@@ -119,6 +147,16 @@ impl Failure {
             Self::NoAnswer => {
                 (Code::Unresponsive, format!("did not answer within {ANSWER_WITHIN:?}"), UNBLOCK)
             }
+            Self::SlowToLoad => (
+                Code::Timeout,
+                format!("did not take in the files within {LOAD_TIME:?}"),
+                "Use smaller files.",
+            ),
+            Self::TooMuchOutput => (
+                Code::TooLarge,
+                format!("sent over {} MiB for one file", MAX_FILE_BYTES >> 20),
+                "Save fewer rows or columns.",
+            ),
             Self::FellSilent => (Code::Unresponsive, format!("fell silent for {SILENCE:?}"), UNBLOCK),
             Self::Overdue => {
                 (Code::Timeout, format!("did not finish within {REPLY_TIME:?}"), "Ask for less in one call.")

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use futures_util::{Sink, SinkExt, Stream, StreamExt};
 use tokio::sync::mpsc;
+use tokio::task::yield_now;
 use tokio::time::sleep_until;
 use vtable_tools::TabId;
 use vtable_tools::wire::{PageTime, ToHub, ToPage};
@@ -79,6 +80,8 @@ impl Link {
                     if let Err(ending) = message.and_then(|message| self.receive(dispatcher, message)) {
                         return ending;
                     }
+                    // A file comes as hundreds of messages that are all ready, and the other tabs must not wait.
+                    yield_now().await;
                 }
                 Some(job) = self.jobs.recv() => dispatcher.submit(job, Instant::now()),
                 _ = primary.changed() => {}
@@ -97,6 +100,7 @@ impl Link {
                 self.tabs.update(&self.id, |tab| tab.page = page);
             }
             ToHub::Working => {}
+            ToHub::Output { id, part } => dispatcher.output(id, part),
             ToHub::Reply { id, outcome } => dispatcher.reply(id, outcome),
             ToHub::Leaving(departure) => return Err(Ending::Left(departure)),
             ToHub::Hello { .. } => return Err(Ending::Garbled),

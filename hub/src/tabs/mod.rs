@@ -15,13 +15,13 @@ use tokio::sync::{mpsc, watch};
 use vtable_client::Token;
 use vtable_client::api::{Session, Sessions};
 use vtable_tools::limits::ANSWER_WITHIN;
-use vtable_tools::wire::{CallId, PageInfo, Refusal, ResultJson};
+use vtable_tools::wire::{CallId, PageInfo, Refusal};
 use vtable_tools::{Code, Error, Result, TabId};
 
 use self::incidents::Incidents;
 pub use self::incidents::{Ending, Rejection};
 use self::job::Job;
-pub use self::job::Order;
+pub use self::job::{Answer, Order};
 pub use self::link::Link;
 use self::roster::Roster;
 use crate::lock;
@@ -82,7 +82,7 @@ impl Tabs {
     }
 
     /// Runs a call in the named tab, or else in the primary.
-    pub async fn forward(&self, named: Option<&TabId>, order: Order) -> Result<ResultJson> {
+    pub async fn forward(&self, named: Option<&TabId>, order: Order) -> Result<Answer> {
         let outcome = {
             let mut state = lock(&self.state);
             state.last_call_id += 1;

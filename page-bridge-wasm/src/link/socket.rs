@@ -13,6 +13,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use crate::bridge::{Bridge, Status};
 use crate::js::{self, Js, Listener};
+use crate::transfer::{Inbox, Transfer};
 use crate::turn::Turn;
 
 const SHOW_LIFE_EVERY_MS: f64 = 500.0;
@@ -72,7 +73,7 @@ impl Socket {
         bridge: &Rc<Bridge>,
         token: &str,
     ) -> Ending {
-        let mut role = None;
+        let (mut role, mut inbox) = (None, Inbox::default());
         let ending = loop {
             match events.next().await {
                 Some(Event::Opened) => self.send(&ToHub::Hello {
@@ -94,7 +95,11 @@ impl Socket {
                             clock: PageTime(js::now()),
                         });
                     }
-                    Ok(ToPage::Call(call)) => spawn_local(self.clone().answer(call, bridge.clone())),
+                    Ok(ToPage::Input(part)) => inbox.add(part),
+                    Ok(ToPage::Call(mut call)) => {
+                        let transfer = Rc::new(inbox.take(&mut call));
+                        spawn_local(self.clone().answer(call, transfer, bridge.clone()));
+                    }
                     Err(_) => break Ending::Refused(Refusal::Version),
                 },
                 Some(Event::Closed(code)) => {
@@ -110,18 +115,23 @@ impl Socket {
         ending
     }
 
-    async fn answer(self: Rc<Self>, call: PageCall, bridge: Rc<Bridge>) {
+    async fn answer(self: Rc<Self>, call: PageCall, transfer: Rc<Transfer>, bridge: Rc<Bridge>) {
         let outcome = if self.is_over() || PageTime(js::now()) > call.start_by {
             Err(Code::Timeout.error("The page was blocked when the call arrived, so it did not run."))
         } else {
             let given_up = Rc::default();
             self.calls.borrow_mut().push(Rc::downgrade(&given_up));
-            bridge.execute(&call.tool, &call.args, &Turn::new(call.client, given_up)).await
+            let mut turn = Turn::new(call.client, given_up);
+            turn.transfer = Some(transfer.clone());
+            bridge.execute(&call.tool, &call.args, &turn).await
         };
         self.calls.borrow_mut().retain(|call| call.strong_count() > 0);
         let json =
             |text| RawValue::from_string(text).map_err(|error| Code::PageError.error(error.to_string()));
         let outcome = outcome.and_then(|result| json(result.0)).map_or_else(Outcome::Error, Outcome::Result);
+        for part in transfer.output.take() {
+            self.send(&ToHub::Output { id: call.id, part });
+        }
         self.send(&ToHub::Reply { id: call.id, outcome });
     }
 

@@ -18,7 +18,7 @@ use std::rc::Rc;
 pub use column::Column;
 pub use session::Session;
 pub use staging::{Cells, Staged};
-use vtable_tools::Result;
+use vtable_tools::{Error, Result};
 
 /// The hidden column that holds a row's position. It needs no loading.
 pub const POSITION: &str = "_row";
@@ -38,6 +38,10 @@ pub trait Source {
     /// For each position, whether a record is there.
     fn present(&self) -> Vec<bool>;
     fn load(&self, column: usize) -> Result<Column>;
+    /// Why no statement may write to it, if none may.
+    fn write_refusal(&self) -> Option<Error> {
+        None
+    }
 }
 
 /// The tables that SQL may name.

@@ -141,8 +141,11 @@ impl<'a> Session<'a> {
         let mut count = 0;
         while let Some(statement) = batch.next()? {
             count += 1;
-            let writes = uses.try_iter().filter(|used| self.note(used)).count() > 0;
-            if let Some(refusal) = refusal(&statement, purpose, writes, count) {
+            let written: Vec<_> = uses.try_iter().filter_map(|used| self.note(&used)).collect();
+            if let Some(refusal) = written.iter().find_map(|source| source.write_refusal()) {
+                return Ok(Err(refusal));
+            }
+            if let Some(refusal) = refusal(&statement, purpose, !written.is_empty(), count) {
                 return Ok(Err(Code::SqlError.error(refusal)));
             }
         }
@@ -154,15 +157,13 @@ impl<'a> Session<'a> {
         Ok(if count == 0 { Err(Code::SqlError.error("`sql` holds no statement.")) } else { Ok(()) })
     }
 
-    /// Marks the columns that `used` needs. Returns whether it writes to one of our tables.
-    fn note(&self, used: &Use) -> bool {
+    /// Marks the columns that `used` needs. Returns the table of ours that it writes to, if any.
+    fn note(&self, used: &Use) -> Option<&dyn Source> {
         let (Use::Read { table, .. }
         | Use::Update { table, .. }
         | Use::Insert { table }
         | Use::Delete { table }) = used;
-        let Some(table) = self.tables.iter().find(|opened| opened.name.eq_ignore_ascii_case(table)) else {
-            return false;
-        };
+        let table = self.tables.iter().find(|opened| opened.name.eq_ignore_ascii_case(table))?;
         let staging = &mut *table.staging.lock();
         let needed = staging.defs.iter().enumerate().filter(|(_, def)| match used {
             Use::Read { column, .. } | Use::Update { column, .. } => def.name == *column,
@@ -171,7 +172,7 @@ impl<'a> Session<'a> {
             Use::Delete { .. } => false,
         });
         staging.wanted.extend(needed.map(|(index, _)| index));
-        !matches!(used, Use::Read { .. })
+        (!matches!(used, Use::Read { .. })).then_some(&*table.source)
     }
 
     /// Opens the table whose absence caused `error`, or explains `error`.

@@ -7,19 +7,26 @@ use std::rc::Rc;
 
 use vtable_tools::Result;
 
+use super::files::FileTable;
 use super::table::Table;
 use super::tables::{Bound, Listing, Tables};
 use crate::sql::{Catalog, Session, Source};
+use crate::transfer::Transfer;
 use crate::turn::pulse;
 
 pub struct Page {
     pub listing: Listing,
+    files: Vec<Rc<FileTable>>,
     opened: RefCell<Vec<Rc<Table>>>,
 }
 
 impl Page {
     pub fn new(tables: &Tables) -> Self {
-        Self { listing: tables.list(), opened: RefCell::default() }
+        Self { listing: tables.list(), files: Vec::new(), opened: RefCell::default() }
+    }
+
+    pub fn with_files(self, transfer: Option<&Rc<Transfer>>) -> Self {
+        Self { files: transfer.map(FileTable::all).unwrap_or_default(), ..self }
     }
 
     /// The table called `name`, or the only one that the user can see.
@@ -49,19 +56,24 @@ impl Page {
         Ok(rows.into_iter().collect())
     }
 
-    /// What could not be seen of the tables that were read.
+    /// What could not be seen of the tables that were read, and what the files hold.
     pub fn notes(&self) -> Result<Vec<String>> {
         let opened = self.opened.borrow().clone();
-        Ok(opened.iter().map(|table| table.notes()).collect::<Result<Vec<_>>>()?.concat())
+        let of_files = self.files.iter().map(|file| Ok(file.notes()));
+        Ok(opened.iter().map(|table| table.notes()).chain(of_files).collect::<Result<Vec<_>>>()?.concat())
     }
 }
 
 impl Catalog for Page {
     fn names(&self) -> Vec<String> {
-        self.listing.tables.iter().flat_map(Bound::names).cloned().collect()
+        let files = self.files.iter().map(|file| file.name().to_owned());
+        self.listing.tables.iter().flat_map(Bound::names).cloned().chain(files).collect()
     }
 
     fn open(&self, name: &str) -> Result<Rc<dyn Source>> {
-        Ok(self.table(Some(name))?)
+        match self.files.iter().find(|file| file.name() == name) {
+            Some(file) => Ok(file.clone()),
+            None => Ok(self.table(Some(name))?),
+        }
     }
 }

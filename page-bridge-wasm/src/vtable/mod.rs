@@ -3,6 +3,8 @@
 mod adapter;
 mod catalog;
 mod edit;
+mod export;
+mod files;
 mod find;
 mod meta;
 mod names;
@@ -23,7 +25,7 @@ use crate::turn::Turn;
 use catalog::Page;
 
 pub async fn handle(call: VtableCall, bridge: &Bridge, turn: &Turn, reply: &Reply) -> Result<Json> {
-    let page = Page::new(&bridge.tables);
+    let page = Page::new(&bridge.tables).with_files(turn.transfer.as_ref());
     match call {
         VtableCall::Meta(args) => meta::handle(&args, &page, reply),
         VtableCall::ReadCells(args) => read_cells::handle(&args, &page, reply),
@@ -31,5 +33,6 @@ pub async fn handle(call: VtableCall, bridge: &Bridge, turn: &Turn, reply: &Repl
         VtableCall::Find(args) => find::handle(&args, &page, reply),
         VtableCall::View(args) => view::handle(&args, &page, &bridge.trails, turn, reply),
         VtableCall::Edit(args) => edit::handle(&args, &page, bridge, turn, reply).await,
+        VtableCall::Export(args) => export::handle(&args, &page, turn, reply),
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::Int;
 use crate::argument::choice;
+use crate::files::{InputEncoding, InputTables, OutputTable, Overwrite};
 use crate::tool::tools;
 
 choice! {
@@ -69,6 +70,10 @@ tools! {
     Reads "vtable_query" Query {
         /// One SELECT. Aggregate here rather than reading many rows.
         sql: String,
+        /// Paths in the hub's file folder, read as tables f1, f2, ...: .csv, .tsv, .json, .xlsx or a.xlsx#Sheet.
+        files: InputTables,
+        /// Of text files, if not UTF-8: gbk, windows-1252, ...
+        encoding: InputEncoding,
         /// Rows to skip, from next_offset.
         offset: Option<Int<0>>,
         /// Most rows to return. Default 100.
@@ -126,7 +131,25 @@ tools! {
         expect_records: Option<Int<0>>,
         /// Check and preview without changing anything.
         dry_run: bool,
+        /// As in vtable_query: read-only tables f1, f2, ...
+        files: InputTables,
+        /// As in vtable_query.
+        encoding: InputEncoding,
     } -> "`edit` (its id for `page_history`; null when nothing changed), `matched`, `updated`, `inserted` and \
           `deleted` records, `cells` changed, a sample of `changes`, and `side_effects`: what the app's listeners \
           changed in turn."
+
+    /// Save a table, or the rows of a SELECT, to a file. A table is saved as filtered and sorted, with all pages.
+    Saves "vtable_export" Export {
+        /// A .csv, .xlsx or .json path in the hub's file folder.
+        path: OutputTable,
+        /// Needed when the page shows several tables.
+        table: Option<String>,
+        /// One SELECT, instead of table.
+        sql: Option<String>,
+        /// With a table: titles and displayed text instead of fields and stored values.
+        displayed: bool,
+        /// Replace the file if it exists.
+        overwrite: Overwrite,
+    } -> "`path`, `full_path` (where the user finds it), `rows`, and `warnings`: what was left out or altered."
 }

@@ -6,13 +6,14 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::sync::oneshot::Receiver;
 use vtable_client::api::Caller;
-use vtable_tools::wire::{Arguments, ResultJson};
+use vtable_tools::files::Series;
+use vtable_tools::wire::Arguments;
 use vtable_tools::{Code, Request, Result};
 
 use super::*;
-use crate::tabs::Order;
+use crate::tabs::{Answer, Order};
 
-type Pending = Receiver<Result<ResultJson>>;
+type Pending = Receiver<Result<Answer>>;
 
 const SECOND: Duration = Duration::from_secs(1);
 const INSTANT: Duration = Duration::from_millis(1);
@@ -23,6 +24,7 @@ struct Rig {
     now: Instant,
     primary: TabId,
     calls: Vec<PageCall>,
+    parts: usize,
     last_ping: u64,
     submitted: u64,
 }
@@ -40,7 +42,7 @@ impl Rig {
     fn new() -> Self {
         let now = Instant::now();
         let dispatcher = Dispatcher::new(id("a"), PageTime(1000.0), now);
-        Self { dispatcher, now, primary: id("a"), calls: Vec::new(), last_ping: 0, submitted: 0 }
+        Self { dispatcher, now, primary: id("a"), calls: Vec::new(), parts: 0, last_ping: 0, submitted: 0 }
     }
 
     fn advance(&mut self) {
@@ -48,6 +50,7 @@ impl Rig {
             match message {
                 ToPage::Ping { serial } => self.last_ping = serial,
                 ToPage::Call(call) => self.calls.push(call),
+                ToPage::Input(_) => self.parts += 1,
                 ToPage::Role(_) => {}
             }
         }
@@ -73,6 +76,18 @@ impl Rig {
     fn submit(&mut self, tool: &str, args: Value) -> Pending {
         let args: Arguments = serde_json::from_value(args).unwrap();
         let order = Order::new(&Request::check(tool, &args).unwrap(), args, Caller::default());
+        self.submit_order(order)
+    }
+
+    /// A read whose files come to this many parts.
+    fn read_with_parts(&mut self, parts: usize) -> Pending {
+        let args = Arguments::new();
+        let mut order = Order::new(&Request::check("vtable_meta", &args).unwrap(), args, Caller::default());
+        order.inputs.parts.resize(parts, (Series(0), RawValue::from_string("[]".into()).unwrap()));
+        self.submit_order(order)
+    }
+
+    fn submit_order(&mut self, order: Order) -> Pending {
         self.submitted += 1;
         let (job, pending) = Job::new(CallId(self.submitted), id("a"), order);
         self.dispatcher.submit(job, self.now);
@@ -192,4 +207,40 @@ fn a_queued_write_meets_the_role_of_the_time_it_is_sent() {
     rig.reply(0);
     assert_eq!(failure(&mut write), Some(Code::NotPrimary));
     assert_eq!(rig.calls.len(), 1);
+}
+
+#[test]
+fn files_go_a_part_at_a_time_and_the_call_gets_a_fresh_deadline() {
+    let mut rig = Rig::new();
+    let mut read = rig.read_with_parts(10);
+    for sent in 1..=10 {
+        assert_eq!((rig.parts, rig.calls.len()), (sent, 0));
+        rig.wait(SECOND);
+        rig.pong(rig.last_ping, 1000.0 + 1000.0 * sent as f64);
+    }
+    assert_eq!((rig.calls[0].start_by, failure(&mut read)), (PageTime(14_000.0), None));
+}
+
+#[test]
+fn a_page_that_takes_files_in_too_slowly_never_gets_the_call() {
+    let mut rig = Rig::new();
+    let mut read = rig.read_with_parts(100);
+    for _ in 0..LOAD_TIME.as_secs() {
+        assert_eq!(failure(&mut read), None);
+        rig.wait(SECOND);
+        rig.pong(rig.last_ping, 1000.0);
+    }
+    assert_eq!((failure(&mut read), rig.calls.len()), (Some(Code::Timeout), 0));
+}
+
+#[test]
+fn output_is_bounded() {
+    let mut rig = Rig::new();
+    let mut export = rig.submit("vtable_export", json!({ "path": "a.csv" }));
+    let part = RawValue::from_string(format!("\"{}\"", "x".repeat(1 << 20))).unwrap();
+    for _ in 0..vtable_tools::limits::MAX_FILE_BYTES >> 20 {
+        assert_eq!(failure(&mut export), None);
+        rig.dispatcher.output(rig.calls[0].id, part.clone());
+    }
+    assert_eq!(failure(&mut export), Some(Code::TooLarge));
 }

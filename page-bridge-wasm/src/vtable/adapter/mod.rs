@@ -18,6 +18,7 @@ mod reach;
 mod records;
 mod refresh;
 mod screen;
+mod sequence;
 mod settings;
 mod toggles;
 mod write;

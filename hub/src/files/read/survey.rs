@@ -1,0 +1,110 @@
+//! Counts the sorts of cells in a column, with an example of each for messages.
+
+use super::number::{Mark, Numeral, is_placeholder};
+use super::quote;
+use super::sheet::{Cell, RawColumn};
+
+/// A spreadsheet's errors, as it saves them in a CSV.
+const ERRORS: &[&str] = &["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"];
+
+/// The cells of one sort in a column, with the first as an example.
+#[derive(Default)]
+pub struct Tally {
+    pub count: usize,
+    pub line: usize,
+    pub text: String,
+}
+
+impl Tally {
+    fn add(&mut self, line: usize, text: &str) {
+        if self.count == 0 {
+            (self.line, self.text) = (line, text.into());
+        }
+        self.count += 1;
+    }
+
+    pub fn any(&self) -> bool {
+        self.count > 0
+    }
+
+    pub fn example(&self) -> String {
+        format!("{} on line {}", quote(&self.text), self.line)
+    }
+}
+
+#[derive(Default)]
+pub struct Survey {
+    pub numbers: usize,
+    /// Those of the numbers that are text in the file.
+    pub spelt: Tally,
+    /// Those that SQLite would misread as text, such as `1,234` or `$5`.
+    pub dressed: Tally,
+    pub only_point: Tally,
+    pub only_comma: Tally,
+    /// Those that either mark reads, each in its own way.
+    pub either_with_point: Tally,
+    pub either_with_comma: Tally,
+    unit: Option<char>,
+    pub placeholders: Tally,
+    pub errors: Tally,
+    pub uncalculated: Tally,
+    pub others: Tally,
+}
+
+impl Survey {
+    pub fn of(column: &RawColumn<'_>, lines: &[usize]) -> Self {
+        let mut survey = Self::default();
+        for (row, cell) in &column.cells {
+            let line = lines[*row];
+            match cell {
+                Cell::Number(_) => survey.numbers += 1,
+                Cell::Uncalculated => survey.uncalculated.add(line, ""),
+                _ if is_error(cell) => survey.errors.add(line, &cell.written()),
+                _ => survey.add_text(line, cell.written().trim()),
+            }
+        }
+        survey
+    }
+
+    fn add_text(&mut self, line: usize, text: &str) {
+        // Two currencies make no one column of numbers.
+        let numeral = Numeral::of(text)
+            .filter(|numeral| numeral.unit.is_none_or(|unit| *self.unit.get_or_insert(unit) == unit));
+        let readings = numeral.as_ref().map(|numeral| {
+            let point = numeral.value(Mark::Point);
+            (point, if numeral.has_no_mark() { point } else { numeral.value(Mark::Comma) })
+        });
+        match readings.unwrap_or_default() {
+            (None, None) if is_placeholder(text) => return self.placeholders.add(line, text),
+            (None, None) => return self.others.add(line, text),
+            (Some(_), None) => self.only_point.add(line, text),
+            (None, Some(_)) => self.only_comma.add(line, text),
+            (point, comma) if point == comma => {}
+            _ if text.contains(',') => self.either_with_comma.add(line, text),
+            _ => self.either_with_point.add(line, text),
+        }
+        self.numbers += 1;
+        self.spelt.add(line, text);
+        if text.parse::<f64>().is_err() {
+            self.dressed.add(line, text);
+        }
+    }
+
+    pub fn is_numeric(&self) -> bool {
+        self.numbers > 0 && !self.others.any()
+    }
+
+    /// The decimal mark that the column itself proves.
+    pub fn mark(&self) -> Option<Mark> {
+        match (self.only_point.any(), self.only_comma.any()) {
+            (true, false) => Some(Mark::Point),
+            (false, true) => Some(Mark::Comma),
+            _ => None,
+        }
+    }
+}
+
+pub fn is_error(cell: &Cell<'_>) -> bool {
+    matches!(cell, Cell::Error(_))
+        || matches!(cell, Cell::Text(text) if text.starts_with('#') && ERRORS.contains(&text.trim()))
+}

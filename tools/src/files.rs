@@ -1,0 +1,229 @@
+//! Files, as tools declare them and as their content travels. An argument's type says that it is about a file, so
+//! the hub can read and write for any tool without knowing it. Paths stay in the hub; a page gets only content.
+
+use std::fmt;
+
+use serde::de::{self, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::Value;
+
+use crate::argument::{Argument, Expected};
+use crate::request::Reader;
+use crate::wire::Arguments;
+use crate::{Kind, Result, Tool};
+
+/// Up to here a JavaScript number holds every whole number.
+pub const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+
+/// What an argument says about files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileRole {
+    /// [`InputTables`]
+    Inputs,
+    /// [`InputEncoding`]
+    Encoding,
+    /// [`OutputTable`]
+    Output,
+    /// [`Overwrite`]
+    Overwrite,
+}
+
+macro_rules! file_argument {
+    ($(#[doc = $doc:literal] $name:ident($inner:ty) as $role:ident;)+) => {$(
+        #[doc = $doc]
+        #[derive(Clone, Debug, PartialEq, Eq)]
+        pub struct $name;
+
+        impl Argument for $name {
+            const KIND: Kind = <$inner>::KIND;
+            const REQUIRED: bool = <$inner>::REQUIRED;
+            const FILE_ROLE: Option<FileRole> = Some(FileRole::$role);
+
+            fn read(value: &Value) -> std::result::Result<Self, Expected> {
+                <$inner>::read(value).map(|_| Self)
+            }
+        }
+    )+};
+}
+
+// These hold nothing, because a tool's handler has no use for a path. The values are in `FileArguments`.
+file_argument! {
+    /// Paths of files that the hub reads as tables and sends with the call.
+    InputTables(Vec<String>) as Inputs;
+    /// The text encoding of those files.
+    InputEncoding(Option<String>) as Encoding;
+    /// The path at which the hub saves the table that the page sends.
+    OutputTable(String) as Output;
+    /// Whether that may replace a file.
+    Overwrite(bool) as Overwrite;
+}
+
+/// What a call says about files.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct FileArguments {
+    /// See [`InputTables`].
+    pub inputs: Vec<String>,
+    /// See [`InputEncoding`].
+    pub encoding: Option<String>,
+    /// See [`OutputTable`].
+    pub output: Option<String>,
+    /// See [`Overwrite`].
+    pub overwrite: bool,
+}
+
+impl FileArguments {
+    pub(crate) fn read(tool: &Tool, reader: &Reader<'_>) -> Result<Self> {
+        let mut files = Self::default();
+        for parameter in tool.parameters() {
+            match parameter.file_role {
+                Some(FileRole::Inputs) => files.inputs = reader.get(parameter.name)?,
+                Some(FileRole::Encoding) => files.encoding = reader.get(parameter.name)?,
+                Some(FileRole::Output) => files.output = Some(reader.get(parameter.name)?),
+                Some(FileRole::Overwrite) => files.overwrite = reader.get(parameter.name)?,
+                None => {}
+            }
+        }
+        Ok(files)
+    }
+
+    /// Whether the call names a file, which takes a hub.
+    pub fn names_any(&self) -> bool {
+        !self.inputs.is_empty() || self.output.is_some()
+    }
+}
+
+/// Takes the paths out of checked arguments, and leaves arguments that still pass the check.
+pub fn withhold_paths(tool: &Tool, args: &mut Arguments) {
+    for parameter in tool.parameters().filter(|parameter| parameter.file_role.is_some()) {
+        if parameter.required {
+            args.insert(parameter.name.into(), "".into());
+        } else {
+            args.shift_remove(parameter.name);
+        }
+    }
+}
+
+/// The SQL name of the input at `index`.
+pub fn input_name(index: usize) -> String {
+    format!("f{}", index + 1)
+}
+
+/// One cell of a file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Scalar {
+    /// An empty cell.
+    #[default]
+    Null,
+    /// True or false.
+    Bool(bool),
+    /// Always finite.
+    Number(f64),
+    /// Dates are text too.
+    Text(String),
+}
+
+/// A file that the hub has read, without its values. Those are sent ahead of the call, as numbered series.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct InputTable {
+    /// The length of each series.
+    pub rows: usize,
+    /// The series that holds each row's line number in the file.
+    pub lines: Series,
+    /// In the file's order.
+    pub columns: Vec<InputColumn>,
+    /// What was passed over. Each is to follow the table's name.
+    pub notes: Vec<String>,
+}
+
+/// Names a list of [`Scalar`]s among those of one call.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Series(pub usize);
+
+/// One column of an [`InputTable`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct InputColumn {
+    /// Its header. It may equal another's.
+    pub name: String,
+    /// The type of its values, in a word.
+    pub kind: String,
+    /// Its values, or why they can't be told for sure. That is to follow the column's name.
+    pub values: std::result::Result<Series, String>,
+    /// Its cells as they are written in the file, where the values don't show that.
+    pub written: Option<Series>,
+    /// What whoever reads it must know. Each is to follow the column's name.
+    pub notes: Vec<String>,
+}
+
+/// A piece of the table that a page sends for an [`OutputTable`].
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum OutputPart<Rows> {
+    /// The header.
+    Columns(Vec<String>),
+    /// The next rows, each a list of [`Scalar`]s.
+    Rows(Rows),
+}
+
+/// The page's result for a tool with an [`OutputTable`], besides `tab`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct OutputSummary {
+    /// How many rows it sent.
+    pub rows: usize,
+    /// What they leave out.
+    pub warnings: Vec<String>,
+}
+
+impl Serialize for Scalar {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        match *self {
+            Self::Null => serializer.serialize_unit(),
+            Self::Bool(flag) => serializer.serialize_bool(flag),
+            Self::Number(number) if number.fract() == 0.0 && number.abs() <= MAX_SAFE_INTEGER => {
+                serializer.serialize_i64(number as i64)
+            }
+            Self::Number(number) => serializer.serialize_f64(number),
+            Self::Text(ref text) => serializer.serialize_str(text),
+        }
+    }
+}
+
+/// Written out, because an untagged enum would build an error for each variant that a cell is not.
+impl<'de> Deserialize<'de> for Scalar {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        deserializer.deserialize_any(ScalarVisitor)
+    }
+}
+
+struct ScalarVisitor;
+
+impl Visitor<'_> for ScalarVisitor {
+    type Value = Scalar;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("null, a boolean, a number or a string")
+    }
+
+    fn visit_unit<E: de::Error>(self) -> std::result::Result<Scalar, E> {
+        Ok(Scalar::Null)
+    }
+
+    fn visit_bool<E: de::Error>(self, flag: bool) -> std::result::Result<Scalar, E> {
+        Ok(Scalar::Bool(flag))
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> std::result::Result<Scalar, E> {
+        Ok(Scalar::Number(number as f64))
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> std::result::Result<Scalar, E> {
+        Ok(Scalar::Number(number as f64))
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> std::result::Result<Scalar, E> {
+        Ok(Scalar::Number(number))
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> std::result::Result<Scalar, E> {
+        Ok(Scalar::Text(text.into()))
+    }
+}
