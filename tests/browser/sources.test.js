@@ -16,7 +16,7 @@ describeOnVersions("lazy sources", (app) => {
         if (index >= 1000) window.farFetches++;
       });
     const dataSource = new VTable.data.CachedDataSource({ length: 5000, get: (index) => (index < atHand ? records[index] : fetchRecord(index)) });
-    mount({ dataSource });
+    mount({ records: [] }).dataSource = dataSource;
     app.records = records;
     return Promise.all(records.slice(0, 100).map((_, index) => dataSource.get(index)));
   };

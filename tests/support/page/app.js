@@ -26,8 +26,7 @@ window.addTable = (options = {}, { Table = VTable.ListTable, parent = document.b
   const container = parent.appendChild(document.createElement("div"));
   container.className = "container";
   container.style.cssText = "width:700px;height:320px";
-  const defaults = options.dataSource ? { columns: window.baseColumns() } : { records: window.baseRecords(), columns: window.baseColumns() };
-  const settings = { ...defaults, ...options };
+  const settings = { records: window.baseRecords(), columns: window.baseColumns(), ...options };
   const table = new Table(container, settings);
   const events = [];
   for (const type of EVENTS) {
