@@ -106,6 +106,7 @@ impl Bridge {
             Call::Page(BridgeCall::History(args)) => {
                 turn.may_commit().and_then(|()| self.history.handle(&args, &reply))
             }
+            Call::Cell(_) => Err(Code::Unsupported.error("Not built yet.")),
             Call::Hub(_) => {
                 Err(Code::Unsupported.error(format!("{tool} is answered by the hub, not by a page.")))
             }

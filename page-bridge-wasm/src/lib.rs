@@ -5,9 +5,12 @@
 
 #![cfg_attr(not(test), deny(clippy::expect_used, clippy::indexing_slicing, clippy::panic))]
 
+mod action;
 mod attach;
 mod bridge;
+mod dom;
 mod history;
+mod input;
 mod js;
 mod link;
 mod reply;

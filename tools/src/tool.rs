@@ -17,6 +17,8 @@ pub enum Effect {
     Shows,
     /// Writes a file, and changes nothing in a page.
     Saves,
+    /// Clicks or types, and so may do whatever the page lets a user do.
+    Acts,
     /// Changes the app's data.
     Writes,
 }
@@ -79,7 +81,7 @@ impl Tool {
 
     /// Whether it requires `tab`, is accepted by the primary alone, and is refused by a read-only hub.
     pub fn is_writing(&self) -> bool {
-        matches!(self.effect, Effect::Shows | Effect::Writes)
+        matches!(self.effect, Effect::Shows | Effect::Acts | Effect::Writes)
     }
 
     /// The declared arguments, then those that every tool of its kind has.
@@ -99,8 +101,8 @@ impl Tool {
         }
         let annotations = Annotations {
             read_only_hint: self.effect == Effect::Reads,
-            destructive_hint: matches!(self.effect, Effect::Saves | Effect::Writes),
-            idempotent_hint: self.effect != Effect::Writes,
+            destructive_hint: matches!(self.effect, Effect::Saves | Effect::Acts | Effect::Writes),
+            idempotent_hint: !matches!(self.effect, Effect::Acts | Effect::Writes),
             open_world_hint: false,
         };
         Definition { name: self.name, description: self.description, input_schema, annotations }

@@ -1,6 +1,7 @@
 //! Every tool, grouped by who handles it. To add one, declare it here and follow the compiler to the `match`
 //! that lacks its handler.
 
+pub mod cell;
 pub mod hub;
 pub mod page;
 pub mod vtable;
@@ -16,6 +17,8 @@ pub enum Call {
     Page(page::BridgeCall),
     /// The `vtable` runtime answers it.
     Vtable(vtable::VtableCall),
+    /// The `vtable` runtime answers it, from the canvas.
+    Cell(cell::CellCall),
 }
 
 impl Call {
@@ -30,7 +33,7 @@ impl Call {
 
 /// Every tool, in the order that clients list them.
 pub fn all() -> impl Iterator<Item = &'static Tool> {
-    [hub::TOOLS, page::TOOLS, vtable::TOOLS].into_iter().flatten()
+    [hub::TOOLS, page::TOOLS, vtable::TOOLS, cell::TOOLS].into_iter().flatten()
 }
 
 /// The tool called `name`.

@@ -1,0 +1,49 @@
+//! Waiting that also works in a hidden tab, where frames stop and a timer may take a minute.
+
+use futures_channel::oneshot;
+use wasm_bindgen::prelude::*;
+
+use crate::js::{self, Js};
+use crate::turn::pulse;
+
+const POLL_MS: f64 = 8.0;
+
+pub fn is_hidden() -> bool {
+    Js::global().get("document.hidden").is_truthy()
+}
+
+/// Lets the tasks that are already queued run. Messages are not throttled.
+pub async fn next_task() {
+    let (done, finished) = oneshot::channel();
+    let post = || {
+        let channel = Js::global().get("MessageChannel").construct(())?;
+        channel.get("port1").set("onmessage", Closure::once_into_js(move || done.send(()).is_ok()))?;
+        channel.get("port2").call("postMessage", (0,)).map(|_| channel)
+    };
+    if let Ok(channel) = post() {
+        finished.await.ok();
+        channel.get("port1").call("close", ()).ok();
+    }
+}
+
+pub async fn pause(milliseconds: f64) {
+    let end = js::now() + milliseconds;
+    if !is_hidden() {
+        return js::sleep(milliseconds).await;
+    }
+    while pulse() < end {
+        next_task().await;
+    }
+}
+
+/// Asks `probe` until it has an answer or the time is up.
+pub async fn until<T>(timeout_ms: f64, mut probe: impl FnMut() -> Option<T>) -> Option<T> {
+    let end = js::now() + timeout_ms;
+    loop {
+        let answer = probe();
+        if answer.is_some() || pulse() >= end {
+            return answer;
+        }
+        pause(POLL_MS).await;
+    }
+}

@@ -1,0 +1,94 @@
+//! Tools that look at a VTable's cells, and act on them, as a person does.
+
+use crate::Int;
+use crate::argument::choice;
+use crate::tool::tools;
+
+choice! {
+    /// How much `vtable_analysis` lists.
+    AnalysisMode { Interactive = "interactive", Full = "full" }
+}
+
+choice! {
+    /// A mouse button.
+    Button { Left = "left", Right = "right" }
+}
+
+tools! {
+    /// A call to the `vtable` runtime about what is on the canvas.
+    enum CellCall in Call::Cell, in_page: true;
+
+    /// Describe one cell: value, displayed text, editor, style, merge, box, whether it is clipped, and what can be
+    /// clicked in it. A cell is col and row, or field and where.
+    Reads "vtable_cell_info" CellInfo {
+        /// Needed when the page shows several tables.
+        table: Option<String>,
+        /// Grid column, from 0.
+        col: Option<Int<0>>,
+        /// Grid row, from 0.
+        row: Option<Int<0>>,
+        /// A column's field or title. Without where: its header.
+        field: Option<String>,
+        /// An SQL condition that matches exactly one record.
+        r#where: Option<String>,
+    } -> "`col`, `row`, `field`, `_row`, `value`, `text`, `editor`, `style`, `merge`, `box`, `clipped` (the text is \
+          cut off), `in_sight`, and `targets`. A record that has no row on this page has null for `col`, `row` and `box`."
+
+    /// List what can be clicked or edited in the visible grid: header icons, controls in cells, editable cells.
+    Reads "vtable_analysis" Analysis {
+        /// Needed when the page shows several tables.
+        table: Option<String>,
+        /// Default interactive: one sample of each kind in each column. full: every target, with its text.
+        mode: Option<AnalysisMode>,
+        /// Targets to skip, from next_offset.
+        offset: Option<Int<0>>,
+    } -> "`analysis_id`, and `targets`: `[{col, row, field, target, confidence, evidence, x, y}]`. `x` and `y` are in \
+          the top viewport; `confidence` is `confirmed` or `candidate`."
+
+    /// Click a cell, or something in it, bringing it into sight first. The result says whether the click is
+    /// verified, and which dialogs, menus and toasts it caused.
+    Acts "vtable_cell_click" CellClick {
+        /// Needed when the page shows several tables.
+        table: Option<String>,
+        /// Grid column, from 0.
+        col: Option<Int<0>>,
+        /// Grid row, from 0.
+        row: Option<Int<0>>,
+        /// A column's field or title. Without where: its header.
+        field: Option<String>,
+        /// An SQL condition that matches exactly one record.
+        r#where: Option<String>,
+        /// sort, menu, expand, checkbox, radio, switch, button, link, or a label in the cell.
+        target: Option<String>,
+        /// An item to choose from the menu that the click opens.
+        item: Option<String>,
+        /// Default left.
+        button: Option<Button>,
+        /// 2 for a double click.
+        count: Option<Int<1, 2>>,
+        /// False to skip waiting for evidence.
+        verify: Option<bool>,
+        /// Accept a native confirm() instead of dismissing it.
+        accept_dialog: bool,
+    } -> "`col`, `row`, `x`, `y`, `verified`, `evidence`, `trusted` and `overlays`."
+
+    /// Type into a cell through the app's real editor, as a user would, and report whether the app accepted it.
+    /// For many cells use vtable_edit.
+    Acts "vtable_cell_type" CellType {
+        /// Needed when the page shows several tables.
+        table: Option<String>,
+        /// Grid column, from 0.
+        col: Option<Int<0>>,
+        /// Grid row, from 0.
+        row: Option<Int<0>>,
+        /// A column's field or title.
+        field: Option<String>,
+        /// An SQL condition that matches exactly one record.
+        r#where: Option<String>,
+        /// What to type, or the option to pick.
+        text: String,
+        /// Accept a native confirm() instead of dismissing it.
+        accept_dialog: bool,
+    } -> "`accepted`, the cell's `value` and `text` afterwards, the app's `message` on a refusal, `edit` (its id for \
+          `page_history`), `side_effects`, `trusted` and `overlays`."
+}
