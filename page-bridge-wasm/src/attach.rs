@@ -13,9 +13,10 @@ use wasm_bindgen_futures::future_to_promise;
 use crate::bridge::{Bridge, Watcher};
 use crate::js::Js;
 use crate::link::{self, Hub};
+use crate::profile::Profile;
 use crate::turn::Turn;
 
-const OPTIONS: [&str; 6] = ["url", "token", "mode", "tables", "onStatus", "onCall"];
+const OPTIONS: [&str; 7] = ["url", "token", "mode", "tables", "profile", "onStatus", "onCall"];
 /// Set by the loader. Nobody holds that attachment's handle, so it does not keep the others from detaching.
 const FROM_SCRIPT_TAG: &str = "fromScriptTag";
 
@@ -51,8 +52,10 @@ fn attach_with(options: &Js) -> Result<Handle> {
         (None, None) => None,
         _ => return Err(bad_option("needs both `url` (ws://127.0.0.1:4399/bridge) and `token`, or neither")),
     };
+    let profile = Profile::from_option(&options.get("profile"))?;
     let bridge = Bridge::of_page()?;
     bridge.tables.name_all(&options.get("tables"))?;
+    bridge.profiles.add(profile);
     bridge.read_only.set(bridge.read_only.get() || read_only);
     if let Some(hub) = hub {
         link::connect(&bridge, hub);

@@ -9,6 +9,7 @@ use vtable_tools::{Call, Code, Request, Result, TabId};
 
 use crate::history::History;
 use crate::js::{self, Js};
+use crate::profile::{Profile, Profiles};
 use crate::reply::{Json, Reply};
 use crate::turn::Turn;
 use crate::{transfer, vtable};
@@ -34,6 +35,7 @@ pub struct Bridge {
     pub history: History,
     pub tables: Rc<vtable::Tables>,
     pub trails: vtable::Trails,
+    pub profiles: Rc<Profiles>,
     pub watchers: RefCell<Vec<Watcher>>,
     pub read_only: Cell<bool>,
     status: RefCell<Status>,
@@ -52,10 +54,15 @@ impl Bridge {
             history: History::default(),
             tables: Rc::default(),
             trails: vtable::Trails::default(),
+            profiles: Rc::default(),
             watchers: RefCell::default(),
             read_only: Cell::new(false),
             status: RefCell::new(Status::Disconnected("no hub was named".into())),
         })
+    }
+
+    pub fn profile(&self) -> Rc<Profile> {
+        self.profiles.current()
     }
 
     pub fn page_info(&self) -> PageInfo {
