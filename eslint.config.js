@@ -9,7 +9,7 @@ const TEST_APP = "VTable InputEditor ListEditor app mount addTable baseRecords b
 export default defineConfig(
   globalIgnores(["target", "static/dist"]),
   js.configs.recommended,
-  { files: ["**/*.ts"], extends: [typescript.configs.recommended] },
+  { files: ["**/*.{ts,tsx}"], extends: [typescript.configs.recommended] },
   { files: ["*.js", "scripts/**", "tests/**"], languageOptions: { globals: globals.node } },
   // Tests hand functions to the page with `page.evaluate`.
   { files: ["static/**", "tests/**"], languageOptions: { globals: globals.browser } },

@@ -11,13 +11,13 @@ declare global {
     VTableBridge?: {
       attachBridge(options: {
         onStatus(status: Status, reason?: string): void;
-        onCall(call: { tool: string; args: Record<string, unknown> }): void;
+        onCall?(call: { tool: string; args: Record<string, unknown> }): void;
       }): Promise<unknown>;
     };
   }
 }
 
-const WORDING: Record<Status | "absent", [label: string, explanation: string]> = {
+export const WORDING: Record<Status | "absent", [label: string, explanation: string]> = {
   absent: ["No bridge", "Serve this page with vtable-hub --static to let an agent in."],
   connecting: ["Connecting", "Looking for the hub."],
   primary: ["Primary", "An agent can read and edit this tab."],

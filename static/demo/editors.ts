@@ -4,7 +4,7 @@ import { InputEditor, type EditContext, type IEditor } from "@visactor/vtable-ed
 import type { NumberRule } from "./orders.ts";
 
 /** `InputEditor`, with `getValue` widened: VTable stores whatever it returns. */
-const AnyValueInput: new () => Omit<InputEditor, "getValue" | "validateValue"> = InputEditor;
+export const AnyValueInput: new () => Omit<InputEditor, "getValue" | "validateValue"> = InputEditor;
 
 export class NumberEditor extends AnyValueInput implements IEditor {
   constructor(
@@ -27,7 +27,7 @@ export class NumberEditor extends AnyValueInput implements IEditor {
 }
 
 /** NaN for all but numbers and numeric text: `Number` alone would take a blank or null for 0. */
-function toNumber(value: unknown): number {
+export function toNumber(value: unknown): number {
   return typeof value === "number" || (typeof value === "string" && value.trim()) ? Number(value) : NaN;
 }
 

@@ -1,32 +1,12 @@
-// The VTable: its columns, editors and look.
+// The VTable: its columns and editors.
 
-import { ListTable, type ColumnDefine, type TYPES } from "@visactor/vtable";
+import { ListTable, type ColumnDefine } from "@visactor/vtable";
 import { InputEditor, ListEditor } from "@visactor/vtable-editors";
 import { CodeEditor, NumberEditor } from "./editors.ts";
 import { formatCount, formatMoney, formatStatus } from "./format.ts";
 import { PRICE_RULE, QUANTITY_RULE, STATUSES, WAREHOUSES, type OrderLine } from "./orders.ts";
+import { INK, MUTED, THEME } from "./theme.ts";
 import { showToast } from "./toast.ts";
-
-const INK = "#0f172a";
-const MUTED = "#64748b";
-const LINE = "#e8ecf2";
-
-const CELL = {
-  fontFamily: getComputedStyle(document.body).fontFamily,
-  fontSize: 13,
-  padding: [0, 10, 0, 10],
-  borderColor: LINE,
-  borderLineWidth: [1, 0, 1, 0],
-};
-
-const THEME: TYPES.ITableThemeDefine = {
-  underlayBackgroundColor: "#fff",
-  headerStyle: { ...CELL, color: "#475569", fontWeight: 600, bgColor: "#f8fafc" },
-  bodyStyle: { ...CELL, color: INK, bgColor: "#fff", hover: { cellBgColor: "#f1f5f9" } },
-  frameStyle: { borderLineWidth: 0 },
-  selectionStyle: { cellBorderColor: "#2563eb", cellBorderLineWidth: 2, cellBgColor: "rgba(37, 99, 235, 0.08)" },
-  scrollStyle: { visible: "always", scrollSliderColor: "#cbd5e1", width: 8 },
-};
 
 /** A right-aligned column that displays its field through `format`. */
 function figure(field: keyof OrderLine, format: (value: unknown) => string) {

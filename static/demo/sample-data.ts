@@ -60,7 +60,7 @@ export function sampleOrderLines(count: number): OrderLine[] {
 }
 
 /** Lehmer's generator, since `Math.random` takes no seed. Its products stay exact in a double. */
-function seededRandom(seed: number): () => number {
+export function seededRandom(seed: number): () => number {
   const modulus = 2 ** 31 - 1;
   let state = seed;
   return () => {

@@ -90,6 +90,13 @@ export function useStage({ hubArgs = [], browserArgs = () => [] } = {}) {
     openApp: (t, html = "", tags = APP_TAGS) => stage.attach(stage.site.add(tags + html + bridgeTag(stage.hub)), t),
     /** Needs a hub that serves DEMO_FOLDER. */
     openDemo: (t) => stage.attach(`${stage.hub.url}/#token=${stage.hub.pageToken}`, t),
+    /** The same for the ERP demo. The page's `module` is the frame of the open tab, with its grids drawn. */
+    async openErp(t, module = "purchasing") {
+      const page = await stage.attach(`${stage.hub.url}/erp.html?module=${module}#token=${stage.hub.pageToken}`, t);
+      const frame = await until(() => page.frame(module));
+      await frame.waitForFunction(() => Object.keys(window.erp?.tables ?? {}).length > 0);
+      return Object.assign(page, { module: frame });
+    },
   };
   async function asPrimary(hub, open) {
     const known = (await tabsOf(hub)).map(({ tab }) => tab);
