@@ -36,6 +36,7 @@ pub struct Bridge {
     pub tables: Rc<vtable::Tables>,
     pub trails: vtable::Trails,
     pub profiles: Rc<Profiles>,
+    pub cells: vtable::act::Memory,
     pub watchers: RefCell<Vec<Watcher>>,
     pub read_only: Cell<bool>,
     status: RefCell<Status>,
@@ -55,6 +56,7 @@ impl Bridge {
             tables: Rc::default(),
             trails: vtable::Trails::default(),
             profiles: Rc::default(),
+            cells: vtable::act::Memory::default(),
             watchers: RefCell::default(),
             read_only: Cell::new(false),
             status: RefCell::new(Status::Disconnected("no hub was named".into())),
@@ -113,7 +115,7 @@ impl Bridge {
             Call::Page(BridgeCall::History(args)) => {
                 turn.may_commit().and_then(|()| self.history.handle(&args, &reply))
             }
-            Call::Cell(_) => Err(Code::Unsupported.error("Not built yet.")),
+            Call::Cell(call) => vtable::act::handle(call, self, turn, &reply).await,
             Call::Hub(_) => {
                 Err(Code::Unsupported.error(format!("{tool} is answered by the hub, not by a page.")))
             }

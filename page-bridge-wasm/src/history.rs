@@ -10,7 +10,9 @@ use vtable_tools::catalog::page::{History as Args, HistoryAction};
 use vtable_tools::limits::{HISTORY_CHANGES, HISTORY_EDITS};
 use vtable_tools::{Code, Result, clip};
 
+use crate::js::Js;
 use crate::reply::{Json, Reply, first};
+use crate::turn::Turn;
 use crate::value::Value;
 
 /// How many changes a result shows unasked.
@@ -123,10 +125,23 @@ enum State {
 /// Who made an edit, when and how.
 #[derive(Clone, Serialize)]
 pub struct Origin {
-    pub who: String,
-    pub when: String,
-    pub tool: &'static str,
-    pub sql: String,
+    who: String,
+    when: String,
+    tool: &'static str,
+    /// The SQL, or the text that was typed.
+    input: String,
+}
+
+impl Origin {
+    pub fn now(turn: &Turn, tool: &'static str, input: &str) -> Self {
+        let when = Js::global().get("Date").construct(()).and_then(|now| now.call("toISOString", ()));
+        Self {
+            who: turn.client.clone(),
+            when: when.map(|when| when.text()).unwrap_or_default(),
+            tool,
+            input: clip(input, 200).into_owned(),
+        }
+    }
 }
 
 #[derive(Clone, Serialize)]
@@ -160,12 +175,11 @@ struct Log {
 
 impl History {
     /// Returns the edit's id.
-    pub fn record(&self, mut origin: Origin, change: Rc<dyn Change>) -> String {
+    pub fn record(&self, origin: Origin, change: Rc<dyn Change>) -> String {
         let log = &mut *self.0.borrow_mut();
         log.edits += 1;
         log.steps += 1;
         let edit = format!("e{}", log.edits);
-        origin.sql = clip(&origin.sql, 200).into_owned();
         let (counts, latest) = (change.counts(), change.clone());
         let entry = Entry {
             edit: edit.clone(),
@@ -304,7 +318,7 @@ mod tests {
         let (history, number) = (History::default(), Rc::new(RefCell::new(last)));
         for before in 0..last {
             let origin =
-                Origin { who: "test".into(), when: String::new(), tool: "count", sql: String::new() };
+                Origin { who: "test".into(), when: String::new(), tool: "count", input: String::new() };
             history.record(origin, Rc::new(Step { number: number.clone(), before, after: before + 1 }));
         }
         let reply = Reply { tab: "t".to_owned().try_into().unwrap(), max_bytes: 500 };

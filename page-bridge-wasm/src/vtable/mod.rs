@@ -1,5 +1,6 @@
 //! The `vtable` runtime. Only `adapter` knows VTable's API.
 
+pub mod act;
 mod adapter;
 mod catalog;
 mod edit;
@@ -14,6 +15,7 @@ mod table;
 mod tables;
 mod view;
 
+pub use act::recheck_point;
 pub use tables::Tables;
 pub use view::Trails;
 use vtable_tools::Result;

@@ -133,9 +133,13 @@ impl Table {
 
     /// The text displayed for `field` in each record.
     pub fn texts(&self, field: &Field) -> Result<Column> {
+        self.texts_in(field, &self.records.nodes)
+    }
+
+    pub fn texts_in(&self, field: &Field, records: &Js) -> Result<Column> {
         let column = field.columns.first();
         let accessor = column.and_then(|column| column.format.as_ref()).unwrap_or(&field.accessor);
-        let mut shown = self.grid.read(&self.records.nodes, accessor, column)?;
+        let mut shown = self.grid.read(records, accessor, column)?;
         if field.toggle().is_some() {
             // Only a control's label is text.
             let label = |value: Js| {

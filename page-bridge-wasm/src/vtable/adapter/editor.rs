@@ -1,5 +1,6 @@
 //! Asks the app whether a user could put a value in a cell, without opening an editor.
 
+use serde::Serialize;
 use vtable_tools::{Code, Result};
 use wasm_bindgen::prelude::*;
 
@@ -19,6 +20,14 @@ pub struct Editability {
     /// The app decides for each record.
     pub per_record: bool,
     pub options: Option<Vec<Value>>,
+}
+
+#[derive(Serialize)]
+pub struct EditorInfo {
+    /// `list`, `input`, or `custom` for one of the app's own.
+    kind: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    options: Option<Vec<Value>>,
 }
 
 /// A validator's answer, which may still be on its way.
@@ -56,6 +65,24 @@ impl Grid {
             ask()
         }?;
         Ok((editor.is_object() && !editor.get("editorConfig.readonly").is_truthy()).then_some(Editor(editor)))
+    }
+
+    /// VTable also claims an editor for row numbers, totals and group titles, but never opens it there.
+    pub fn editor_info(&self, at: Cell) -> Option<EditorInfo> {
+        const LISTED_OPTIONS: usize = 30;
+        let is_header = self.0.call("isHeader", at.args()).ok()?.is_truthy();
+        let has_data = is_header || self.kind() == Kind::Pivot || self.record_at(at).is_some();
+        let editor = self.editor_at(at).ok()?.filter(|_| has_data && at.col >= self.row_number_columns())?;
+        let options: Option<Vec<_>> =
+            editor.options().map(|options| options.iter().take(LISTED_OPTIONS).map(Value::brief).collect());
+        let kind = if options.is_some() {
+            "list"
+        } else if editor.0.has("editorType") {
+            "input"
+        } else {
+            "custom"
+        };
+        Some(EditorInfo { kind, options })
     }
 
     pub fn editability(&self, column: &GridColumn) -> Editability {

@@ -5,13 +5,16 @@
 //! has just confirmed to show that record's field.
 
 mod arrange;
+mod canvas;
 mod columns;
 mod discover;
 mod editor;
 mod flash;
 mod folding;
+mod hearing;
 mod loops;
 mod marking;
+mod marks;
 mod owners;
 mod pivot;
 mod reach;
@@ -26,10 +29,12 @@ mod write;
 pub use arrange::{ColumnId, Setting};
 pub use columns::{Accessor, GridColumn, Place};
 pub use discover::{Discovery, Found};
-pub use editor::{Editability, Editor, Verdict};
+pub use editor::{Editability, Editor, EditorInfo, Verdict};
 pub use folding::{Folds, Nodes};
+pub use hearing::{Hearing, OpenEditor, SHAPE_CLICKED};
 pub use loops::{differences, encode, positions, to_js, types_of, value_of};
 pub use marking::RecordSet;
+pub use marks::{Mark, MarkKind, Style};
 pub use reach::{DataCell, Reach};
 pub use records::Records;
 use serde::Serialize;

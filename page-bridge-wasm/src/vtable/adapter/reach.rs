@@ -22,6 +22,12 @@ pub struct DataCell<'a> {
     pub(super) reach: &'a Reach<'a>,
 }
 
+impl DataCell<'_> {
+    pub fn at(&self) -> Cell {
+        self.at
+    }
+}
+
 /// Must not be held across an await: the user would see the widened grid, and could change it.
 pub struct Reach<'a> {
     grid: &'a Grid,

@@ -18,6 +18,8 @@ pub struct CellChange {
     /// The app's own values, so that undo puts back the very `Date`, or the absence of a key.
     pub before: Js,
     pub after: Js,
+    /// The app made it in answer to another, so it needs no editor of its own.
+    pub is_implied: bool,
 }
 
 /// A record that is added or removed, with any descendants.
@@ -77,7 +79,7 @@ impl TableChange {
         !self.removed.is_empty() || !self.added.is_empty()
     }
 
-    fn differences(&self, offset: usize) -> impl Iterator<Item = Difference> {
+    pub fn differences(&self, offset: usize) -> impl Iterator<Item = Difference> {
         let entry = |pin: &Pin, what| Difference {
             table: self.table.clone(),
             row: pin.row,

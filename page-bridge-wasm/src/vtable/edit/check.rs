@@ -124,7 +124,7 @@ pub fn check(table: &Table, change: &TableChange, mut validators: Option<&mut Pe
         };
 
     let reach = table.grid.reveal(&records)?;
-    for (index, cell) in change.cells.iter().enumerate() {
+    for (index, cell) in change.cells.iter().enumerate().filter(|(_, cell)| !cell.is_implied) {
         let record = || cell.pin.describe(table);
         ask(&reach, index, table.field(&cell.field)?, &cell.after, &record)
             .map_err(|error| about(error, &cell.field, &record()))?;
@@ -156,6 +156,15 @@ pub fn check(table: &Table, change: &TableChange, mut validators: Option<&mut Pe
         }
     }
     Ok(())
+}
+
+/// Refuses a cell that the user could not edit.
+pub fn check_editable(table: &Table, row: usize, field: &Field) -> Result<()> {
+    let record = table.records.get(row);
+    let reach = table.grid.reveal(&Js::from_iter([&record]))?;
+    editable_cell(&reach, 0, field)
+        .map(drop)
+        .map_err(|error| about(error, &field.name, &table.describe(&record, Some(row))))
 }
 
 /// The first of a field's columns in which the user could edit this record.

@@ -8,6 +8,7 @@ mod pin;
 mod plan;
 mod structure;
 mod watch;
+mod witness;
 
 use std::rc::Rc;
 
@@ -18,10 +19,11 @@ use vtable_tools::{Code, Result};
 use super::catalog::Page;
 use crate::bridge::Bridge;
 use crate::history::{Change, Origin, Report, SAMPLE};
-use crate::js::Js;
 use crate::reply::{Json, Reply};
 use crate::turn::Turn;
 use change::Transaction;
+pub use check::check_editable;
+pub use witness::Witness;
 
 #[derive(Serialize)]
 struct Head {
@@ -71,17 +73,7 @@ pub async fn handle(args: &Edit, page: &Page, bridge: &Bridge, turn: &Turn, repl
         }
         turn.may_commit()?;
         let (done, report) = transaction.commit(now)?;
-        let when = Js::global()
-            .get("Date")
-            .construct(())
-            .and_then(|now| now.call("toISOString", ()))
-            .map(|when| when.text());
-        let origin = Origin {
-            who: turn.client.clone(),
-            when: when.unwrap_or_default(),
-            tool: "vtable_edit",
-            sql: args.sql.clone(),
-        };
+        let origin = Origin::now(turn, "vtable_edit", &args.sql);
         head.edit = Some(bridge.history.record(origin, Rc::new(done)));
         report
     };

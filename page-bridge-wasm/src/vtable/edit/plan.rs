@@ -97,7 +97,13 @@ impl<'a> Planner<'a> {
             if value_of(&before) != *after {
                 let after = self.admit(column, field, &value_of(&before), after);
                 let after = after.map_err(|error| about(error, &field.name, &pin.describe(self.table)))?;
-                changes.push(CellChange { pin: pin.clone(), field: field.name.clone(), before, after });
+                changes.push(CellChange {
+                    pin: pin.clone(),
+                    field: field.name.clone(),
+                    before,
+                    after,
+                    is_implied: false,
+                });
             }
         }
         changes.retain(|change| value_of(&change.before) != value_of(&change.after));
@@ -133,6 +139,7 @@ impl<'a> Planner<'a> {
                     field: field.name.clone(),
                     before: Js::of(1),
                     after: Js::of(0),
+                    is_implied: false,
                 });
             }
         }

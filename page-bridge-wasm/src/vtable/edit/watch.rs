@@ -5,8 +5,9 @@ use std::collections::HashMap;
 
 use vtable_tools::Result;
 
-use super::change::TableChange;
-use crate::history::{Difference, Report, SAMPLE, What};
+use super::change::{CellChange, Placed, TableChange};
+use super::pin::{self, Pin};
+use crate::history::{Report, SAMPLE};
 use crate::js::Js;
 use crate::vtable::adapter::{differences, positions, value_of};
 use crate::vtable::table::{Field, Table};
@@ -32,15 +33,16 @@ impl<'a> Watch<'a> {
         })
     }
 
-    /// `done` holds the same cells as `asked`, with the objects that stand for their records now.
+    /// `done` holds the same cells as `asked`, with the objects that stand for their records now. Returns the
+    /// other cells that changed.
     pub fn finish(
         self,
         after: &Table,
         asked: &TableChange,
         done: &TableChange,
         report: &mut Report,
-    ) -> Result<()> {
-        let rows = super::pin::find(self.table, asked.cells.iter().map(|cell| &cell.pin))?;
+    ) -> Result<Vec<CellChange>> {
+        let rows = pin::find(self.table, asked.cells.iter().map(|cell| &cell.pin))?;
         let mut intended = HashMap::new();
         for ((cell, written), row) in asked.cells.iter().zip(&done.cells).zip(rows) {
             let Some(row) = row else { continue };
@@ -57,30 +59,26 @@ impl<'a> Watch<'a> {
                 let before = intended
                     .get(&(row, field.name.as_str()))
                     .map_or_else(|| before.at(row), |&intended| intended.clone());
-                let (before, now) = (value_of(&before), value_of(&now.at(row)));
-                if before != now {
-                    changed.push((
-                        self.records.at(row),
-                        What::Cell { field: field.name.clone(), before: before.brief(), after: now.brief() },
-                    ));
+                let now = now.at(row);
+                if value_of(&before) != value_of(&now) {
+                    changed.push((self.records.at(row), &field.name, before, now));
                 }
             }
         }
-        let rows = positions(&after.records.nodes, &changed.iter().map(|(record, _)| record).collect())?;
-        for ((record, what), row) in
-            changed.into_iter().zip(rows).filter_map(|(change, row)| Some((change, row?)))
-        {
-            report.side_effect_cells += 1;
-            if report.side_effects.len() < SAMPLE {
-                report.side_effects.push(Difference {
-                    table: after.name.clone(),
-                    row,
-                    key: after.label(&record),
-                    what,
-                });
-            }
-        }
-        let size = |placed: &[super::change::Placed]| placed.iter().map(|placed| placed.size).sum::<usize>();
+        let rows = positions(&after.records.nodes, &changed.iter().map(|(record, ..)| record).collect())?;
+        let others = changed.into_iter().zip(rows).filter_map(|((_, field, before, now), row)| {
+            Some(CellChange {
+                pin: Pin::new(after, row?),
+                field: field.clone(),
+                before,
+                after: now,
+                is_implied: true,
+            })
+        });
+        let others = TableChange { cells: others.collect(), ..TableChange::none_in(&after.name) };
+        report.side_effect_cells += others.cells.len();
+        report.side_effects.extend(others.differences(0).take(SAMPLE));
+        let size = |placed: &[Placed]| placed.iter().map(|placed| placed.size).sum::<usize>();
         let (expected, now) = (
             (self.table.records.count() + size(&done.added)).saturating_sub(size(&done.removed)),
             after.records.count(),
@@ -91,6 +89,6 @@ impl<'a> Watch<'a> {
                 after.name
             ));
         }
-        Ok(())
+        Ok(others.cells)
     }
 }

@@ -42,7 +42,8 @@ impl<'a> Actor<'a> {
             ViewAction::Collapse => self.fold(false),
             ViewAction::Resize => self.resize(),
             ViewAction::MoveColumn => self.move_column(),
-            ViewAction::Reset => self.trail.reset(self.table, self.outcome),
+            // It ends the trail, where the others add to it.
+            ViewAction::Reset => Ok(()),
         }
     }
 

@@ -4,7 +4,7 @@ mod actions;
 mod trail;
 
 use serde::Serialize;
-pub use trail::Trails;
+pub use trail::{Trails, line_of};
 use vtable_tools::catalog::vtable::{View, ViewAction};
 use vtable_tools::{Code, Result};
 
@@ -61,15 +61,13 @@ pub fn handle(args: &View, page: &Page, trails: &Trails, turn: &Turn, reply: &Re
     let matched = args.r#where.as_deref().map(|condition| page.rows_where(&table, condition)).transpose()?;
     turn.may_commit()?;
 
-    let mut trail = trails.take(&table.name, &page.listing)?;
-    let before = grid.settings();
     let mut outcome = Outcome { matched: matched.as_ref().map(Vec::len), ..Outcome::default() };
-    let acted = Actor { args, table: &table, matched, trail: &mut trail, outcome: &mut outcome }.act();
-    if args.action != ViewAction::Reset {
-        trail.note(before, grid.settings());
+    match args.action {
+        ViewAction::Reset => trails.take(&table.name, &page.listing)?.reset(&table, &mut outcome)?,
+        _ => trails.changing(&table, &page.listing, |trail| {
+            Actor { args, table: &table, matched, trail, outcome: &mut outcome }.act()
+        })?,
     }
-    trails.keep(&table.name, trail);
-    acted?;
 
     outcome.notes.extend(page.notes()?);
     let (shown, paging, sort, filter) =

@@ -14,14 +14,25 @@ use crate::vtable::tables::Listing;
 pub struct Trails(RefCell<HashMap<String, Trail>>);
 
 impl Trails {
+    /// Runs `change`, and notes whichever of the table's settings it leaves different.
+    pub fn changing<T>(
+        &self,
+        table: &Table,
+        listing: &Listing,
+        change: impl FnOnce(&mut Trail) -> Result<T>,
+    ) -> Result<T> {
+        let mut trail = self.take(&table.name, listing)?;
+        let before = table.grid.settings();
+        let result = change(&mut trail);
+        trail.note(before, table.grid.settings());
+        self.0.borrow_mut().insert(table.name.clone(), trail);
+        result
+    }
+
     pub(super) fn take(&self, table: &str, listing: &Listing) -> Result<Trail> {
         let mut trails = self.0.borrow_mut();
         trails.retain(|name, _| listing.tables.iter().any(|bound| bound.name == *name));
         trails.remove(table).map_or_else(Trail::new, Ok)
-    }
-
-    pub(super) fn keep(&self, table: &str, trail: Trail) {
-        self.0.borrow_mut().insert(table.into(), trail);
     }
 }
 
@@ -39,7 +50,7 @@ impl<T: PartialEq> Step<T> {
     }
 }
 
-pub(super) struct Trail {
+pub struct Trail {
     /// Parallel to [`Grid::settings`].
     settings: [Option<Step<Setting>>; 5],
     widths: Vec<(ColumnId, Step<(f64, bool)>)>,
@@ -53,7 +64,7 @@ impl Trail {
         Ok(Self { settings: Default::default(), widths: Vec::new(), moves: Vec::new(), folds: Folds::new()? })
     }
 
-    pub fn note(&mut self, before: [Setting; 5], after: [Setting; 5]) {
+    fn note(&mut self, before: [Setting; 5], after: [Setting; 5]) {
         for ((step, before), after) in
             self.settings.iter_mut().zip(before).zip(after).filter(|((_, before), after)| before != after)
         {
@@ -72,9 +83,8 @@ impl Trail {
     }
 
     /// Leaves alone whatever the user has changed since.
-    pub fn reset(&mut self, table: &Table, outcome: &mut Outcome) -> Result<()> {
-        let (grid, Self { settings, widths, moves, folds }) =
-            (&table.grid, std::mem::replace(self, Self::new()?));
+    pub(super) fn reset(self, table: &Table, outcome: &mut Outcome) -> Result<()> {
+        let (grid, Self { settings, widths, moves, folds }) = (&table.grid, self);
         let mut restored = Vec::new();
         let (mine, theirs): (Vec<_>, Vec<_>) = settings
             .into_iter()
