@@ -59,8 +59,8 @@ async function startSite() {
 export function useStage({ hubArgs = [], browserArgs = () => [] } = {}) {
   const stage = {
     /** Opens an address. The page's `logs` collects its console, and `crashes` its uncaught errors. */
-    async visit(url, t) {
-      const page = Object.assign(await stage.context.newPage(), { logs: [], crashes: [] });
+    async visit(url, t, context = stage.context) {
+      const page = Object.assign(await context.newPage(), { logs: [], crashes: [] });
       page.on("console", (message) => page.logs.push(message.text()));
       page.on("pageerror", (error) => page.crashes.push(error.message));
       t?.after(() => leave(page));
@@ -68,7 +68,7 @@ export function useStage({ hubArgs = [], browserArgs = () => [] } = {}) {
       return page;
     },
     /** Opens an address whose page attaches itself, and waits until it is the primary. */
-    attach: (url, t, hub = stage.hub) => asPrimary(hub, () => stage.visit(url, t)),
+    attach: (url, t, hub = stage.hub, context = stage.context) => asPrimary(hub, () => stage.visit(url, t, context)),
     /**
      * The same in a tab that Playwright does not know of. It keeps its own tabs in front, where the browser never
      * hides or freezes them. `send` gives this one a DevTools command.

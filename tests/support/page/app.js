@@ -49,6 +49,37 @@ window.mount = (options, placement) => {
   return window.app.table;
 };
 
+/** A table with one of each thing that can be pressed. `app.pressed` logs the app's own handlers. */
+window.mountControls = (options) => {
+  const { Group, Text } = VTable.CustomLayout;
+  const pressed = [];
+  function customLayout({ table, col, row }) {
+    const rootContainer = new Group({ width: 130, height: 40, display: "flex", alignItems: "center", flexWrap: "nowrap" });
+    const { id } = table.getCellOriginRecord(col, row);
+    for (const [text, cursor] of [["Approve", "pointer"], ["Delete", "pointer"], [`#${id}`]]) {
+      const link = new Text({ text, cursor, fontSize: 12, fill: "blue", boundsPadding: [0, 2, 0, 4] });
+      link.addEventListener("click", () => pressed.push(`${text} ${id}`));
+      rootContainer.add(link);
+    }
+    return { rootContainer, renderDefault: false };
+  }
+  const menu = ["Pin", { text: "More", children: [{ text: "Deep", menuKey: "deep" }] }];
+  const table = window.mount({
+    records: window.baseRecords().map((record) => ({ ...record, url: `secret-${record.id}`, ok: { checked: false, disable: record.id === "e" } })),
+    columns: [
+      ...window.baseColumns({ n: { dropDownMenu: menu, width: 110 } }),
+      { field: "ok", cellType: "checkbox", width: 50 },
+      { field: "url", cellType: "link", linkJump: false },
+      { title: "Actions", customLayout, width: 130 },
+    ],
+    menu: { contextMenuItems: ["Copy"] },
+    ...options,
+  });
+  table.on("dropdown_menu_click", ({ menuKey }) => pressed.push(`menu ${menuKey}`));
+  window.app.pressed = pressed;
+  return table;
+};
+
 /** What the user sees: the grid's text, and its page. */
 window.screenOf = (table) => ({
   page: table.pagination && [table.pagination.currentPage, table.pagination.perPageCount],

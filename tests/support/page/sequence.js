@@ -1,18 +1,10 @@
 // Builds a random table, takes random steps as an agent and as a user, and compares the app with model.js.
 
 import { Model, outline, read } from "./model.js";
+import { randomness } from "./random.js";
 
 const STEPS = 8;
 const GROUPS = ["x", "y", "z"];
-
-function randomness(seed) {
-  let state = Math.imul(seed + 1, 0x9e3779b1);
-  const below = (count) => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return Math.floor((state / 2 ** 32) * count);
-  };
-  return { below, chance: (percent) => below(100) < percent, pick: (items) => items[below(items.length)] };
-}
 
 function expect(what, actual, expected) {
   const [is, should] = [JSON.stringify(actual), JSON.stringify(expected)];

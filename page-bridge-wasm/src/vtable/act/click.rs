@@ -79,6 +79,8 @@ pub async fn handle(
             "The click was sent once, but VTable gave no sign of it. Look before you click again.".into()
         })
     });
+    let is_doubtful = click.aim.mark.as_ref().is_some_and(|mark| mark.evidence.is_none());
+    let note = note.or_else(|| is_doubtful.then(|| "The target has no pointer cursor, so it may be disabled or mere text.".into()));
     let body = Body {
         table: &target.table.name,
         at: click.aim.at,
