@@ -83,18 +83,26 @@ pub fn add(table: &Table, added: &[Placed], done: &mut Vec<Placed>, on_error: On
     table.grid.refilter(&table.grid.filter_rules(), || {
         by_parent.into_iter().try_for_each(|(parent, mut coming)| {
             if let Some(parent) = parent.filter(|_| !siblings(records, parent).is_array()) {
-                records.get(parent).set("children", Js::from_iter::<[Js; 0]>([]))?;
+                records.get(parent).set("children", table.grid.adopt(Js::from_iter::<[Js; 0]>([])))?;
                 coming.iter_mut().for_each(|placed| placed.is_first_child_ever = true);
             }
             let array = siblings(records, parent);
             let (mut items, mut old) = (Vec::new(), array.items());
             coming.sort_by_key(|placed| placed.index);
+            let mut places = Vec::new();
             for placed in &coming {
                 items.extend(old.by_ref().take(placed.index.saturating_sub(items.len())));
+                places.push(items.len());
                 items.push(placed.pin.record.clone());
             }
             items.extend(old);
-            rewrite(&array, &items).map(|()| done.extend(coming))
+            rewrite(&array, &items)?;
+            // A reactive array, such as Vue's, hands back a proxy of what it was given.
+            for (placed, place) in coming.iter_mut().zip(places) {
+                placed.pin.record = array.at(place);
+            }
+            done.extend(coming);
+            Ok(())
         })
     })?;
     announce_added(&table.reopen()?, done, on_error)
