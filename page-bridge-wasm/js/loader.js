@@ -34,9 +34,18 @@ function createApi() {
   };
 }
 
+/**
+ * The bridge of a page around this frame, which sees the frame's tables itself.
+ * @param {Window} frame
+ * @returns {BridgeApi | undefined}
+ */
+function apiAbove(frame) {
+  // frameElement is null under a parent of another origin.
+  return frame.frameElement ? (frame.parent.VTableBridge ?? apiAbove(frame.parent)) : undefined;
+}
+
 const script = /** @type {HTMLScriptElement | null} */ (document.currentScript);
-// frameElement is null under a parent of another origin. One of the same origin sees this frame's tables itself.
-const parentApi = window.frameElement ? window.parent.VTableBridge : undefined;
+const parentApi = apiAbove(window);
 const isFirstCopy = !window.VTableBridge && !parentApi;
 const api = (window.VTableBridge ??= parentApi ?? createApi());
 

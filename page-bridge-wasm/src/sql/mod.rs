@@ -47,6 +47,10 @@ pub trait Source {
 /// The tables that SQL may name.
 pub trait Catalog {
     fn names(&self) -> Vec<String>;
+    /// Why there may be more tables than it can name.
+    fn unseen(&self) -> &[String] {
+        &[]
+    }
     /// Opens a table by one of its [`Catalog::names`].
     fn open(&self, name: &str) -> Result<Rc<dyn Source>>;
 }

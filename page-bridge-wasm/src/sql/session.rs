@@ -220,7 +220,7 @@ impl<'a> Session<'a> {
             _ if said.starts_with("no such table") => {
                 let names: Vec<_> = self.catalog.names().iter().map(|name| quoted(name)).collect();
                 let names = if names.is_empty() { "none".into() } else { names.join(", ") };
-                Code::SqlError.error(format!("{said}. Tables: {names}."))
+                Code::SqlError.error(format!("{said}. Tables: {names}. {}", self.catalog.unseen().join(" ")).trim_end())
             }
             _ if said.starts_with("no such column") || said.contains("has no column named") => {
                 Code::SqlError.error(format!("{said}. {}", self.column_lists()))

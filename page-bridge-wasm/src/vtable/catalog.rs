@@ -70,6 +70,10 @@ impl Catalog for Page {
         self.listing.tables.iter().flat_map(Bound::names).cloned().chain(files).collect()
     }
 
+    fn unseen(&self) -> &[String] {
+        &self.listing.notes
+    }
+
     fn open(&self, name: &str) -> Result<Rc<dyn Source>> {
         match self.files.iter().find(|file| file.name() == name) {
             Some(file) => Ok(file.clone()),

@@ -4,11 +4,13 @@
 use std::cell::{Cell, RefCell};
 
 use js_sys::WeakMap;
-use vtable_tools::{Code, Result};
+use vtable_tools::{Code, Error, Result, clip};
 use wasm_bindgen::JsCast;
 
 use super::adapter::{Discovery, Found, Grid};
 use crate::js::Js;
+
+const FRAME_LIST_CHARS: usize = 120;
 
 #[derive(Default)]
 pub struct Tables {
@@ -16,8 +18,6 @@ pub struct Tables {
     last_number: Cell<usize>,
     /// From the `tables` option.
     named: RefCell<Vec<(String, Grid)>>,
-    /// Whether the last search found any, which covers those that a glance misses.
-    found_any: Cell<bool>,
 }
 
 pub struct Bound {
@@ -56,7 +56,7 @@ impl Tables {
     }
 
     pub fn seem_present(&self) -> bool {
-        !self.live_named().is_empty() || self.found_any.get() || Discovery::glance()
+        !self.live_named().is_empty() || Discovery::glance()
     }
 
     fn live_named(&self) -> Vec<(String, Grid)> {
@@ -67,14 +67,10 @@ impl Tables {
     }
 
     pub fn list(&self) -> Listing {
-        let Discovery { mut found, frames_out_of_reach, mut unbound } = Discovery::of_page();
         let named = self.live_named();
-        for (_, grid) in &named {
-            if found.iter().all(|found| found.grid != *grid) {
-                found.push(Found::named(grid.clone()));
-                unbound = unbound.saturating_sub(1);
-            }
-        }
+        let given: Vec<_> = named.iter().map(|(_, grid)| grid.clone()).collect();
+        let discovery = Discovery::of_page(&given);
+        let (notes, mut found) = (unseen(&discovery), discovery.found);
         // Of tables found together, those that the user can see get the lower numbers and are listed first.
         found.sort_by_key(|found| !found.visible);
         let mut numbered: Vec<_> = found.into_iter().map(|found| (self.number(&found.grid), found)).collect();
@@ -88,23 +84,7 @@ impl Tables {
                 .collect(),
             found,
         };
-        let tables: Vec<_> = numbered.into_iter().map(bind).collect();
-        self.found_any.set(!tables.is_empty());
-        let notes = [
-            (frames_out_of_reach, "frame(s) of another origin could not be searched for tables."),
-            (
-                unbound,
-                "VTable canvas(es) could not be bound; the page can pass them in attachBridge's `tables`.",
-            ),
-        ];
-        Listing {
-            tables,
-            notes: notes
-                .iter()
-                .filter(|(count, _)| *count > 0)
-                .map(|(count, note)| format!("{count} {note}"))
-                .collect(),
-        }
+        Listing { tables: numbered.into_iter().map(bind).collect(), notes }
     }
 
     fn number(&self, grid: &Grid) -> usize {
@@ -115,6 +95,19 @@ impl Tables {
             self.last_number.get()
         })
     }
+}
+
+fn unseen(Discovery { frames_out_of_reach: frames, unbound, .. }: &Discovery) -> Vec<String> {
+    let mut notes = Vec::new();
+    if !frames.is_empty() {
+        let (count, labels) = (frames.len(), frames.join(", "));
+        let labels = clip(&labels, FRAME_LIST_CHARS);
+        notes.push(format!("{count} frame(s) of another origin are out of reach: {labels}. Attach the bridge inside one to see its tables."));
+    }
+    if *unbound > 0 {
+        notes.push(format!("{unbound} VTable canvas(es) could not be bound; the page can pass them in attachBridge's `tables`."));
+    }
+    notes
 }
 
 impl Bound {
@@ -131,17 +124,18 @@ impl Listing {
         };
         let all: Vec<_> = self.tables.iter().collect();
         if all.is_empty() && name.is_none() {
-            return Err(
-                Code::NoRuntime.error(format!("This page has no VTable right now. {}", self.notes.join(" ")))
-            );
+            return Err(self.missing(Code::NoRuntime, "This page has no VTable right now.".into()));
         }
         if let Some(name) = name {
             let found = all.iter().find(|table| table.names().any(|own| own.eq_ignore_ascii_case(name)));
             return found.copied().ok_or_else(|| {
                 let others = if all.is_empty() { "none".into() } else { names(&all) };
-                Code::NotFound.error(format!(
-                    "The page has no table `{name}`; the app may have replaced it. Tables now: {others}."
-                ))
+                self.missing(
+                    Code::NotFound,
+                    format!(
+                        "The page has no table `{name}`; the app may have replaced it. Tables now: {others}."
+                    ),
+                )
             });
         }
         let visible: Vec<_> = all.iter().copied().filter(|table| table.found.visible).collect();
@@ -150,5 +144,10 @@ impl Listing {
             several => Err(Code::Ambiguous
                 .error(format!("Pass `table`: one of {}. vtable_meta describes them.", names(several)))),
         }
+    }
+
+    /// The table that the caller wants may be among what could not be seen.
+    fn missing(&self, code: Code, message: String) -> Error {
+        code.error([&[message], &self.notes[..]].concat().join(" "))
     }
 }

@@ -1,17 +1,19 @@
-//! Finds the page's tables: in the document, its open shadow roots and its same-origin frames.
+//! Finds the page's tables by their canvases.
 
 use js_sys::WeakMap;
 use wasm_bindgen::JsCast;
 
-use super::{Grid, owners};
+use super::scopes::{Scope, is_visible};
+use super::{Grid, owners, probe};
 use crate::js::Js;
 
-const CANVAS: &str = ".vtable > canvas";
+/// The input that VTable puts beside its canvas. Unlike the `vtable` class, it is there for an app's own canvas too.
+const FOCUS_CONTROL: &str = ":scope > .input-container > .table-focus-control";
 
 pub struct Found {
     pub grid: Grid,
     pub visible: bool,
-    /// The title, name or address of the frame that it is in.
+    /// The frames that it is in.
     pub frame: Option<String>,
 }
 
@@ -19,7 +21,7 @@ pub struct Found {
 pub struct Discovery {
     pub found: Vec<Found>,
     /// Frames of another origin.
-    pub frames_out_of_reach: usize,
+    pub frames_out_of_reach: Vec<String>,
     /// Canvases that are VTable's, but whose instance could not be found.
     pub unbound: usize,
 }
@@ -30,64 +32,78 @@ thread_local! {
 }
 
 impl Discovery {
-    pub fn of_page() -> Self {
+    /// `given` are the instances that the page handed over. They need no search, and count wherever they are.
+    pub fn of_page(given: &[Grid]) -> Self {
         let mut discovery = Self::default();
-        discovery.search(&Js::global().get("document"), true, None);
+        for scope in Scope::all() {
+            if scope.is_out_of_reach() {
+                discovery.frames_out_of_reach.extend(scope.frame_path());
+            }
+            for canvas in scope.select("canvas").filter(is_vtables) {
+                match given.iter().find(|grid| grid.canvas() == canvas).cloned().or_else(|| owner(&canvas)) {
+                    Some(grid) => {
+                        discovery.add(Found {
+                            grid,
+                            visible: scope.shows(&canvas),
+                            frame: scope.frame_path(),
+                        });
+                    }
+                    None => discovery.unbound += 1,
+                }
+            }
+        }
+        for grid in given {
+            discovery.add(Found { grid: grid.clone(), visible: is_visible(&grid.canvas()), frame: None });
+        }
         discovery
     }
 
-    /// A glance that is cheap enough for the heartbeat. It does not enter shadow roots.
+    /// Whether there is a table, without looking for its instance: the heartbeat must not disturb the page.
     pub fn glance() -> bool {
-        fn glance_at(document: &Js) -> bool {
-            select(document, CANVAS).len() > 0
-                || select(document, "iframe").any(|frame| glance_at(&frame.get("contentDocument")))
-        }
-        glance_at(&Js::global().get("document"))
+        Scope::all().any(|scope| scope.select("canvas").any(|canvas| is_vtables(&canvas)))
     }
 
-    fn search(&mut self, root: &Js, visible: bool, frame: Option<&str>) {
-        for canvas in select(root, "canvas") {
-            match owner(&canvas) {
-                Some(grid) => self.found.push(Found {
-                    grid,
-                    visible: visible && is_visible(&canvas),
-                    frame: frame.map(Into::into),
-                }),
-                None => self.unbound += usize::from(is_vtables(&canvas) && !canvas.has("__vtable_id__")),
-            }
-        }
-        for shadow in select(root, "*").filter_map(|element| element.get("shadowRoot").present()) {
-            self.search(&shadow, visible, frame);
-        }
-        for element in select(root, "iframe, frame") {
-            let label = ["title", "name", "id", "src"]
-                .iter()
-                .find_map(|key| element.at(*key).string().filter(|text| !text.is_empty()));
-            match element.get("contentDocument").present() {
-                Some(document) => self.search(
-                    &document,
-                    visible && is_visible(&element),
-                    Some(label.as_deref().unwrap_or("iframe")),
-                ),
-                None => self.frames_out_of_reach += 1,
-            }
+    fn add(&mut self, found: Found) {
+        if self.found.iter().all(|known| known.grid != found.grid) {
+            self.found.push(found);
         }
     }
 }
 
-impl Found {
-    /// For an instance that the page handed over.
-    pub fn named(grid: Grid) -> Self {
-        Self { visible: is_visible(&grid.0.get("internalProps.canvas")), grid, frame: None }
+impl Grid {
+    /// `value` if it is the table that draws on `canvas`.
+    pub(super) fn drawing_on(canvas: &Js, value: &Js) -> Option<Self> {
+        Self::new(value).filter(|grid| grid.canvas() == *canvas)
     }
-}
 
-fn select(root: &Js, selector: &str) -> impl ExactSizeIterator<Item = Js> + use<> {
-    root.call("querySelectorAll", (selector,)).unwrap_or_default().items()
+    /// A copy of plain data that the table's own frame has made, so that the app's `instanceof Date` holds.
+    pub fn adopt(&self, value: Js) -> Js {
+        let frame = self.canvas().get("ownerDocument.defaultView");
+        // A parent's script can also draw a table into a frame.
+        let is_made_there = frame.get("Function") == self.0.get("constructor.constructor");
+        if value.is_object() && is_made_there && frame != Js::global() {
+            frame.call("structuredClone", (&value,)).unwrap_or(value)
+        } else {
+            value
+        }
+    }
+
+    /// A frame that is removed or navigated takes its tables along without releasing them.
+    pub(super) fn has_lost_its_frame(&self) -> bool {
+        self.canvas().get("ownerDocument.defaultView") == Js::NULL
+    }
+
+    fn canvas(&self) -> Js {
+        self.0.get("internalProps.canvas")
+    }
 }
 
 fn is_vtables(canvas: &Js) -> bool {
-    canvas.call("matches", (CANVAS,)).is_ok_and(|matches| matches.is_truthy())
+    canvas.has("__vtable__")
+        || canvas
+            .get("parentNode")
+            .call("querySelector", (FOCUS_CONTROL,))
+            .is_ok_and(|input| input.is_object())
 }
 
 fn owner(canvas: &Js) -> Option<Grid> {
@@ -95,20 +111,13 @@ fn owner(canvas: &Js) -> Option<Grid> {
     if let Some(instance) = canvas.get("__vtable__").present() {
         return Grid::new(&instance);
     }
-    if !is_vtables(canvas) {
+    let (searched, key) = (OWNERS.with(Clone::clone), canvas.raw().unchecked_ref());
+    let known = Js::of(searched.get(key));
+    if known == Js::of(false) {
         return None;
     }
-    let (owners, key) = (OWNERS.with(Clone::clone), canvas.raw().unchecked_ref());
-    if !owners.has(key) {
-        owners.set(key, owners::find(canvas).map_or(Js::of(false), |grid| grid.0).raw());
-    }
-    Grid::new(&Js::of(owners.get(key)))
-}
-
-fn is_visible(element: &Js) -> bool {
-    let area = element.call("getBoundingClientRect", ()).unwrap_or_default();
-    let is_styled_away = element
-        .call("checkVisibility", (Js::object([("visibilityProperty", true.into())]),))
-        .is_ok_and(|is| !is.is_truthy());
-    area.get("width").is_truthy() && area.get("height").is_truthy() && !is_styled_away
+    // An app's own canvas can outlive one table and be given to the next.
+    let grid = Grid::new(&known).or_else(|| owners::find(canvas)).or_else(|| probe::find(canvas).ok()?);
+    searched.set(key, grid.as_ref().map_or(&Js::of(false), Grid::identity).raw());
+    grid
 }

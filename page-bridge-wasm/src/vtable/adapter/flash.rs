@@ -1,7 +1,6 @@
 //! Shows the user which cells were just changed. It is drawn over the canvas, so VTable's state is untouched.
 
 use vtable_tools::Result;
-use wasm_bindgen::prelude::*;
 
 use super::{Grid, GridColumn, Place};
 use crate::js::Js;
@@ -44,6 +43,7 @@ impl Grid {
         container.call("append", (&layer,))?;
         let fade =
             layer.call("animate", (Js::object([("opacity", Js::from_iter([1, 1, 0]).into())]), FLASH_MS))?;
-        fade.set("onfinish", Closure::once_into_js(move || drop(layer.call("remove", ()))))
+        // A Rust closure would keep the table alive if its frame were removed before the end.
+        fade.set("onfinish", layer.get("remove").call("bind", (&layer,))?)
     }
 }

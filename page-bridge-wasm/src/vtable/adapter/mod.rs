@@ -14,9 +14,11 @@ mod loops;
 mod marking;
 mod owners;
 mod pivot;
+mod probe;
 mod reach;
 mod records;
 mod refresh;
+mod scopes;
 mod screen;
 mod sequence;
 mod settings;
@@ -111,7 +113,7 @@ impl Grid {
     }
 
     pub fn is_live(&self) -> bool {
-        !self.0.get("isReleased").is_truthy() && self.layout().is_object()
+        !self.0.get("isReleased").is_truthy() && self.layout().is_object() && !self.has_lost_its_frame()
     }
 
     /// What tells this table from every other. VTable's own ids can collide.

@@ -1,58 +1,66 @@
-//! Finds the instance behind a canvas in versions before 1.26, which leave no trace of it in the DOM.
+//! Versions before 1.26 leave no trace of the instance in the DOM, so it is looked for in the React or Vue
+//! component that owns the canvas.
 
-use std::cell::RefCell;
 use std::iter::successors;
-use std::rc::Rc;
-
-use js_sys::{Array, Function, Reflect};
-use vtable_tools::Result;
-use wasm_bindgen::prelude::*;
 
 use super::Grid;
 use crate::js::Js;
 
-/// How many fibers, hooks or virtual nodes are looked at before giving up.
+/// How many elements, fibers, hooks or virtual nodes are followed before giving up. Any of them may form a ring.
 const SEARCH_LIMIT: usize = 5000;
+/// How many of an object's values are looked at. It may be the app's records.
+const VALUES_LIMIT: usize = 200;
 
 pub fn find(canvas: &Js) -> Option<Grid> {
-    through_react(canvas).or_else(|| through_vue(canvas)).or_else(|| through_event(canvas).ok()?)
+    let parent = |node: &Js| node.get("parentNode").or_else(|| node.get("host")).present();
+    let ancestors: Vec<_> = successors(Some(canvas.clone()), parent).take(SEARCH_LIMIT).collect();
+    through_react(canvas, &ancestors).or_else(|| through_vue(canvas, &ancestors))
 }
 
-fn ancestors(canvas: &Js) -> impl Iterator<Item = Js> {
-    successors(Some(canvas.clone()), |node| node.get("parentNode").or_else(|| node.get("host")).present())
-}
-
-fn drawing_on(canvas: &Js, candidate: &Js) -> Option<Grid> {
-    Grid::new(candidate).filter(|grid| grid.0.get("internalProps.canvas") == *canvas)
-}
-
-/// Looks in `holder` and one step inside it, through React's and Vue's refs.
+/// Looks at `holder` and one step inside it, through React's and Vue's refs.
 fn held_by(canvas: &Js, holder: &Js) -> Option<Grid> {
     let unwrap =
         |value: Js| value.get("current").or_else(|| value.get("_rawValue")).or_else(|| value.clone());
     let holder = unwrap(holder.clone());
-    let inside =
-        || holder.keys().into_iter().take(200).find_map(|key| drawing_on(canvas, &unwrap(holder.at(key))));
-    drawing_on(canvas, &holder).or_else(|| (holder.is_object() && !holder.has("nodeType")).then(inside)?)
+    let values: Vec<_> = if !holder.is_object() || holder.has("nodeType") {
+        Vec::new()
+    } else if holder.len() > 0 {
+        holder.items().take(VALUES_LIMIT).collect()
+    } else {
+        holder.keys().into_iter().take(VALUES_LIMIT).map(|key| holder.at(key)).collect()
+    };
+    [holder]
+        .into_iter()
+        .chain(values.into_iter().map(unwrap))
+        .find_map(|value| Grid::drawing_on(canvas, &value))
 }
 
-fn through_react(canvas: &Js) -> Option<Grid> {
-    let fiber = ancestors(canvas).find_map(|node| {
+fn linked(first: Js, link: &'static str) -> impl Iterator<Item = Js> {
+    successors(first.present(), move |item| item.get(link).present()).take(SEARCH_LIMIT)
+}
+
+fn through_react(canvas: &Js, ancestors: &[Js]) -> Option<Grid> {
+    let container = ancestors.iter().find_map(|node| {
         Some(node.at(node.keys().into_iter().find(|key| key.starts_with("__reactFiber$"))?))
     })?;
+    // React keeps two copies of a fiber, and an element's link may lead to the outdated one.
+    let both_copies = |fiber: Js| [fiber.get("alternate"), fiber];
     // The official wrapper keeps the table in a child of its container.
-    let children = successors(fiber.get("child").present(), |child| child.get("sibling").present());
-    let fibers = children.chain(successors(Some(fiber.clone()), |fiber| fiber.get("return").present()));
-    let holders = fibers.flat_map(|fiber| {
-        let hooks = successors(fiber.get("memoizedState").present(), |hook| hook.get("next").present());
-        hooks.map(|hook| hook.get("memoizedState")).chain([fiber.get("stateNode")])
+    let children =
+        both_copies(container.clone()).into_iter().flat_map(|fiber| linked(fiber.get("child"), "sibling"));
+    let holders = children.chain(linked(container, "return")).flat_map(both_copies).flat_map(|fiber| {
+        let hooks = linked(fiber.get("memoizedState"), "next").map(|hook| hook.get("memoizedState"));
+        hooks.chain([fiber.get("stateNode"), fiber.get("stateNode.state")])
     });
-    holders.take(SEARCH_LIMIT).find_map(|holder| held_by(canvas, &holder))
+    holders.filter(Js::is_object).take(SEARCH_LIMIT).find_map(|holder| held_by(canvas, &holder))
 }
 
-/// A production build of Vue 3 links only the mount node to its components.
-fn through_vue(canvas: &Js) -> Option<Grid> {
-    let mut pending: Vec<_> = ancestors(canvas).filter_map(|node| node.get("_vnode").present()).collect();
+/// A production build of Vue 3 links only the mount node to its components, so this goes down from there.
+fn through_vue(canvas: &Js, ancestors: &[Js]) -> Option<Grid> {
+    let mut pending: Vec<_> = ancestors.iter().filter_map(|node| node.get("_vnode").present()).collect();
+    let leads_to_canvas = |node: &Js| {
+        node.is_object() && (node.get("type").string().is_none() || ancestors.contains(&node.get("el")))
+    };
     for _ in 0..SEARCH_LIMIT {
         let node = pending.pop()?;
         let component = node.get("component");
@@ -60,42 +68,9 @@ fn through_vue(canvas: &Js) -> Option<Grid> {
         if let Some(grid) = holders.iter().find_map(|holder| held_by(canvas, holder)) {
             return Some(grid);
         }
-        pending.extend(component.get("subTree").present());
-        pending.extend(node.get("children").items().take(SEARCH_LIMIT).filter(Js::is_object));
+        let children = node.get("children").items().take(SEARCH_LIMIT);
+        let below = children.chain([component.get("subTree"), node.get("suspense.activeBranch")]);
+        pending.extend(below.filter(leads_to_canvas));
     }
     None
-}
-
-/// The last resort. VTable's renderer runs its pointer listeners through `Function.prototype.call`, so that is
-/// watched for the length of one made-up pointer move.
-fn through_event(canvas: &Js) -> Result<Option<Grid>> {
-    let window = canvas.get("ownerDocument.defaultView");
-    let found = Rc::new(RefCell::new(None));
-    let (watched, slot) = (canvas.clone(), found.clone());
-    let watch = move |call: Function, callee: JsValue, args: Array| {
-        let stages =
-            args.iter().take(2).map(Js::of).flat_map(|value| [value.get("stage"), value.get("target.stage")]);
-        if let Some(grid) = stages.into_iter().find_map(|stage| drawing_on(&watched, &stage.get("table"))) {
-            slot.replace(Some(grid));
-        }
-        Reflect::apply(&call, &callee, &args)
-    };
-    let watch =
-        Closure::<dyn Fn(Function, JsValue, Array) -> std::result::Result<JsValue, JsValue>>::new(watch);
-    let functions = window.get("Function.prototype");
-    let handler = Js::object([("apply", watch.as_ref().clone())]);
-    let proxy = window.get("Proxy").construct((functions.get("call"), &handler))?;
-    // Far outside the grid, so that no cell is hovered.
-    let init = Js::object([
-        ("pointerId", 1.into()),
-        ("pointerType", "mouse".into()),
-        ("clientX", (-1e6).into()),
-        ("clientY", (-1e6).into()),
-    ]);
-    let event = window.get("PointerEvent").construct(("pointermove", init))?;
-    let dispatched = functions.with_property("call", proxy, || canvas.call("dispatchEvent", (event,)));
-    // In case the page kept the proxy: without a trap it is the plain function.
-    handler.delete("apply")?;
-    dispatched??;
-    Ok(found.take())
 }

@@ -84,7 +84,7 @@ impl<'a> Planner<'a> {
             None => self.staged.types.get(&column).and_then(|types| types.refusal(before, after)),
         };
         refusal.map_or_else(
-            || to_js(after),
+            || to_js(after).map(|value| self.table.grid.adopt(value)),
             |why| Err(Code::InvalidValue.error(format!("{after} is refused: {why}."))),
         )
     }
@@ -192,6 +192,7 @@ impl<'a> Planner<'a> {
                     &if field.toggle().is_some() { Js::of(stored.is_truthy()) } else { stored },
                 )?;
             }
+            let record = self.table.grid.adopt(record);
             let pin = Pin { label: self.table.label(&record), record, row, rows };
             added.push(Placed {
                 pin,

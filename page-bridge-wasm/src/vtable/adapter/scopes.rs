@@ -1,0 +1,97 @@
+//! Walks the parts of a page that one selector can't see into: open shadow roots and frames.
+
+use std::iter::from_fn;
+
+use vtable_tools::clip;
+
+use crate::js::Js;
+
+const LABEL_CHARS: usize = 60;
+
+/// A document or a shadow root.
+pub struct Scope {
+    /// Null for a frame of another origin.
+    root: Js,
+    /// The frame elements that it is in, outermost first.
+    frames: Vec<Js>,
+}
+
+impl Scope {
+    /// Depth first, with no recursion: the page chooses the depth.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let mut pending = vec![Self { root: Js::global().get("document"), frames: Vec::new() }];
+        let mut last = None;
+        from_fn(move || {
+            // Only now, so that a caller who stops early does not pay for it.
+            pending.extend(last.take().iter().flat_map(Self::inner).rev());
+            let scope = pending.pop()?;
+            last = Some(Self { root: scope.root.clone(), frames: scope.frames.clone() });
+            Some(scope)
+        })
+    }
+
+    pub fn is_out_of_reach(&self) -> bool {
+        self.root.is_nullish()
+    }
+
+    pub fn select(&self, selector: &str) -> impl Iterator<Item = Js> + use<> {
+        self.root.call("querySelectorAll", (selector,)).unwrap_or_default().items()
+    }
+
+    /// Whether `element` takes up room, and so does each frame around it.
+    pub fn shows(&self, element: &Js) -> bool {
+        is_visible(element) && self.frames.iter().all(is_visible)
+    }
+
+    /// Such as `Purchasing > Lines`.
+    pub fn frame_path(&self) -> Option<String> {
+        let labels: Vec<_> = self.frames.iter().map(label).collect();
+        (!labels.is_empty()).then(|| labels.join(" > "))
+    }
+
+    fn inner(&self) -> Vec<Self> {
+        let shadows = self
+            .shadow_hosts()
+            .items()
+            .map(|host| Self { root: host.get("shadowRoot"), frames: self.frames.clone() });
+        let frames = self.select("iframe, frame").map(|frame| Self {
+            root: frame.get("contentDocument"),
+            frames: self.frames.iter().cloned().chain([frame]).collect(),
+        });
+        shadows.filter(|shadow| !shadow.is_out_of_reach()).chain(frames).collect()
+    }
+
+    /// No selector matches a host. `filter(Function.prototype.call, getter)` has the browser try every element,
+    /// without a call from WASM for each.
+    fn shadow_hosts(&self) -> Js {
+        let global = Js::global();
+        let hosts = || {
+            let elements = self.root.call("querySelectorAll", ("*",))?;
+            let property = (global.get("Element.prototype"), "shadowRoot");
+            let getter = global.get("Object").call("getOwnPropertyDescriptor", property)?.get("get");
+            global
+                .get("Array.prototype.filter")
+                .apply(&elements, (global.get("Function.prototype.call"), getter))
+        };
+        hosts().unwrap_or_default()
+    }
+}
+
+/// A query or a fragment can hold a secret, so an address goes without them.
+fn label(frame: &Js) -> String {
+    let text = |path| frame.get(path).string().filter(|text| !text.is_empty());
+    let address = || {
+        let address = text("contentDocument.URL").or_else(|| text("src"))?;
+        address.split(['?', '#']).next().map(String::from)
+    };
+    let label = ["title", "name", "id"].into_iter().find_map(text).or_else(address);
+    clip(label.as_deref().unwrap_or("iframe"), LABEL_CHARS).into_owned()
+}
+
+pub fn is_visible(element: &Js) -> bool {
+    let area = element.call("getBoundingClientRect", ()).unwrap_or_default();
+    let is_styled_away = element
+        .call("checkVisibility", (Js::object([("visibilityProperty", true.into())]),))
+        .is_ok_and(|is| !is.is_truthy());
+    area.get("width").is_truthy() && area.get("height").is_truthy() && !is_styled_away
+}
