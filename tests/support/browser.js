@@ -31,7 +31,7 @@ export const APP_TAGS = appTags("1.26.1");
 export const bridgeTag = (hub, token = hub.pageToken) => `<script src="${hub.url}/bridge.js" data-token="${token}"></script>`;
 
 /** Serves the scripts, and the pages that `add` returns an address for. */
-async function startSite() {
+export async function startSite() {
   const pages = new Map();
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, "http://site");
