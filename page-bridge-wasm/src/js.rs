@@ -250,6 +250,9 @@ impl Js {
 
     /// Its own enumerable keys.
     pub fn keys(&self) -> Vec<String> {
+        if !self.is_object() {
+            return Vec::new();
+        }
         let keys = Self::global().get("Object").call("keys", (self,)).unwrap_or_default();
         keys.items().filter_map(|key| key.string()).collect()
     }
