@@ -90,4 +90,29 @@ describe("an analyst", () => {
     assert.deepEqual([await column("price"), await column("amount")], [prices, amounts]);
     assert.deepEqual([await page.evaluate(() => window.demo.table.pagination.currentPage), page.crashes], [1, []]);
   });
+
+  test("finds duplicates and negative stock, and shows them on the user's screen", async () => {
+    const planted = await page.evaluate(() => {
+      const { records } = window.demo;
+      records[70_000].id = records[123].id;
+      records[99_000].qty = -4;
+      return [123, 70_000, 99_000].map((row) => [records[row].id, records[row].qty]);
+    });
+    const where = "qty < 0 OR id IN (SELECT id FROM t1 GROUP BY id HAVING count(*) > 1)";
+    const { tab, rows } = await call("vtable_query", { sql: `SELECT id, qty FROM t1 WHERE ${where}` });
+    assert.deepEqual(rows, planted);
+
+    const onScreen = () =>
+      page.evaluate(() => {
+        const { table } = window.demo;
+        const rows = Array.from({ length: Math.min(table.rowCount - 1, 5) }, (_, index) => index + 1);
+        return rows.map((row) => [table.getCellValue(0, row), table.scenegraph.getCell(1, row).attribute.fill === "#ffe58f"]);
+      });
+    const before = await onScreen();
+    await call("vtable_view", { tab, action: "filter", where });
+    await call("vtable_view", { tab, action: "highlight", where: "qty < 0" });
+    assert.deepEqual(await onScreen(), planted.map(([id, qty]) => [id, qty < 0]));
+    await call("vtable_view", { tab, action: "reset" });
+    assert.deepEqual(await onScreen(), before);
+  });
 });
