@@ -15,7 +15,7 @@ describe("the link", () => {
   const openTable = (t, hub = stage.hub, script = "mount()") =>
     stage.attach(stage.site.add(`${APP_TAGS}<script>${script}</script>${bridgeTag(hub)}`), t, hub);
   const slowValidator = "mount({ columns: baseColumns({ n: { editor: validating(() => new Promise((resolve) => (window.answer = resolve))) } }) })";
-  const warning = (page, pattern) => until(() => page.logs.find((line) => line.startsWith("VTable Bridge") && pattern.test(line)));
+  const warning = (page, pattern) => until(() => page.logs.find((line) => line.startsWith("VTable Bridge:") && pattern.test(line)));
 
   test("only the primary is written to, and an observer takes over when it closes", async (t) => {
     const [observer, primary] = [await openTable(t), await openTable(t)];
@@ -130,6 +130,6 @@ describe("a public site", () => {
     await page.addScriptTag({ content: await (await fetch(`${stage.hub.url}/bridge.js`)).text() });
     const link = { url: `ws://127.0.0.1:${stage.hub.port}/bridge`, token: stage.hub.pageToken };
     await page.evaluate((link) => window.VTableBridge.attachBridge(link).then(() => {}), link);
-    assert.match(await until(() => page.logs.find((line) => line.startsWith("VTable Bridge"))), /local network access/);
+    assert.match(await until(() => page.logs.find((line) => line.startsWith("VTable Bridge:"))), /local network access/);
   });
 });
