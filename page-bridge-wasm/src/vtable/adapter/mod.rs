@@ -17,9 +17,11 @@ mod marking;
 mod marks;
 mod owners;
 mod pivot;
+mod probe;
 mod reach;
 mod records;
 mod refresh;
+mod scopes;
 mod screen;
 mod sequence;
 mod settings;
@@ -116,7 +118,7 @@ impl Grid {
     }
 
     pub fn is_live(&self) -> bool {
-        !self.0.get("isReleased").is_truthy() && self.layout().is_object()
+        !self.0.get("isReleased").is_truthy() && self.layout().is_object() && !self.has_lost_its_frame()
     }
 
     /// What tells this table from every other. VTable's own ids can collide.
