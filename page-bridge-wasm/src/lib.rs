@@ -18,6 +18,7 @@ mod reply;
 mod sql;
 mod transfer;
 mod turn;
+mod ui;
 mod value;
 mod vtable;
 mod watch;

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use vtable_tools::{Code, Result};
 
-use super::{Button, Input};
+use super::{Button, Input, focus};
 use crate::dom::geometry::{Hit, Point, hit};
 use crate::dom::{self, lineage, window_of};
 use crate::js::Js;
@@ -100,10 +100,9 @@ fn move_with(point: Point, state: State) -> Result<Hit> {
 
 fn move_focus(pressed: &Js) -> Result<()> {
     match lineage(pressed).find(|element| dom::matches(element, FOCUSABLE)) {
-        Some(element) => element.call("focus", (Js::object([("preventScroll", true.into())]),)),
-        None => pressed.get("ownerDocument.activeElement").call_if_present("blur", ()),
+        Some(element) => focus::focus(&element),
+        None => focus::blur(&focus::focused()),
     }
-    .map(drop)
 }
 
 impl Input {

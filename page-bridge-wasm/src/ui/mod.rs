@@ -1,0 +1,6 @@
+//! The `ui` runtime: the page around the tables.
+
+pub mod controls;
+pub mod reach;
+mod select;
+mod wording;
