@@ -15,6 +15,8 @@ pub const HELLO_WITHIN: Duration = Duration::from_secs(5);
 pub const MAX_WAITING_CALLS: usize = 32;
 /// How long a call may wait there.
 pub const QUEUE_TIME: Duration = Duration::from_secs(20);
+/// Calls such as `ui_wait` that run in one tab beside the others.
+pub const MAX_CALLS_ASIDE: usize = 8;
 /// How long a page has to reply: the time to start changing things, and a margin to finish.
 pub const REPLY_TIME: Duration = CALL_TIME.saturating_add(Duration::from_secs(5));
 /// How long a page has to take in the values of a call's files.

@@ -56,6 +56,7 @@ fn attach_with(options: &Js) -> Result<Handle> {
     let bridge = Bridge::of_page()?;
     bridge.tables.name_all(&options.get("tables"))?;
     bridge.profiles.add(profile);
+    bridge.watch.start(&bridge.profiles);
     bridge.read_only.set(bridge.read_only.get() || read_only);
     if let Some(hub) = hub {
         link::connect(&bridge, hub);
@@ -110,6 +111,7 @@ impl Handle {
         if is_last {
             link::disconnect(&self.bridge);
             self.bridge.read_only.set(false);
+            self.bridge.watch.stop();
         }
         self.bridge.watchers.borrow_mut().retain(|watcher| watcher.id != self.watcher);
     }

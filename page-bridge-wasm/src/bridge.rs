@@ -12,7 +12,7 @@ use crate::js::{self, Js};
 use crate::profile::{Profile, Profiles};
 use crate::reply::{Json, Reply};
 use crate::turn::Turn;
-use crate::{transfer, vtable};
+use crate::{transfer, vtable, watch};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Status {
@@ -37,6 +37,7 @@ pub struct Bridge {
     pub trails: vtable::Trails,
     pub profiles: Rc<Profiles>,
     pub cells: vtable::act::Memory,
+    pub watch: watch::Watch,
     pub watchers: RefCell<Vec<Watcher>>,
     pub read_only: Cell<bool>,
     status: RefCell<Status>,
@@ -57,6 +58,7 @@ impl Bridge {
             trails: vtable::Trails::default(),
             profiles: Rc::default(),
             cells: vtable::act::Memory::default(),
+            watch: watch::Watch::default(),
             watchers: RefCell::default(),
             read_only: Cell::new(false),
             status: RefCell::new(Status::Disconnected("no hub was named".into())),
@@ -116,6 +118,7 @@ impl Bridge {
                 turn.may_commit().and_then(|()| self.history.handle(&args, &reply))
             }
             Call::Cell(call) => vtable::act::handle(call, self, turn, &reply).await,
+            Call::Watch(call) => watch::handle(call, self, turn, &reply).await,
             Call::Hub(_) => {
                 Err(Code::Unsupported.error(format!("{tool} is answered by the hub, not by a page.")))
             }

@@ -1,6 +1,6 @@
 //! Dynamic access to the page's objects, where any getter or method may throw anything.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
 use js_sys::{Array, Function, Object, Promise, Reflect};
@@ -272,6 +272,20 @@ pub fn thrown(value: JsValue) -> Error {
     Code::PageError.error(format!("The page threw: {}.", clip(message.trim_end_matches('.'), 300)))
 }
 
+thread_local!(static IS_OWN_CALL: Cell<bool> = const { Cell::new(false) });
+
+/// Marks a timer, request or console line as the bridge's, so that its hooks do not take it for the app's.
+pub fn own_call<T>(call: impl FnOnce() -> T) -> T {
+    let outer = IS_OWN_CALL.replace(true);
+    let result = call();
+    IS_OWN_CALL.set(outer);
+    result
+}
+
+pub fn is_own_call() -> bool {
+    IS_OWN_CALL.get()
+}
+
 pub async fn sleep(milliseconds: f64) {
     struct Timer(JsValue);
     impl Drop for Timer {
@@ -280,7 +294,9 @@ pub async fn sleep(milliseconds: f64) {
         }
     }
     let mut _timer = None;
-    let elapsed = Promise::new(&mut |resolve, _| _timer = Some(Timer(set_timeout(&resolve, milliseconds))));
+    let elapsed = Promise::new(&mut |resolve, _| {
+        _timer = Some(Timer(own_call(|| set_timeout(&resolve, milliseconds))))
+    });
     JsFuture::from(elapsed).await.ok();
 }
 
@@ -288,23 +304,38 @@ pub async fn sleep(milliseconds: f64) {
 pub struct Listener {
     target: Js,
     event: &'static str,
+    captures: bool,
     callback: Closure<dyn Fn(JsValue)>,
 }
 
 impl Listener {
     pub fn new(target: &Js, event: &'static str, callback: impl Fn(Js) + 'static) -> Result<Self> {
+        Self::add(target, event, false, callback)
+    }
+
+    /// Also hears the events inside `target` that do not bubble.
+    pub fn capturing(target: &Js, event: &'static str, callback: impl Fn(Js) + 'static) -> Result<Self> {
+        Self::add(target, event, true, callback)
+    }
+
+    fn add(
+        target: &Js,
+        event: &'static str,
+        captures: bool,
+        callback: impl Fn(Js) + 'static,
+    ) -> Result<Self> {
         let callback = Closure::<dyn Fn(JsValue)>::new(move |event| callback(Js(event)));
-        target.call("addEventListener", (event, callback.as_ref()))?;
-        Ok(Self { target: target.clone(), event, callback })
+        target.call("addEventListener", (event, callback.as_ref(), captures))?;
+        Ok(Self { target: target.clone(), event, captures, callback })
     }
 }
 
 impl Drop for Listener {
     fn drop(&mut self) {
-        self.target.call("removeEventListener", (self.event, self.callback.as_ref())).ok();
+        self.target.call("removeEventListener", (self.event, self.callback.as_ref(), self.captures)).ok();
     }
 }
 
 pub fn warn(message: &str) {
-    Js::global().get("console").call("warn", (format!("VTable Bridge: {message}"),)).ok();
+    own_call(|| Js::global().get("console").call("warn", (format!("VTable Bridge: {message}"),))).ok();
 }

@@ -36,7 +36,17 @@ impl Reply {
 
     /// Returns the result with as many as fit of `available` optional items.
     pub fn sample<T: Serialize>(&self, available: usize, body: impl Fn(usize) -> T) -> Result<Json> {
-        self.largest(0, available, &|count| self.render(None, &body(count)))
+        self.between(0, available, body)
+    }
+
+    /// The same, where `least` of them are not optional.
+    pub fn between<T: Serialize>(
+        &self,
+        least: usize,
+        most: usize,
+        body: impl Fn(usize) -> T,
+    ) -> Result<Json> {
+        self.largest(least, most, &|count| self.render(None, &body(count)))
     }
 
     fn render<T: Serialize>(&self, cut: Option<Cut>, body: &T) -> Result<String> {

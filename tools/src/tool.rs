@@ -11,6 +11,8 @@ use crate::{Call, Parameter, Result, TabId};
 pub enum Effect {
     /// Nothing.
     Reads,
+    /// Nothing, and it may take long about it, so other calls go ahead meanwhile.
+    Waits,
     /// Changes where calls go, and nothing in a page.
     Routes,
     /// Changes what the user sees, and no data.
@@ -100,7 +102,7 @@ impl Tool {
             input_schema.insert("required".into(), required.into());
         }
         let annotations = Annotations {
-            read_only_hint: self.effect == Effect::Reads,
+            read_only_hint: matches!(self.effect, Effect::Reads | Effect::Waits),
             destructive_hint: matches!(self.effect, Effect::Saves | Effect::Acts | Effect::Writes),
             idempotent_hint: !matches!(self.effect, Effect::Acts | Effect::Writes),
             open_world_hint: false,

@@ -6,13 +6,13 @@ use std::mem;
 use std::time::Instant;
 
 use serde_json::value::RawValue;
-use vtable_tools::TabId;
 use vtable_tools::limits::{ANSWER_WITHIN, HEARTBEAT, SILENCE};
 use vtable_tools::wire::{CallId, InputPart, Outcome, PageCall, PageTime, Role, ToPage};
+use vtable_tools::{Effect, TabId};
 
 use super::Ending;
 use super::job::{Failure, Job};
-use crate::limits::{LOAD_TIME, MAX_WAITING_CALLS, QUEUE_TIME, REPLY_TIME};
+use crate::limits::{LOAD_TIME, MAX_CALLS_ASIDE, MAX_WAITING_CALLS, QUEUE_TIME, REPLY_TIME};
 
 #[cfg(test)]
 mod tests;
@@ -25,6 +25,8 @@ pub struct Dispatcher {
     /// Each with the time at which it stops waiting.
     waiting: VecDeque<(Job, Instant)>,
     current: Option<(Job, Stage)>,
+    /// Calls that wait for something in the page. Each took its turn to be sent, and holds up nothing since.
+    aside: Vec<(Job, Stage)>,
     /// The latest reading of the page's clock, and when it arrived.
     clock: (PageTime, Instant),
     last_heard: Instant,
@@ -57,6 +59,7 @@ impl Dispatcher {
             announced_role: None,
             waiting: VecDeque::new(),
             current: None,
+            aside: Vec::new(),
             clock: (clock, now),
             last_heard: now,
             unanswered_since: None,
@@ -95,9 +98,12 @@ impl Dispatcher {
         }
     }
 
-    /// A reply to any call but the running one is late, and is ignored.
+    /// A reply to a call that is not running is late, and is ignored.
     pub fn reply(&mut self, id: CallId, outcome: Outcome) {
-        if let Some((job, _)) = self.current.take_if(|current| is_running(current, id)) {
+        let current = self.current.take_if(|current| is_running(current, id));
+        if let Some((job, _)) =
+            current.or_else(|| self.aside.extract_if(.., |call| is_running(call, id)).next())
+        {
             job.finish(outcome);
         }
     }
@@ -106,6 +112,7 @@ impl Dispatcher {
     pub fn close(mut self, ending: Ending) {
         self.fail_current(Failure::Gone(ending));
         self.refuse_waiting(&Failure::Gone(ending));
+        self.aside.into_iter().for_each(|(job, _)| job.give_up(Failure::Gone(ending)));
     }
 
     /// Acts on what has happened, and returns the messages for the page. Taking `primary` here means that a
@@ -139,9 +146,9 @@ impl Dispatcher {
 
     /// When to call [`Self::advance`] again if nothing else happens.
     pub fn wake_at(&self) -> Instant {
-        let current = self.deadline().map(|(at, _)| at);
+        let running = self.current.iter().chain(&self.aside).map(|call| self.deadline(call).0);
         let waiting = self.waiting.front().map(|&(_, until)| until);
-        current.into_iter().chain(waiting).fold(self.next_heartbeat, Instant::min)
+        running.chain(waiting).fold(self.next_heartbeat, Instant::min)
     }
 
     /// Since when the page has owed the hub a message.
@@ -157,10 +164,9 @@ impl Dispatcher {
         }
     }
 
-    /// When the current job fails if the page stays quiet, and why.
-    fn deadline(&self) -> Option<(Instant, Failure)> {
-        let (job, stage) = self.current.as_ref()?;
-        Some(match *stage {
+    /// When a job fails if the page stays quiet, and why.
+    fn deadline(&self, (job, stage): &(Job, Stage)) -> (Instant, Failure) {
+        match *stage {
             Stage::Probing { since, give_up_at, .. } if give_up_at < since + ANSWER_WITHIN => {
                 (give_up_at, Failure::SlowToLoad)
             }
@@ -172,7 +178,7 @@ impl Dispatcher {
                 (at + REPLY_TIME, Failure::Overdue)
             }
             Stage::Sent { .. } => (self.last_heard + SILENCE, Failure::FellSilent),
-        })
+        }
     }
 
     fn has_not_answered(&self, ping_sent: Instant) -> bool {
@@ -180,7 +186,14 @@ impl Dispatcher {
     }
 
     fn expire(&mut self, now: Instant) {
-        if let Some((_, failure)) = self.deadline().filter(|&(at, _)| at <= now) {
+        for call in mem::take(&mut self.aside) {
+            match self.deadline(&call) {
+                (at, failure) if at <= now => call.0.give_up(failure),
+                _ => self.aside.push(call),
+            }
+        }
+        let deadline = self.current.as_ref().map(|call| self.deadline(call));
+        if let Some((_, failure)) = deadline.filter(|&(at, _)| at <= now) {
             // The calls behind a stuck one would only find the same, one after another.
             if matches!(failure, Failure::NoAnswer | Failure::FellSilent) {
                 self.refuse_waiting(&failure);
@@ -201,7 +214,9 @@ impl Dispatcher {
     }
 
     fn start(&mut self, job: Job, now: Instant) {
-        if job.order.may_change_page || !job.order.inputs.parts.is_empty() {
+        if job.order.tool.effect == Effect::Waits && self.aside.len() >= MAX_CALLS_ASIDE {
+            job.refuse(Failure::TooManyAside);
+        } else if job.order.may_change_page || !job.order.inputs.parts.is_empty() {
             self.probe(job, now + LOAD_TIME, now);
         } else {
             self.ping(now);
@@ -230,7 +245,10 @@ impl Dispatcher {
             client: job.order.caller.clone().into(),
             start_by,
         }));
-        self.current = Some((job, Stage::Sent { at: now }));
+        match job.order.tool.effect {
+            Effect::Waits => self.aside.push((job, Stage::Sent { at: now })),
+            _ => self.current = Some((job, Stage::Sent { at: now })),
+        }
     }
 
     fn ping(&mut self, now: Instant) {

@@ -9,7 +9,7 @@ use vtable_tools::{Code, Error, Request, Result, TabId, Tool};
 
 use super::Ending;
 use crate::files::Inputs;
-use crate::limits::{LOAD_TIME, MAX_WAITING_CALLS, QUEUE_TIME, REPLY_TIME};
+use crate::limits::{LOAD_TIME, MAX_CALLS_ASIDE, MAX_WAITING_CALLS, QUEUE_TIME, REPLY_TIME};
 
 /// What the hub needs to know of a checked call in order to forward it.
 pub struct Order {
@@ -52,6 +52,7 @@ pub struct Job {
 #[derive(Clone, Debug)]
 pub enum Failure {
     QueueFull,
+    TooManyAside,
     QueuedTooLong,
     NotPrimary { primary: TabId },
     NoAnswer,
@@ -136,6 +137,9 @@ impl Failure {
         const LATER: &str = "Try again when earlier calls have finished.";
         match self {
             Self::QueueFull => (Code::Busy, format!("already has {MAX_WAITING_CALLS} calls waiting"), LATER),
+            Self::TooManyAside => {
+                (Code::Busy, format!("is already waiting for {MAX_CALLS_ASIDE} things"), LATER)
+            }
             Self::QueuedTooLong => {
                 (Code::Timeout, format!("was busy with other calls for {QUEUE_TIME:?}"), LATER)
             }

@@ -8,7 +8,7 @@ use vtable_tools::wire::Refusal;
 
 use super::Hub;
 use super::socket::Ending;
-use crate::js::{Js, Listener};
+use crate::js::{Js, Listener, own_call};
 
 /// Notices when the page's Content Security Policy blocks the socket.
 pub struct PolicyWatch {
@@ -73,7 +73,7 @@ async fn fetch_health(socket_url: &str) -> Result<Js> {
     let signal = global.get("AbortSignal").call("timeout", (2000,))?;
     let options =
         Js::object([("mode", "no-cors".into()), ("cache", "no-store".into()), ("signal", signal.into())]);
-    global.call("fetch", (url, options))?.settled().await
+    own_call(|| global.call("fetch", (url, options)))?.settled().await
 }
 
 async fn is_loopback_denied() -> bool {

@@ -2,7 +2,7 @@
 
 pub mod act;
 mod adapter;
-mod catalog;
+pub mod catalog;
 mod edit;
 mod export;
 mod files;

@@ -28,6 +28,21 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Modal => "modal",
+            Self::Drawer => "drawer",
+            Self::Dropdown => "dropdown",
+            Self::Popover => "popover",
+            Self::Tooltip => "tooltip",
+            Self::Toast => "toast",
+            Self::Notification => "notification",
+            Self::Alert => "alert",
+            Self::Confirm => "confirm",
+            Self::Prompt => "prompt",
+        }
+    }
+
     /// Whether it only tells the user something, and goes away by itself.
     pub fn is_passing(self) -> bool {
         matches!(self, Self::Tooltip | Self::Toast | Self::Notification)
@@ -113,7 +128,7 @@ fn has_size(element: &Js) -> bool {
         .all(|side| element.get(side).number().is_some_and(|px| px > 1.0))
 }
 
-fn style(element: &Js, property: &'static str) -> String {
+pub(super) fn style(element: &Js, property: &'static str) -> String {
     dom::window_of(element).call("getComputedStyle", (element,)).unwrap_or_default().get(property).text()
 }
 

@@ -5,6 +5,7 @@ pub mod cell;
 pub mod hub;
 pub mod page;
 pub mod vtable;
+pub mod watch;
 
 use crate::{Code, Result, Tool, clip};
 
@@ -19,6 +20,8 @@ pub enum Call {
     Vtable(vtable::VtableCall),
     /// The `vtable` runtime answers it, from the canvas.
     Cell(cell::CellCall),
+    /// The bridge answers it, from what it sees the page do.
+    Watch(watch::WatchCall),
 }
 
 impl Call {
@@ -33,7 +36,7 @@ impl Call {
 
 /// Every tool, in the order that clients list them.
 pub fn all() -> impl Iterator<Item = &'static Tool> {
-    [hub::TOOLS, page::TOOLS, vtable::TOOLS, cell::TOOLS].into_iter().flatten()
+    [hub::TOOLS, page::TOOLS, vtable::TOOLS, cell::TOOLS, watch::TOOLS].into_iter().flatten()
 }
 
 /// The tool called `name`.

@@ -103,6 +103,10 @@ impl Rig {
         self.submit("vtable_edit", json!({ "tab": "a", "sql": "DELETE FROM t1", "expect_records": 1 }))
     }
 
+    fn watch(&mut self) -> Pending {
+        self.submit("ui_wait", json!({ "text": "Saved" }))
+    }
+
     fn pong(&mut self, serial: u64, clock: f64) {
         self.dispatcher.heard(self.now);
         self.dispatcher.pong(serial, PageTime(clock), self.now);
@@ -243,4 +247,40 @@ fn output_is_bounded() {
         rig.dispatcher.output(rig.calls[0].id, part.clone());
     }
     assert_eq!(failure(&mut export), Some(Code::TooLarge));
+}
+
+#[test]
+fn a_waiting_call_takes_its_turn_and_then_holds_up_nothing() {
+    let mut rig = Rig::new();
+    let (_earlier, mut watch, mut write) = (rig.read(), rig.watch(), rig.write());
+    assert_eq!(rig.calls.len(), 1, "it must see what the earlier calls did");
+    rig.reply(0);
+    rig.pong(rig.last_ping, 1000.0);
+    rig.reply(2);
+    assert!(write.try_recv().unwrap().is_ok() && watch.try_recv().is_err());
+    let mut read = rig.read();
+    rig.reply(1);
+    assert!(watch.try_recv().unwrap().is_ok() && read.try_recv().is_err());
+}
+
+#[test]
+fn a_waiting_call_keeps_its_deadlines() {
+    let mut rig = Rig::new();
+    let mut endless = rig.watch();
+    rig.work(REPLY_TIME - SECOND);
+    assert_eq!(failure(&mut endless), None);
+    rig.work(SECOND);
+    assert_eq!(failure(&mut endless), Some(Code::Timeout));
+    let mut unheard = rig.watch();
+    rig.wait(ANSWER_WITHIN);
+    assert_eq!(failure(&mut unheard), Some(Code::Unresponsive));
+}
+
+#[test]
+fn waiting_calls_are_bounded_and_leave_room_for_others() {
+    let mut rig = Rig::new();
+    let _watches: Vec<_> = (0..MAX_CALLS_ASIDE).map(|_| rig.watch()).collect();
+    assert_eq!(failure(&mut rig.watch()), Some(Code::Busy));
+    let _read = rig.read();
+    assert_eq!(rig.calls.len(), MAX_CALLS_ASIDE + 1);
 }

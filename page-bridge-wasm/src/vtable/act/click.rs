@@ -80,7 +80,9 @@ pub async fn handle(
         })
     });
     let is_doubtful = click.aim.mark.as_ref().is_some_and(|mark| mark.evidence.is_none());
-    let note = note.or_else(|| is_doubtful.then(|| "The target has no pointer cursor, so it may be disabled or mere text.".into()));
+    let note = note.or_else(|| {
+        is_doubtful.then(|| "The target has no pointer cursor, so it may be disabled or mere text.".into())
+    });
     let body = Body {
         table: &target.table.name,
         at: click.aim.at,

@@ -1,0 +1,92 @@
+//! Keeps passwords and tokens out of what is reported.
+
+use vtable_tools::clip;
+
+use super::roots::select;
+use crate::js::Js;
+
+const HIDDEN: &str = "***";
+/// Hiding a shorter value would mangle ordinary words, and so give the value away.
+const SHORTEST_PASSWORD: usize = 4;
+const SHORTEST_TOKEN: usize = 24;
+
+/// What the page's password fields hold now, in case the app repeats it in a message.
+pub struct Passwords(Vec<String>);
+
+impl Passwords {
+    pub fn in_roots(roots: &[Js]) -> Self {
+        let fields =
+            roots.iter().flat_map(|root| select(root, "input[type=password], input[autocomplete$=password]"));
+        let values = fields.filter_map(|field| field.get("value").string());
+        Self(values.filter(|value| value.chars().count() >= SHORTEST_PASSWORD).collect())
+    }
+
+    /// The text on one line, with no password, and cut to length.
+    pub fn tidy(&self, text: &str, max_chars: usize) -> String {
+        let text = self.0.iter().fold(text.to_owned(), |text, password| text.replace(password, HIDDEN));
+        clip(&one_line(&text), max_chars).into_owned()
+    }
+}
+
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// An address without its credentials, query, fragment, and path segments that look like tokens.
+pub fn bare_url(url: &str) -> String {
+    if let Some(scheme) = ["data:", "blob:"].into_iter().find(|scheme| url.starts_with(scheme)) {
+        return format!("{scheme}…");
+    }
+    let address = url.split(['?', '#', ';']).next().unwrap_or_default();
+    let is_token = |segment: &str| {
+        segment
+            .split('.')
+            .any(|part| part.len() >= SHORTEST_TOKEN && part.bytes().any(|byte| byte.is_ascii_digit()))
+    };
+    let has_host = address.contains("://");
+    let segments = address.split('/').enumerate().map(|(position, segment)| match position {
+        2 if has_host => segment.rsplit('@').next().unwrap_or_default(),
+        _ if is_token(segment) => HIDDEN,
+        _ => segment,
+    });
+    segments.collect::<Vec<_>>().join("/")
+}
+
+/// Applies [`bare_url`] to the addresses in a message.
+pub fn with_bare_urls(text: &str) -> String {
+    let is_url = |word: &str| {
+        word.contains("://") || word.split_once('?').is_some_and(|(_, query)| query.contains('='))
+    };
+    let words =
+        text.split_whitespace().map(|word| if is_url(word) { bare_url(word) } else { word.to_owned() });
+    words.collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_keeps_only_what_names_the_resource() {
+        for (url, bare) in [
+            (
+                "https://ann:pw@erp.test:8443/api/orders/17?token=abc#key",
+                "https://erp.test:8443/api/orders/17",
+            ),
+            ("https://erp.test/reset/9f86d081884c7d659a2feaa0c55ad015/do", "https://erp.test/reset/***/do"),
+            ("https://erp.test/@team/list;jsessionid=1", "https://erp.test/@team/list"),
+            ("data:image/png;base64,AAAA", "data:…"),
+        ] {
+            assert_eq!(bare_url(url), bare);
+        }
+        assert_eq!(with_bare_urls("Why? GET /login?key=1 failed"), "Why? GET /login failed");
+    }
+
+    #[test]
+    fn a_password_is_hidden_before_the_text_is_cut() {
+        assert_eq!(
+            Passwords(vec!["open  sesame".into()]).tidy("Bad:\nopen  sesame, sorry", 10),
+            "Bad: ***,…"
+        );
+    }
+}
