@@ -112,7 +112,7 @@ pub(super) fn open_in(roots: &[Js], profile: &Profile) -> Vec<OpenOverlay> {
         }
         // A library's overlay counts even while it is transparent: in a hidden tab it never gets to fade in.
         let kind = kind_in(profile, &element).or_else(|| {
-            let holder = holder?;
+            let holder = holder.filter(|_| !profile.form_error.matches(&element))?;
             kind_in(&aria, &element).filter(|kind| floats(&element, *kind, &holder) && is_in_sight(&element))
         });
         open.extend(kind.map(|kind| OpenOverlay { element, kind }));
