@@ -91,14 +91,7 @@ pub async fn handle(
         evidence: evidence(),
         note,
     };
-    #[derive(Serialize)]
-    struct Both<A, B> {
-        #[serde(flatten)]
-        body: A,
-        #[serde(flatten)]
-        effects: B,
-    }
-    reply.sample(0, |_| Both { body: &body, effects: &effects })
+    effects.reply(reply, &body)
 }
 
 const ITEM_CLICKED: &str = "item_clicked";
