@@ -142,9 +142,11 @@ describe("a click that can't be made, or shown to have arrived", () => {
     await app.mount(() => {
       mountControls();
       window.presses = 0;
-      for (const type of ["pointerdown", "pointerup"]) {
-        app.container.addEventListener(type, (event) => event.stopPropagation((window.presses += Number(type === "pointerdown"))), true);
-      }
+      const swallow = (event) => {
+        event.stopImmediatePropagation();
+        if (event.type === "pointerdown") window.presses++;
+      };
+      for (const type of ["pointerdown", "pointerup"]) addEventListener(type, swallow, { capture: true, once: true });
     });
     const { verified, evidence } = await click({ col: 1, row: 1 });
     assert.deepEqual([verified, evidence, await app.run(() => window.presses)], [false, [], 1]);

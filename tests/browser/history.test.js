@@ -64,6 +64,14 @@ describeOnVersions("page_history", (app) => {
     });
   }
 
+  test("an insert is undone although the app has since worked out another field for it", async () => {
+    await app.mount(() => mount());
+    await app.edit("INSERT INTO t VALUES ('f', 1, 'x')", 1);
+    await app.run(() => (app.records[5].twice = 2));
+    await app.undo();
+    assert.deepEqual(await app.lines(), BASE_LINES);
+  });
+
   test("undo never takes a twin for a record that is gone", async () => {
     await app.mount(() => mount({ records: [{ n: 1, g: "x" }, { n: 2, g: "x" }], columns: baseColumns().slice(1) }));
     await app.edit("UPDATE t SET n = 2 WHERE _row = 0", 1);

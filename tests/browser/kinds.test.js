@@ -81,6 +81,12 @@ describeOnVersions("kinds of list table", (app) => {
     });
   }
 
+  test("a record that a second total row covers is refused", async () => {
+    await app.mount(() => mount({ columns: baseColumns({ n: { aggregation: ["SUM", "MAX"].map((aggregationType) => ({ aggregationType, showOnTop: true })) } }) }));
+    await app.refuses(() => app.edit("UPDATE t SET n = 1 WHERE id = 'a'", 1), "unsupported", /total/);
+    await editsB();
+  });
+
   test("transposed, on a page", async () => {
     await app.mount(() => mount({ transpose: true, pagination: { perPageCount: 2, currentPage: 1 } }));
     const { rows, fields, _row } = await cells();

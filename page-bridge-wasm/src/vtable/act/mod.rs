@@ -5,6 +5,7 @@ mod analysis;
 mod click;
 mod info;
 pub mod target;
+mod typing;
 
 use std::cell::RefCell;
 
@@ -32,6 +33,6 @@ pub async fn handle(call: CellCall, bridge: &Bridge, turn: &Turn, reply: &Reply)
         CellCall::CellInfo(args) => info::handle(&args, &page, reply),
         CellCall::Analysis(args) => analysis::handle(&args, &page, bridge, reply),
         CellCall::CellClick(args) => click::handle(&args, &page, bridge, turn, reply).await,
-        CellCall::CellType(args) => Err(vtable_tools::Code::Unsupported.error(args.text)),
+        CellCall::CellType(args) => typing::handle(&args, &page, bridge, turn, reply).await,
     }
 }

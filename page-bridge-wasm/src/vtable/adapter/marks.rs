@@ -174,7 +174,7 @@ impl Grid {
         let hit: Vec<_> = self.shapes_at(point).collect();
         // A shape that takes no presses leaves them to what holds it.
         hit.contains(&mark.shape)
-            || (mark.kind == MarkKind::Custom
+            || (matches!(mark.kind, MarkKind::Custom | MarkKind::Link)
                 && around.take(MAX_SHAPES).any(|shape| hit.first() == Some(&shape)))
     }
 

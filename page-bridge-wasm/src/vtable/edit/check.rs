@@ -6,7 +6,7 @@ use std::rc::Rc;
 use vtable_tools::{Code, Error, Result};
 
 use super::change::{CellChange, Placed, TableChange, Transaction};
-use super::pin::{self, Contents, Pin, contents, still_holds};
+use super::pin::{self, Contents, Pin, contents};
 use super::plan::about;
 use crate::js::Js;
 use crate::turn::pulse;
@@ -51,7 +51,7 @@ impl Pending {
             for ((pin, before), row) in
                 records.iter().zip(locate(&table, records.iter().map(|(pin, _)| pin))?)
             {
-                if !still_holds(&table, &table.records.get(row), before)? {
+                if !pin::are_same(&contents(&table, &table.records.get(row))?, before) {
                     return Err(conflict(format!(
                         "Someone changed {} while the app's validator ran.",
                         pin.describe(&table)
@@ -227,11 +227,24 @@ fn hidden(table: &Table, pin: &Pin) -> Error {
 fn check_removals(table: &Table, removed: &[Placed]) -> Result<()> {
     let rows = locate(table, removed.iter().map(|placed| &placed.pin))?;
     let family = |row: usize| [row].into_iter().chain(table.records.descendants(row));
+    let is_editable =
+        |field: &&Field| field.columns.iter().any(|column| table.grid.editability(column).editable);
+    let editable: Vec<_> = table
+        .fields
+        .iter()
+        .filter(|_| !removed.is_empty())
+        .filter(is_editable)
+        .map(|field| field.name.as_str())
+        .collect();
     for (placed, &row) in removed.iter().zip(&rows) {
         let Some(trace) = &placed.trace else { continue };
-        let unchanged = family(row)
-            .zip(&trace.contents)
-            .map(|(row, before)| still_holds(table, &table.records.get(row), before));
+        let unchanged = family(row).zip(&trace.contents).map(|(row, before)| {
+            // The app may work out further fields later, as when it next renders. No user can have set those.
+            let is_users = |name: &str| editable.contains(&name) || before.iter().any(|(own, _)| own == name);
+            let mut now = contents(table, &table.records.get(row))?;
+            now.retain(|(name, _)| is_users(name));
+            Ok(pin::are_same(&now, before))
+        });
         if family(row).count() != placed.size || unchanged.collect::<Result<Vec<_>>>()?.contains(&false) {
             return Err(conflict(format!(
                 "Someone has changed {} since it was added.",

@@ -98,8 +98,7 @@ pub fn contents(table: &Table, record: &Js) -> Result<Contents> {
     values.filter(|entry| !matches!(entry, Ok((_, Value::Null)))).collect()
 }
 
-/// Whether a record still has these [`contents`], in whatever order the fields now stand.
-pub fn still_holds(table: &Table, record: &Js, before: &Contents) -> Result<bool> {
-    let now = contents(table, record)?;
-    Ok(now.len() == before.len() && now.iter().all(|entry| before.contains(entry)))
+/// In whatever order the fields stand.
+pub fn are_same(one: &Contents, other: &Contents) -> bool {
+    one.len() == other.len() && one.iter().all(|entry| other.contains(entry))
 }
