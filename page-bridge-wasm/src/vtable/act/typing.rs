@@ -20,7 +20,7 @@ use crate::value::Value;
 use crate::vtable::adapter::{Cell, Grid, OpenEditor};
 use crate::vtable::catalog::Page;
 use crate::vtable::edit::{Witness, check_editable};
-use crate::watch::overlays::Kind;
+use crate::watch::overlay::Kind;
 
 const OPENS_WITHIN_MS: f64 = 500.0;
 /// An editor may render its control after fetching something.

@@ -92,10 +92,6 @@ impl Grid {
     pub(super) fn has_lost_its_frame(&self) -> bool {
         self.canvas().get("ownerDocument.defaultView") == Js::NULL
     }
-
-    fn canvas(&self) -> Js {
-        self.0.get("internalProps.canvas")
-    }
 }
 
 fn is_vtables(canvas: &Js) -> bool {
