@@ -3,4 +3,4 @@
 pub mod controls;
 pub mod reach;
 mod select;
-mod wording;
+pub mod wording;

@@ -16,6 +16,7 @@ use crate::js::Js;
 use crate::reply::{Json, Reply, first};
 use crate::turn::Turn;
 use crate::ui::controls;
+use crate::ui::wording::text_of;
 use crate::value::Value;
 use crate::vtable::adapter::{Cell, Grid, OpenEditor};
 use crate::vtable::catalog::Page;
@@ -72,9 +73,11 @@ pub async fn handle(
     let aim = Aim::take(&target, None, page, bridge).await?;
     let (at, witness) = (aim.at, Witness::start(&target.table, row, field)?);
 
+    let alerts_before = alerts(grid);
     let action = Action::begin(bridge, args.accept_dialog)?;
     let editor = open(&target, aim, &action, turn).await?;
     let typed = type_into(&editor, grid, &args.text, bridge, &action).await;
+    let new_alert = alerts(grid).into_iter().rfind(|alert| !alerts_before.contains(alert));
     let was_left_open = editor.is_open();
     // What is left open would block the user, and the next call.
     editor.cancel();
@@ -100,6 +103,7 @@ pub async fn handle(
             .rfind(|overlay| overlay.kind != Kind::Dropdown && !overlay.text.is_empty());
         Value::Text(
             said.map(|overlay| overlay.text.clone())
+                .or(new_alert.map(|(_, text)| text))
                 .or(complaint)
                 .unwrap_or_else(|| "The app refused it and gave no reason.".into()),
         )
@@ -119,6 +123,17 @@ pub async fn handle(
             .then_some(SideEffects { cells: seen.report.side_effect_cells, changes }),
     };
     effects.reply(reply, &body)
+}
+
+/// The messages shown in the flow of the grid's document, where they are no overlays.
+fn alerts(grid: &Grid) -> Vec<(Js, String)> {
+    let alerts =
+        grid.canvas().get("ownerDocument").call("querySelectorAll", ("[role=alert]",)).unwrap_or_default();
+    alerts
+        .items()
+        .map(|alert| (alert.clone(), text_of(&alert)))
+        .filter(|(alert, text)| !text.is_empty() && rect_of(alert).width > 0.0)
+        .collect()
 }
 
 /// Opens the editor as the app expects its user to.

@@ -172,6 +172,12 @@ impl Grid {
     pub fn reaches(&self, mark: &Mark, point: Point) -> bool {
         let around = std::iter::successors(Some(mark.shape.clone()), |shape| shape.get("parent").present());
         let hit: Vec<_> = self.shapes_at(point).collect();
+        // An icon that shows only under the pointer can't be found until then.
+        if mark.shape.get("attribute.opacity") == Js::of(0)
+            && mark.shape.get("role").text().starts_with("icon")
+        {
+            return true;
+        }
         // A shape that takes no presses leaves them to what holds it.
         hit.contains(&mark.shape)
             || (matches!(mark.kind, MarkKind::Custom | MarkKind::Link)
