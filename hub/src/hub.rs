@@ -75,13 +75,15 @@ impl Hub {
     /// Whatever is wrong with a file is found before the page hears of the call.
     async fn forward(&self, request: &Request, mut args: Arguments, caller: Caller) -> Result<ResultJson> {
         let target = self.files.target(&request.files).await?;
+        let image_target = self.files.image_target(&request.files).await?;
         let inputs = self.files.read(&request.files).await?;
         withhold_paths(request.tool, &mut args);
         let order = Order { inputs, ..Order::new(request, args, caller) };
         let answer = self.tabs.forward(request.tab.as_ref(), order).await?;
-        match target {
-            Some(target) => Ok(json(&self.files.save(target, answer).await?.within(request.max_bytes))),
-            None => Ok(answer.result),
+        match (target, image_target) {
+            (Some(target), _) => Ok(json(&self.files.save(target, answer).await?.within(request.max_bytes))),
+            (_, Some(target)) => Ok(json(&self.files.save_image(target, answer, request.max_bytes).await?)),
+            (None, None) => Ok(answer.result),
         }
     }
 

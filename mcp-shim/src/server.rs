@@ -9,6 +9,7 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use vtable_client::api::Caller;
+use vtable_tools::image::Image;
 use vtable_tools::wire::{Arguments, ResultJson};
 use vtable_tools::{Code, Definition, Result, Tool, catalog, clip};
 
@@ -83,13 +84,24 @@ impl<B: Backend> ServerHandler for Server<B> {
         let args = request.arguments.unwrap_or_default();
         // rmcp only signals a cancellation; it is dropping the call that takes it out of the hub's queue.
         let outcome = context.ct.run_until_cancelled(self.run(&request.name, &args, &caller)).await;
-        // Text alone: given structured content as well, clients show the model only one of the two.
+        // No structured content: given that and text, clients show the model only one of the two.
         let result = match outcome.ok_or_else(|| ErrorData::internal_error("cancelled", None))? {
-            Ok(result) => CallToolResult::success(vec![ContentBlock::text(result.get())]),
+            Ok(result) => CallToolResult::success(content_of(&request.name, &result)?),
             Err(error) => CallToolResult::error(vec![ContentBlock::json(error)?]),
         };
         Ok(result.into())
     }
+}
+
+/// A picture is an item of its own, so that the model sees it instead of reading its bytes.
+fn content_of(tool: &str, result: &ResultJson) -> std::result::Result<Vec<ContentBlock>, ErrorData> {
+    let returns_image = catalog::find(tool).is_ok_and(Tool::returns_image);
+    Ok(match returns_image.then(|| Image::take_from(result)).flatten() {
+        Some((Image { media_type, base64 }, rest)) => {
+            vec![ContentBlock::json(rest)?, ContentBlock::image(base64, media_type.media_type())]
+        }
+        None => vec![ContentBlock::text(result.get())],
+    })
 }
 
 fn listed(Definition { name, description, input_schema, annotations }: Definition) -> rmcp::model::Tool {

@@ -2,14 +2,16 @@
 
 use std::cell::RefCell;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
-use vtable_tools::files::{InputTable, OutputPart, Scalar, Series};
+use vtable_tools::files::{InputTable, OutputPart, RawFile, Scalar, Series};
 use vtable_tools::limits::{FILE_PART_BYTES, MAX_FILE_BYTES, MAX_FILE_ROWS, MAX_FRAME_BYTES};
 use vtable_tools::wire::{InputPart, PageCall};
 use vtable_tools::{Code, Error, Result};
 
-use crate::turn::pulse;
+use crate::turn::{Turn, pulse};
 use crate::value::Value;
 
 /// Leaves room for the message around a part.
@@ -30,19 +32,47 @@ impl Inbox {
 
     pub fn take(&mut self, call: &mut PageCall) -> Transfer {
         let parts = self.0.drain(..).filter(|part| part.id == call.id).collect();
-        Transfer { tables: std::mem::take(&mut call.files), parts, output: RefCell::default() }
+        let (tables, raw_files) = (std::mem::take(&mut call.files), std::mem::take(&mut call.raw_files));
+        Transfer { tables, raw_files, parts, output: RefCell::default() }
     }
 }
 
 /// What a call through the hub brings of files, and takes back.
 pub struct Transfer {
     pub tables: Vec<InputTable>,
+    raw_files: Vec<RawFile>,
     parts: Vec<InputPart>,
     /// Sent just before the reply. Sent sooner, it would hold up the page's signs of life.
     pub output: RefCell<Vec<Box<RawValue>>>,
 }
 
+/// A file to hand to the app.
+pub struct File {
+    pub name: String,
+    pub media_type: String,
+    pub bytes: Vec<u8>,
+}
+
+/// The files of a call that needs at least one.
+pub fn files_of(turn: &Turn) -> Result<Vec<File>> {
+    match turn.transfer.as_ref().filter(|transfer| !transfer.raw_files.is_empty()) {
+        Some(transfer) => transfer.raw_files.iter().map(|file| transfer.assemble(file)).collect(),
+        None => Err(Code::BadArguments.error("Pass `files`: one or more paths in the hub's files folder.")),
+    }
+}
+
 impl Transfer {
+    fn assemble(&self, RawFile { name, media_type, size, content }: &RawFile) -> Result<File> {
+        let mut bytes = Vec::new();
+        for part in self.parts.iter().filter(|part| part.series == *content) {
+            let base64: &str = serde_json::from_str(part.values.get()).map_err(garbled)?;
+            BASE64_STANDARD.decode_vec(base64, &mut bytes).map_err(garbled)?;
+            pulse();
+        }
+        let file = File { name: name.clone(), media_type: media_type.clone(), bytes };
+        if file.bytes.len() == *size { Ok(file) } else { Err(garbled("bytes are missing")) }
+    }
+
     /// Parses a series, which must have `rows` values.
     pub fn values(&self, series: Series, rows: usize) -> Result<Vec<Value>> {
         let mut values = Vec::new();

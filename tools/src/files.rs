@@ -22,6 +22,10 @@ pub enum FileRole {
     Inputs,
     /// [`InputEncoding`]
     Encoding,
+    /// [`InputFiles`]
+    RawInputs,
+    /// [`OutputImage`]
+    Image,
     /// [`OutputTable`]
     Output,
     /// [`Overwrite`]
@@ -52,10 +56,29 @@ file_argument! {
     InputTables(Vec<String>) as Inputs;
     /// The text encoding of those files.
     InputEncoding(Option<String>) as Encoding;
+    /// Paths of files whose bytes the hub sends with the call.
+    InputFiles(Vec<String>) as RawInputs;
     /// The path at which the hub saves the table that the page sends.
     OutputTable(String) as Output;
     /// Whether that may replace a file.
     Overwrite(bool) as Overwrite;
+}
+
+/// The path, if any, at which the hub saves the [`crate::image::Image`] of the result, and takes it out of there.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OutputImage {
+    /// Whether a path was given. Only a PNG is saved.
+    pub is_saved: bool,
+}
+
+impl Argument for OutputImage {
+    const KIND: Kind = Kind::Text;
+    const REQUIRED: bool = false;
+    const FILE_ROLE: Option<FileRole> = Some(FileRole::Image);
+
+    fn read(value: &Value) -> std::result::Result<Self, Expected> {
+        Option::<String>::read(value).map(|path| Self { is_saved: path.is_some() })
+    }
 }
 
 /// What a call says about files.
@@ -65,6 +88,10 @@ pub struct FileArguments {
     pub inputs: Vec<String>,
     /// See [`InputEncoding`].
     pub encoding: Option<String>,
+    /// See [`InputFiles`].
+    pub raw_inputs: Vec<String>,
+    /// See [`OutputImage`].
+    pub image: Option<String>,
     /// See [`OutputTable`].
     pub output: Option<String>,
     /// See [`Overwrite`].
@@ -78,6 +105,8 @@ impl FileArguments {
             match parameter.file_role {
                 Some(FileRole::Inputs) => files.inputs = reader.get(parameter.name)?,
                 Some(FileRole::Encoding) => files.encoding = reader.get(parameter.name)?,
+                Some(FileRole::RawInputs) => files.raw_inputs = reader.get(parameter.name)?,
+                Some(FileRole::Image) => files.image = reader.get(parameter.name)?,
                 Some(FileRole::Output) => files.output = Some(reader.get(parameter.name)?),
                 Some(FileRole::Overwrite) => files.overwrite = reader.get(parameter.name)?,
                 None => {}
@@ -88,14 +117,15 @@ impl FileArguments {
 
     /// Whether the call names a file, which takes a hub.
     pub fn names_any(&self) -> bool {
-        !self.inputs.is_empty() || self.output.is_some()
+        !self.inputs.is_empty() || !self.raw_inputs.is_empty() || self.output.is_some() || self.image.is_some()
     }
 }
 
 /// Takes the paths out of checked arguments, and leaves arguments that still pass the check.
 pub fn withhold_paths(tool: &Tool, args: &mut Arguments) {
     for parameter in tool.parameters().filter(|parameter| parameter.file_role.is_some()) {
-        if parameter.required {
+        let is_given = args.get(parameter.name).is_some_and(|path| !path.is_null());
+        if parameter.required || (is_given && parameter.file_role == Some(FileRole::Image)) {
             args.insert(parameter.name.into(), "".into());
         } else {
             args.shift_remove(parameter.name);
@@ -135,7 +165,20 @@ pub struct InputTable {
     pub notes: Vec<String>,
 }
 
-/// Names a list of [`Scalar`]s among those of one call.
+/// A file that the hub sends as it is, without its bytes. Those are sent ahead of the call.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RawFile {
+    /// Without its folders.
+    pub name: String,
+    /// By its extension; empty if that is unknown, as in a browser.
+    pub media_type: String,
+    /// How many bytes it has.
+    pub size: usize,
+    /// Its bytes: each part is one string of base64.
+    pub content: Series,
+}
+
+/// Names a list of [`Scalar`]s, or the bytes of a [`RawFile`], among those of one call.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Series(pub usize);
 

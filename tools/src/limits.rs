@@ -4,6 +4,8 @@ use std::time::Duration;
 
 /// The size of a result unless `max_bytes` says otherwise. Some MCP clients cut results at about 12 kB.
 pub const DEFAULT_RESULT_BYTES: u32 = 10_000;
+/// The same for a tool that returns a picture: room for a full window of cells, without loss.
+pub const DEFAULT_IMAGE_RESULT_BYTES: u32 = 400_000;
 /// The least `max_bytes`: room for a result's fixed keys and its notice of a cut.
 pub const MIN_RESULT_BYTES: u32 = 500;
 /// The most `max_bytes`.
@@ -20,7 +22,9 @@ pub const MAX_FILE_ROWS: usize = 1_000_000;
 pub const MAX_FILE_COLUMNS: usize = 990;
 /// A file that is read; also the values that one call's files send either way, as JSON.
 pub const MAX_FILE_BYTES: usize = 256 << 20;
-/// Those values travel in parts of about this size, so that neither side is held up by one message.
+/// The files that one call hands to the app as they are, together.
+pub const MAX_RAW_BYTES: usize = 32 << 20;
+/// Values and bytes travel in parts of about this size, so that neither side is held up by one message.
 pub const FILE_PART_BYTES: usize = 256 << 10;
 
 /// How often the hub pings a page. The hub drives the heartbeat because timers crawl in hidden tabs.

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::argument::Argument;
 use crate::files::FileArguments;
-use crate::limits::{DEFAULT_RESULT_BYTES, MAX_RESULT_BYTES, MIN_RESULT_BYTES};
+use crate::limits::{DEFAULT_IMAGE_RESULT_BYTES, DEFAULT_RESULT_BYTES, MAX_RESULT_BYTES, MIN_RESULT_BYTES};
 use crate::wire::Arguments;
 use crate::{Call, Code, Int, Result, TabId, Tool, catalog, clip};
 
@@ -36,6 +36,7 @@ impl Request {
                 .error(format!("{name} has no argument `{}`. It takes: {accepted}.", clip(unknown, 60))));
         }
         let reader = Reader { tool, args };
+        let default_bytes = if tool.returns_image() { DEFAULT_IMAGE_RESULT_BYTES } else { DEFAULT_RESULT_BYTES };
         Ok(Self {
             tool,
             call: (tool.read)(&reader)?,
@@ -43,7 +44,7 @@ impl Request {
             tab: if tool.is_writing() { Some(reader.get("tab")?) } else { reader.get("tab")? },
             max_bytes: reader
                 .get::<Option<MaxBytes>>("max_bytes")?
-                .map_or(DEFAULT_RESULT_BYTES as usize, Int::get),
+                .map_or(default_bytes as usize, Int::get),
         })
     }
 

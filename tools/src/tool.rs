@@ -3,6 +3,7 @@
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use crate::files::FileRole;
 use crate::request::{MaxBytes, Reader};
 use crate::{Call, Parameter, Result, TabId};
 
@@ -74,6 +75,8 @@ const READING_TAB: Parameter = Parameter::of::<Option<TabId>>("tab", "Default: t
 const WRITING_TAB: Parameter = Parameter::of::<TabId>("tab", "The `tab` of the result you based this on.");
 const MAX_BYTES: Parameter =
     Parameter::of::<Option<MaxBytes>>("max_bytes", "Result size. Default 10000, at most 1000000.");
+const MAX_IMAGE_BYTES: Parameter =
+    Parameter::of::<Option<MaxBytes>>("max_bytes", "The image shrinks to fit. Default 400000, at most 1000000.");
 
 impl Tool {
     /// The part of the name that `--tools` selects by.
@@ -86,10 +89,16 @@ impl Tool {
         matches!(self.effect, Effect::Shows | Effect::Acts | Effect::Writes)
     }
 
+    /// Whether its result may hold an [`crate::image::Image`].
+    pub fn returns_image(&self) -> bool {
+        self.own_parameters.iter().any(|parameter| parameter.file_role == Some(FileRole::Image))
+    }
+
     /// The declared arguments, then those that every tool of its kind has.
     pub fn parameters(&self) -> impl Iterator<Item = &Parameter> {
         let tab = if self.is_writing() { &WRITING_TAB } else { &READING_TAB };
-        self.own_parameters.iter().chain([tab, &MAX_BYTES].into_iter().filter(|_| self.in_page))
+        let max_bytes = if self.returns_image() { &MAX_IMAGE_BYTES } else { &MAX_BYTES };
+        self.own_parameters.iter().chain([tab, max_bytes].into_iter().filter(|_| self.in_page))
     }
 
     /// The tool as clients list it.

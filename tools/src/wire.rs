@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use crate::Error;
-use crate::files::{InputTable, Series};
+use crate::files::{InputTable, RawFile, Series};
 
 /// Raised when a page and a hub of different versions would misunderstand each other.
 pub const PROTOCOL: u32 = 1;
@@ -98,7 +98,7 @@ pub struct InputPart {
     pub id: CallId,
     /// The series.
     pub series: Series,
-    /// A list of [`crate::files::Scalar`]s. The page parses only those that the call turns out to use.
+    /// A list of [`crate::files::Scalar`]s, or base64. The page parses only those that the call turns out to use.
     pub values: Box<RawValue>,
 }
 
@@ -114,6 +114,9 @@ pub struct PageCall {
     /// The files that it named.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<InputTable>,
+    /// The files that it hands to the app.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub raw_files: Vec<RawFile>,
     /// The caller's name for itself, for the history.
     pub client: String,
     /// The call is dropped if it arrives later than this: the page was blocked and the caller has been told.

@@ -8,7 +8,6 @@ use std::{fmt, fs};
 use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, OpenOptions};
-use vtable_tools::limits::MAX_FILE_BYTES;
 use vtable_tools::{Code, Error, Result, clip};
 
 /// Short enough for any file system, and for the smallest result.
@@ -51,7 +50,7 @@ impl SafePath {
         self.0.rsplit_once('/').into_iter().flat_map(|(parents, _)| parents.split('/'))
     }
 
-    fn name(&self) -> &str {
+    pub fn name(&self) -> &str {
         self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
     }
 
@@ -104,7 +103,8 @@ impl Folder {
         }
     }
 
-    pub(super) fn read(&self, path: &SafePath) -> Result<Vec<u8>> {
+    /// The file's bytes, unless it has more than `max_bytes`.
+    pub(super) fn read(&self, path: &SafePath, max_bytes: usize) -> Result<Option<Vec<u8>>> {
         let failed = |error| path.failed("read", &error);
         let (folder, missing) = self.descend(path).map_err(failed)?;
         if !missing.is_empty() || !is_file(&folder, path.name()).map_err(failed)? {
@@ -119,14 +119,12 @@ impl Folder {
         options.read(true).follow(FollowSymlinks::No).nonblock(true);
         let file = folder.open_with(path.name(), &options).map_err(failed)?;
         let length = file.metadata().map_err(failed)?.len();
-        if length > MAX_FILE_BYTES as u64 {
-            return Err(
-                Code::TooLarge.error(format!("{path} is over {} MiB. Split it.", MAX_FILE_BYTES >> 20))
-            );
+        if length > max_bytes as u64 {
+            return Ok(None);
         }
         let mut bytes = Vec::with_capacity(length as usize);
         file.take(length).read_to_end(&mut bytes).map_err(failed)?;
-        Ok(bytes)
+        Ok(Some(bytes))
     }
 
     /// The file appears whole or not at all. Missing parents are made once the content is on disk.

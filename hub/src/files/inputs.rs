@@ -1,9 +1,11 @@
-//! The tables of one call, cut into the parts in which they go to the page.
+//! The files of one call, cut into the parts in which they go to the page.
 
 use std::collections::VecDeque;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use serde_json::value::{RawValue, to_raw_value};
-use vtable_tools::files::{InputColumn, InputTable, Scalar, Series};
+use vtable_tools::files::{InputColumn, InputTable, RawFile, Scalar, Series};
 use vtable_tools::limits::{FILE_PART_BYTES, MAX_FILE_BYTES};
 use vtable_tools::{Code, Result};
 
@@ -15,6 +17,7 @@ const SMALL_VALUE_BYTES: usize = 8;
 #[derive(Default)]
 pub struct Inputs {
     pub tables: Vec<InputTable>,
+    pub raw_files: Vec<RawFile>,
     /// Already JSON, so that sending one costs the async thread no more than a copy.
     pub parts: VecDeque<(Series, Box<RawValue>)>,
     series: usize,
@@ -46,9 +49,21 @@ impl Inputs {
         Ok(())
     }
 
-    fn pack(&mut self, values: &[Scalar]) -> Result<Series> {
-        let series = Series(self.series);
+    pub(super) fn add_raw(&mut self, name: &str, bytes: &[u8]) {
+        let content = self.next_series();
+        let encode = |part| to_raw_value(&BASE64_STANDARD.encode(part)).expect("a string serializes");
+        self.parts.extend(bytes.chunks(FILE_PART_BYTES).map(|part| (content, encode(part))));
+        let media_type = mime_guess::from_path(name).first_raw().unwrap_or_default().into();
+        self.raw_files.push(RawFile { name: name.into(), media_type, size: bytes.len(), content });
+    }
+
+    fn next_series(&mut self) -> Series {
         self.series += 1;
+        Series(self.series - 1)
+    }
+
+    fn pack(&mut self, values: &[Scalar]) -> Result<Series> {
+        let series = self.next_series();
         let mut bytes = 0;
         let ends_part = |value: &Scalar| {
             bytes += if let Scalar::Text(text) = value { text.len() + 3 } else { SMALL_VALUE_BYTES };

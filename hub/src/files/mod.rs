@@ -3,6 +3,7 @@
 
 mod folder;
 mod formula;
+mod image;
 mod inputs;
 mod read;
 mod write;
@@ -10,10 +11,12 @@ mod write;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 use vtable_tools::files::{FileArguments, OutputSummary};
+use vtable_tools::limits::{MAX_FILE_BYTES, MAX_RAW_BYTES};
 use vtable_tools::{Code, Result, TabId};
 
 pub use self::folder::Folder;
@@ -30,9 +33,9 @@ pub struct Files {
 
 /// Where a call's output is to go.
 #[derive(Clone)]
-pub struct Target {
+pub struct Target<Format = write::Format> {
     path: SafePath,
-    format: write::Format,
+    format: Format,
     overwrite: bool,
 }
 
@@ -59,39 +62,63 @@ impl Files {
         Self { folder, read_only, jobs: Arc::new(Semaphore::new(MAX_FILE_JOBS)) }
     }
 
-    /// Checks the path that the call is to write, if it has one.
+    /// Checks the path at which the call is to save a table, if it has one.
     pub async fn target(&self, arguments: &FileArguments) -> Result<Option<Target>> {
-        let Some(path) = &arguments.output else { return Ok(None) };
+        self.check(arguments.output.as_deref(), write::FORMATS, arguments.overwrite).await
+    }
+
+    /// The same for an image.
+    pub async fn image_target(&self, arguments: &FileArguments) -> Result<Option<Target<()>>> {
+        self.check(arguments.image.as_deref(), image::FORMATS, arguments.overwrite).await
+    }
+
+    async fn check<F: Copy>(&self, path: Option<&str>, formats: &[(&str, F)], overwrite: bool) -> Result<Option<Target<F>>> {
+        let Some(path) = path else { return Ok(None) };
         let path = self.folder.path(path)?;
-        let format = path.format(write::FORMATS)?;
+        let format = path.format(formats)?;
         let (folder, checked) = (self.folder.clone(), path.clone());
         match blocking(move || folder.holds(&checked)).await? {
             true if self.read_only => Err(Code::Denied.error(format!(
                 "{path} exists, and a hub started with --read-only replaces no file. Choose another path."
             ))),
-            true if !arguments.overwrite => Err(path.taken()),
-            _ => Ok(Some(Target { path, format, overwrite: arguments.overwrite && !self.read_only })),
+            true if !overwrite => Err(path.taken()),
+            _ => Ok(Some(Target { path, format, overwrite: overwrite && !self.read_only })),
         }
     }
 
     /// Reads the files that the call names.
     pub async fn read(&self, arguments: &FileArguments) -> Result<Inputs> {
-        if arguments.inputs.is_empty() {
+        let count = arguments.inputs.len() + arguments.raw_inputs.len();
+        if count == 0 {
             return Ok(Inputs::default());
         }
-        if arguments.inputs.len() > MAX_INPUT_FILES {
+        if count > MAX_INPUT_FILES {
             return Err(Code::TooLarge.error(format!("A call may read at most {MAX_INPUT_FILES} files.")));
         }
         let encoding = read::encoding(arguments.encoding.as_deref())?;
-        let (folder, names) = (self.folder.clone(), arguments.inputs.clone());
+        let (folder, arguments) = (self.folder.clone(), arguments.clone());
         self.heavy(move || {
             let mut inputs = Inputs::default();
-            for name in &names {
+            for name in &arguments.inputs {
                 let (path, sheet) = read::split_sheet(name);
                 let path = folder.path(path)?;
                 let format = path.format(read::FORMATS)?;
-                let table = read::table(&folder.read(&path)?, format, encoding, sheet);
+                let too_large = || Code::TooLarge.error(format!("{path} is over {} MiB. Split it.", MAX_FILE_BYTES >> 20));
+                let bytes = folder.read(&path, MAX_FILE_BYTES)?.ok_or_else(too_large)?;
+                let table = read::table(&bytes, format, encoding, sheet);
                 inputs.add(table.map_err(|error| error.code.error(format!("{path} {}", error.message)))?)?;
+            }
+            let mut room = MAX_RAW_BYTES;
+            for name in &arguments.raw_inputs {
+                let path = folder.path(name)?;
+                let bytes = folder.read(&path, room)?.ok_or_else(|| {
+                    Code::TooLarge.error(format!(
+                        "With {path} the files come to over {} MiB, the most that one call hands to a page.",
+                        MAX_RAW_BYTES >> 20
+                    ))
+                })?;
+                room -= bytes.len();
+                inputs.add_raw(path.name(), &bytes);
             }
             Ok(inputs)
         })
@@ -111,6 +138,16 @@ impl Files {
         let folder = self.folder.clone();
         blocking(move || folder.write(&path, &file.bytes, overwrite)).await?;
         Ok(saved)
+    }
+
+    /// Writes the result's image, and returns the result with the file's path in its place.
+    pub async fn save_image(&self, target: Target<()>, answer: Answer, max_bytes: usize) -> Result<Map<String, Value>> {
+        let Target { path, overwrite, .. } = target;
+        let (bytes, result) = image::take_png(&answer.result)?;
+        let paths = [("path", path.as_str().into()), ("full_path", self.folder.full_path(&path))];
+        let folder = self.folder.clone();
+        blocking(move || folder.write(&path, &bytes, overwrite)).await?;
+        Ok(image::with_paths(result, paths, max_bytes))
     }
 
     /// Work that has been given up runs to its end, which the limits on files keep near, and holds its place.

@@ -242,6 +242,7 @@ impl Dispatcher {
             tool: job.order.tool.name.to_owned(),
             args: mem::take(&mut job.order.args),
             files: mem::take(&mut job.order.inputs.tables),
+            raw_files: mem::take(&mut job.order.inputs.raw_files),
             client: job.order.caller.clone().into(),
             start_by,
         }));
