@@ -13,6 +13,7 @@ mod history;
 mod input;
 mod js;
 mod link;
+mod picture;
 mod profile;
 mod reply;
 mod sql;

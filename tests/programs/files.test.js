@@ -171,3 +171,15 @@ test("a read-only hub exports, but replaces no file; and the tool admits to writ
   const { annotations, inputSchema } = (await listed.json()).tools.find(({ name }) => name === "vtable_export");
   assert.deepEqual([annotations.readOnlyHint, annotations.destructiveHint, inputSchema.required], [false, true, ["path"]]);
 });
+
+test("what a page passes off as a screenshot is not saved", async (t) => {
+  const { hub, page, folder } = await setUp(t);
+  for (const result of [{}, { media_type: "image/png", image: "?" }, { media_type: "image/png", image: btoa("<script>") }]) {
+    const saved = hub.call("ui_screenshot", { path: "private/a.png" });
+    const call = await page.nextCall();
+    assert.deepEqual(call.args, { path: "" });
+    page.reply(call, { result });
+    await assert.rejects(saved, { code: "page_error", message: /no PNG/ });
+  }
+  assert.deepEqual(readdirSync(folder), []);
+});

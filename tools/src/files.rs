@@ -117,7 +117,10 @@ impl FileArguments {
 
     /// Whether the call names a file, which takes a hub.
     pub fn names_any(&self) -> bool {
-        !self.inputs.is_empty() || !self.raw_inputs.is_empty() || self.output.is_some() || self.image.is_some()
+        !self.inputs.is_empty()
+            || !self.raw_inputs.is_empty()
+            || self.output.is_some()
+            || self.image.is_some()
     }
 }
 

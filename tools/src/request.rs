@@ -36,15 +36,14 @@ impl Request {
                 .error(format!("{name} has no argument `{}`. It takes: {accepted}.", clip(unknown, 60))));
         }
         let reader = Reader { tool, args };
-        let default_bytes = if tool.returns_image() { DEFAULT_IMAGE_RESULT_BYTES } else { DEFAULT_RESULT_BYTES };
+        let default_bytes =
+            if tool.returns_image() { DEFAULT_IMAGE_RESULT_BYTES } else { DEFAULT_RESULT_BYTES };
         Ok(Self {
             tool,
             call: (tool.read)(&reader)?,
             files: FileArguments::read(tool, &reader)?,
             tab: if tool.is_writing() { Some(reader.get("tab")?) } else { reader.get("tab")? },
-            max_bytes: reader
-                .get::<Option<MaxBytes>>("max_bytes")?
-                .map_or(default_bytes as usize, Int::get),
+            max_bytes: reader.get::<Option<MaxBytes>>("max_bytes")?.map_or(default_bytes as usize, Int::get),
         })
     }
 

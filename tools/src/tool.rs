@@ -75,8 +75,10 @@ const READING_TAB: Parameter = Parameter::of::<Option<TabId>>("tab", "Default: t
 const WRITING_TAB: Parameter = Parameter::of::<TabId>("tab", "The `tab` of the result you based this on.");
 const MAX_BYTES: Parameter =
     Parameter::of::<Option<MaxBytes>>("max_bytes", "Result size. Default 10000, at most 1000000.");
-const MAX_IMAGE_BYTES: Parameter =
-    Parameter::of::<Option<MaxBytes>>("max_bytes", "The image shrinks to fit. Default 400000, at most 1000000.");
+const MAX_IMAGE_BYTES: Parameter = Parameter::of::<Option<MaxBytes>>(
+    "max_bytes",
+    "The image shrinks to fit. Default 400000, at most 1000000.",
+);
 
 impl Tool {
     /// The part of the name that `--tools` selects by.

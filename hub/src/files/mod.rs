@@ -72,7 +72,12 @@ impl Files {
         self.check(arguments.image.as_deref(), image::FORMATS, arguments.overwrite).await
     }
 
-    async fn check<F: Copy>(&self, path: Option<&str>, formats: &[(&str, F)], overwrite: bool) -> Result<Option<Target<F>>> {
+    async fn check<F: Copy>(
+        &self,
+        path: Option<&str>,
+        formats: &[(&str, F)],
+        overwrite: bool,
+    ) -> Result<Option<Target<F>>> {
         let Some(path) = path else { return Ok(None) };
         let path = self.folder.path(path)?;
         let format = path.format(formats)?;
@@ -103,7 +108,9 @@ impl Files {
                 let (path, sheet) = read::split_sheet(name);
                 let path = folder.path(path)?;
                 let format = path.format(read::FORMATS)?;
-                let too_large = || Code::TooLarge.error(format!("{path} is over {} MiB. Split it.", MAX_FILE_BYTES >> 20));
+                let too_large = || {
+                    Code::TooLarge.error(format!("{path} is over {} MiB. Split it.", MAX_FILE_BYTES >> 20))
+                };
                 let bytes = folder.read(&path, MAX_FILE_BYTES)?.ok_or_else(too_large)?;
                 let table = read::table(&bytes, format, encoding, sheet);
                 inputs.add(table.map_err(|error| error.code.error(format!("{path} {}", error.message)))?)?;
@@ -141,7 +148,12 @@ impl Files {
     }
 
     /// Writes the result's image, and returns the result with the file's path in its place.
-    pub async fn save_image(&self, target: Target<()>, answer: Answer, max_bytes: usize) -> Result<Map<String, Value>> {
+    pub async fn save_image(
+        &self,
+        target: Target<()>,
+        answer: Answer,
+        max_bytes: usize,
+    ) -> Result<Map<String, Value>> {
         let Target { path, overwrite, .. } = target;
         let (bytes, result) = image::take_png(&answer.result)?;
         let paths = [("path", path.as_str().into()), ("full_path", self.folder.full_path(&path))];

@@ -12,7 +12,7 @@ const STEPS: u32 = 10;
 const STEP_MS: f64 = 17.0;
 
 /// Returns false if a listener prevented the default.
-fn fire(name: &str, at: &Hit, data: &Js) -> Result<bool> {
+pub(super) fn fire(name: &str, at: &Hit, data: &Js) -> Result<bool> {
     let init = Js::object([
         ("view", window_of(&at.element).into()),
         ("clientX", at.client.x.into()),

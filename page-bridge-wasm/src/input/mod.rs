@@ -3,6 +3,7 @@
 
 mod chord;
 mod drag;
+mod files;
 pub mod focus;
 mod keyboard;
 mod pointer;

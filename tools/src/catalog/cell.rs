@@ -2,6 +2,7 @@
 
 use crate::Int;
 use crate::argument::choice;
+use crate::files::{InputFiles, OutputImage, Overwrite};
 use crate::tool::tools;
 
 choice! {
@@ -91,4 +92,43 @@ tools! {
         accept_dialog: bool,
     } -> "`accepted`, the cell's `value` and `text` afterwards, the app's `message` on a refusal, `edit` (its id for \
           `page_history`), `side_effects`, `trusted` and `overlays`."
+
+    /// Drop files on a cell, and report whether the app took them.
+    Acts "vtable_drop_files" DropFiles {
+        /// Needed when the page shows several tables.
+        table: Option<String>,
+        /// Grid column, from 0.
+        col: Option<Int<0>>,
+        /// Grid row, from 0.
+        row: Option<Int<0>>,
+        /// A column's field or title.
+        field: Option<String>,
+        /// An SQL condition that matches exactly one record.
+        r#where: Option<String>,
+        /// Paths in the hub's files folder; 32 MiB in all.
+        files: InputFiles,
+        /// Accept a native confirm() instead of dismissing it.
+        accept_dialog: bool,
+    } -> "`col`, `row`, `accepted` (the app handled the drop), `trusted` and `overlays`."
+
+    /// Picture a table's canvas, or one cell or box of it, without scrolling. HTML, such as a dialog, is not pictured.
+    Saves "ui_screenshot" Screenshot {
+        /// Needed when the page shows several tables.
+        table: Option<String>,
+        /// Grid column, from 0.
+        col: Option<Int<0>>,
+        /// Grid row, from 0.
+        row: Option<Int<0>>,
+        /// A column's field or title.
+        field: Option<String>,
+        /// An SQL condition that matches exactly one record.
+        r#where: Option<String>,
+        /// "x,y,width,height" in the top viewport.
+        r#box: Option<String>,
+        /// Save it as this .png in the hub's files folder, instead of returning it.
+        path: OutputImage,
+        /// Replace an existing file.
+        overwrite: Overwrite,
+    } -> "`digest` (SHA-256), `bytes`, `width`, `height`, `media_type`, `box`, `notes`, and either `image` (base64; over \
+          MCP an image item) or `path` and `full_path`."
 }

@@ -3,7 +3,9 @@
 mod aim;
 mod analysis;
 mod click;
+mod drop_files;
 mod info;
+mod screenshot;
 pub mod target;
 mod typing;
 
@@ -30,6 +32,8 @@ pub struct Memory {
 pub async fn handle(call: CellCall, bridge: &Bridge, turn: &Turn, reply: &Reply) -> Result<Json> {
     let page = Page::new(&bridge.tables);
     match call {
+        CellCall::DropFiles(args) => drop_files::handle(&args, &page, bridge, turn, reply).await,
+        CellCall::Screenshot(args) => screenshot::handle(&args, &page, reply).await,
         CellCall::CellInfo(args) => info::handle(&args, &page, reply),
         CellCall::Analysis(args) => analysis::handle(&args, &page, bridge, reply),
         CellCall::CellClick(args) => click::handle(&args, &page, bridge, turn, reply).await,

@@ -25,6 +25,7 @@ mod scopes;
 mod screen;
 mod sequence;
 mod settings;
+mod snapshot;
 mod toggles;
 mod write;
 
