@@ -31,6 +31,17 @@ describe("an action", () => {
     assert.equal((await page.act(() => {})).settled, undefined);
   });
 
+  test("gives up on a page that changes in ever new places", async (t) => {
+    const page = await openAnswering(stage, t);
+    const grow = () => {
+      let tip = put("<i></i>");
+      const step = () => (tip = tip.appendChild(document.createElement("i"))) && requestAnimationFrame(step);
+      step();
+    };
+    const { settled, pending } = await page.act(grow);
+    assert.deepEqual([settled, pending], [false, "changes to the page"]);
+  });
+
   test("settles in a page with a clock, a spinner and a poll", async (t) => {
     const page = await openAnswering(stage, t, "<p id=clock></p><p id=spinner>*</p>");
     await page.evaluate(() => {

@@ -7,7 +7,7 @@ use super::hook::Hook;
 use super::journal::{Event, Level, Logged};
 use super::monitor::Monitor;
 use super::privacy::{bare_url, with_bare_urls};
-use crate::js::{Js, Listener};
+use crate::js::{Js, Listener, own_call};
 
 const MOST_ARGUMENTS: usize = 16;
 
@@ -15,7 +15,8 @@ pub fn hook(window: &Js, monitor: &Weak<Monitor>) -> Vec<Hook> {
     let hook_one = |(method, level)| {
         let record = recorder(window, monitor, level);
         Hook::new(&window.get("console"), method, move |call| {
-            record(format(&call.args), None);
+            // Reading a logged object runs its getters, which may log in turn.
+            own_call(|| record(format(&call.args), None));
             call.proceed()
         })
     };

@@ -53,7 +53,7 @@ impl Observation {
         }
         self.activity.set_settling(false);
         self.activity.stop_awaiting();
-        self.ended_restless.set(quiet_frames == 0 && self.activity.overdue().is_none());
+        self.ended_restless.set(quiet_frames < QUIET_FRAMES && self.activity.overdue().is_none());
     }
 
     /// What kept the page from settling, if it did not.
