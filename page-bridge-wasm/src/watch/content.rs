@@ -10,6 +10,7 @@ use super::privacy::Passwords;
 use super::roots::{is_rendered, select};
 use crate::dom::geometry::frames_around;
 use crate::dom::lineage;
+use crate::dom::tree::attribute;
 use crate::js::Js;
 use crate::profile::Profile;
 
@@ -105,10 +106,6 @@ impl Overlay {
 /// What is drawn, which leaves out the values of fields.
 pub(super) fn text_of(element: &Js) -> String {
     element.get("innerText").string().unwrap_or_default()
-}
-
-fn attribute(element: &Js, name: &str) -> Option<String> {
-    element.call("getAttribute", (name,)).ok()?.string().filter(|value| !value.trim().is_empty())
 }
 
 fn label_of(element: &Js) -> String {

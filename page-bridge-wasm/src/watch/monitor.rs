@@ -11,9 +11,10 @@ use super::hook::Hook;
 use super::journal::Journal;
 use super::overlay::candidates;
 use super::privacy::Passwords;
-use super::roots::{DOCUMENT, ELEMENT, Roots, is_rendered};
+use super::roots::{DOCUMENT, Roots, is_rendered};
 use super::sightings::Sightings;
 use super::{console, dialogs, network, settle};
+use crate::dom::tree::is_element;
 use crate::js::{Js, Listener};
 use crate::profile::Profiles;
 
@@ -258,10 +259,6 @@ impl Drop for Monitor {
 fn forward(monitor: &Weak<Monitor>, handle: fn(&Monitor, Js)) -> impl Fn(Js) + use<> {
     let monitor = monitor.clone();
     move |value| monitor.upgrade().into_iter().for_each(|monitor| handle(&monitor, value.clone()))
-}
-
-fn is_element(node: &Js) -> bool {
-    node.get("nodeType").index() == Some(ELEMENT)
 }
 
 /// None for a shadow root, and for a document that its frame has left behind.

@@ -129,7 +129,7 @@ fn has_size(element: &Js) -> bool {
 }
 
 pub(super) fn style(element: &Js, property: &'static str) -> String {
-    dom::window_of(element).call("getComputedStyle", (element,)).unwrap_or_default().get(property).text()
+    dom::tree::style(element).get(property).text()
 }
 
 fn is_out_of_flow(element: &Js) -> bool {

@@ -49,7 +49,6 @@ impl Roots {
     }
 }
 
-pub const ELEMENT: usize = 1;
 pub const DOCUMENT: usize = 9;
 const FRAGMENT: usize = 11;
 

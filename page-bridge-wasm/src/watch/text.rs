@@ -4,6 +4,7 @@ use super::content::text_of;
 use super::overlay::{open_in, style};
 use super::privacy::one_line;
 use super::roots::{DOCUMENT, is_opaque, is_rendered};
+use crate::dom::tree::is_shown;
 use crate::dom::{lineage, wait};
 use crate::js::Js;
 use crate::profile::Profile;
@@ -33,14 +34,10 @@ impl Sight {
     }
 
     pub fn sees(&self, element: &Js) -> bool {
-        let has_area = |element: &Js| {
-            let rect = element.call("getBoundingClientRect", ()).unwrap_or_default();
-            ["width", "height"].into_iter().all(|side| rect.get(side).number().is_some_and(|px| px > 0.0))
-        };
-        is_rendered(element)
-            && (is_opaque(element)
-                && (has_area(element) || element.get("children").items().any(|child| has_area(&child)))
-                || lineage(element).any(|outer| self.stuck_overlays.contains(&outer)))
+        // A wrapper of floating things has no size of its own.
+        let takes_room = is_shown(element) || element.get("children").items().any(|child| is_shown(&child));
+        takes_room && is_opaque(element)
+            || is_rendered(element) && lineage(element).any(|outer| self.stuck_overlays.contains(&outer))
     }
 
     /// Whether `needle`, already folded, can be read in an element. `innerText` includes what is transparent, so
