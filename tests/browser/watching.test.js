@@ -48,7 +48,10 @@ describe("an action", () => {
       const { clock, spinner } = window;
       setInterval(() => (clock.innerHTML = `<b>${performance.now()}</b>`), 10);
       spinner.animate({ opacity: [0, 1] }, { duration: 300, iterations: Infinity });
-      const spin = (now) => (spinner.style.rotate = `${now}deg`) && requestAnimationFrame(spin);
+      const spin = (now) => {
+        spinner.style.rotate = `${now}deg`;
+        requestAnimationFrame(spin);
+      };
       const poll = () => fetch(`/0.html?${Math.random()}`).then(() => setTimeout(poll, 20 + Math.random() * 20));
       spin(0);
       poll();

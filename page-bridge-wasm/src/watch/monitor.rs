@@ -158,7 +158,7 @@ impl Monitor {
             let handle = forward(&self.me, handle);
             Listener::capturing(&root, event, move |event| handle(event.get("target"))).ok()
         };
-        let may_have_toggled: fn(&Self, Js) = |monitor, target| monitor.look_if_near_overlay(&[target]);
+        let may_have_toggled: fn(&Self, Js) = |monitor, target| monitor.look_if_near_overlay(&[target], &[]);
         let listeners = [
             on("load", |monitor, target| monitor.loaded(&target)),
             on("error", |monitor, target| network::record_resource(&target, &monitor.me)),
@@ -177,7 +177,7 @@ impl Monitor {
 
     fn mutated(&self, records: &Js) {
         let (mut targets, mut touched, mut found) = (Vec::new(), Vec::new(), Roots::default());
-        let mut has_removals = false;
+        let (mut refilled, mut has_removals) = (Vec::new(), false);
         for record in records.items() {
             let target = record.get("target");
             match record.get("attributeName").string().as_deref() {
@@ -186,7 +186,7 @@ impl Monitor {
                 None => {
                     let added = record.get("addedNodes").items().filter(is_element);
                     touched.extend(added.inspect(|element| found.search(element)));
-                    touched.push(if is_element(&target) {
+                    refilled.push(if is_element(&target) {
                         target.clone()
                     } else {
                         target.get("parentElement")
@@ -208,15 +208,18 @@ impl Monitor {
         if has_new_trees || has_removals && self.sightings.any_open() {
             self.look();
         } else {
-            self.look_if_near_overlay(&touched);
+            self.look_if_near_overlay(&touched, &refilled);
         }
     }
 
-    fn look_if_near_overlay(&self, elements: &[Js]) {
+    /// What is `touched` is new or restyled, which may show an overlay anywhere inside it. What is `refilled` only
+    /// has other children, so its subtree, which may be the whole page, need not be searched.
+    fn look_if_near_overlay(&self, touched: &[Js], refilled: &[Js]) {
         let overlays = candidates(&self.profiles.current());
-        let is_near =
-            |element: &Js| overlays.closest(element).is_some() || !overlays.within(element).is_empty();
-        if elements.len() > MANY_CHANGES || elements.iter().any(is_near) {
+        if touched.len() + refilled.len() > MANY_CHANGES
+            || touched.iter().chain(refilled).any(|element| overlays.closest(element).is_some())
+            || touched.iter().any(|element| !overlays.within(element).is_empty())
+        {
             self.look();
         }
     }
