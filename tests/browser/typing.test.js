@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { BASE_LINES, baseWith, describeOnVersions } from "../support/browser.js";
 
-describeOnVersions("typing in a cell", (app) => {
+describeOnVersions("typing in a cell", (app, since) => {
   const type = (field, id, text) => app.call("vtable_cell_type", { field, where: `id = '${id}'`, text });
   const isEditing = () => app.run(() => Boolean(app.table.editorManager.editingEditor));
 
@@ -29,7 +29,8 @@ describeOnVersions("typing in a cell", (app) => {
     }
   });
 
-  for (const [how, verdict] of [["stays open", false], ["closes", "invalidate-exit"]]) {
+  // Old versions know only true and false.
+  for (const [how, verdict] of [["stays open", false], ...(since("1.17") ? [["closes", "invalidate-exit"]] : [])]) {
     test(`a refusal by an async validator whose editor ${how} leaves nothing behind`, async () => {
       await app.mount((verdict) => {
         window.asked = 0;

@@ -168,6 +168,11 @@ impl Aim {
                 aim => return aim,
             }
         }
+        Self::once_uncovered(target, at, wanted).await
+    }
+
+    /// Measures again and again for a moment, with no scrolling, while the cell is covered.
+    pub async fn once_uncovered(target: &Target, at: Cell, wanted: Option<&str>) -> Result<Self> {
         let uncovered = || {
             Some(Self::measure(target, at, wanted))
                 .filter(|aim| !matches!(aim, Err(Error { code: Code::Covered, .. })))
@@ -175,8 +180,7 @@ impl Aim {
         wait::until(UNCOVERED_WITHIN_MS, uncovered).await.unwrap_or_else(|| Self::measure(target, at, wanted))
     }
 
-    /// As things stand now, with no scrolling.
-    pub fn measure(target: &Target, at: Cell, wanted: Option<&str>) -> Result<Self> {
+    fn measure(target: &Target, at: Cell, wanted: Option<&str>) -> Result<Self> {
         let grid = target.grid();
         target.confirm(at)?;
         let mark = wanted.map(|wanted| find_mark(grid, at, wanted)).transpose()?;

@@ -123,8 +123,8 @@ impl Click {
         let grid = target.grid();
         action.input.move_to(first.point).await?;
         wait::next_task().await;
-        // Hovering shows icons and may redraw the cell, and the app has had time to move its records.
-        let aim = Aim::measure(target, first.at, wanted)?;
+        // Hovering may redraw the cell, and an icon that it shows can't be pressed until its image has loaded.
+        let aim = Aim::once_uncovered(target, first.at, wanted).await?;
         let click = Self {
             hearing: grid.listen(grid.extent(aim.at), aim.mark.as_ref())?,
             proofs: proofs(aim.mark.as_ref().map(|mark| mark.kind), button, count),
