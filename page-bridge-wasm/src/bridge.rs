@@ -12,7 +12,7 @@ use crate::js::{self, Js};
 use crate::profile::{Profile, Profiles};
 use crate::reply::{Json, Reply};
 use crate::turn::Turn;
-use crate::{transfer, vtable, watch};
+use crate::{transfer, ui, vtable, watch};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Status {
@@ -35,6 +35,7 @@ pub struct Bridge {
     pub history: History,
     pub tables: Rc<vtable::Tables>,
     pub trails: vtable::Trails,
+    pub refs: ui::Refs,
     pub profiles: Rc<Profiles>,
     pub cells: vtable::act::Memory,
     pub watch: watch::Watch,
@@ -56,6 +57,7 @@ impl Bridge {
             history: History::default(),
             tables: Rc::default(),
             trails: vtable::Trails::default(),
+            refs: ui::Refs::default(),
             profiles: Rc::default(),
             cells: vtable::act::Memory::default(),
             watch: watch::Watch::default(),
@@ -71,7 +73,8 @@ impl Bridge {
 
     pub fn page_info(&self) -> PageInfo {
         let text = |path| vtable_tools::clip(&Js::global().get(path).text(), 500).into_owned();
-        let runtimes = self.tables.seem_present().then(|| "vtable".into()).into_iter().collect();
+        let runtimes =
+            self.tables.seem_present().then(|| "vtable".into()).into_iter().chain(["ui".into()]).collect();
         PageInfo { title: text("document.title"), url: text("location.href"), runtimes }
     }
 
@@ -119,6 +122,7 @@ impl Bridge {
             }
             Call::Cell(call) => vtable::act::handle(call, self, turn, &reply).await,
             Call::Watch(call) => watch::handle(call, self, turn, &reply).await,
+            Call::Ui(call) => ui::handle(call, self, turn, &reply).await,
             Call::Hub(_) => {
                 Err(Code::Unsupported.error(format!("{tool} is answered by the hub, not by a page.")))
             }

@@ -89,6 +89,13 @@ profile! {
     form_error,
     /// A widget that opens a dropdown of options.
     select,
+    /// A select, or its dropdown, that takes several options.
+    multi_select,
+    chosen_option,
+    /// What an empty select shows.
+    placeholder,
+    /// A password field or what holds one, also while it shows its text.
+    password,
     /// The iframe of the app's active tab.
     active_frame,
 }

@@ -76,7 +76,7 @@ describe("attaching", () => {
     assert.deepEqual(await names(), []);
     await assert.rejects(page.call("vtable_read_cells"), { code: "no_runtime" });
     await page.evaluate(() => void (window.tables = [addTable(), addTable()]));
-    assert.deepEqual([await names(), (await tabsOf(stage.hub))[0].runtimes], [["t1", "t2"], ["vtable"]]);
+    assert.deepEqual([await names(), (await tabsOf(stage.hub))[0].runtimes], [["t1", "t2"], ["vtable", "ui"]]);
     await assert.rejects(page.call("vtable_read_cells"), { code: "ambiguous", message: /t1, t2/ });
     await page.evaluate(() => {
       const { table, container } = window.tables.shift();

@@ -61,7 +61,7 @@ describe("finding tables", () => {
       const parents = [shadowIn(shadowIn(document.body, "open"), "open"), shadowIn(document.body, "closed")];
       window.made = parents.map((parent) => addTable({}, { parent }));
     });
-    await runtimesBecome("vtable");
+    await runtimesBecome("vtable,ui");
     assert.deepEqual(await directoryOf(page), ["t1"]);
     await page.evaluate(() => window.VTableBridge.attachBridge({ tables: { closed: window.made[1].table } }));
     await page.edit("UPDATE t1 SET n = 1 WHERE id = 'a'; UPDATE closed SET n = 2 WHERE id = 'b'", 2);
@@ -100,11 +100,11 @@ describe("finding tables", () => {
       await page.edit("UPDATE t1 SET n = 1; DELETE FROM named WHERE id = 'a'", 6);
       await page.call("vtable_view", { table: "t1", action: "sort", field: "n", order: "desc" });
       await page.call("vtable_view", { table: "named", action: "highlight", where: "n > 20" });
-      await runtimesBecome("vtable");
+      await runtimesBecome("vtable,ui");
       await page.evaluate(() => {
         window.released = window.made.splice(0).map(({ table }) => (table.release(), new WeakRef(table)));
       });
-      await runtimesBecome("");
+      await runtimesBecome("ui");
       // Newer versions leak every table through listeners on the document and a map of them, even with no bridge.
       await page.evaluate(() => {
         window.leaks.abort();

@@ -30,6 +30,8 @@ pub enum Kind {
     TextList,
     /// True or false; false when left out.
     Flag,
+    /// Any number.
+    Number,
     /// A whole number within bounds.
     Integer {
         /// The least.
@@ -56,6 +58,7 @@ impl Parameter {
                 json!({ "type": "array", "items": { "type": "string" }, "description": description })
             }
             Kind::Flag => json!({ "type": "boolean", "description": description }),
+            Kind::Number => json!({ "type": "number", "description": description }),
             Kind::Integer { .. } => json!({ "type": "integer", "description": description }),
             Kind::Choice(names) => json!({ "type": "string", "enum": names, "description": description }),
         }
@@ -134,6 +137,15 @@ impl Argument for bool {
             other => other.as_bool(),
         }
         .ok_or_else(|| "true or false".into())
+    }
+}
+
+impl Argument for f64 {
+    const KIND: Kind = Kind::Number;
+
+    fn read(value: &Value) -> Result<Self, Expected> {
+        let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+        number.filter(|number| number.is_finite()).ok_or_else(|| "a number".into())
     }
 }
 

@@ -37,6 +37,7 @@ fn row(parameter: &Parameter) -> String {
         Kind::Text => "string".into(),
         Kind::TextList => "list of strings".into(),
         Kind::Flag => "boolean".into(),
+        Kind::Number => "number".into(),
         Kind::Integer { min, .. } => format!("integer, from {min}"),
         Kind::Choice(names) => format!("`{}`", names.join("`, `")),
     };

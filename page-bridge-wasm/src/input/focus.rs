@@ -7,6 +7,9 @@ use crate::dom::{matches, window_of};
 use crate::js::Js;
 use crate::watch::roots::is_rendered;
 
+pub const FOCUSABLE: &str =
+    "a[href], button, input, select, textarea, summary, [tabindex], [contenteditable]";
+
 /// The focused element, inside frames and open shadow roots.
 pub fn focused() -> Js {
     let inner = |element: &Js| {

@@ -9,8 +9,6 @@ use crate::dom::geometry::{Hit, Point, hit};
 use crate::dom::{self, lineage, window_of};
 use crate::js::Js;
 
-const FOCUSABLE: &str = "a[href], button, input, select, textarea, summary, [tabindex], [contenteditable]";
-
 thread_local! {
     /// A `WeakRef` to the element that the pointer was last over. It stays there between calls.
     static HOVERED: RefCell<Js> = RefCell::default();
@@ -99,7 +97,7 @@ fn move_with(point: Point, state: State) -> Result<Hit> {
 }
 
 fn move_focus(pressed: &Js) -> Result<()> {
-    match lineage(pressed).find(|element| dom::matches(element, FOCUSABLE)) {
+    match lineage(pressed).find(|element| dom::matches(element, focus::FOCUSABLE)) {
         Some(element) => focus::focus(&element),
         None => focus::blur(&focus::focused()),
     }

@@ -21,13 +21,26 @@ const OPEN_MS: f64 = 3000.0;
 const LOAD_MS: f64 = 1500.0;
 const SCAN_MS: f64 = 8000.0;
 const COMBOBOX: &str = "[role=combobox], [aria-haspopup=listbox]";
-const CHOSEN: &str = "[aria-selected=true], [class*=option-selected], .is-selected";
 
 /// The outermost element of the select that an element belongs to.
 pub fn widget_of(profile: &Profile, element: &Js) -> Option<Js> {
     tree::closest(element, "select")
         .or_else(|| profile.select.closest(element))
         .or_else(|| tree::closest(element, COMBOBOX))
+}
+
+/// The part of a select that takes the focus and holds its ARIA state.
+pub fn combobox_of(widget: &Js) -> Js {
+    select(widget, COMBOBOX).next().unwrap_or_else(|| widget.clone())
+}
+
+/// What scrolls an option within its dropdown.
+pub fn scroller_of(option: &Js, dropdown: &Js) -> Option<Js> {
+    let overflows = |element: &Js| {
+        measure(element, "scrollHeight") > measure(element, "clientHeight") + 1.0
+            && tree::style(element).get("overflowY").text() != "visible"
+    };
+    lineage(option).skip(1).take_while(|around| tree::is_within(around, dropdown)).find(overflows)
 }
 
 pub fn is_select(bridge: &Bridge, element: &Js) -> bool {
@@ -42,7 +55,7 @@ pub async fn choose(bridge: &Bridge, action: &Action, element: &Js, text: &str) 
         Code::BadArguments
             .error(format!("{} is not a select. Click it, and then the item.", describe(element)))
     })?;
-    let combobox = select(&root, COMBOBOX).next().unwrap_or_else(|| root.clone());
+    let combobox = combobox_of(&root);
     if is_disabled(&combobox) {
         return Err(Code::NotEditable.error(format!("{} is disabled.", describe(&root))));
     }
@@ -183,11 +196,14 @@ impl Widget<'_> {
             enabled(drawn.ok_or_else(gone)?.element)
         };
         let option = reach(OPEN_MS, find).await?;
-        let takes_several = tree::closest(&option.element, "[aria-multiselectable=true], .is-multiple")
-            .is_some()
-            || matches(&self.root, "[class*=-multiple]");
+        let takes_several = tree::closest(&option.element, "[aria-multiselectable=true]").is_some()
+            || [&self.root, &option.element]
+                .iter()
+                .any(|part| self.profile.multi_select.closest(part).is_some());
+        let is_chosen = matches(&option.element, "[aria-selected=true]")
+            || self.profile.chosen_option.matches(&option.element);
         // There, a second click would take the option out again.
-        if takes_several && matches(&option.element, CHOSEN) {
+        if takes_several && is_chosen {
             return if self.search_box().is_some() { self.search("").await } else { Ok(()) };
         }
         self.action.input.click(option.point, Button::Left, 1).await
@@ -220,12 +236,7 @@ impl Widget<'_> {
     }
 
     fn scroller(&self) -> Option<Js> {
-        let (dropdown, option) = (self.dropdown()?, self.drawn().pop()?.element);
-        let overflows = |element: &Js| {
-            measure(element, "scrollHeight") > measure(element, "clientHeight") + 1.0
-                && tree::style(element).get("overflowY").text() != "visible"
-        };
-        lineage(&option).skip(1).take_while(|around| tree::is_within(around, &dropdown)).find(overflows)
+        scroller_of(&self.drawn().pop()?.element, &self.dropdown()?)
     }
 
     /// Reads the list from end to end, since a match further down would make the first one ambiguous.

@@ -9,7 +9,8 @@ use vtable_tools::{Result, clip};
 use super::adapter::{Editability, FilterRule, Frozen, Kind, Paging, Place, SortKey, Toggle, types_of};
 use super::catalog::Page;
 use super::table::{Field, Table};
-use super::tables::Bound;
+use super::tables::{Bound, Tables};
+use crate::js::Js;
 use crate::reply::{Json, Reply, first};
 use crate::value::Value;
 
@@ -158,6 +159,23 @@ fn directory(page: &Page, offset: usize, reply: &Reply) -> Result<Json> {
     };
     let notes = [vec![next.into()], page.listing.notes.clone(), page.notes()?].concat();
     reply.page((offset, entries.len(), false), |count| Body { notes: &notes, tables: first(&entries, count) })
+}
+
+/// A line on each table in sight whose canvas is wanted. One that can't be read says why, and fails nothing else.
+pub fn table_lines(tables: &Tables, is_wanted: impl Fn(&Js) -> bool) -> Vec<String> {
+    let page = Page::new(tables);
+    let line = |bound: &Bound| {
+        let names = bound.names().cloned().collect::<Vec<_>>().join(" or ");
+        let frame = bound.found.frame.as_ref().map(|frame| format!(" in frame {}", clip(frame, TITLE_CHARS)));
+        let holds = page.table(Some(&bound.name)).map(|table| {
+            let fields: Vec<_> =
+                table.fields.iter().filter(|field| field.is_in_grid()).map(|field| &*field.name).collect();
+            format!("{} records of {}", table.records.count(), clip(&fields.join(", "), TITLE_CHARS))
+        });
+        format!("{names}{}: {}", frame.unwrap_or_default(), holds.unwrap_or_else(|error| error.message))
+    };
+    let shown = page.listing.tables.iter().filter(|bound| bound.found.visible);
+    shown.filter(|bound| is_wanted(&bound.found.grid.canvas())).map(line).collect()
 }
 
 fn summary<'a>(bound: &'a Bound, table: &Table) -> Summary<'a> {

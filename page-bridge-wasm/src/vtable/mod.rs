@@ -16,6 +16,7 @@ mod tables;
 mod view;
 
 pub use act::recheck_point;
+pub use meta::table_lines;
 pub use tables::Tables;
 pub use view::Trails;
 use vtable_tools::Result;

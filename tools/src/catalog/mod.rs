@@ -4,6 +4,7 @@
 pub mod cell;
 pub mod hub;
 pub mod page;
+pub mod ui;
 pub mod vtable;
 pub mod watch;
 
@@ -20,6 +21,8 @@ pub enum Call {
     Vtable(vtable::VtableCall),
     /// The `vtable` runtime answers it, from the canvas.
     Cell(cell::CellCall),
+    /// The `ui` runtime answers it, from the page's controls.
+    Ui(ui::UiCall),
     /// The bridge answers it, from what it sees the page do.
     Watch(watch::WatchCall),
 }
@@ -36,7 +39,7 @@ impl Call {
 
 /// Every tool, in the order that clients list them.
 pub fn all() -> impl Iterator<Item = &'static Tool> {
-    [hub::TOOLS, page::TOOLS, vtable::TOOLS, cell::TOOLS, watch::TOOLS].into_iter().flatten()
+    [hub::TOOLS, page::TOOLS, vtable::TOOLS, cell::TOOLS, ui::TOOLS, watch::TOOLS].into_iter().flatten()
 }
 
 /// The tool called `name`.

@@ -1,0 +1,71 @@
+//! Tools that read and work the page around the tables.
+
+use crate::Int;
+use crate::argument::choice;
+use crate::catalog::cell::Button;
+use crate::tool::tools;
+
+choice! {
+    /// How much `ui_snapshot` covers.
+    Scope { Focus = "focus", Page = "page" }
+}
+
+choice! {
+    /// What `ui_interact` does.
+    Gesture { Click = "click", Fill = "fill", Select = "select", Press = "press", Hover = "hover", Drag = "drag" }
+}
+
+tools! {
+    /// A call to the `ui` runtime about the page's controls.
+    enum UiCall in Call::Ui, in_page: true;
+
+    /// List the page's controls, with refs for ui_interact, and its headings, alerts and tables.
+    Reads "ui_snapshot" Snapshot {
+        /// Default focus: the open modal, drawer or dropdown, else the page and its active frame. page: all.
+        scope: Option<Scope>,
+        /// Only this iframe: its title, name, id or address; or top.
+        frame: Option<String>,
+        /// Controls to skip, from next_offset.
+        offset: Option<Int<0>>,
+    } -> "`title`, the top `overlay`, `tables`, `notes` on what is left out, and `controls`: \
+          `[{ref, role, name, value, states, error, frame}]`."
+
+    /// Act on one element outside a grid, once it is ready, and report the dialogs and toasts that follow. Name it by
+    /// one of: ref, role and name, text, css, xpath, or x, y and analysis_id.
+    Acts "ui_interact" Interact {
+        /// What to do.
+        action: Gesture,
+        /// From ui_snapshot.
+        r#ref: Option<String>,
+        /// As in ui_snapshot.
+        role: Option<String>,
+        /// The whole accessible name.
+        name: Option<String>,
+        /// The element's whole text.
+        text: Option<String>,
+        /// A CSS selector.
+        css: Option<String>,
+        /// An XPath.
+        xpath: Option<String>,
+        /// From vtable_analysis.
+        x: Option<f64>,
+        /// From vtable_analysis.
+        y: Option<f64>,
+        /// From vtable_analysis.
+        analysis_id: Option<String>,
+        /// fill: the text, or true or false for a checkbox. select: the option's label. press: keys, as Control+A.
+        /// drag: where to, as a ref, a CSS selector or "dx,dy".
+        value: Option<String>,
+        /// Search only this iframe, or top.
+        frame: Option<String>,
+        /// For click. Default left.
+        button: Option<Button>,
+        /// 2 for a double click.
+        count: Option<Int<1, 2>>,
+        /// Wait for the element. Default 3000, at most 15000.
+        timeout_ms: Option<Int<0, 15000>>,
+        /// Accept a native confirm() instead of dismissing it.
+        accept_dialog: bool,
+    } -> "`trusted`, `overlays`, and the `element` afterwards, as in `ui_snapshot`. After fill, `as_given` says whether \
+          the control holds exactly `value`."
+}
