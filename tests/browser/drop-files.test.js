@@ -1,4 +1,4 @@
-// Files dropped on cells, checked in the app that receives them.
+// Files dropped on cells or uploaded, checked in the app that receives them.
 
 import assert from "node:assert/strict";
 import { createHash, randomBytes } from "node:crypto";
@@ -98,5 +98,46 @@ describe("files for the app", () => {
     await app.refuses(() => drop({ files: ["../a.pdf"] }), "bad_path");
     await app.refuses(() => drop({ files: ["half.bin", "half.bin"] }), "too_large", /32 MiB/);
     assert.equal((await drop({ files: ["half.bin"] })).accepted, true);
+  });
+
+  test("an upload reaches Ant Design's Upload through its button, with no chooser shown", async (t) => {
+    const page = await stage.openErp(t);
+    let choosers = 0;
+    page.on("filechooser", () => choosers++);
+    const { accepted, overlays } = await page.call("ui_interact", { action: "upload", role: "button", name: "Attach quote", files });
+    assert.deepEqual([accepted, choosers, await attachmentsOf(page)], [true, 0, expected(undefined)]);
+    assert.match(JSON.stringify(overlays), /报价 1.pdf attached/);
+  });
+
+  test("an upload goes to an input, a label, a wrapper, a button or a drop zone", async (t) => {
+    const page = await stage.openApp(t, `
+      <input id="hidden" type="file" multiple hidden><label id="label" for="hidden">Choose</label>
+      <p id="wrapper">One <input id="single" type="file"></p>
+      <p id="both"><input type="file"><input id="disabled" type="file" disabled></p>
+      <button id="detached" onclick="const input = document.createElement('input'); input.type = 'file'; input.onchange = log; setTimeout(() => input.click())">Detached</button>
+      <button id="picker" onclick="single.showPicker()">Picker</button>
+      <button id="event" onclick="single.dispatchEvent(new MouseEvent('click', { bubbles: true, cancelable: true }))">Event</button>
+      <button id="idle">Idle</button>
+      <p id="zone" ondragover="event.preventDefault()" ondrop="event.preventDefault(); log(event)">Drop here</p>
+      <p id="plain">Text</p>
+      <script>
+        got = [];
+        log = ({ target, dataTransfer }) => got.push(...Array.from((dataTransfer ?? target).files, ({ size }) => target.id + " " + size));
+        addEventListener("change", log);
+      </script>`, "");
+    const upload = (css, args) => page.call("ui_interact", { action: "upload", css, files: [files[0]], timeout_ms: 0, ...args });
+    const got = () => page.evaluate(() => window.got.splice(0));
+    const receivers = { hidden: "hidden", label: "hidden", wrapper: "single", detached: "", picker: "single", event: "single", zone: "zone" };
+    for (const [id, receiver] of Object.entries(receivers)) {
+      assert.deepEqual([(await upload(`#${id}`)).accepted, await got()], [true, [`${receiver} 700001`]], id);
+    }
+    for (const css of ["#idle", "#plain"]) assert.equal((await upload(css)).accepted, false);
+    await assert.rejects(upload("#single", { files }), { code: "invalid_value", message: /one file/ });
+    await assert.rejects(upload("#disabled"), { code: "not_editable" });
+    await assert.rejects(upload("#both"), { code: "ambiguous" });
+    await assert.rejects(upload("#idle", { files: [] }), { code: "bad_arguments", message: /`files`/ });
+    await assert.rejects(upload("#idle", { action: "click" }), { code: "bad_arguments", message: /upload/ });
+    assert.deepEqual(await got(), []);
+    assert.deepEqual(await page.evaluate(() => [Object.hasOwn(HTMLInputElement.prototype, "click"), HTMLInputElement.prototype.showPicker.toString()]), [false, "function showPicker() { [native code] }"]);
   });
 });

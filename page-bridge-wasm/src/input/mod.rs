@@ -1,6 +1,7 @@
 //! The one way in which tools press, type and drop. Callers give points and keys, never events, so that another
 //! source of input can stand behind the same methods.
 
+mod chooser;
 mod chord;
 mod drag;
 mod files;
@@ -8,6 +9,7 @@ pub mod focus;
 mod keyboard;
 mod pointer;
 
+pub use chooser::FILE_INPUT;
 pub use chord::Chord;
 use vtable_tools::Result;
 pub use vtable_tools::catalog::cell::Button;

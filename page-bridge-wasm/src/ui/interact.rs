@@ -10,6 +10,7 @@ use super::locator::{Description, Locator};
 use super::reach::{Reached, is_disabled, reach, spot_in_sight, surface};
 use super::refs::Refs;
 use super::select::{combobox_of, widget_of};
+use super::upload::Receiver;
 use crate::action::Action;
 use crate::bridge::Bridge;
 use crate::dom::geometry::{Point, viewport};
@@ -19,6 +20,7 @@ use crate::input::focus::{FOCUSABLE, focused};
 use crate::input::{Button, Chord};
 use crate::js::Js;
 use crate::reply::{Json, Reply};
+use crate::transfer::{File, files_of};
 use crate::turn::Turn;
 use crate::vtable::recheck_point;
 use crate::watch::roots::select;
@@ -30,6 +32,8 @@ const TOGGLE: &str = "input:is([type=checkbox], [type=radio]), [role=checkbox], 
 struct Body {
     #[serde(skip_serializing_if = "Option::is_none")]
     as_given: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    accepted: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     element: Option<Entry>,
 }
@@ -43,12 +47,14 @@ enum Plan<'a> {
     Toggle(Js, Point, bool),
     Select(Js, &'a str),
     Press(Option<Js>, &'a str),
+    Upload(Receiver),
 }
 
 struct Call<'a> {
     args: &'a Interact,
     bridge: &'a Bridge,
     timeout_ms: f64,
+    files: Vec<File>,
 }
 
 fn bad(message: &str) -> Error {
@@ -57,13 +63,18 @@ fn bad(message: &str) -> Error {
 
 pub async fn handle(args: &Interact, bridge: &Bridge, turn: &Turn, reply: &Reply) -> Result<Json> {
     let timeout_ms = args.timeout_ms.map_or(DEFAULT_TIMEOUT_MS, |timeout| timeout.get() as f64);
-    let call = Call { args, bridge, timeout_ms };
+    let files = match (args.action, files_of(turn)) {
+        (Gesture::Upload, files) => files?,
+        (_, Ok(_)) => return Err(bad("`files` is for upload.")),
+        (_, Err(_)) => Vec::new(),
+    };
+    let call = Call { args, bridge, timeout_ms, files };
     turn.may_commit()?;
     let (plan, element) = call.plan().await?;
     let before = element.as_ref().map(|element| Entry::of(bridge, element));
     turn.may_commit()?;
     let action = Action::begin(bridge, args.accept_dialog)?;
-    call.send(&plan, &action).await?;
+    let accepted = call.send(&plan, &action).await?;
     let effects = action.finish().await;
     let as_given = match &plan {
         Plan::Fill(field, text) => Some(value_of(&bridge.profile(), field) == text.replace("\r\n", "\n")),
@@ -74,7 +85,7 @@ pub async fn handle(args: &Interact, bridge: &Bridge, turn: &Turn, reply: &Reply
         element.filter(|element| is_shown(&surface(element))).map(|element| Entry::of(bridge, &element));
     let entry =
         after.or(before.map(|before| Entry { value: None, states: vec!["gone"], error: None, ..before }));
-    effects.reply(reply, &Body { as_given, element: entry })
+    effects.reply(reply, &Body { as_given, accepted, element: entry })
 }
 
 fn is_checked(toggle: &Js) -> bool {
@@ -99,10 +110,10 @@ impl<'a> Call<'a> {
             return Err(bad("`button` and `count` are for click."));
         }
         match args.action {
-            Gesture::Click | Gesture::Hover if args.value.is_some() => {
+            Gesture::Click | Gesture::Hover | Gesture::Upload if args.value.is_some() => {
                 Err(bad("This action takes no `value`."))
             }
-            Gesture::Click | Gesture::Hover => Ok(()),
+            Gesture::Click | Gesture::Hover | Gesture::Upload => Ok(()),
             Gesture::Press => Chord::parse(self.value()?).map(drop),
             _ => self.value().map(drop),
         }
@@ -145,6 +156,11 @@ impl<'a> Call<'a> {
 
     async fn plan_on(&self, locator: Locator<'a>) -> Result<(Plan<'a>, Option<Js>)> {
         locator.check(self.bridge)?;
+        if self.args.action == Gesture::Upload
+            && let Some(input) = Receiver::named_input(locator, self.bridge, self.timeout_ms).await?
+        {
+            return Ok((Plan::Upload(input), None));
+        }
         let drop_target = if self.args.action == Gesture::Drag { self.drop_target().await? } else { None };
         let Reached { element, point } =
             reach(self.timeout_ms, || self.usable(locator.find(self.bridge)?)).await?;
@@ -154,6 +170,7 @@ impl<'a> Call<'a> {
             Gesture::Drag => Plan::Drag(point, self.end_of_drag(point, drop_target)?),
             Gesture::Select => Plan::Select(element.clone(), self.value()?),
             Gesture::Press => Plan::Press(Some(key_target(&element)), self.value()?),
+            Gesture::Upload => Plan::Upload(Receiver::of(&element, point)?),
             Gesture::Fill if matches(&element, TOGGLE) => {
                 let wanted =
                     self.value()?.parse().map_err(|_| bad("For this control, `value` is true or false."))?;
@@ -175,7 +192,7 @@ impl<'a> Call<'a> {
             return Err(Code::NotEditable.error(format!("{} is disabled.", describe(&found))));
         }
         match self.args.action {
-            Gesture::Click | Gesture::Hover | Gesture::Drag => {
+            Gesture::Click | Gesture::Hover | Gesture::Drag | Gesture::Upload => {
                 // A select's own input may be a pixel wide, or lie under its text.
                 Ok(widget.filter(|widget| combobox_of(widget) == found).unwrap_or(found))
             }
@@ -210,12 +227,16 @@ impl<'a> Call<'a> {
             .ok_or_else(|| Code::Covered.error("Both ends of a drag must be in the viewport at once."))
     }
 
-    async fn send(&self, plan: &Plan<'_>, action: &Action) -> Result<()> {
+    /// For an upload, returns whether the page took the files.
+    async fn send(&self, plan: &Plan<'_>, action: &Action) -> Result<Option<bool>> {
         let (input, button) = (&action.input, self.args.button.unwrap_or(Button::Left));
         let sent = match plan {
-            // These two refuse only while the value is as it was.
-            Plan::Fill(field, text) => return fill(self.bridge, action, field, text).await,
-            Plan::Select(widget, label) => return choose(self.bridge, action, widget, label).await,
+            // These refuse only while the value is as it was.
+            Plan::Fill(field, text) => return fill(self.bridge, action, field, text).await.map(|()| None),
+            Plan::Select(widget, label) => {
+                return choose(self.bridge, action, widget, label).await.map(|()| None);
+            }
+            Plan::Upload(receiver) => return receiver.give(&self.files, input).await.map(Some),
             Plan::Click(point) => {
                 input.click(*point, button, self.args.count.map_or(1, |count| count.get() as u32)).await
             }
@@ -230,7 +251,7 @@ impl<'a> Call<'a> {
                 input.press(keys).await
             }
         };
-        sent.map_err(|error| {
+        sent.map(|()| None).map_err(|error| {
             Code::OutcomeUnknown.error(format!("The input broke off part way. {}", error.message))
         })
     }

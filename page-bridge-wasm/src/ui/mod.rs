@@ -12,6 +12,7 @@ mod refs;
 mod roles;
 mod select;
 mod snapshot;
+mod upload;
 pub mod wording;
 
 pub use refs::Refs;

@@ -125,6 +125,8 @@ tools! {
         r#where: Option<String>,
         /// "x,y,width,height" in the top viewport.
         r#box: Option<String>,
+        /// A CSS selector of a table's element.
+        css: Option<String>,
         /// Save it as this .png in the hub's files folder, instead of returning it.
         path: OutputImage,
         /// Replace an existing file.

@@ -3,6 +3,7 @@
 use crate::Int;
 use crate::argument::choice;
 use crate::catalog::cell::Button;
+use crate::files::InputFiles;
 use crate::tool::tools;
 
 choice! {
@@ -12,7 +13,7 @@ choice! {
 
 choice! {
     /// What `ui_interact` does.
-    Gesture { Click = "click", Fill = "fill", Select = "select", Press = "press", Hover = "hover", Drag = "drag" }
+    Gesture { Click = "click", Fill = "fill", Select = "select", Press = "press", Hover = "hover", Drag = "drag", Upload = "upload" }
 }
 
 tools! {
@@ -56,6 +57,8 @@ tools! {
         /// fill: the text, or true or false for a checkbox. select: the option's label. press: keys, as Control+A.
         /// drag: where to, as a ref, a CSS selector or "dx,dy".
         value: Option<String>,
+        /// upload: paths in the hub's files folder, for a file input, its button or a drop zone.
+        files: InputFiles,
         /// Search only this iframe, or top.
         frame: Option<String>,
         /// For click. Default left.
@@ -67,5 +70,5 @@ tools! {
         /// Accept a native confirm() instead of dismissing it.
         accept_dialog: bool,
     } -> "`trusted`, `overlays`, and the `element` afterwards, as in `ui_snapshot`. After fill, `as_given` says whether \
-          the control holds exactly `value`."
+          the control holds exactly `value`; after upload, `accepted` whether the page took the files."
 }

@@ -6,11 +6,13 @@ use vtable_tools::image::ImageType;
 use vtable_tools::{Code, Error, Result};
 
 use super::target::{Target, cell_name};
+use crate::bridge::Bridge;
 use crate::dom::geometry::{Mapping, Rect, frames_around};
-use crate::dom::{lineage, wait, window_of};
+use crate::dom::{describe, lineage, wait, window_of};
 use crate::js::Js;
 use crate::picture::{Drawing, Picture};
 use crate::reply::{Json, Reply};
+use crate::ui::locator::Description;
 use crate::vtable::adapter::Grid;
 use crate::vtable::catalog::Page;
 use crate::vtable::tables::Bound;
@@ -43,11 +45,14 @@ struct Subject<'a> {
     is_partial: bool,
 }
 
-pub async fn handle(args: &Screenshot, page: &Page, reply: &Reply) -> Result<Json> {
+pub async fn handle(args: &Screenshot, page: &Page, bridge: &Bridge, reply: &Reply) -> Result<Json> {
+    let locator = Description { css: args.css.as_deref(), ..Description::default() }.locator()?;
+    let element = locator.map(|locator| locator.find(bridge)).transpose()?;
     // Chosen anew at each look, because the user may scroll meanwhile.
-    let is_ready = || Subject::choose(args, page).and_then(|subject| subject.has_gaps()) != Ok(true);
+    let is_ready =
+        || Subject::choose(args, element.as_ref(), page).and_then(|subject| subject.has_gaps()) != Ok(true);
     let is_complete = wait::until(DRAWN_WITHIN_MS, || is_ready().then_some(())).await.is_some();
-    let Subject { table, area, is_partial } = Subject::choose(args, page)?;
+    let Subject { table, area, is_partial } = Subject::choose(args, element.as_ref(), page)?;
     let grid = &table.found.grid;
 
     let (drawing, density) = draw(grid, area)?;
@@ -70,14 +75,18 @@ pub async fn handle(args: &Screenshot, page: &Page, reply: &Reply) -> Result<Jso
 }
 
 impl<'a> Subject<'a> {
-    fn choose(args: &Screenshot, page: &'a Page) -> Result<Self> {
+    fn choose(args: &Screenshot, element: Option<&Js>, page: &'a Page) -> Result<Self> {
         let names_cell =
             args.col.is_some() || args.row.is_some() || args.field.is_some() || args.r#where.is_some();
-        match (names_cell, args.r#box.as_deref()) {
-            (false, None) => Self::whole(page.listing.pick(args.table.as_deref())?),
-            (true, None) => Self::cell(&Target::resolve(page, &cell_name!(args))?, page),
-            (false, Some(text)) => Self::within(parse_box(text)?, args.table.as_deref(), page),
-            _ => Err(Code::BadArguments.error("Pass only one of a cell and `box`.")),
+        match (names_cell, args.r#box.as_deref(), element) {
+            (false, None, None) => Self::whole(page.listing.pick(args.table.as_deref())?),
+            (true, None, None) => Self::cell(&Target::resolve(page, &cell_name!(args))?, page),
+            (false, Some(text), None) => Self::within(parse_box(text)?, args.table.as_deref(), page),
+            (false, None, Some(element)) if args.table.is_none() => Self::element(element, page),
+            _ => {
+                Err(Code::BadArguments
+                    .error("Pass a cell or `box`, with `table` if need be; or `css` alone."))
+            }
         }
     }
 
@@ -88,6 +97,15 @@ impl<'a> Subject<'a> {
                 .error(format!("Table {} is not displayed. Open its tab or panel first.", table.name)));
         }
         Ok(Self { table, area, is_partial: false })
+    }
+
+    /// A table's canvas, VTable's element around that, or the container that the app gave it.
+    fn element(element: &Js, page: &'a Page) -> Result<Self> {
+        let is_named =
+            |table: &&Bound| lineage(&table.found.grid.canvas()).take(3).any(|own| own == *element);
+        let not_a_table =
+            || Code::Unsupported.error(format!("{} is not a table. {ONLY_TABLES}", describe(element)));
+        Self::whole(page.listing.tables.iter().find(is_named).ok_or_else(not_a_table)?)
     }
 
     /// The part of `wanted` that lies in `window`, if any does.
