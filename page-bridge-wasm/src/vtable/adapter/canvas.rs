@@ -48,14 +48,31 @@ impl Grid {
     }
 
     pub fn cell_rect(&self, at: Cell) -> Result<Rect> {
-        Ok(rect_from(&self.0.call("getCellRelativeRect", at.args())?.get("bounds")).unwrap_or_default())
+        let mut rect =
+            rect_from(&self.0.call("getCellRelativeRect", at.args())?.get("bounds")).unwrap_or_default();
+        // In the frozen corners on the right and at the bottom, VTable answers as if nothing were frozen.
+        let ((cols, rows), frozen) = (self.size(), self.frozen());
+        let to_end = |method, from: usize, count: usize| {
+            self.0.call(method, (from, count - 1)).map(|size| size.number().unwrap_or(0.0))
+        };
+        if (cols.saturating_sub(frozen.right)..cols).contains(&at.col) {
+            rect.x = self.drawn_area()?.right() - to_end("getColsWidth", at.col, cols)?;
+        }
+        if (rows.saturating_sub(frozen.bottom)..rows).contains(&at.row) {
+            rect.y = self.drawn_area()?.bottom() - to_end("getRowsHeight", at.row, rows)?;
+        }
+        Ok(rect)
+    }
+
+    fn drawn_area(&self) -> Result<Rect> {
+        Ok(rect_from(&self.0.call("getDrawRange", ())?.get("bounds")).unwrap_or_default())
     }
 
     /// The part of the canvas in which this cell can be seen: frozen rows and columns lie over the rest.
     pub fn window_for(&self, at: Cell) -> Result<Rect> {
         let ((cols, rows), frozen) = (self.size(), self.frozen());
         let measure = |method| self.0.call(method, ()).map(|size| size.number().unwrap_or(0.0));
-        let all = rect_from(&self.0.call("getDrawRange", ())?.get("bounds")).unwrap_or_default();
+        let all = self.drawn_area()?;
         let mut edges = [all.x, all.y, all.right(), all.bottom()];
         if (frozen.left..cols.saturating_sub(frozen.right)).contains(&at.col) {
             edges[0] += measure("getFrozenColsWidth")?;

@@ -3,6 +3,7 @@
 use vtable_tools::Result;
 
 use super::{Grid, GridColumn, Place};
+use crate::dom::geometry::Rect;
 use crate::js::Js;
 
 const FLASH_MS: u32 = 1200;
@@ -24,14 +25,9 @@ impl Grid {
             let (Some(position), Place::Line(line)) = (position, column.place) else { continue };
             let at = self.cell_at(line, start + position);
             if cols.contains(&at.col) && rows.contains(&at.row) {
-                let (area, mark) = (
-                    self.0.call("getCellRelativeRect", at.args())?,
-                    document.call("createElement", ("div",))?,
-                );
-                let edges: String = ["left", "top", "width", "height"]
-                    .iter()
-                    .map(|edge| format!("{edge}:{}px;", area.at(*edge).text()))
-                    .collect();
+                let (Rect { x, y, width, height }, mark) =
+                    (self.cell_rect(at)?, document.call("createElement", ("div",))?);
+                let edges = format!("left:{x}px;top:{y}px;width:{width}px;height:{height}px");
                 mark.get("style")
                     .set("cssText", format!("position:absolute;background:rgb(255 196 0/45%);{edges}"))?;
                 layer.call("append", (mark,))?;

@@ -29,10 +29,13 @@ const EVENTS: [&str; 13] = [
 /// Not one of VTable's: the mark's own shape was told of the click.
 pub const SHAPE_CLICKED: &str = "shape_clicked";
 
+/// The id that VTable gave a listener, and the listener.
+type Subscription = (Js, Closure<dyn Fn(JsValue)>);
+
 pub struct Hearing {
     grid: Grid,
     heard: Rc<RefCell<Vec<&'static str>>>,
-    subscriptions: Vec<(Js, Closure<dyn Fn(JsValue)>)>,
+    subscriptions: Vec<Subscription>,
     _shape: Option<Listener>,
 }
 
