@@ -122,9 +122,11 @@ fn is_password(profile: &Profile, field: &Js, name: &str) -> bool {
     if !is_text_field(field) {
         return false;
     }
-    let hints = ["type", "autocomplete", "name", "id"].into_iter().filter_map(|hint| attribute(field, hint));
+    // Not `autocomplete`: pages put new-password on any field, to keep autofill out of it.
+    let hints = ["type", "name", "id"].into_iter().filter_map(|hint| attribute(field, hint));
     let is_called_one = |hint: String| PASSWORD_WORDS.iter().any(|word| hint.to_lowercase().contains(word));
-    let is_masked = tree::style(field).get("webkitTextSecurity").string().is_some_and(|mask| mask != "none");
+    let is_masked = matches(field, "[autocomplete~=current-password]")
+        || tree::style(field).get("webkitTextSecurity").string().is_some_and(|mask| mask != "none");
     let (seen, key) = (SEEN.with(Clone::clone), field.raw().unchecked_ref());
     if is_masked || hints.chain([name.into()]).any(is_called_one) || profile.password.closest(field).is_some()
     {

@@ -243,6 +243,7 @@ impl Widget<'_> {
     async fn scan(&self) -> Result<Vec<Choice>> {
         let Some(scroller) = self.scroller() else { return Ok(self.drawn()) };
         let (mut all, mut last_drawn) = (Vec::new(), Vec::<Choice>::new());
+        let first_top = measure(&scroller, "scrollTop");
         let (end, mut wanted_top, mut last_top) = (js::now() + SCAN_MS, 0.0, None);
         while pulse() < end {
             scroll(&scroller, wanted_top).await?;
@@ -255,7 +256,7 @@ impl Widget<'_> {
             let is_all_drawn =
                 drawn_height > measure(&scroller, "scrollHeight") - measure(&scroller, "clientHeight") / 8.0;
             if is_all_drawn || last_top.replace(scroll_top).is_some_and(|last| scroll_top <= last) {
-                return Ok(all);
+                return scroll(&scroller, first_top).await.map(|()| all);
             }
             (wanted_top, last_drawn) = (scroll_top + measure(&scroller, "clientHeight"), drawn);
         }

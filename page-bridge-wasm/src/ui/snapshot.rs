@@ -19,7 +19,7 @@ use crate::profile::{Profile, Selectors};
 use crate::reply::{Json, Reply, first};
 use crate::vtable;
 use crate::watch::overlay::{Kind, OpenOverlay, open_overlays, options_of};
-use crate::watch::roots::Roots;
+use crate::watch::roots::{Roots, is_opaque};
 
 const TEXT_CHARS: usize = 300;
 
@@ -144,6 +144,8 @@ fn is_listed(Part { element, role }: &Part, profile: &Profile, passing: &[&OpenO
                 && !passing.iter().any(|overlay| is_within(element, &overlay.element))
         }
         CLICKABLE => !name_of(profile, element).is_empty(),
+        // A grid keeps a transparent input, only to hold the focus.
+        "textbox" => is_opaque(element) || !element.get("readOnly").is_truthy(),
         role => is_control(role),
     }
 }
