@@ -145,6 +145,7 @@ macro_rules! tools {
     ) => {
         #[doc = $enum_doc]
         #[derive(Debug)]
+        #[allow(clippy::large_enum_variant, reason = "there is one value for each call")]
         pub enum $calls {
             $(#[doc = concat!("`", $name, "`")] $args($args),)+
         }
