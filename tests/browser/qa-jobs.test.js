@@ -10,7 +10,7 @@ describe("a QA engineer", () => {
 
   /** `own` runs in the module's frame, where `erp` holds the app's records. */
   async function open(t) {
-    const page = await stage.attach(`${stage.hub.url}/erp.html#token=${stage.hub.pageToken}`, t);
+    const page = await stage.openErp(t);
     await until(async () => (await page.call("vtable_meta")).tables.length === 2);
     return Object.assign(page, { own: (work, name = "purchasing") => page.frame({ name }).evaluate(work) });
   }
