@@ -177,6 +177,15 @@ describe("a click that can't be made, or shown to have arrived", () => {
     assert.deepEqual(await app.run(() => app.pressed), ["Approve a"]);
   });
 
+  test("an analysis's targets can be passed on as they are", async () => {
+    await app.mount(() => mountControls());
+    const { analysis_id, targets } = await app.call("vtable_analysis");
+    const [{ col, row, target }, { x, y }] = ["editor", "menu"].map((name) => targets.find(({ target }) => target === name));
+    assert.equal((await click({ col, row, target })).verified, true);
+    const { overlays } = await app.call("ui_interact", { action: "click", x, y, analysis_id });
+    assert.deepEqual(overlays.map(({ kind, count }) => [kind, count]), [["dropdown", 2]]);
+  });
+
   test("a button's confirm() is reported, and accepted only when the call says so", async () => {
     await app.mount(() => mountControls().on("click_cell", () => app.pressed.push(confirm("Delete 1000 rows?"))));
     for (const accept_dialog of [undefined, true]) {

@@ -110,6 +110,12 @@ describeOnVersions("an edit is checked, and verified", (app) => {
     assert.equal((await app.edit("UPDATE t SET chosen = 2, list = 'y' WHERE id = 'b'", 1)).cells, 2);
   });
 
+  test("rows that are one and the same object are refused", async () => {
+    await app.mount(() => mount({ records: Array(3).fill({ n: 1 }) }));
+    await app.refuses(() => app.edit("UPDATE t SET n = 2 WHERE _row = 1", 1), "unsupported", /one object/);
+    await app.refuses(() => app.edit("DELETE FROM t WHERE _row = 0", 1), "unsupported", /one object/);
+  });
+
   test("a grid with no editor takes no insert and no delete", async () => {
     await app.mount(() => mount({ columns: [{ field: "id" }] }));
     await app.refuses(() => app.edit("DELETE FROM t", 5), "not_editable");

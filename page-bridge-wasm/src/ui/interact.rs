@@ -238,6 +238,12 @@ impl<'a> Call<'a> {
             }
             Plan::Upload(receiver) => return receiver.give(&self.files, input).await.map(Some),
             Plan::Click(point) => {
+                if let Some(analysis) = &self.args.analysis_id {
+                    // An icon that shows on hover takes no press until it has been drawn.
+                    input.move_to(*point).await?;
+                    action.settle().await;
+                    recheck_point(self.bridge, analysis, *point)?;
+                }
                 input.click(*point, button, self.args.count.map_or(1, |count| count.get() as u32)).await
             }
             Plan::Hover(point) => input.move_to(*point).await,

@@ -20,7 +20,7 @@ const KEPT_ANALYSES: usize = 8;
 const SAMPLED_TARGETS: usize = 60;
 /// Points are reported to a tenth of a pixel, and callers may round them.
 const SAME_POINT: f64 = 1.0;
-const EDITOR: &str = "editor";
+pub const EDITOR: &str = "editor";
 
 #[derive(Clone, Serialize)]
 struct Found {

@@ -5,6 +5,7 @@ use vtable_tools::catalog::cell::{Button, CellClick};
 use vtable_tools::{Code, Result, clip};
 
 use super::aim::Aim;
+use super::analysis::EDITOR;
 use super::target::{Target, cell_name};
 use crate::action::Action;
 use crate::bridge::Bridge;
@@ -44,9 +45,11 @@ pub async fn handle(
     let target = Target::resolve(page, &cell_name!(args))?;
     let (button, count) =
         (args.button.unwrap_or(Button::Left), args.count.map_or(1, |count| count.get() as u32));
+    // An analysis calls an editable cell's target "editor", which is the cell itself.
     let wanted = args
         .target
         .as_deref()
+        .filter(|target| *target != EDITOR)
         .or((args.item.is_some() && button == Button::Left).then_some(MarkKind::Menu.name()));
     turn.may_commit()?;
     let aim = Aim::take(&target, wanted, page, bridge).await?;

@@ -72,7 +72,13 @@ pub fn handle(args: &CellInfo, page: &Page, reply: &Reply) -> Result<Json> {
         (body.col, body.row, body.merge) = (Some(at.col), Some(at.row), grid.merge_at(at)?);
         (body.area, body.clipped) = (Some(target.boxes(at)?.0), grid.is_clipped(at));
         body.text = grid.custom_text(at).unwrap_or(body.text);
-        body.in_sight = candidates(grid, at, None)?.into_iter().any(|own| obstacle(grid, at, own).is_none());
+        let points = marks
+            .iter()
+            .map(Some)
+            .chain([None])
+            .map(|mark| candidates(grid, at, mark))
+            .collect::<Result<Vec<_>>>()?;
+        body.in_sight = points.concat().into_iter().any(|own| obstacle(grid, at, own).is_none());
         body.editable &= !marks.iter().any(|mark| mark.disabled);
         body.targets = marks
             .iter()

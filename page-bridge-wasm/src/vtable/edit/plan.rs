@@ -21,6 +21,10 @@ pub fn plan(table: &Table, staged: &Staged) -> Result<TableChange> {
         pulse();
     }
     planner.clear_other_radios(&mut change.cells)?;
+    refuse_shared_records(
+        table,
+        change.cells.iter().map(|cell| cell.pin.row).chain(staged.deleted.iter().copied()),
+    )?;
     if !staged.deleted.is_empty() || !staged.inserted.is_empty() {
         table.grid.check_structure_may_change()?;
         let mut columns =
@@ -35,6 +39,19 @@ pub fn plan(table: &Table, staged: &Staged) -> Result<TableChange> {
         change.added = planner.insertions()?;
     }
     Ok(change)
+}
+
+/// Rows made with `Array(n).fill(record)` are one object, so none can be changed alone.
+fn refuse_shared_records(table: &Table, rows: impl Iterator<Item = usize>) -> Result<()> {
+    let (nodes, records) = (&table.records.nodes, rows.map(|row| table.records.get(row)).collect());
+    let from_end = positions(&nodes.call("slice", ())?.call("reverse", ())?, &records)?;
+    let mut places = positions(nodes, &records)?
+        .into_iter()
+        .zip(from_end)
+        .filter_map(|(first, from_end)| Some((first?, table.records.len() - 1 - from_end?)));
+    places.find(|(first, last)| first != last).map_or(Ok(()), |(first, last)| {
+        Err(Code::Unsupported.error(format!("The app uses one object for _row {first} and _row {last} of {}, so neither can be changed alone.", table.name)))
+    })
 }
 
 /// Says which cell a refusal is about.
