@@ -10,8 +10,8 @@ use crate::js::Js;
 use crate::vtable::adapter::{Cell, Grid, Mark, MarkKind, Setting};
 use crate::vtable::catalog::Page;
 
-/// Near a cell's edges a press resizes or drags.
-const EDGE: f64 = 6.0;
+/// Within 8 pixels of a cell's edge a press resizes, and is no click.
+const EDGE: f64 = 10.0;
 const DRAWN_WITHIN_MS: f64 = 1500.0;
 /// Long enough for a dialog to finish closing.
 const UNCOVERED_WITHIN_MS: f64 = 600.0;
