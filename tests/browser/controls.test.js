@@ -41,6 +41,14 @@ describeOnVersions("controls in cells", (app, since) => {
     assert.deepEqual(await ticked(), ["a", "d"]);
   });
 
+  test("a tick that the user's own filter has wiped does not come back", async () => {
+    await app.mount(withControl, { cellType: "checkbox" });
+    await app.edit("UPDATE t SET ok = 1 WHERE id = 'a'; DELETE FROM t WHERE id = 'e'", 2);
+    await app.run(() => app.table.updateFilterRules([{ filterKey: "g", filteredValues: ["y"] }]));
+    await app.call("vtable_view", { action: "filter" });
+    assert.deepEqual(await ticked(), []);
+  });
+
   test("ticks stay with their records through a delete and an edit on another page", async () => {
     await app.mount(() => mount({ columns: [...baseColumns(), { field: "ok", cellType: "checkbox" }], pagination: { perPageCount: 2, currentPage: 0 } }));
     await app.edit("UPDATE t SET ok = 1 WHERE id IN ('b', 'e')", 2);

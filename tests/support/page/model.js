@@ -45,6 +45,7 @@ export class Model {
     this.shown = new Set();
     for (const { record, parent } of this.all()) if (passes(record) && (!parent || this.shown.has(parent.id))) this.shown.add(record.id);
     this.ticks = new Set(byUser ? [] : [...this.shown].filter((id) => this.#parkedTicks.get(id)));
+    if (!byUser) for (const id of this.shown) this.#parkedTicks.delete(id);
   }
 
   value(id, field) {

@@ -176,6 +176,8 @@ impl Grid {
         let ticks = self.ticks();
         for (record, key) in self.keyed_view()? {
             let state = parked.call("get", (&record,))?;
+            // From here on VTable has it, and whatever happens to it there must not be overruled later.
+            parked.call("delete", (&record,))?;
             state.get("tick").present().map_or(Ok(()), |tick| ticks.set(&key, &tick))?;
             for column in radios() {
                 state
