@@ -49,7 +49,10 @@ describeOnVersions("typing in a cell", (app, since) => {
 
   test("other cells that change are reported, and undo puts them back too", async () => {
     await app.mount(() => {
-      const editor = validating(() => (app.records[0].g = "filled") && true);
+      const editor = validating(() => {
+        app.records[0].g = "filled";
+        return true;
+      });
       mount({ columns: baseColumns({ n: { editor }, g: { editor: undefined } }) });
     });
     const { side_effects } = await type("n", "a", "1");
