@@ -80,7 +80,7 @@ describe("a QA engineer", () => {
     assert.equal((await page.call("vtable_cell_click", { ...ORDERS, field: "total", target: "sort" })).verified, true);
     assert.equal(await topTotal(), totals[0]);
     const menu = await page.call("vtable_cell_click", { ...ORDERS, field: "total", target: "menu", item: "Sort descending" });
-    assert.deepEqual([menu.verified, await topTotal()], [true, totals.at(-1)]);
+    assert.deepEqual([menu.verified, await topTotal()], [true, totals.at(-1)], JSON.stringify(menu));
     const [{ grid }] = (await page.call("vtable_meta", ORDERS)).tables;
     const { value } = await page.call("vtable_cell_info", { ...ORDERS, field: "total", row: grid.rows - 1 });
     assert.ok(Math.abs(value - totals.reduce((sum, total) => sum + total)) < 0.01);

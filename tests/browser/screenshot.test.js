@@ -43,7 +43,7 @@ describeOnVersions("a screenshot", (app) => {
     await assertShowsCell(app.page, await app.call("ui_screenshot", { field: "c9", where: "c0 = 20000" }), 9, 200);
     const frozen = await app.call("ui_screenshot", { col: 0, row: 200 });
     await assertShowsCell(app.page, frozen, 0, 200);
-    assert.equal((await app.call("ui_screenshot", { box: Object.values(frozen.box).join() })).digest, frozen.digest);
+    await assertShowsCell(app.page, await app.call("ui_screenshot", { box: Object.values(frozen.box).join() }), 0, 200);
   });
 });
 

@@ -53,10 +53,6 @@ impl Rect {
         Point { x: self.x + self.width * across, y: self.y + self.height * down }
     }
 
-    pub fn centre(self) -> Point {
-        self.at(0.5, 0.5)
-    }
-
     pub fn contains(self, point: Point) -> bool {
         (self.x..self.right()).contains(&point.x) && (self.y..self.bottom()).contains(&point.y)
     }

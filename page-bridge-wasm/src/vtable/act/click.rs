@@ -1,5 +1,8 @@
 //! `vtable_cell_click`.
 
+use std::cell::Cell as Flag;
+use std::rc::Rc;
+
 use serde::Serialize;
 use vtable_tools::catalog::cell::{Button, CellClick};
 use vtable_tools::{Code, Result, clip};
@@ -9,13 +12,17 @@ use super::analysis::EDITOR;
 use super::target::{Target, cell_name};
 use crate::action::Action;
 use crate::bridge::Bridge;
-use crate::dom::geometry::{Point, hit, rect_of};
-use crate::dom::{lineage, wait};
-use crate::js::Js;
+use crate::dom::geometry::Point;
+use crate::dom::tree::is_shown;
+use crate::dom::wait;
+use crate::js::{Js, Listener};
 use crate::reply::{Json, Reply};
 use crate::turn::Turn;
+use crate::ui::reach::{Reached, reach};
+use crate::ui::wording::text_of;
 use crate::vtable::adapter::{Cell, Grid, Hearing, MarkKind, SHAPE_CLICKED};
 use crate::vtable::catalog::Page;
+use crate::watch::roots::select;
 
 /// VTable reports a click within a frame or two; this is only spent when it never does.
 const EVIDENCE_WITHIN_MS: f64 = 400.0;
@@ -56,20 +63,17 @@ pub async fn handle(
     let action = Action::begin(bridge, args.accept_dialog)?;
     let mut click = Click::make(&target, aim, wanted, (button, count), &action, turn).await?;
 
-    let mut note = None;
+    let (mut note, item_clicked) = (None, Rc::new(Flag::new(false)));
     if let Some(item) = &args.item {
+        click.proofs = &[ITEM_CLICKED];
         // The menu was opened, so this is no longer a refusal with nothing changed.
-        match choose_item(target.grid(), item, &action).await {
-            Ok(()) => click.proofs = &["dropdown_menu_click", ITEM_CLICKED],
-            Err(error) => {
-                target.grid().close_menu();
-                (click.proofs, note) = (&[], Some(error.message));
-            }
+        if let Err(error) = choose_item(target.grid(), item, &action, &item_clicked).await {
+            target.grid().close_menu();
+            note = Some(error.message);
         }
     }
-    let item_clicked = args.item.is_some() && note.is_none();
     let evidence =
-        || click.evidence().into_iter().chain(item_clicked.then_some(ITEM_CLICKED)).collect::<Vec<_>>();
+        || click.evidence().into_iter().chain(item_clicked.get().then_some(ITEM_CLICKED)).collect::<Vec<_>>();
     let is_verified = || evidence().iter().any(|sign| click.proofs.contains(sign));
     let patience = if args.verify == Some(false) || note.is_some() { 0.0 } else { EVIDENCE_WITHIN_MS };
     let verified = wait::until(patience, || is_verified().then_some(())).await.is_some();
@@ -186,53 +190,39 @@ fn proofs(kind: Option<MarkKind>, button: Button, count: u32) -> &'static [&'sta
     }
 }
 
-/// Presses an item of the menu that has just opened. "Parent > Child" goes through a submenu.
-async fn choose_item(grid: &Grid, path: &str, action: &Action) -> Result<()> {
+/// Presses an item of the menu that has just opened, and sets `clicked` if the item hears of it. "Parent > Child"
+/// goes through a submenu.
+async fn choose_item(grid: &Grid, path: &str, action: &Action, clicked: &Rc<Flag<bool>>) -> Result<()> {
     let mut steps = path.split(" > ").peekable();
     while let Some(step) = steps.next() {
-        let is_wanted = |(label, _): &(String, Point)| label.to_lowercase() == step.trim().to_lowercase();
-        let found = wait::until(MENU_WITHIN_MS, || {
-            Some(menu_items(grid).into_iter().filter(is_wanted).collect::<Vec<_>>())
-                .filter(|found| !found.is_empty())
-        })
-        .await;
-        let Some([(_, point)]) = found.as_deref() else {
-            let labels: Vec<_> = menu_items(grid)
-                .into_iter()
-                .take(15)
-                .map(|(label, _)| clip(&label, 30).into_owned())
-                .collect();
-            return Err(Code::NotFound.error(format!(
-                "Nothing was chosen: the menu has no one item \"{}\". It has: {}.",
-                clip(step, 40),
-                labels.join(", ")
-            )));
-        };
+        // While a menu slides in, its items pass through each other's places.
+        action.settle().await;
+        let Reached { element, point } = reach(MENU_WITHIN_MS, || menu_item(grid, step)).await?;
         if steps.peek().is_some() {
-            action.input.move_to(*point).await?
+            action.input.move_to(point).await?;
         } else {
-            action.input.click(*point, Button::Left, 1).await?
+            let clicked = clicked.clone();
+            let _listener = Listener::new(&element, "click", move |_| clicked.set(true))?;
+            action.input.click(point, Button::Left, 1).await?;
         }
     }
     Ok(())
 }
 
-/// The label and the point of each item that can be pressed now.
-fn menu_items(grid: &Grid) -> Vec<(String, Point)> {
-    let mut roots = vec![
-        grid.canvas().call("getRootNode", ()).unwrap_or_default(),
-        grid.canvas().get("ownerDocument"),
-        Js::global().get("document"),
-    ];
+fn menu_item(grid: &Grid, label: &str) -> Result<Js> {
+    let canvas = grid.canvas();
+    let mut roots =
+        vec![canvas.call("getRootNode", ())?, canvas.get("ownerDocument"), Js::global().get("document")];
     roots.dedup();
-    let items = roots
-        .iter()
-        .flat_map(|root| root.call("querySelectorAll", (MENU_ITEMS,)).unwrap_or_default().items());
-    let reachable = |item: Js| {
-        let point = rect_of(&item).centre();
-        lineage(&hit(point)?.element)
-            .any(|element| element == item)
-            .then(|| (item.get("innerText").text().trim().to_owned(), point))
-    };
-    items.filter_map(reachable).collect()
+    let items: Vec<_> = roots.iter().flat_map(|root| select(root, MENU_ITEMS)).filter(is_shown).collect();
+    let is_wanted = |item: &&Js| text_of(item).to_lowercase() == label.trim().to_lowercase();
+    if let [item] = items.iter().filter(is_wanted).collect::<Vec<_>>()[..] {
+        return Ok(item.clone());
+    }
+    let labels: Vec<_> = items.iter().take(15).map(|item| clip(&text_of(item), 30).into_owned()).collect();
+    Err(Code::NotFound.error(format!(
+        "Nothing was chosen: the menu has no one item \"{}\". It has: {}.",
+        clip(label, 40),
+        labels.join(", ")
+    )))
 }

@@ -13,22 +13,36 @@ impl Grid {
     pub fn visible_lines(&self) -> Result<(BTreeSet<usize>, BTreeSet<usize>)> {
         let ((cols, rows), frozen) = (self.size(), self.frozen());
         let body = self.0.call("getBodyVisibleCellRange", ())?;
-        let lines = |count: usize, first: usize, last: usize, start, end| {
-            let scrolled = body
-                .get(start)
-                .index()
-                .zip(body.get(end).index())
+        let lines = |count: usize,
+                     first: usize,
+                     last: usize,
+                     [start, end]: [&'static str; 2],
+                     is_in_sight: &dyn Fn(usize) -> bool| {
+            // VTable's range is a line off at either end in some versions.
+            let ends = body.get(start).index().zip(body.get(end).index());
+            let near = ends
                 .into_iter()
-                .flat_map(|(start, end)| start..=end.min(count));
+                .flat_map(|(start, end)| start.saturating_sub(1)..end.saturating_add(2).min(count));
+            let scrolled = near.filter(|line| is_in_sight(*line));
             (0..first)
                 .chain(scrolled)
                 .chain(count.saturating_sub(last)..count)
                 .filter(|line| *line < count)
                 .collect()
         };
+        let places = |at: Cell| self.cell_rect(at).ok().zip(self.window_for(at).ok());
+        let overlap = |start: f64, end: f64, from: f64, to: f64| end.min(to) - start.max(from) >= 1.0;
+        let has_col = |col| {
+            places(Cell { col, row: 0 })
+                .is_some_and(|(cell, window)| overlap(cell.x, cell.right(), window.x, window.right()))
+        };
+        let has_row = |row| {
+            places(Cell { col: 0, row })
+                .is_some_and(|(cell, window)| overlap(cell.y, cell.bottom(), window.y, window.bottom()))
+        };
         Ok((
-            lines(cols, frozen.left, frozen.right, "colStart", "colEnd"),
-            lines(rows, frozen.top, frozen.bottom, "rowStart", "rowEnd"),
+            lines(cols, frozen.left, frozen.right, ["colStart", "colEnd"], &has_col),
+            lines(rows, frozen.top, frozen.bottom, ["rowStart", "rowEnd"], &has_row),
         ))
     }
 
