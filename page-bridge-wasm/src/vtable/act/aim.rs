@@ -38,8 +38,9 @@ pub fn candidates(grid: &Grid, at: Cell, mark: Option<&Mark>) -> Result<Vec<Poin
     let points = area.into_iter().flat_map(|area| {
         down.iter().flat_map(move |down| across.iter().map(move |across| area.at(*across, *down)))
     });
-    // A press on the cell itself must not land on its Delete button.
-    let others: Vec<_> = if mark.is_some() { Vec::new() } else { grid.marks(at) };
+    // A press on the cell must not land on its Delete button, nor one on a menu icon on the sort icon under it.
+    let mut others = grid.marks(at);
+    others.retain(|other| mark.is_none_or(|mark| other.area != mark.area));
     let is_near = |other: &Mark, point: Point| {
         Rect::between(
             other.area.x - 2.0,
@@ -51,8 +52,9 @@ pub fn candidates(grid: &Grid, at: Cell, mark: Option<&Mark>) -> Result<Vec<Poin
     };
     let (clear, on_text): (Vec<_>, Vec<_>) =
         points.partition(|point| !others.iter().any(|other| is_near(other, *point)));
-    let is_on_control =
-        |point: &Point| others.iter().any(|other| other.evidence.is_some() && is_near(other, *point));
+    let is_on_control = |point: &Point| {
+        mark.is_none() && others.iter().any(|other| other.evidence.is_some() && is_near(other, *point))
+    };
     Ok(clear.into_iter().chain(on_text.into_iter().filter(|point| !is_on_control(point))).collect())
 }
 

@@ -26,6 +26,7 @@ use crate::watch::roots::select;
 
 /// VTable reports a click within a frame or two; this is only spent when it never does.
 const EVIDENCE_WITHIN_MS: f64 = 400.0;
+const FILLED_IN_WITHIN_MS: f64 = 8000.0;
 const MENU_WITHIN_MS: f64 = 1000.0;
 const MENU_ITEMS: &str = ".vtable__menu-element--shown .vtable__menu-element__item, [role^=menuitem]";
 
@@ -128,6 +129,9 @@ impl Click {
         turn: &Turn,
     ) -> Result<Self> {
         let grid = target.grid();
+        if button == Button::Right || first.mark.as_ref().is_some_and(|mark| mark.kind == MarkKind::Menu) {
+            wait::until(FILLED_IN_WITHIN_MS, || (!grid.is_filling_in()).then_some(())).await;
+        }
         action.input.move_to(first.point).await?;
         wait::next_task().await;
         // Hovering may redraw the cell, and an icon that it shows can't be pressed until its image has loaded.

@@ -115,6 +115,11 @@ impl Grid {
         self.drawn_cell(at).is_some()
     }
 
+    /// Whether VTable is still making the cells beyond the first screen. Each batch closes any open menu.
+    pub fn is_filling_in(&self) -> bool {
+        self.0.get("scenegraph.proxy.isProgressing").is_truthy()
+    }
+
     /// The shape that VTable would find under a pointer, and those that it lies in.
     pub(super) fn shapes_at(&self, point: Point) -> impl Iterator<Item = Js> + use<> {
         let picked = self.0.get("scenegraph.stage").call("pick", (point.x, point.y)).unwrap_or_default();

@@ -176,7 +176,9 @@ impl Grid {
         if mark.shape.get("attribute.opacity") == Js::of(0)
             && mark.shape.get("role").text().starts_with("icon")
         {
-            return true;
+            return !hit
+                .iter()
+                .any(|shape| *shape != mark.shape && shape.get("role").text().starts_with("icon"));
         }
         // A shape that takes no presses leaves them to what holds it.
         hit.contains(&mark.shape)
