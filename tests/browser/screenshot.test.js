@@ -40,6 +40,7 @@ describeOnVersions("a screenshot", (app) => {
     assert.deepEqual(seen.colours, [colourOf(0, 1), colourOf(5, 6)]);
 
     await app.call("vtable_view", { action: "scroll", col: 9, row: 200 });
+    await app.page.waitForFunction(() => !app.table.scenegraph.proxy.isProgressing);
     await assertShowsCell(app.page, await app.call("ui_screenshot", { field: "c9", where: "c0 = 20000" }), 9, 200);
     const frozen = await app.call("ui_screenshot", { col: 0, row: 200 });
     await assertShowsCell(app.page, frozen, 0, 200);

@@ -147,8 +147,10 @@ impl Input {
         self.move_to(point).await?;
         for clicks in 1..=count {
             let pressed = self.down(point, button, clicks).await?;
-            // Frameworks render in a microtask or a task between the two halves of a real click.
-            dom::wait::next_task().await;
+            // Frameworks render between the two halves of a real click. A double click has no time for that.
+            if count == 1 {
+                dom::wait::next_task().await;
+            }
             self.up(point, button, clicks, &pressed).await?;
         }
         Ok(())

@@ -153,7 +153,7 @@ impl Click {
         })
     }
 
-    fn evidence(&self) -> Vec<&'static str> {
+    pub fn evidence(&self) -> Vec<&'static str> {
         let (grid, at) = (&self.grid, self.aim.at);
         let mut evidence = self.hearing.heard();
         evidence.dedup();

@@ -142,10 +142,12 @@ async fn open(target: &Target, aim: Aim, action: &Action, turn: &Turn) -> Result
     grid.open_editor()?.inspect(|left_open| left_open.cancel());
     let is_open = || grid.typing_in().is_some_and(|open| grid.extent(at).contains(open)).then_some(());
     let clicks = grid.clicks_to_edit();
-    Click::make(target, aim, None, (Button::Left, clicks.unwrap_or(1)), action, turn).await?;
-    // An app may open its editors from a key or a handler of its own, and a background tab misses double clicks.
+    let click = Click::make(target, aim, None, (Button::Left, clicks.unwrap_or(1)), action, turn).await?;
+    // An app may open its editors from a key or a handler of its own, and a slow page takes two clicks for singles.
+    let was_missed =
+        || clicks.is_none() || (clicks == Some(2) && !click.evidence().contains(&"dblclick_cell"));
     if wait::until(if clicks.is_some() { OPENS_WITHIN_MS } else { 0.0 }, is_open).await.is_none()
-        && (clicks.is_none() || wait::is_hidden())
+        && was_missed()
     {
         target.confirm(at)?;
         grid.start_editing(at)?;
