@@ -31,9 +31,13 @@ lint-js: setup
 unit: setup ## The Rust tests
 	cargo test --locked --workspace
 
+# They run a second time, with the browser's own input.
+ACTION_TESTS := click controls drop-files forms interact overlays qa-jobs random-clicks typing
+
 integration: static test-libraries ## The real hub and shim, with and without a browser
 	cargo build --locked
-	node --test --test-reporter=spec tests/programs/*.test.js tests/browser/*.test.js
+	node --test --test-reporter=spec tests/programs/*.test.js tests/browser/*.test.js tests/managed/*.test.js
+	VTABLE_INPUT=trusted VTABLE_VERSIONS=1.26.1 node --test --test-reporter=spec $(ACTION_TESTS:%=tests/browser/%.test.js)
 
 static: setup ## Bundle the demo app into static/dist
 	npm run --silent build

@@ -44,13 +44,19 @@ export function findBrowser() {
  * @param {import("playwright-core").LaunchOptions} [options] Playwright's; headless unless they say otherwise
  * @returns {Promise<import("playwright-core").Browser>}
  */
-export async function launchBrowser({ headless = true, args = [], ...options } = {}) {
-  return chromium.launch({
+export const launchBrowser = (options) => chromium.launch(launchOptions(options));
+
+/**
+ * @param {import("playwright-core").LaunchOptions} [options]
+ * @returns {import("playwright-core").LaunchOptions} those, for the installed Chromium
+ */
+export function launchOptions({ headless = true, args = [], ...options } = {}) {
+  return {
     executablePath: findBrowser(),
     headless,
     args: [...QUIET_FLAGS, ...args],
     // Playwright turns the sandbox off for everyone; only root needs that.
     chromiumSandbox: process.getuid?.() !== 0,
     ...options,
-  });
+  };
 }

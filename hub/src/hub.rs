@@ -11,9 +11,10 @@ use vtable_tools::files::withhold_paths;
 use vtable_tools::wire::{Arguments, ResultJson, Role};
 use vtable_tools::{Call, Code, Request, Result, TabId};
 
+use crate::browser::Browsers;
 use crate::files::Files;
 use crate::tabs::{Order, Tabs};
-use crate::{Folder, Origin, Site, VERSION};
+use crate::{BrowserSettings, Folder, Origin, Site, VERSION};
 
 /// How a hub is set up.
 #[derive(Debug)]
@@ -28,6 +29,8 @@ pub struct Settings {
     pub site: Option<Site>,
     /// Where tools read and write files.
     pub folder: Folder,
+    /// How browsers are run.
+    pub browser: BrowserSettings,
     /// Refuse every writing tool, and replace no file.
     pub read_only: bool,
     /// Stop after this long without a tab or a call.
@@ -37,6 +40,7 @@ pub struct Settings {
 pub(crate) struct Hub {
     pub settings: Settings,
     pub tabs: Arc<Tabs>,
+    pub browsers: Browsers,
     files: Files,
 }
 
@@ -49,7 +53,8 @@ struct Attached {
 impl Hub {
     pub fn new(settings: Settings) -> Self {
         let files = Files::new(settings.folder.clone(), settings.read_only);
-        Self { tabs: Arc::new(Tabs::new(settings.page_token.clone())), files, settings }
+        let tabs = Arc::new(Tabs::new(settings.page_token.clone()));
+        Self { browsers: Browsers::new(settings.browser.clone(), tabs.clone()), tabs, files, settings }
     }
 
     /// Runs a tool. Dropping the future withdraws the call if it has not been sent to its tab.
@@ -68,6 +73,7 @@ impl Hub {
                 self.tabs.make_primary(&attach.tab)?;
                 Ok(json(&Attached { tab: attach.tab, role: Role::Primary }))
             }
+            Call::Browser(call) => self.browsers.handle(call, &self.files).await,
             _ => self.forward(&request, args, caller).await,
         }
     }
@@ -79,7 +85,7 @@ impl Hub {
         let inputs = self.files.read(&request.files).await?;
         withhold_paths(request.tool, &mut args);
         let order = Order { inputs, ..Order::new(request, args, caller) };
-        let answer = self.tabs.forward(request.tab.as_ref(), order).await?;
+        let answer = self.browsers.forward(request, order, self.files.full_paths(&request.files)?).await?;
         match (target, image_target) {
             (Some(target), _) => Ok(json(&self.files.save(target, answer).await?.within(request.max_bytes))),
             (_, Some(target)) => Ok(json(&self.files.save_image(target, answer, request.max_bytes).await?)),
@@ -99,6 +105,6 @@ impl Hub {
     }
 }
 
-fn json(result: &impl Serialize) -> ResultJson {
+pub(crate) fn json(result: &impl Serialize) -> ResultJson {
     serde_json::value::to_raw_value(result).expect("the hub's results are plain structs")
 }

@@ -2,8 +2,10 @@
 //! deadlines and files, and nothing of what is in a page.
 //!
 //! [`serve`] guards the routes and hands calls to the gate in `hub`, which answers or forwards them to `tabs`.
-//! On the way, `files` reads and writes what a call's arguments name.
+//! On the way, `files` reads and writes what a call's arguments name, and `browser` attends to calls in its
+//! own tabs.
 
+mod browser;
 mod files;
 mod http;
 mod hub;
@@ -12,6 +14,7 @@ mod origin;
 mod site;
 mod tabs;
 
+pub use browser::BrowserSettings;
 pub use files::Folder;
 pub use http::serve;
 pub use hub::Settings;
@@ -22,6 +25,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// The version of the hub and of the bridge that it serves.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+static BRIDGE_SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/bridge.js"));
 
 /// A panic in one task must not take the other tabs down with it.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -31,6 +31,14 @@ pub const MAX_FILE_CELLS: usize = 20_000_000;
 pub const MAX_UNPACKED_BYTES: u64 = 1 << 30;
 /// Calls whose files are worked on at once, which bounds the memory that they take.
 pub const MAX_FILE_JOBS: usize = 2;
+/// How long a page in the hub's own browser has to load.
+pub const LOAD_PAGE_TIME: Duration = Duration::from_secs(30);
+/// Tabs and popups in the hub's own browsers.
+pub const MAX_WINDOWS: usize = 16;
+/// Sets of logins.
+pub const MAX_SESSIONS: usize = 16;
+/// A saved login.
+pub const MAX_LOGIN_BYTES: usize = 32 << 20;
 
 const _: () = assert!(
     QUEUE_TIME.as_secs() + LOAD_TIME.as_secs() + REPLY_TIME.as_secs() + 2 * FILE_TIME.as_secs()

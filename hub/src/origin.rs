@@ -15,6 +15,19 @@ pub struct Origin {
 }
 
 impl Origin {
+    /// The origin of an address, if it is plainly written.
+    pub fn of_url(url: &str) -> Option<Self> {
+        let (scheme, rest) = url.split_once("://")?;
+        // Browsers take a backslash for a slash.
+        let host = rest.split(['/', '\\', '?', '#']).next()?.rsplit('@').next()?;
+        format!("{scheme}://{host}").parse().ok()
+    }
+
+    /// Whether a cookie with this domain is sent here.
+    pub fn gets_cookies_of(&self, domain: &str) -> bool {
+        self.host == domain.trim_start_matches('.') || domain.starts_with('.') && self.host.ends_with(domain)
+    }
+
     /// Whether browsers take the host to be this machine without asking DNS.
     pub fn is_loopback(&self) -> bool {
         matches!(self.host.as_str(), "localhost" | "[::1]")

@@ -5,7 +5,24 @@ declare const GZIPPED_WASM: string;
 declare const wasm_bindgen: {
   (options: { module_or_path: ArrayBuffer }): Promise<unknown>;
   attach(options: unknown): BridgeHandle;
+  attachHosted(socket: new () => EventTarget): void;
+  meetFrame(frame: Element, tab: string): string[];
+  askAboutFrame(frame: Element, question: string): Promise<string>;
 };
+
+/** Only where the hub injects the script; see injection.js. */
+declare const HOST: Host | undefined;
+
+interface Host {
+  signal(text: string): void;
+  expose(port: HostPort): void;
+}
+
+/** What the hub calls in the page. */
+interface HostPort extends Pick<typeof wasm_bindgen, "meetFrame" | "askAboutFrame"> {
+  deliver(messages: string[]): void;
+  subject(): Element | undefined;
+}
 
 interface BridgeHandle {
   readonly tab: string;

@@ -1,6 +1,6 @@
 // Defines window.VTableBridge and starts the WASM on first use. hub/build.rs puts this file last in bridge.js,
 // after the module's bytes, wasm-bindgen's glue and records.js.
-/* global GZIPPED_WASM, wasm_bindgen */
+/* global GZIPPED_WASM, HOST, wasm_bindgen */
 
 /** @type {Promise<unknown> | undefined} */
 let started;
@@ -17,6 +17,42 @@ async function start() {
     console.warn(`VTable Bridge: ${message}`);
     throw Object.assign(new Error(message, { cause }), { code: "unsupported" });
   }
+}
+
+/**
+ * In the hub's own browser, links this window to the hub over a DevTools binding. No script of the page has run yet.
+ * @param {Host} host
+ */
+function startHosted({ signal, expose }) {
+  /** @type {BindingSocket | undefined} */
+  let socket;
+  /** As much of a WebSocket as the bridge uses. */
+  class BindingSocket extends EventTarget {
+    readyState = 1;
+    /** @type {Element | undefined} */
+    subject;
+    constructor() {
+      super();
+      socket = this;
+      queueMicrotask(() => this.dispatchEvent(new Event("open")));
+    }
+    /** @param {string} text */
+    send(text) {
+      signal(`message ${text}`);
+    }
+    close() {
+      this.readyState = 3;
+    }
+  }
+  expose({
+    deliver: (messages) => messages.forEach((data) => socket?.dispatchEvent(new MessageEvent("message", { data }))),
+    subject: () => socket?.subject,
+    meetFrame: wasm_bindgen.meetFrame,
+    askAboutFrame: wasm_bindgen.askAboutFrame,
+  });
+  signal("own");
+  started = start().then(() => wasm_bindgen.attachHosted(BindingSocket));
+  started.catch((error) => signal(`failed ${error.cause ?? error}`));
 }
 
 /** @returns {BridgeApi} */
@@ -49,7 +85,10 @@ const parentApi = apiAbove(window);
 const isFirstCopy = !window.VTableBridge && !parentApi;
 const api = (window.VTableBridge ??= parentApi ?? createApi());
 
-if (script && (script.dataset.token !== undefined || (isFirstCopy && script.dataset.static !== undefined))) {
+if (typeof HOST !== "undefined") {
+  if (parentApi) HOST.signal("shared");
+  else startHosted(HOST);
+} else if (script && (script.dataset.token !== undefined || (isFirstCopy && script.dataset.static !== undefined))) {
   const url = new URL("/bridge", script.src).href.replace(/^http/, "ws");
   // A failure has been explained in the console, and there is no caller to tell.
   api.attachBridge({ url, token: script.dataset.token ?? takeTokenFromAddress(), fromScriptTag: true }).catch(() => {});

@@ -10,6 +10,7 @@ use crate::bridge::Bridge;
 use crate::dom::wait;
 use crate::input::Input;
 use crate::reply::{Json, Reply};
+use crate::turn::Turn;
 use crate::watch::Observation;
 pub use crate::watch::content::Overlay;
 
@@ -45,8 +46,8 @@ struct Unsettled {
 }
 
 impl Action {
-    pub fn begin(bridge: &Bridge, accept_dialog: bool) -> Result<Self> {
-        Ok(Self { input: Input::default(), observation: bridge.watch.observe(accept_dialog)? })
+    pub fn begin(bridge: &Bridge, turn: &Turn, accept_dialog: bool) -> Result<Self> {
+        Ok(Self { input: Input::new(turn.host.clone()), observation: bridge.watch.observe(accept_dialog)? })
     }
 
     /// Returns as soon as the page has stopped changing.

@@ -33,6 +33,15 @@ pub fn attach(options: JsValue) -> std::result::Result<Handle, JsValue> {
     attach_with(&Js::of(options)).map_err(rejection)
 }
 
+/// What the loader calls in the hub's own browser, before the page can attach.
+#[wasm_bindgen(js_name = attachHosted)]
+pub fn attach_hosted(binding: JsValue) -> std::result::Result<(), JsValue> {
+    let bridge = Bridge::of_page().map_err(rejection)?;
+    link::connect(&bridge, Hub { url: String::new(), token: String::new(), binding: Some(Js::of(binding)) });
+    bridge.watch.start(&bridge.profiles);
+    Ok(())
+}
+
 fn attach_with(options: &Js) -> Result<Handle> {
     // An option that is silently ignored, such as a mask, would leave the page less safe than its author thinks.
     if let Some(unknown) =
@@ -47,7 +56,7 @@ fn attach_with(options: &Js) -> Result<Handle> {
     };
     let hub = match (options.get("url").string(), options.get("token").string()) {
         (Some(url), Some(token)) if url.starts_with("ws://") || url.starts_with("wss://") => {
-            Some(Hub { url, token })
+            Some(Hub { url, token, binding: None })
         }
         (None, None) => None,
         _ => return Err(bad_option("needs both `url` (ws://127.0.0.1:4399/bridge) and `token`, or neither")),
@@ -109,8 +118,10 @@ impl Handle {
     pub fn detach(&self) {
         let is_last = matches!(self.bridge.watchers.borrow().as_slice(), [only] if only.id == self.watcher);
         if is_last {
-            link::disconnect(&self.bridge);
             self.bridge.read_only.set(false);
+        }
+        if is_last && !link::is_hosted() {
+            link::disconnect(&self.bridge);
             self.bridge.watch.stop();
         }
         self.bridge.watchers.borrow_mut().retain(|watcher| watcher.id != self.watcher);

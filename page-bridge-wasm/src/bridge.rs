@@ -123,7 +123,7 @@ impl Bridge {
             Call::Cell(call) => vtable::act::handle(call, self, turn, &reply).await,
             Call::Watch(call) => watch::handle(call, self, turn, &reply).await,
             Call::Ui(call) => ui::handle(call, self, turn, &reply).await,
-            Call::Hub(_) => {
+            Call::Hub(_) | Call::Browser(_) => {
                 Err(Code::Unsupported.error(format!("{tool} is answered by the hub, not by a page.")))
             }
         }

@@ -10,6 +10,7 @@ mod attach;
 mod bridge;
 mod dom;
 mod history;
+mod host;
 mod input;
 mod js;
 mod link;

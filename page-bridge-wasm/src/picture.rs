@@ -1,19 +1,11 @@
 //! Encodes a part of a canvas as an image that fits a number of bytes.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-use serde::Serialize;
-use sha2::{Digest, Sha256};
-use vtable_tools::image::{Image, ImageType};
+use vtable_tools::image::{Image, ImageType, JPEG_QUALITY, Picture, smaller_scale};
 use vtable_tools::{Code, Result};
 
 use crate::dom::geometry::Rect;
 use crate::js::Js;
 use crate::turn::pulse;
-
-const JPEG_QUALITY: f64 = 0.7;
-/// Each try is at most this much of the last in width, and at least the other.
-const SHRINK_BY: (f64, f64) = (0.9, 0.5);
 
 /// A canvas that belongs to no page.
 pub struct Drawing {
@@ -24,24 +16,10 @@ pub struct Drawing {
     pub backdrop: Vec<String>,
 }
 
-#[derive(Serialize)]
-pub struct Picture {
-    /// SHA-256.
-    digest: String,
-    bytes: usize,
-    width: u32,
-    height: u32,
-    #[serde(flatten)]
-    image: Image,
-    /// Its width as a share of the drawing's.
-    #[serde(skip)]
-    pub scale: f64,
-}
-
 impl Drawing {
-    /// The largest picture whose base64 fits in `room`, in the first of `types` that does, if any does at
-    /// `least_scale` or more.
-    pub fn fit(&self, room: usize, types: &[ImageType], least_scale: f64) -> Result<Option<Picture>> {
+    /// The largest picture whose base64 fits in `room`, in the first of `types` that does, at `least_scale` or
+    /// more.
+    pub fn fit(&self, room: usize, types: &[ImageType], least_scale: f64) -> Result<Picture> {
         let mut scale = 1.0;
         loop {
             let (width, height) = (pixels(self.part.width * scale), pixels(self.part.height * scale));
@@ -50,19 +28,12 @@ impl Drawing {
             for &media_type in types {
                 let image = encode(&canvas, media_type)?;
                 if image.base64.len() <= room {
-                    let bytes = BASE64_STANDARD.decode(&image.base64).unwrap_or_default();
-                    let digest = Sha256::digest(&bytes).iter().map(|byte| format!("{byte:02x}")).collect();
-                    return Ok(Some(Picture { digest, bytes: bytes.len(), width, height, image, scale }));
+                    return Ok(Picture::new(image, scale, |_| (width, height)));
                 }
                 smallest = smallest.min(image.base64.len());
                 pulse();
             }
-            if scale <= least_scale {
-                return Ok(None);
-            }
-            // The size goes roughly with the area.
-            let estimate = (room as f64 / smallest as f64).sqrt();
-            scale = (scale * estimate.min(SHRINK_BY.0).max(SHRINK_BY.1)).max(least_scale);
+            scale = smaller_scale(scale, least_scale, smallest, room)?;
         }
     }
 

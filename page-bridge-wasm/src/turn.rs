@@ -7,6 +7,7 @@ use futures_util::future::{Either, select};
 use vtable_tools::limits::CALL_TIME;
 use vtable_tools::{Code, Error, Result};
 
+use crate::host::Host;
 use crate::transfer::Transfer;
 use crate::{js, link};
 
@@ -15,6 +16,8 @@ pub struct Turn {
     pub client: String,
     /// Only a call through the hub has one.
     pub transfer: Option<Rc<Transfer>>,
+    /// Only a call from the hub to a tab of its own browser has one.
+    pub host: Option<Host>,
     deadline: f64,
     given_up: Rc<Cell<bool>>,
 }
@@ -22,7 +25,7 @@ pub struct Turn {
 impl Turn {
     /// Whoever holds `given_up` sets it once the caller has been told that no answer will come.
     pub fn new(client: String, given_up: Rc<Cell<bool>>) -> Self {
-        Self { client, transfer: None, deadline: js::now() + CALL_TIME.as_millis() as f64, given_up }
+        Self { client, transfer: None, host: None, deadline: js::now() + CALL_TIME.as_millis() as f64, given_up }
     }
 
     /// The last check before a call changes anything, so that a call that timed out never runs later.

@@ -2,13 +2,13 @@
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { APP_TAGS, bridgeTag, describeOnVersions, useApp, useStage } from "../support/browser.js";
+import { APP_TAGS, bridgeTag, describeOnVersions, useApp, useStage, TRUSTED } from "../support/browser.js";
 import { until } from "../support/programs.js";
 
 describeOnVersions("clicking by meaning", (app, since) => {
   async function click(args) {
     const result = await app.call("vtable_cell_click", args);
-    assert.deepEqual([result.verified, result.trusted], [true, false], JSON.stringify(result));
+    assert.deepEqual([result.verified, result.trusted], [true, TRUSTED], JSON.stringify(result));
     return result;
   }
   const pressed = () => app.run(() => app.pressed.splice(0));

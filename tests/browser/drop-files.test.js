@@ -5,7 +5,7 @@ import { createHash, randomBytes } from "node:crypto";
 import { mkdirSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { DEMO_FOLDER, useApp, useStage } from "../support/browser.js";
+import { DEMO_FOLDER, useApp, useStage, TRUSTED } from "../support/browser.js";
 import { temporaryFolder } from "../support/programs.js";
 
 const folder = temporaryFolder();
@@ -53,7 +53,7 @@ describe("files for the app", () => {
     assert.equal((await page.call("vtable_drop_files", { ...cell, field: "unit" })).accepted, false);
     assert.deepEqual(await attachmentsOf(page), []);
     const { accepted, col, row, trusted } = await page.call("vtable_drop_files", { ...cell, field: "attachment" });
-    assert.deepEqual([accepted, col, row, trusted], [true, 7, 20, false]);
+    assert.deepEqual([accepted, col, row, trusted], [true, 7, 20, TRUSTED]);
     assert.deepEqual(await attachmentsOf(page), expected(20));
     assert.deepEqual(await page.rows("SELECT line, attachment FROM t2 WHERE attachment <> ''"), [[20, "报价 1.pdf, empty.unheard-of"]]);
     assert.deepEqual(page.crashes, []);

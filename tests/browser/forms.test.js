@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { before, describe, test } from "node:test";
-import { bridgeTag, useStage } from "../support/browser.js";
+import { bridgeTag, useStage, TRUSTED } from "../support/browser.js";
 import { hide, openUi, withUi } from "../support/interacting.js";
 import { until } from "../support/programs.js";
 import { kitTag } from "../support/watching.js";
@@ -34,7 +34,7 @@ for (const kit of ["ant-design", "element-plus"]) {
 
       await page.use("Customer", "fill", "first try");
       const filled = await page.use("Customer", "fill", "仓库 A");
-      assert.deepEqual([filled.as_given, filled.element.value, filled.trusted], [true, "仓库 A", false]);
+      assert.deepEqual([filled.as_given, filled.element.value, filled.trusted], [true, "仓库 A", TRUSTED]);
       await page.use("Remark", "fill", "two\nlines");
       await page.use("Quantity", "fill", "12");
       for (const name of ["Urgent", "Urgent", "Insured"]) assert.ok((await page.use(name, "fill", "true")).element.states.includes("checked"));

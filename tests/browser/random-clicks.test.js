@@ -41,9 +41,7 @@ describe("random clicks", () => {
       const layout = randomLayout(random);
       const framed = (html, style) => `<iframe style="${style}" src="${stage.site.add(html)}"></iframe>`;
       const url = stage.site.add(layout.frames.reduce(framed, appTags(version) + tableScript(layout)) + bridgeTag(stage.hub));
-      const context = await stage.browser.newContext({ deviceScaleFactor: layout.ratio });
-      t.after(() => context.close());
-      const page = await stage.attach(url, t, stage.hub, context);
+      const page = await stage.attachAtDensity(url, t, layout.ratio);
       await until(() => page.evaluate(() => window.mounted));
 
       const cells = Array.from({ length: PER_LAYOUT }, () => [random.below(COLS), random.pick([0, 1 + random.below(8), 1 + random.below(ROWS), ROWS])]);

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { BASE_LINES, baseWith, describeOnVersions } from "../support/browser.js";
+import { BASE_LINES, baseWith, describeOnVersions, TRUSTED } from "../support/browser.js";
 
 describeOnVersions("typing in a cell", (app, since) => {
   const type = (field, id, text) => app.call("vtable_cell_type", { field, where: `id = '${id}'`, text });
@@ -11,7 +11,7 @@ describeOnVersions("typing in a cell", (app, since) => {
   test("goes through the editor of a record on another page, and can be undone", async () => {
     await app.mount(() => mount({ pagination: { perPageCount: 2, currentPage: 0 }, sortState: { field: "n", order: "desc" } }));
     const { accepted, value, edit, trusted } = await type("n", "b", "11");
-    assert.deepEqual([accepted, value, trusted, await app.lines(), await app.events()], [true, 11, false, baseWith("b 11 y"), [["change", "b", "n", 11]]]);
+    assert.deepEqual([accepted, value, trusted, await app.lines(), await app.events()], [true, 11, TRUSTED, baseWith("b 11 y"), [["change", "b", "n", 11]]]);
     await app.undo(edit);
     assert.deepEqual(await app.lines(), BASE_LINES);
   });

@@ -7,6 +7,7 @@ import { createServer } from "node:http";
 import { basename, join } from "node:path";
 import { after, before, describe } from "node:test";
 import { launchBrowser } from "../../scripts/browser.js";
+import { startJoinable } from "./joinable.js";
 import { startHub, until } from "./programs.js";
 
 const ROOT = join(import.meta.dirname, "../..");
@@ -14,6 +15,9 @@ export const DEMO_FOLDER = join(ROOT, "static/dist");
 
 /** The versions that the table suite runs on, which the Makefile fetches. VTABLE_VERSIONS picks some of them. */
 export const VERSIONS = process.env.VTABLE_VERSIONS?.split(",") ?? ["1.10.5", "1.17.3", "1.22.10", "1.26.1", "1.26.8"];
+
+/** With VTABLE_INPUT=trusted the hub opens each page itself, and so sends the browser's own input. */
+export const TRUSTED = process.env.VTABLE_INPUT === "trusted";
 
 /** The folder behind each first segment of a script's path. */
 const SCRIPT_FOLDERS = {
@@ -36,6 +40,7 @@ export async function startSite() {
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, "http://site");
     const page = pages.get(pathname);
+    if (page?.handle) return page.handle(request, response);
     if (page) return response.writeHead(200, { "content-type": "text/html; charset=utf-8", ...page.headers }).end(page.body);
     const folder = SCRIPT_FOLDERS[pathname.split("/")[1]];
     if (!folder) return response.writeHead(404).end();
@@ -51,24 +56,48 @@ export async function startSite() {
       pages.set(path, { body: `<!doctype html><title>Test page</title><body>${html}`, headers });
       return `http://127.0.0.1:${port}${path}`;
     },
+    /** The same for a function that answers the request itself. */
+    addHandler(handle) {
+      const path = `/${pages.size}`;
+      pages.set(path, { handle });
+      return `http://127.0.0.1:${port}${path}`;
+    },
     stop: () => server.close().closeAllConnections(),
   };
 }
 
 /** Starts a hub, a site and a browser for the tests of one file or suite, and stops them afterwards. */
-export function useStage({ hubArgs = [], browserArgs = () => [] } = {}) {
+export function useStage({ hubArgs = [], browserArgs = () => [], trusted = TRUSTED } = {}) {
   const stage = {
     /** Opens an address. The page's `logs` collects its console, and `crashes` its uncaught errors. */
     async visit(url, t, context = stage.context) {
-      const page = Object.assign(await context.newPage(), { logs: [], crashes: [] });
-      page.on("console", (message) => page.logs.push(message.text()));
-      page.on("pageerror", (error) => page.crashes.push(error.message));
-      t?.after(() => leave(page));
+      const page = follow(await context.newPage(), t);
       await page.goto(url);
       return page;
     },
+    /** Has the hub open an address, in a stage that is `trusted`. The page's `opened` is the result. */
+    async open(url, t, args) {
+      const opening = stage.hub.call("browser_open", { url, cdp_url: stage.cdpUrl, ...args });
+      const [page, opened] = await Promise.all([stage.context.waitForEvent("page").then((page) => follow(page, t)), opening]);
+      // Playwright would otherwise dismiss them, and they are the hub's to answer.
+      page.on("dialog", () => {});
+      return Object.assign(page, { opened, tab: opened.tab }, toolsOf(stage.hub, opened.tab));
+    },
     /** Opens an address whose page attaches itself, and waits until it is the primary. */
-    attach: (url, t, hub = stage.hub, context = stage.context) => asPrimary(hub, () => stage.visit(url, t, context)),
+    attach: (url, t, hub = stage.hub, context = stage.context) =>
+      trusted && context === stage.context ? stage.open(url, t) : asPrimary(hub, () => stage.visit(url, t, context)),
+    /** The same on a screen with this many pixels to a CSS pixel. */
+    async attachAtDensity(url, t, deviceScaleFactor) {
+      if (!trusted) {
+        const context = await stage.browser.newContext({ deviceScaleFactor });
+        t.after(() => context.close());
+        return stage.attach(url, t, stage.hub, context);
+      }
+      const page = await stage.open(stage.site.add(""), t);
+      await (await stage.context.newCDPSession(page)).send("Emulation.setDeviceMetricsOverride", { width: 1280, height: 720, deviceScaleFactor, mobile: false });
+      const { tab } = await stage.hub.call("browser_open", { url, tab: page.tab });
+      return Object.assign(page, { tab }, toolsOf(stage.hub, tab));
+    },
     /**
      * The same in a tab that Playwright does not know of. It keeps its own tabs in front, where the browser never
      * hides or freezes them. `send` gives this one a DevTools command.
@@ -98,6 +127,13 @@ export function useStage({ hubArgs = [], browserArgs = () => [] } = {}) {
       return Object.assign(page, { module: frame });
     },
   };
+  function follow(page, t) {
+    Object.assign(page, { logs: [], crashes: [] });
+    page.on("console", (message) => page.logs.push(message.text()));
+    page.on("pageerror", (error) => page.crashes.push(error.message));
+    t?.after(() => leave(page));
+    return page;
+  }
   async function asPrimary(hub, open) {
     const known = (await tabsOf(hub)).map(({ tab }) => tab);
     const page = await open();
@@ -111,6 +147,7 @@ export function useStage({ hubArgs = [], browserArgs = () => [] } = {}) {
   }
   before(async () => {
     [stage.hub, stage.site] = await Promise.all([startHub({ args: hubArgs }), startSite()]);
+    if (trusted) return Object.assign(stage, await startJoinable(browserArgs(stage)));
     stage.browser = await launchBrowser({ args: browserArgs(stage) });
     stage.context = await stage.browser.newContext();
   });
@@ -120,7 +157,7 @@ export function useStage({ hubArgs = [], browserArgs = () => [] } = {}) {
 
 export const tabsOf = async (hub) => (await hub.call("page_sessions")).tabs;
 
-function toolsOf(hub, tab) {
+export function toolsOf(hub, tab) {
   const call = (tool, args) => hub.call(tool, { tab, ...args });
   return {
     call,

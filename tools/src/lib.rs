@@ -5,6 +5,7 @@ mod argument;
 pub mod catalog;
 mod error;
 pub mod files;
+pub mod host;
 pub mod image;
 pub mod limits;
 pub mod reference;

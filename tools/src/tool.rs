@@ -20,6 +20,8 @@ pub enum Effect {
     Shows,
     /// Writes a file, and changes nothing in a page.
     Saves,
+    /// Opens or closes the hub's own tabs, at any address.
+    Browses,
     /// Clicks or types, and so may do whatever the page lets a user do.
     Acts,
     /// Changes the app's data.
@@ -114,9 +116,9 @@ impl Tool {
         }
         let annotations = Annotations {
             read_only_hint: matches!(self.effect, Effect::Reads | Effect::Waits),
-            destructive_hint: matches!(self.effect, Effect::Saves | Effect::Acts | Effect::Writes),
-            idempotent_hint: !matches!(self.effect, Effect::Acts | Effect::Writes),
-            open_world_hint: false,
+            destructive_hint: matches!(self.effect, Effect::Saves | Effect::Browses | Effect::Acts | Effect::Writes),
+            idempotent_hint: !matches!(self.effect, Effect::Browses | Effect::Acts | Effect::Writes),
+            open_world_hint: self.effect == Effect::Browses,
         };
         Definition { name: self.name, description: self.description, input_schema, annotations }
     }

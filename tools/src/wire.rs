@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 
 use crate::Error;
 use crate::files::{InputTable, RawFile, Series};
+use crate::host::{Seen, Service};
 
 /// Raised when a page and a hub of different versions would misunderstand each other.
 pub const PROTOCOL: u32 = 1;
@@ -89,6 +90,15 @@ pub enum ToPage {
     Input(InputPart),
     /// Runs a tool.
     Call(PageCall),
+    /// Ends a [`ToHub::Ask`].
+    Served {
+        /// From the request.
+        serial: u64,
+        /// Why it was not done, if it was not.
+        error: Option<Error>,
+    },
+    /// What the hosting browser has seen since the last message.
+    Seen(Vec<Seen>),
 }
 
 /// The next values of one series of a call's files.
@@ -157,6 +167,15 @@ pub enum ToHub {
         id: CallId,
         /// A [`crate::files::OutputPart`], which the hub parses once it has them all.
         part: Box<RawValue>,
+    },
+    /// Asks the hosting browser for something that the running call needs.
+    Ask {
+        /// From the call.
+        id: CallId,
+        /// Comes back in [`ToPage::Served`].
+        serial: u64,
+        /// What.
+        service: Service,
     },
     /// Ends a call.
     Reply {

@@ -100,6 +100,12 @@ pub struct Session {
     pub runtimes: Vec<String>,
     /// Whether it answers the heartbeat.
     pub responsive: bool,
+    /// For a frame of another origin in the hub's own browser, the tab that holds it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<TabId>,
+    /// What that tab calls the frame.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frame: Option<String>,
 }
 
 /// A caller's name for itself, which the page's history shows. Short, on one line, and never empty.

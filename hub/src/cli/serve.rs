@@ -9,7 +9,7 @@ use clap::{Args, value_parser};
 use tokio::net::TcpListener;
 use vtable_client::api::HUB_NAME;
 use vtable_client::{Address, state};
-use vtable_hub::{Folder, Origin, Settings, Site, VERSION};
+use vtable_hub::{BrowserSettings, Folder, Origin, Settings, Site, VERSION};
 
 use super::{Target, print, snippet};
 
@@ -28,6 +28,12 @@ pub struct Options {
     /// Refuse every writing tool
     #[arg(long)]
     read_only: bool,
+    /// The Chrome, Chromium or Edge that browser_open starts [default: $CHROME_PATH, or the usual ones]
+    #[arg(long, value_name = "PATH")]
+    browser: Option<PathBuf>,
+    /// Let the hub's browser load pages from this origin only; may be repeated [default: any]
+    #[arg(long, value_name = "ORIGIN")]
+    browser_origin: Vec<Origin>,
     /// Exit after this long without a tab or a call [default: never]
     #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u32).range(1..))]
     exit_when_idle: Option<u32>,
@@ -70,6 +76,7 @@ fn settings(target: &Target, options: Options) -> Result<Settings> {
         allowed_origins: options.allow_origin,
         site: site.transpose()?,
         folder,
+        browser: BrowserSettings { program: options.browser, origins: options.browser_origin },
         read_only: options.read_only,
         exit_when_idle: options.exit_when_idle.map(|seconds| Duration::from_secs(seconds.into())),
     })

@@ -19,7 +19,7 @@ pub async fn report(client: &Client) -> Result<String> {
     Ok(paragraphs.join("\n\n"))
 }
 
-fn describe(Session { tab, role, title, url, runtimes, responsive }: &Session) -> String {
+fn describe(Session { tab, role, title, url, runtimes, responsive, .. }: &Session) -> String {
     let role = match role {
         Role::Primary => "primary",
         Role::Observer => "observer",

@@ -20,6 +20,8 @@ const LISTED_FILES: usize = 20;
 pub struct Folder {
     /// A path and not a handle, because a user may replace the folder while the hub runs.
     root: PathBuf,
+    /// The permissions of new files, before the umask.
+    mode: u32,
 }
 
 /// A relative path whose steps are plain names on every system.
@@ -69,7 +71,12 @@ impl Folder {
     /// Makes the folder if it is missing.
     pub fn create(root: &Path) -> io::Result<Self> {
         fs::create_dir_all(root)?;
-        Ok(Self { root: std::path::absolute(root)? })
+        Ok(Self { root: std::path::absolute(root)?, mode: 0o666 })
+    }
+
+    /// The same folder, writing files that only their owner can read.
+    pub(super) fn private(&self) -> Self {
+        Self { mode: 0o600, ..self.clone() }
     }
 
     pub(super) fn path(&self, path: &str) -> Result<SafePath> {
@@ -132,7 +139,7 @@ impl Folder {
         let write = || {
             fs::create_dir_all(&self.root)?;
             let (nearest, missing) = self.descend(path)?;
-            let draft = Draft::new(&nearest, bytes)?;
+            let draft = Draft::new(&nearest, bytes, self.mode)?;
             let mut folder = nearest.try_clone()?;
             for step in missing {
                 // Another call may be making the same folder.
@@ -227,9 +234,12 @@ struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    fn new(folder: &'a Dir, bytes: &[u8]) -> io::Result<Self> {
+    fn new(folder: &'a Dir, bytes: &[u8], #[cfg_attr(not(unix), expect(unused))] mode: u32) -> io::Result<Self> {
         let name = format!(".draft-{:016x}", fastrand::u64(..));
-        let mut file = folder.open_with(&name, OpenOptions::new().write(true).create_new(true))?;
+        let mut options = OpenOptions::new();
+        #[cfg(unix)]
+        cap_std::fs::OpenOptionsExt::mode(&mut options, mode);
+        let mut file = folder.open_with(&name, options.write(true).create_new(true))?;
         let draft = Self { folder, name };
         file.write_all(bytes)?;
         file.sync_all()?;

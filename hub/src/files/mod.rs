@@ -5,6 +5,7 @@ mod folder;
 mod formula;
 mod image;
 mod inputs;
+mod login;
 mod read;
 mod write;
 
@@ -79,6 +80,10 @@ impl Files {
         overwrite: bool,
     ) -> Result<Option<Target<F>>> {
         let Some(path) = path else { return Ok(None) };
+        self.check_path(path, formats, overwrite).await.map(Some)
+    }
+
+    async fn check_path<F: Copy>(&self, path: &str, formats: &[(&str, F)], overwrite: bool) -> Result<Target<F>> {
         let path = self.folder.path(path)?;
         let format = path.format(formats)?;
         let (folder, checked) = (self.folder.clone(), path.clone());
@@ -87,7 +92,7 @@ impl Files {
                 "{path} exists, and a hub started with --read-only replaces no file. Choose another path."
             ))),
             true if !overwrite => Err(path.taken()),
-            _ => Ok(Some(Target { path, format, overwrite: overwrite && !self.read_only })),
+            _ => Ok(Target { path, format, overwrite: overwrite && !self.read_only }),
         }
     }
 
@@ -112,6 +117,7 @@ impl Files {
                     Code::TooLarge.error(format!("{path} is over {} MiB. Split it.", MAX_FILE_BYTES >> 20))
                 };
                 let bytes = folder.read(&path, MAX_FILE_BYTES)?.ok_or_else(too_large)?;
+                login::refuse(&path, &bytes)?;
                 let table = read::table(&bytes, format, encoding, sheet);
                 inputs.add(table.map_err(|error| error.code.error(format!("{path} {}", error.message)))?)?;
             }
@@ -124,12 +130,18 @@ impl Files {
                         MAX_RAW_BYTES >> 20
                     ))
                 })?;
+                login::refuse(&path, &bytes)?;
                 room -= bytes.len();
                 inputs.add_raw(path.name(), &bytes);
             }
             Ok(inputs)
         })
         .await
+    }
+
+    /// Where a browser finds the files that the call hands to the app.
+    pub fn full_paths(&self, arguments: &FileArguments) -> Result<Vec<String>> {
+        arguments.raw_inputs.iter().map(|name| Ok(self.folder.full_path(&self.folder.path(name)?))).collect()
     }
 
     /// Writes what the page sent. The disk is not touched until the whole content is ready, so a call that

@@ -12,6 +12,7 @@ use axum::response::Response;
 use futures_util::{SinkExt, Stream, StreamExt};
 use serde::Deserialize;
 use tokio::time::timeout;
+use tokio_tungstenite::tungstenite;
 use vtable_tools::Code;
 use vtable_tools::limits::MAX_FRAME_BYTES;
 use vtable_tools::wire::{PROTOCOL, PageTime, Refusal, ToHub, ToPage};
@@ -93,7 +94,7 @@ async fn greet(app: &App, socket: &mut WebSocket) -> Result<Option<(Link, PageTi
     if !app.hub.settings.page_token.matches(&token) {
         return Err(Refusal::BadToken);
     }
-    Ok(Some((app.hub.tabs.join(tab, page)?, clock)))
+    Ok(Some((app.hub.tabs.join(tab, page, None)?, clock)))
 }
 
 async fn carry(link: Link, clock: PageTime, socket: &mut WebSocket) -> Ending {

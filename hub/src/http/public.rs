@@ -19,12 +19,11 @@ use tokio_util::io::ReaderStream;
 use vtable_client::api::{HUB_NAME, Health};
 
 use super::App;
-use crate::VERSION;
+use crate::{BRIDGE_SCRIPT as SCRIPT, VERSION};
 use crate::site::Entry;
 
 const CHUNK_BYTES: usize = 64 << 10;
 
-static SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/bridge.js"));
 static SCRIPT_ETAG: LazyLock<String> = LazyLock::new(|| {
     let mut hasher = DefaultHasher::new();
     hasher.write(SCRIPT.as_bytes());

@@ -3,6 +3,7 @@
 
 use std::collections::VecDeque;
 use std::mem;
+use std::sync::Arc;
 use std::time::Instant;
 
 use serde_json::value::RawValue;
@@ -11,7 +12,7 @@ use vtable_tools::wire::{CallId, InputPart, Outcome, PageCall, PageTime, Role, T
 use vtable_tools::{Effect, TabId};
 
 use super::Ending;
-use super::job::{Failure, Job};
+use super::job::{Attendant, Failure, Job};
 use crate::limits::{LOAD_TIME, MAX_CALLS_ASIDE, MAX_WAITING_CALLS, QUEUE_TIME, REPLY_TIME};
 
 #[cfg(test)]
@@ -96,6 +97,16 @@ impl Dispatcher {
         {
             self.fail_current(failure);
         }
+    }
+
+    /// Who serves the requests of this call, if it is the running one.
+    pub fn attendant(&self, id: CallId) -> Option<Arc<dyn Attendant>> {
+        self.current.as_ref().filter(|current| is_running(current, id))?.0.order.attendant.clone()
+    }
+
+    /// Sends a message with the next [`Self::advance`].
+    pub fn tell(&mut self, message: ToPage) {
+        self.outbox.push(message);
     }
 
     /// A reply to a call that is not running is late, and is ignored.

@@ -25,6 +25,8 @@ pub enum Ending {
     Lost,
     /// The page sent something that the hub could not read.
     Garbled,
+    /// Its process in the hub's own browser died, or that browser did.
+    Crashed,
 }
 
 impl Ending {
@@ -33,6 +35,7 @@ impl Ending {
             Self::Left(Departure::Unloaded) => "A page that is loaded again has a new tab id.",
             Self::Left(Departure::Frozen) => "It comes back when the user switches to it.",
             Self::Left(Departure::Detached) => "The page has to attach again.",
+            Self::Crashed => "browser_open loads the page again.",
             Self::Lost | Self::Garbled => "If it is still open, it reconnects by itself.",
         }
     }
@@ -45,6 +48,7 @@ impl fmt::Display for Ending {
             Self::Left(Departure::Unloaded) => "was closed, reloaded or navigated away",
             Self::Left(Departure::Frozen) => "was frozen by the browser",
             Self::Left(Departure::Detached) => "detached its bridge",
+            Self::Crashed => "crashed, or its browser did",
             Self::Lost => "lost its connection",
             Self::Garbled => "was cut off for a malformed or oversized message",
         })

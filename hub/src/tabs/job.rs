@@ -1,8 +1,12 @@
 //! One call on its way to a tab, and what its caller is told however it ends.
 
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
 use serde_json::value::RawValue;
 use tokio::sync::oneshot;
 use vtable_client::api::Caller;
+use vtable_tools::host::Service;
 use vtable_tools::limits::{ANSWER_WITHIN, MAX_FILE_BYTES, SILENCE};
 use vtable_tools::wire::{Arguments, CallId, Outcome, ResultJson};
 use vtable_tools::{Code, Error, Request, Result, TabId, Tool};
@@ -21,6 +25,18 @@ pub struct Order {
     pub inputs: Inputs,
     /// Whether the page is to send the content of a file.
     pub saves: bool,
+    /// Only in the hub's own browser.
+    pub attendant: Option<Arc<dyn Attendant>>,
+}
+
+/// Does for one call what only the page's browser can.
+pub trait Attendant: Send + Sync {
+    fn serve(self: Arc<Self>, service: Service) -> BoxFuture<'static, Result<()>>;
+}
+
+/// The error for a page that asks for more than its running call entitles it to.
+pub fn not_served() -> Error {
+    Code::Denied.error("A page gets trusted input only for the action that it is running, one step at a time.")
 }
 
 /// What a page sent for a call that worked.
@@ -34,7 +50,13 @@ impl Order {
     pub fn new(request: &Request, args: Arguments, caller: Caller) -> Self {
         let Request { tool, max_bytes, .. } = *request;
         let (may_change_page, saves) = (request.may_change_page(), request.files.output.is_some());
-        Self { tool, args, caller, may_change_page, max_bytes, inputs: Inputs::default(), saves }
+        Self { tool, args, caller, may_change_page, max_bytes, inputs: Inputs::default(), saves, attendant: None }
+    }
+
+    /// A copy of an order that has no files.
+    pub fn again(&self) -> Self {
+        let (args, caller, attendant) = (self.args.clone(), self.caller.clone(), self.attendant.clone());
+        Self { args, caller, attendant, inputs: Inputs::default(), ..*self }
     }
 }
 

@@ -6,13 +6,13 @@ use std::time::Instant;
 
 use futures_util::{Sink, SinkExt, Stream, StreamExt};
 use tokio::sync::mpsc;
-use tokio::task::yield_now;
+use tokio::task::{JoinHandle, yield_now};
 use tokio::time::sleep_until;
 use vtable_tools::TabId;
 use vtable_tools::wire::{PageTime, ToHub, ToPage};
 
 use super::dispatcher::Dispatcher;
-use super::job::{Failure, Job};
+use super::job::{Failure, Job, not_served};
 use super::{Ending, Tabs, listing};
 
 /// Messages that the transport has not taken yet. A page that lets this many pile up has stopped reading.
@@ -24,11 +24,15 @@ pub struct Link {
     id: TabId,
     jobs: mpsc::UnboundedReceiver<Job>,
     ending: Ending,
+    /// For a frame, the tab of its page, whose role it shares.
+    top: TabId,
+    /// What the browser is doing for the page. It runs to its end, so that no button stays down.
+    service: Option<(u64, JoinHandle<vtable_tools::Result<()>>)>,
 }
 
 impl Link {
-    pub(super) fn new(tabs: Arc<Tabs>, id: TabId, jobs: mpsc::UnboundedReceiver<Job>) -> Self {
-        Self { tabs, id, jobs, ending: Ending::Lost }
+    pub(super) fn new(tabs: Arc<Tabs>, id: TabId, top: TabId, jobs: mpsc::UnboundedReceiver<Job>) -> Self {
+        Self { tabs, id, jobs, ending: Ending::Lost, top, service: None }
     }
 
     /// Serves the tab over any transport until the page goes. `clock` is from the hello that has just arrived.
@@ -69,7 +73,8 @@ impl Link {
         let mut from_page = pin!(from_page);
         let mut primary = self.tabs.primary.subscribe();
         loop {
-            let messages = dispatcher.advance(primary.borrow_and_update().as_ref(), Instant::now());
+            let other_primary = primary.borrow_and_update().clone().filter(|primary| *primary != self.top);
+            let messages = dispatcher.advance(other_primary.as_ref(), Instant::now());
             if messages.into_iter().any(|message| outbox.try_send(message).is_err()) {
                 return Ending::Lost;
             }
@@ -84,13 +89,14 @@ impl Link {
                     yield_now().await;
                 }
                 Some(job) = self.jobs.recv() => dispatcher.submit(job, Instant::now()),
+                served = served(&mut self.service) => dispatcher.tell(served),
                 _ = primary.changed() => {}
                 () = sleep_until(dispatcher.wake_at().into()) => {}
             }
         }
     }
 
-    fn receive(&self, dispatcher: &mut Dispatcher, message: ToHub) -> Result<(), Ending> {
+    fn receive(&mut self, dispatcher: &mut Dispatcher, message: ToHub) -> Result<(), Ending> {
         let now = Instant::now();
         dispatcher.heard(now);
         match message {
@@ -101,12 +107,23 @@ impl Link {
             }
             ToHub::Working => {}
             ToHub::Output { id, part } => dispatcher.output(id, part),
+            ToHub::Ask { id, serial, service } => match dispatcher.attendant(id).filter(|_| self.service.is_none()) {
+                Some(attendant) => self.service = Some((serial, tokio::spawn(attendant.serve(service)))),
+                None => dispatcher.tell(ToPage::Served { serial, error: Some(not_served()) }),
+            },
             ToHub::Reply { id, outcome } => dispatcher.reply(id, outcome),
             ToHub::Leaving(departure) => return Err(Ending::Left(departure)),
             ToHub::Hello { .. } => return Err(Ending::Garbled),
         }
         Ok(())
     }
+}
+
+async fn served(service: &mut Option<(u64, JoinHandle<vtable_tools::Result<()>>)>) -> ToPage {
+    let Some((serial, task)) = service else { return std::future::pending().await };
+    let (serial, error) = (*serial, task.await.map_or_else(|_| Some(not_served()), Result::err));
+    *service = None;
+    ToPage::Served { serial, error }
 }
 
 impl Drop for Link {

@@ -55,6 +55,7 @@ pub fn fit(mut sessions: Sessions) -> Sessions {
         chars /= 2;
         for tab in &mut sessions.tabs {
             tab.title = clip(&tab.title, chars).into_owned();
+            tab.frame = tab.frame.as_ref().map(|frame| clip(frame, chars).into_owned());
             tab.url = clip(&tab.url, chars).into_owned();
         }
     }
@@ -99,6 +100,8 @@ mod tests {
             url: page.url.clone(),
             runtimes: page.runtimes.clone(),
             responsive: false,
+            parent: None,
+            frame: None,
         };
         let note = Some("n".repeat(MAX_MESSAGE_CHARS));
         let sessions = fit(Sessions { tabs: (0..MAX_TABS).map(tab).collect(), note });

@@ -13,15 +13,15 @@ use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use tokio::sync::{mpsc, watch};
 use vtable_client::Token;
-use vtable_client::api::{Session, Sessions};
+use vtable_client::api::{Caller, Session, Sessions};
 use vtable_tools::limits::ANSWER_WITHIN;
-use vtable_tools::wire::{CallId, PageInfo, Refusal};
-use vtable_tools::{Code, Error, Result, TabId};
+use vtable_tools::wire::{Arguments, CallId, PageInfo, Refusal};
+use vtable_tools::{Code, Error, Request, Result, TabId};
 
 use self::incidents::Incidents;
 pub use self::incidents::{Ending, Rejection};
 use self::job::Job;
-pub use self::job::{Answer, Order};
+pub use self::job::{Answer, Attendant, Order, not_served};
 pub use self::link::Link;
 use self::roster::Roster;
 use crate::lock;
@@ -40,8 +40,17 @@ struct State {
     last_call_id: u64,
 }
 
+/// Where a tab is a frame of another origin, in the hub's own browser.
+#[derive(Clone)]
+pub struct Framing {
+    pub parent: TabId,
+    pub top: TabId,
+    pub frame: String,
+}
+
 struct Tab {
     page: PageInfo,
+    framing: Option<Framing>,
     unanswered_since: Option<Instant>,
     /// Unbounded, because the link takes each job at once and its dispatcher bounds the queue.
     jobs: mpsc::UnboundedSender<Job>,
@@ -60,12 +69,16 @@ impl Tabs {
     }
 
     /// Adds a page that its transport has authenticated. It is a tab until the link is dropped.
-    pub fn join(self: &Arc<Self>, id: TabId, page: PageInfo) -> std::result::Result<Link, Refusal> {
+    pub fn join(self: &Arc<Self>, id: TabId, page: PageInfo, framing: Option<Framing>) -> std::result::Result<Link, Refusal> {
         let (jobs, inbox) = mpsc::unbounded_channel();
-        let tab = Tab { page: listing::clean(page, &self.page_token), unanswered_since: None, jobs };
-        self.change_roles(|state| state.roster.join(id.clone(), tab))?;
+        let top = framing.as_ref().map(|framing| framing.top.clone());
+        let tab = Tab { page: listing::clean(page, &self.page_token), framing, unanswered_since: None, jobs };
+        self.change_roles(|state| match top.clone() {
+            Some(top) => state.roster.join_as_frame(id.clone(), top, tab),
+            None => state.roster.join(id.clone(), tab),
+        })?;
         tracing::info!("Tab {id} attached");
-        Ok(Link::new(self.clone(), id, inbox))
+        Ok(Link::new(self.clone(), id.clone(), top.unwrap_or(id), inbox))
     }
 
     /// Remembers a page that was turned away.
@@ -79,6 +92,28 @@ impl Tabs {
         self.change_roles(
             |state| if state.roster.make_primary(id) { Ok(()) } else { Err(state.tab_gone(id)) },
         )
+    }
+
+    /// Makes `heir` the primary if `last` is, or was when it left.
+    pub fn pass_role(&self, last: &TabId, heir: &TabId) {
+        self.change_roles(|state| state.roster.pass_role(last, heir));
+    }
+
+    pub fn primary(&self) -> Option<TabId> {
+        self.primary.borrow().clone()
+    }
+
+    /// As of its last heartbeat or call.
+    pub fn page_of(&self, id: &TabId) -> Option<PageInfo> {
+        lock(&self.state).roster.get(id).map(|tab| tab.page.clone())
+    }
+
+    /// As it is now, since each call goes with a ping.
+    pub async fn fresh_page_of(&self, id: &TabId) -> Option<PageInfo> {
+        let args = Arguments::from_iter([("failures".into(), true.into())]);
+        let order = Order::new(&Request::check("ui_events", &args).ok()?, args, Caller::default());
+        let _ = self.forward(Some(id), order).await;
+        self.page_of(id)
     }
 
     /// Runs a call in the named tab, or else in the primary.
@@ -101,7 +136,8 @@ impl Tabs {
         let session = |(id, role, tab): (&TabId, _, &Tab)| {
             let PageInfo { title, url, runtimes } = tab.page.clone();
             let responsive = tab.unanswered_since.is_none_or(|since| now - since < ANSWER_WITHIN);
-            Session { tab: id.clone(), role, title, url, runtimes, responsive }
+            let (parent, frame) = tab.framing.clone().map(|framing| (framing.parent, framing.frame)).unzip();
+            Session { tab: id.clone(), role, title, url, runtimes, responsive, parent, frame }
         };
         let tabs: Vec<_> = state.roster.iter().map(session).collect();
         let note = match tabs[..] {

@@ -1,5 +1,7 @@
 //! Which tabs are connected, and which of them is the primary. No I/O.
 
+use std::collections::HashMap;
+
 use vtable_tools::TabId;
 use vtable_tools::wire::{Refusal, Role};
 
@@ -10,11 +12,15 @@ pub struct Roster<T> {
     /// Oldest first.
     tabs: Vec<(TabId, T)>,
     primary: Option<TabId>,
+    /// Each frame with the tab of its page. A frame has its page's role, and never one of its own.
+    frames: HashMap<TabId, TabId>,
+    /// The primary that left last, until the role is given to another on purpose.
+    departed: Option<TabId>,
 }
 
 impl<T> Roster<T> {
     pub fn new() -> Self {
-        Self { tabs: Vec::new(), primary: None }
+        Self { tabs: Vec::new(), primary: None, frames: HashMap::new(), departed: None }
     }
 
     /// A newcomer never displaces anyone: it is the primary only if it is alone.
@@ -30,19 +36,37 @@ impl<T> Roster<T> {
         Ok(())
     }
 
+    /// Frames leave room for pages.
+    pub fn join_as_frame(&mut self, id: TabId, page: TabId, tab: T) -> Result<(), Refusal> {
+        if self.frames.len() >= MAX_TABS / 2 || self.get(&page).is_none() {
+            return Err(Refusal::Full);
+        }
+        self.join(id.clone(), tab).map(|()| drop(self.frames.insert(id, page)))
+    }
+
+    /// Makes `heir` the primary if `last` is, or was when it left.
+    pub fn pass_role(&mut self, last: &TabId, heir: &TabId) {
+        if self.primary() == Some(last) || self.departed.as_ref() == Some(last) {
+            self.make_primary(heir);
+        }
+    }
+
     /// When the primary leaves, the oldest observer takes over.
     pub fn leave(&mut self, id: &TabId) {
         self.tabs.retain(|(other, _)| other != id);
+        self.frames.remove(id);
         if self.primary() == Some(id) {
-            self.primary = self.tabs.first().map(|(oldest, _)| oldest.clone());
+            self.departed = Some(id.clone());
+            self.primary = self.tabs.iter().map(|(id, _)| id).find(|id| !self.frames.contains_key(id)).cloned();
         }
     }
 
     /// Returns whether the tab is connected; if not, nothing changes.
     pub fn make_primary(&mut self, id: &TabId) -> bool {
-        let is_connected = self.get(id).is_some();
+        let page = self.page_of(id).clone();
+        let is_connected = self.get(id).is_some() && self.get(&page).is_some();
         if is_connected {
-            self.primary = Some(id.clone());
+            (self.primary, self.departed) = (Some(page), None);
         }
         is_connected
     }
@@ -59,9 +83,13 @@ impl<T> Roster<T> {
         self.tabs.iter_mut().find(|(other, _)| other == id).map(|(_, tab)| tab)
     }
 
+    fn page_of<'a>(&'a self, id: &'a TabId) -> &'a TabId {
+        self.frames.get(id).unwrap_or(id)
+    }
+
     /// Oldest first.
     pub fn iter(&self) -> impl Iterator<Item = (&TabId, Role, &T)> {
-        let role = |id| if self.primary() == Some(id) { Role::Primary } else { Role::Observer };
+        let role = |id| if self.primary() == Some(self.page_of(id)) { Role::Primary } else { Role::Observer };
         self.tabs.iter().map(move |(id, tab)| (id, role(id), tab))
     }
 }

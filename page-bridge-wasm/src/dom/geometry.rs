@@ -2,6 +2,8 @@
 
 use serde::{Serialize, Serializer};
 
+use vtable_tools::host::Area;
+
 use super::window_of;
 use crate::js::Js;
 
@@ -27,6 +29,24 @@ pub struct Rect {
 
 fn tenths<S: Serializer>(number: &f64, serializer: S) -> Result<S::Ok, S::Error> {
     crate::value::Value::Number((number * 10.0).round() / 10.0).serialize(serializer)
+}
+
+impl From<Point> for Area {
+    fn from(Point { x, y }: Point) -> Self {
+        Self { x, y, ..Self::default() }
+    }
+}
+
+impl From<Rect> for Area {
+    fn from(Rect { x, y, width, height }: Rect) -> Self {
+        Self { x, y, width, height }
+    }
+}
+
+impl From<Area> for Rect {
+    fn from(Area { x, y, width, height }: Area) -> Self {
+        Self { x, y, width, height }
+    }
 }
 
 impl Point {
@@ -78,8 +98,17 @@ pub struct Mapping {
 impl Mapping {
     /// From the element's border box to the top viewport.
     pub fn of(element: &Js) -> Self {
+        Self::within_document(element).through_frames_around(element)
+    }
+
+    /// From a frame's viewport to the top one.
+    pub fn out_of_frame(frame: &Js) -> Self {
+        Self::of_content(frame).through_frames_around(frame)
+    }
+
+    fn through_frames_around(self, element: &Js) -> Self {
         let frames = frames_around(element).map(|frame| Self::of_content(&frame));
-        frames.fold(Self::within_document(element), |inner, outer| Self {
+        frames.fold(self, |inner, outer| Self {
             origin: outer.point(inner.origin),
             scale: Point { x: inner.scale.x * outer.scale.x, y: inner.scale.y * outer.scale.y },
         })

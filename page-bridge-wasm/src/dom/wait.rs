@@ -1,12 +1,17 @@
 //! Waiting that also works in a hidden tab, where frames stop and a timer may take a minute.
 
 use futures_channel::oneshot;
+use futures_util::future::select;
+use js_sys::Promise;
 use wasm_bindgen::prelude::*;
 
 use crate::js::{self, Js};
 use crate::turn::pulse;
 
 const POLL_MS: f64 = 8.0;
+const FRAME_MS: f64 = 16.0;
+/// A window that is covered may get no frames, though it does not say that it is hidden.
+const SLOWEST_FRAME_MS: f64 = 100.0;
 
 pub fn is_hidden() -> bool {
     Js::global().get("document.hidden").is_truthy()
@@ -34,6 +39,16 @@ pub async fn pause(milliseconds: f64) {
     while pulse() < end {
         next_task().await;
     }
+}
+
+pub async fn next_frame() {
+    if is_hidden() {
+        return pause(FRAME_MS).await;
+    }
+    let frame = Promise::new(&mut |resolve, _| drop(Js::global().call("requestAnimationFrame", (resolve,))));
+    select(Box::pin(Js::of(frame).settled()), Box::pin(js::sleep(SLOWEST_FRAME_MS))).await;
+    // The page's own callbacks for this frame may come after this one.
+    next_task().await;
 }
 
 /// Asks `probe` until it has an answer or the time is up.

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use vtable_tools::host::Service;
 use vtable_tools::{Code, Result};
 use wasm_bindgen::prelude::*;
 
@@ -28,8 +29,11 @@ impl Input {
                 Code::InvalidValue.error(format!("The file input takes one file, not {}.", files.len()))
             );
         }
+        if let Some(host) = &self.host {
+            return host.ask_for(input, Service::Choose).await;
+        }
         input.set("files", data_transfer(&window_of(input), files)?.get("files"))?;
-        ["input", "change"].into_iter().try_for_each(|name| super::announce(input, name))
+        self.announce_value(input)
     }
 
     /// Clicks a button, and returns the input whose file chooser the page then tried to open. The chooser stays shut.

@@ -1,14 +1,7 @@
 //! Keys by name, as on a US keyboard.
 
+pub use vtable_tools::host::Key;
 use vtable_tools::{Code, Error, Result};
-
-/// The `key`, `code` and `keyCode` of a keyboard event.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Key {
-    pub key: String,
-    pub code: String,
-    pub key_code: u32,
-}
 
 /// A key and the modifiers held with it, in the order in which they go down.
 #[derive(Clone, Debug, PartialEq)]
@@ -59,41 +52,39 @@ const PUNCTUATION: [(&str, &str, u32); 12] = [
 ];
 const SHIFTED_DIGITS: &str = ")!@#$%^&*(";
 
-impl Key {
-    fn named(name: &str) -> Option<Self> {
-        let name =
-            ALIASES.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(name)).map_or(name, |alias| alias.1);
-        let among = |keys: &[(&str, u32)], side: &str| {
-            let (key, key_code) = keys.iter().find(|(key, _)| key.eq_ignore_ascii_case(name))?;
-            Some(Self { key: (*key).into(), code: format!("{key}{side}"), key_code: *key_code })
-        };
-        let function = || {
-            let number =
-                name.strip_prefix(['F', 'f'])?.parse().ok().filter(|n: &u32| (1..=12).contains(n))?;
-            Some(Self { key: format!("F{number}"), code: format!("F{number}"), key_code: 111 + number })
-        };
-        among(&NAMED, "")
-            .or_else(|| among(&MODIFIERS, "Left"))
-            .or_else(function)
-            .or_else(|| name.parse().ok().map(Self::typing))
-    }
+fn key_named(name: &str) -> Option<Key> {
+    let name =
+        ALIASES.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(name)).map_or(name, |alias| alias.1);
+    let among = |keys: &[(&str, u32)], side: &str| {
+        let (key, key_code) = keys.iter().find(|(key, _)| key.eq_ignore_ascii_case(name))?;
+        Some(Key { key: (*key).into(), code: format!("{key}{side}"), key_code: *key_code })
+    };
+    let function = || {
+        let number =
+            name.strip_prefix(['F', 'f'])?.parse().ok().filter(|n: &u32| (1..=12).contains(n))?;
+        Some(Key { key: format!("F{number}"), code: format!("F{number}"), key_code: 111 + number })
+    };
+    among(&NAMED, "")
+        .or_else(|| among(&MODIFIERS, "Left"))
+        .or_else(function)
+        .or_else(|| name.parse().ok().map(key_typing))
+}
 
-    fn typing(character: char) -> Self {
-        let digit = SHIFTED_DIGITS.find(character).and_then(|digit| char::from_digit(digit as u32, 10));
-        let (code, key_code) = match digit.unwrap_or(character.to_ascii_uppercase()) {
-            letter @ 'A'..='Z' => (format!("Key{letter}"), letter.into()),
-            digit @ '0'..='9' => (format!("Digit{digit}"), digit.into()),
-            other => PUNCTUATION
-                .iter()
-                .find(|(characters, ..)| characters.contains(other))
-                .map_or((String::new(), 0), |(_, code, key_code)| ((*code).into(), *key_code)),
-        };
-        Self { key: character.into(), code, key_code }
-    }
+fn key_typing(character: char) -> Key {
+    let digit = SHIFTED_DIGITS.find(character).and_then(|digit| char::from_digit(digit as u32, 10));
+    let (code, key_code) = match digit.unwrap_or(character.to_ascii_uppercase()) {
+        letter @ 'A'..='Z' => (format!("Key{letter}"), letter.into()),
+        digit @ '0'..='9' => (format!("Digit{digit}"), digit.into()),
+        other => PUNCTUATION
+            .iter()
+            .find(|(characters, ..)| characters.contains(other))
+            .map_or((String::new(), 0), |(_, code, key_code)| ((*code).into(), *key_code)),
+    };
+    Key { key: character.into(), code, key_code }
+}
 
-    fn is_modifier(&self) -> bool {
-        MODIFIERS.iter().any(|(name, _)| *name == self.key)
-    }
+fn is_modifier(key: &Key) -> bool {
+    MODIFIERS.iter().any(|(name, _)| *name == key.key)
 }
 
 impl Chord {
@@ -103,9 +94,9 @@ impl Chord {
         let last = keys.char_indices().last().map_or(0, |(index, _)| index);
         let split = keys.get(..last).and_then(|start| start.rfind('+')).map_or(0, |plus| plus + 1);
         let (held, name) = keys.split_at_checked(split).ok_or_else(unknown)?;
-        let modifiers = held.split_terminator('+').map(|name| Key::named(name).filter(Key::is_modifier));
+        let modifiers = held.split_terminator('+').map(|name| key_named(name).filter(is_modifier));
         let modifiers = modifiers.collect::<Option<_>>().ok_or_else(unknown)?;
-        let mut chord = Self { modifiers, key: Key::named(name).ok_or_else(unknown)? };
+        let mut chord = Self { modifiers, key: key_named(name).ok_or_else(unknown)? };
         if chord.key.code.starts_with("Key") && chord.holds("Shift") {
             chord.key.key.make_ascii_uppercase();
         } else if chord.key.code.starts_with("Key") && !chord.modifiers.is_empty() {

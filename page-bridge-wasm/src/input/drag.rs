@@ -1,6 +1,7 @@
 //! Dragging: by pointer events, or by HTML's drag and drop where the pressed element is `draggable`.
 
 use vtable_tools::Result;
+use vtable_tools::host::Service;
 
 use super::{Button, Input};
 use crate::dom::geometry::{Hit, Point, hit};
@@ -42,6 +43,9 @@ async fn carry(source: Hit, data: &Js, path: impl Iterator<Item = Point>) -> Res
 
 impl Input {
     pub async fn drag(&self, from: Point, to: Point) -> Result<()> {
+        if let Some(host) = &self.host {
+            return host.ask(Service::Drag(from.into(), to.into())).await;
+        }
         // The last point comes twice: a target learns that it was entered, and then where the pointer rests.
         let path = (1..=STEPS).chain([STEPS]).map(|step| {
             let part = f64::from(step) / f64::from(STEPS);

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use vtable_tools::Result;
+use vtable_tools::host::Service;
 
 use super::Input;
 use super::chord::{Chord, Key};
@@ -132,6 +133,9 @@ impl Input {
     /// Presses "Enter", "a" or "Control+A" on whatever has the focus.
     pub async fn press(&self, keys: &str) -> Result<()> {
         let chord = Chord::parse(keys)?;
+        if let Some(host) = &self.host {
+            return host.ask(Service::Press([chord.modifiers, vec![chord.key]].concat())).await;
+        }
         let mut held = Vec::new();
         for modifier in &chord.modifiers {
             held.push(modifier.clone());
@@ -156,6 +160,9 @@ impl Input {
 
     /// Puts text at the caret in one go, as an input method does.
     pub async fn insert_text(&self, text: &str) -> Result<()> {
-        edit("insertText", "insertText", Some(text))
+        match &self.host {
+            Some(host) => host.ask(Service::Insert(text.into())).await,
+            None => edit("insertText", "insertText", Some(text)),
+        }
     }
 }

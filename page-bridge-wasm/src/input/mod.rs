@@ -1,5 +1,5 @@
-//! The one way in which tools press, type and drop. Callers give points and keys, never events, so that another
-//! source of input can stand behind the same methods.
+//! The one way in which tools press, type and drop. Callers give points and keys, never events, so that the
+//! browser's own input can stand behind the same methods.
 
 mod chooser;
 mod chord;
@@ -9,22 +9,37 @@ pub mod focus;
 mod keyboard;
 mod pointer;
 
+use std::cell::Cell;
+
 pub use chooser::FILE_INPUT;
 pub use chord::Chord;
 use vtable_tools::Result;
 pub use vtable_tools::catalog::cell::Button;
 
 use crate::dom::window_of;
+use crate::host::Host;
 use crate::js::Js;
 
-/// Makes up DOM events.
-#[derive(Default)]
-pub struct Input {}
+/// Asks the hosting browser where there is one, and else makes up DOM events.
+pub struct Input {
+    host: Option<Host>,
+    has_made_up: Cell<bool>,
+}
 
 impl Input {
-    /// Whether the page sees `isTrusted` events.
+    pub fn new(host: Option<Host>) -> Self {
+        Self { host, has_made_up: Cell::new(false) }
+    }
+
+    /// Whether the page has seen only `isTrusted` events.
     pub fn is_trusted(&self) -> bool {
-        false
+        self.host.is_some() && !self.has_made_up.get()
+    }
+
+    /// Tells the page that the value of a control was set, where its own picker takes no events.
+    pub fn announce_value(&self, control: &Js) -> Result<()> {
+        self.has_made_up.set(true);
+        ["input", "change"].into_iter().try_for_each(|name| announce(control, name))
     }
 }
 
@@ -36,7 +51,6 @@ fn dispatch(target: &Js, kind: &'static str, name: &str, init: &Js) -> Result<bo
     Ok(target.call("dispatchEvent", (constructor.construct((name, init))?,))?.is_truthy())
 }
 
-/// Tells the page of `input` or `change` in a control whose own picker takes no events.
-pub fn announce(control: &Js, name: &str) -> Result<()> {
+fn announce(control: &Js, name: &str) -> Result<()> {
     dispatch(control, "Event", name, &Js::object([])).map(drop)
 }

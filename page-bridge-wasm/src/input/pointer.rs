@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use vtable_tools::host::Service;
 use vtable_tools::{Code, Result};
 
 use super::{Button, Input, focus};
@@ -105,16 +106,19 @@ fn move_focus(pressed: &Js) -> Result<()> {
 
 impl Input {
     pub async fn move_to(&self, point: Point) -> Result<()> {
-        move_with(point, State::default()).map(drop)
+        match &self.host {
+            Some(host) => host.ask(Service::Move(point.into())).await,
+            None => move_with(point, State::default()).map(drop),
+        }
     }
 
     /// Moves with the left button held.
-    pub async fn drag_to(&self, point: Point) -> Result<()> {
+    pub(super) async fn drag_to(&self, point: Point) -> Result<()> {
         move_with(point, State::of(Button::Left, true, 0)).map(drop)
     }
 
     /// `clicks` counts this press among those of a double click.
-    pub async fn down(&self, point: Point, button: Button, clicks: u32) -> Result<Js> {
+    pub(super) async fn down(&self, point: Point, button: Button, clicks: u32) -> Result<Js> {
         let (at, state) = (under(point)?, State::of(button, true, clicks));
         let wants_mouse_events = fire("pointerdown", &at, state, &Js::NULL)?;
         if !wants_mouse_events || fire("mousedown", &at, state, &Js::NULL)? {
@@ -127,7 +131,7 @@ impl Input {
     }
 
     /// `pressed` is what `down` returned. The click goes to what both it and the element under the point lie in.
-    pub async fn up(&self, point: Point, button: Button, clicks: u32, pressed: &Js) -> Result<()> {
+    pub(super) async fn up(&self, point: Point, button: Button, clicks: u32, pressed: &Js) -> Result<()> {
         let (at, state) = (under(point)?, State::of(button, false, clicks));
         fire_both("up", &at, state, &Js::NULL)?;
         let around: Vec<_> = lineage(pressed).collect();
@@ -145,6 +149,10 @@ impl Input {
     /// Moves to the point and clicks `count` times.
     pub async fn click(&self, point: Point, button: Button, count: u32) -> Result<()> {
         self.move_to(point).await?;
+        if let Some(host) = &self.host {
+            let (is_right, is_double) = (button == Button::Right, count == 2);
+            return host.ask(Service::Click { at: point.into(), is_right, is_double }).await;
+        }
         for clicks in 1..=count {
             let pressed = self.down(point, button, clicks).await?;
             // Frameworks render between the two halves of a real click. A double click has no time for that.

@@ -15,7 +15,8 @@ use wasm_bindgen_futures::spawn_local;
 
 use crate::bridge::{Bridge, Status};
 use crate::js::{self, Js, Listener};
-use socket::{Ending, Socket};
+use socket::Ending;
+pub use socket::Socket;
 
 const FIRST_RETRY_MS: f64 = 200.0;
 const LONGEST_RETRY_MS: f64 = 2000.0;
@@ -24,6 +25,8 @@ const LONGEST_RETRY_MS: f64 = 2000.0;
 pub struct Hub {
     pub url: String,
     pub token: String,
+    /// In the hub's own browser, the loader's stand-in for `WebSocket`, which needs neither of those.
+    pub binding: Option<Js>,
 }
 
 struct Link {
@@ -38,9 +41,14 @@ fn current_socket() -> Option<Rc<Socket>> {
     LINK.with_borrow(|link| link.as_ref()?.socket.clone())
 }
 
+/// Whether the hub runs this tab's browser. The page can then neither replace the link nor end it.
+pub fn is_hosted() -> bool {
+    LINK.with_borrow(|link| link.as_ref().is_some_and(|link| link.hub.binding.is_some()))
+}
+
 /// Does nothing if the page is already linked to this hub.
 pub fn connect(bridge: &Rc<Bridge>, hub: Hub) {
-    if LINK.with_borrow(|link| link.as_ref().is_some_and(|link| link.hub == hub)) {
+    if is_hosted() || LINK.with_borrow(|link| link.as_ref().is_some_and(|link| link.hub == hub)) {
         return;
     }
     end();
@@ -85,7 +93,7 @@ async fn stay_connected(bridge: Rc<Bridge>, hub: Hub) -> Result<()> {
     let policy = diagnosis::PolicyWatch::new(&hub.url)?;
     let mut delay = FIRST_RETRY_MS;
     loop {
-        let ending = match Socket::open(&hub.url) {
+        let ending = match Socket::open(&hub) {
             Ok((socket, events)) => {
                 LINK.with_borrow_mut(|link| {
                     link.iter_mut().for_each(|link| link.socket = Some(socket.clone()))

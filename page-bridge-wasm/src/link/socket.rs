@@ -4,14 +4,18 @@ use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use futures_channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
+use futures_channel::oneshot;
 use futures_util::StreamExt;
 use serde_json::value::RawValue;
+use vtable_tools::host::Service;
 use vtable_tools::limits::SILENCE;
-use vtable_tools::wire::{Departure, Outcome, PROTOCOL, PageCall, PageTime, Refusal, Role, ToHub, ToPage};
+use vtable_tools::wire::{CallId, Departure, Outcome, PROTOCOL, PageCall, PageTime, Refusal, Role, ToHub, ToPage};
 use vtable_tools::{Code, Error, Result};
 use wasm_bindgen_futures::spawn_local;
 
+use super::Hub;
 use crate::bridge::{Bridge, Status};
+use crate::host::Host;
 use crate::js::{self, Js, Listener};
 use crate::transfer::{Inbox, Transfer};
 use crate::turn::Turn;
@@ -46,11 +50,14 @@ pub struct Socket {
     is_over: Cell<bool>,
     /// The `given_up` flag of each call in progress.
     calls: RefCell<Vec<Weak<Cell<bool>>>>,
+    last_serial: Cell<u64>,
+    /// Waits for the hub to serve the request with that serial.
+    asked: Cell<Option<oneshot::Sender<Option<Error>>>>,
 }
 
 impl Socket {
-    pub fn open(url: &str) -> Result<(Rc<Self>, UnboundedReceiver<Event>)> {
-        let socket = Js::global().get("WebSocket").construct((url,))?;
+    pub fn open(hub: &Hub) -> Result<(Rc<Self>, UnboundedReceiver<Event>)> {
+        let socket = hub.binding.clone().unwrap_or_else(|| Js::global().get("WebSocket")).construct((&hub.url,))?;
         let (events, receiver) = unbounded();
         let forward = |name, convert: fn(Js) -> Event| {
             let events = events.clone();
@@ -63,8 +70,9 @@ impl Socket {
             forward("error", |_| Event::Closed(0))?,
             forward("close", |event| Event::Closed(event.get("code").index().unwrap_or(0) as u16))?,
         ];
-        let (last_sent, is_over, calls) = Default::default();
-        Ok((Rc::new(Self { socket, events, _listeners: listeners, last_sent, is_over, calls }), receiver))
+        let (last_sent, is_over, calls, last_serial, asked) = Default::default();
+        let socket = Self { socket, events, _listeners: listeners, last_sent, is_over, calls, last_serial, asked };
+        Ok((Rc::new(socket), receiver))
     }
 
     pub async fn serve(
@@ -100,6 +108,11 @@ impl Socket {
                         let transfer = Rc::new(inbox.take(&mut call));
                         spawn_local(self.clone().answer(call, transfer, bridge.clone()));
                     }
+                    Ok(ToPage::Served { serial, error }) if serial == self.last_serial.get() => {
+                        self.asked.take().map(|asked| asked.send(error));
+                    }
+                    Ok(ToPage::Served { .. }) => {}
+                    Ok(ToPage::Seen(seen)) => bridge.watch.take_in(seen),
                     Err(_) => break Ending::Refused(Refusal::Version),
                 },
                 Some(Event::Closed(code)) => {
@@ -123,6 +136,7 @@ impl Socket {
             self.calls.borrow_mut().push(Rc::downgrade(&given_up));
             let mut turn = Turn::new(call.client, given_up);
             turn.transfer = Some(transfer.clone());
+            turn.host = super::is_hosted().then(|| Host::new(self.clone(), call.id));
             bridge.execute(&call.tool, &call.args, &turn).await
         };
         self.calls.borrow_mut().retain(|call| call.strong_count() > 0);
@@ -133,6 +147,17 @@ impl Socket {
             self.send(&ToHub::Output { id: call.id, part });
         }
         self.send(&ToHub::Reply { id: call.id, outcome });
+    }
+
+    /// Resolves once the hosting browser has done it. `subject` is the element that it is done to.
+    pub async fn ask(&self, id: CallId, service: Service, subject: &Js) -> Result<()> {
+        let (asked, served) = oneshot::channel();
+        self.asked.set(Some(asked).filter(|_| !self.is_over()));
+        self.last_serial.set(self.last_serial.get() + 1);
+        self.socket.set("subject", subject)?;
+        self.send(&ToHub::Ask { id, serial: self.last_serial.get(), service });
+        let lost = |_| Some(Code::TabGone.error("The page lost the hub."));
+        served.await.unwrap_or_else(lost).map_or(Ok(()), Err)
     }
 
     fn send(&self, message: &ToHub) {
@@ -168,6 +193,7 @@ impl Socket {
 
     fn close(&self) {
         self.is_over.set(true);
+        self.asked.take();
         self.give_up_calls();
         self.socket.call("close", ()).ok();
     }

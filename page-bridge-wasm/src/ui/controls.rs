@@ -8,7 +8,7 @@ use crate::action::Action;
 use crate::bridge::Bridge;
 use crate::dom::tree::{self, is_shown, is_text_field, is_within};
 use crate::dom::{describe, lineage, matches, wait, window_of};
-use crate::input::{self, focus};
+use crate::input::focus;
 use crate::js::Js;
 use crate::watch::roots::select;
 
@@ -66,7 +66,7 @@ pub async fn fill(_bridge: &Bridge, action: &Action, element: &Js, text: &str) -
     let field = field_for(element, text)?;
     take_focus(&field).await?;
     if picked_format(&field).is_some() {
-        return set_value(&field, text);
+        return set_value(&field, text).and_then(|()| action.input.announce_value(&field));
     }
     if matches(&field, "input, textarea") {
         field.call("select", ())?;
@@ -103,6 +103,5 @@ pub async fn take_focus(element: &Js) -> Result<()> {
 /// React lays a `value` of its own over the element's, and ignores an event after a write to that one.
 fn set_value(input: &Js, text: &str) -> Result<()> {
     let prototype = window_of(input).get("HTMLInputElement.prototype");
-    Js::global().get("Reflect").call("set", (prototype, "value", text, input))?;
-    ["input", "change"].into_iter().try_for_each(|event| input::announce(input, event))
+    Js::global().get("Reflect").call("set", (prototype, "value", text, input)).map(drop)
 }

@@ -5,6 +5,7 @@ use vtable_tools::{Code, Result, clip};
 use super::wording::{best, list, quoted};
 use crate::dom::geometry::frames_around;
 use crate::dom::tree::{attribute, is_shown, is_within};
+use crate::host::tab_of;
 use crate::js::Js;
 use crate::watch::roots::Roots;
 
@@ -20,7 +21,7 @@ pub enum Region {
 }
 
 /// The first is the one that results use.
-fn names(frame: &Js) -> Vec<String> {
+pub fn names(frame: &Js) -> Vec<String> {
     let own = ["title", "name", "id"].into_iter().filter_map(|name| attribute(frame, name));
     let address = attribute(frame, "src").map(|_| frame.get("src").text());
     own.chain(address).chain(["iframe".into()]).collect()
@@ -59,8 +60,10 @@ impl Region {
                 "The page has no frame `{name}`. Besides top, its frames are: {}.",
                 labels(&frames.iter().collect::<Vec<_>>())
             ))),
-            [frame] if frame.get("contentDocument").is_nullish() => Err(Code::Unsupported
-                .error(format!("The frame `{name}` is of another origin, and out of reach."))),
+            [frame] if frame.get("contentDocument").is_nullish() => Err(Code::Unsupported.error(match tab_of(frame) {
+                Some(tab) => format!("The frame `{name}` is of another origin. Pass its own `tab`, {tab}."),
+                None => format!("The frame `{name}` is of another origin, and out of reach."),
+            })),
             [frame] if !is_shown(frame) => {
                 Err(Code::NotFound
                     .error(format!("The frame `{name}` is hidden. Open its tab in the app first.")))

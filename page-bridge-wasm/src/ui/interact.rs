@@ -73,7 +73,7 @@ pub async fn handle(args: &Interact, bridge: &Bridge, turn: &Turn, reply: &Reply
     let (plan, element) = call.plan().await?;
     let before = element.as_ref().map(|element| Entry::of(bridge, element));
     turn.may_commit()?;
-    let action = Action::begin(bridge, args.accept_dialog)?;
+    let action = Action::begin(bridge, turn, args.accept_dialog)?;
     let accepted = call.send(&plan, &action).await?;
     let effects = action.finish().await;
     let as_given = match &plan {
@@ -257,8 +257,10 @@ impl<'a> Call<'a> {
                 input.press(keys).await
             }
         };
-        sent.map(|()| None).map_err(|error| {
-            Code::OutcomeUnknown.error(format!("The input broke off part way. {}", error.message))
+        sent.map(|()| None).map_err(|error| match error.code {
+            // The page around a frame is in the way, which the hub finds before it presses anything.
+            Code::Covered if input.is_trusted() => error,
+            _ => Code::OutcomeUnknown.error(format!("The input broke off part way. {}", error.message)),
         })
     }
 }

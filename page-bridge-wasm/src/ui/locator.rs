@@ -12,6 +12,7 @@ use super::wording::{Likeness, best, likeness, list, quoted, text_of};
 use crate::bridge::Bridge;
 use crate::dom::matches;
 use crate::dom::tree::{attribute, is_element, is_shown};
+use crate::host;
 use crate::js::Js;
 use crate::watch::overlay::open_overlays;
 use crate::watch::roots::{DOCUMENT, Roots, select};
@@ -149,7 +150,8 @@ impl Locator<'_> {
 
     fn not_found(&self, hint: &str) -> Error {
         let hint = if hint.is_empty() { " ui_snapshot lists what is there." } else { hint };
-        Code::NotFound.error(format!("Nothing shown matches {self}.{hint}"))
+        let frames = host::note_on_frames(&Roots::of_page().frames).map(|note| format!(" {note}"));
+        Code::NotFound.error(format!("Nothing shown matches {self}.{hint}{}", frames.unwrap_or_default()))
     }
 }
 

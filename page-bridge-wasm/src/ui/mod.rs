@@ -2,7 +2,7 @@
 
 pub mod controls;
 mod entry;
-mod frames;
+pub mod frames;
 mod interact;
 mod layer;
 pub mod locator;

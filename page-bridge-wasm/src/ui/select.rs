@@ -7,9 +7,9 @@ use super::reach::{is_disabled, reach, with_hidden_tab_hint};
 use super::wording::{Likeness, best, likeness, list, quoted, text_of, tidy};
 use crate::action::Action;
 use crate::bridge::Bridge;
-use crate::dom::tree::{self, attribute, is_shown, is_text_field};
+use crate::dom::tree::{self, attribute, is_shown, is_text_field, style};
 use crate::dom::{describe, lineage, matches, wait};
-use crate::input::{self, Button, focus};
+use crate::input::{Button, Input, focus};
 use crate::js::{self, Js};
 use crate::profile::Profile;
 use crate::turn::pulse;
@@ -20,6 +20,7 @@ const OPEN_MS: f64 = 3000.0;
 /// How long options may take to arrive, from a server behind a debounce.
 const LOAD_MS: f64 = 1500.0;
 const SCAN_MS: f64 = 8000.0;
+const MOST_KEY_STEPS: usize = 300;
 const COMBOBOX: &str = "[role=combobox], [aria-haspopup=listbox]";
 
 /// The outermost element of the select that an element belongs to.
@@ -60,7 +61,7 @@ pub async fn choose(bridge: &Bridge, action: &Action, element: &Js, text: &str) 
         return Err(Code::NotEditable.error(format!("{} is disabled.", describe(&root))));
     }
     if matches(&root, "select") {
-        return choose_native(&root, text);
+        return choose_native(&action.input, &root, text).await;
     }
     let widget = Widget { bridge, action, profile: &profile, root, combobox };
     let was_open = widget.dropdown().is_some();
@@ -109,7 +110,7 @@ fn enabled(option: Js) -> Result<Js> {
     }
 }
 
-fn choose_native(select: &Js, text: &str) -> Result<()> {
+async fn choose_native(input: &Input, select: &Js, text: &str) -> Result<()> {
     let choice = |element: Js| Choice { label: tidy(&element.get("label").text()), element, scroll_top: 0.0 };
     let choices: Vec<_> = select
         .get("options")
@@ -122,8 +123,33 @@ fn choose_native(select: &Js, text: &str) -> Result<()> {
     if option.get("selected").is_truthy() {
         return Ok(());
     }
+    if input.is_trusted() && choose_by_keys(input, select, &option).await? {
+        return Ok(());
+    }
     option.set("selected", true)?;
-    ["input", "change"].into_iter().try_for_each(|event| input::announce(select, event))
+    input.announce_value(select)
+}
+
+/// A drop-down's list is no part of the page, and takes no pointer. It does take keys, and reports only the last stop.
+async fn choose_by_keys(input: &Input, select: &Js, option: &Js) -> Result<bool> {
+    let is_stop = |option: &Js| !matches(option, ":disabled") && style(option).get("display").text() != "none";
+    let stops: Vec<_> = select.get("options").items().filter(is_stop).collect();
+    let Some(position) = stops.iter().position(|stop| stop == option) else { return Ok(false) };
+    let from_end = stops.len() - 1 - position;
+    let (start, step, steps) =
+        if position <= from_end { ("Home", "ArrowDown", position) } else { ("End", "ArrowUp", from_end) };
+    if steps > MOST_KEY_STEPS || select.get("multiple").is_truthy() || select.get("size").index() > Some(1) {
+        return Ok(false);
+    }
+    input.press("Space").await?;
+    // Without the list, each key would be a change of its own.
+    if !matches(select, ":open") {
+        return Ok(false);
+    }
+    for key in [start].into_iter().chain(std::iter::repeat_n(step, steps)).chain(["Enter"]) {
+        input.press(key).await?;
+    }
+    Ok(true)
 }
 
 struct Widget<'a> {

@@ -17,7 +17,7 @@ use crate::dom::tree::{is_shown, is_within};
 use crate::js::Js;
 use crate::profile::{Profile, Selectors};
 use crate::reply::{Json, Reply, first};
-use crate::vtable;
+use crate::{host, vtable};
 use crate::watch::overlay::{Kind, OpenOverlay, open_overlays, options_of};
 use crate::watch::roots::{Roots, is_opaque};
 
@@ -85,6 +85,8 @@ pub fn handle(args: &Snapshot, bridge: &Bridge, reply: &Reply) -> Result<Json> {
             false
         }));
     }
+    notes.extend(host::note_on_frames(&foreign));
+    foreign.retain(|frame| host::tab_of(frame).is_none());
     for (frames, why) in [(foreign, "of another origin, out of reach"), (inactive, "left out; pass `frame`")]
     {
         if !frames.is_empty() {

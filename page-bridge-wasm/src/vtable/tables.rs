@@ -97,8 +97,8 @@ impl Tables {
     }
 }
 
-fn unseen(Discovery { frames_out_of_reach: frames, unbound, .. }: &Discovery) -> Vec<String> {
-    let mut notes = Vec::new();
+fn unseen(Discovery { frames_out_of_reach: frames, hosted_frames, unbound, .. }: &Discovery) -> Vec<String> {
+    let mut notes = Vec::from_iter(crate::host::note_on_frames(hosted_frames));
     if !frames.is_empty() {
         let (count, labels) = (frames.len(), frames.join(", "));
         let labels = clip(&labels, FRAME_LIST_CHARS);

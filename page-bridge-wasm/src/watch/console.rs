@@ -2,9 +2,11 @@
 
 use std::rc::Weak;
 
+use vtable_tools::host::Level;
+
 use super::content::{TEXT_CHARS, frame_name};
 use super::hook::Hook;
-use super::journal::{Event, Level, Logged};
+use super::journal::{Event, Logged};
 use super::monitor::Monitor;
 use super::privacy::{bare_url, with_bare_urls};
 use crate::js::{Js, Listener, own_call};
@@ -16,7 +18,7 @@ pub fn hook(window: &Js, monitor: &Weak<Monitor>) -> Vec<Hook> {
         let record = recorder(window, monitor, level);
         Hook::new(&window.get("console"), method, move |call| {
             // Reading a logged object runs its getters, which may log in turn.
-            own_call(|| record(format(&call.args), None));
+            own_call(|| record(format(call.args.items().take(MOST_ARGUMENTS).map(|value| describe(&value))), None));
             call.proceed()
         })
     };
@@ -48,8 +50,7 @@ fn recorder(window: &Js, monitor: &Weak<Monitor>, level: Level) -> impl Fn(Strin
 }
 
 /// Joins the arguments as the console does, filling in `%s` and its like.
-fn format(args: &Js) -> String {
-    let mut values = args.items().take(MOST_ARGUMENTS).map(|value| describe(&value));
+pub fn format(mut values: impl ExactSizeIterator<Item = String>) -> String {
     let template = values.next().unwrap_or_default();
     let (mut text, mut chars) = (String::new(), template.chars().peekable());
     while let Some(char) = chars.next() {

@@ -1,12 +1,13 @@
 //! `ui_events`.
 
+use std::cmp::Reverse;
 use std::ops::Not;
 
 use serde::Serialize;
-use vtable_tools::catalog::watch::{EventKind, Events};
+use vtable_tools::catalog::watch::Events;
 use vtable_tools::{Code, Result};
 
-use super::journal::{Cursor, Entry, Event};
+use super::journal::{Class, Cursor, Event};
 use super::monitor::Monitor;
 use super::roots::Roots;
 use crate::js;
@@ -40,20 +41,20 @@ pub fn handle(args: &Events, monitor: &Monitor, reply: &Reply) -> Result<Json> {
             journal.latest()
         )));
     }
-    let kinds =
-        args.kind.map_or(vec![EventKind::Overlay, EventKind::Console, EventKind::Network], |kind| vec![kind]);
-    let mut entries: Vec<Entry> = kinds.iter().flat_map(|kind| journal.since(*kind, since)).collect();
-    entries.sort_by_key(|entry| entry.cursor);
-    let dropped = kinds.iter().any(|kind| journal.has_dropped_since(*kind, since));
+    let is_wanted =
+        |class: Class| args.kind.is_none_or(|kind| kind == class.kind) && (class.is_failure() || !args.failures);
+    let (entries, dropped) = (journal.since(since, is_wanted), journal.has_dropped_since(since, is_wanted));
     let frames_out_of_reach = Some(Roots::of_page().frames_out_of_reach()).filter(|frames| *frames > 0);
     // At least one event, or a caller that follows the cursor would never get on.
     reply.between(entries.len().min(1), entries.len(), |count| {
         let (shown, truncated) = (first(&entries, count), count < entries.len());
         let cursor = shown.last().filter(|_| truncated).map_or(journal.latest(), |entry| entry.cursor);
-        let events = shown
+        let mut events: Vec<_> = shown
             .iter()
             .map(|entry| Listed { event: &entry.event, ms_ago: (now - entry.at) as u64 })
             .collect();
+        // What a hosting browser saw reaches the journal a little late.
+        events.sort_by_key(|listed| Reverse(listed.ms_ago));
         Body { truncated, cursor, dropped, frames_out_of_reach, events }
     })
 }

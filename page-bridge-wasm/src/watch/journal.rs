@@ -5,12 +5,11 @@ use std::collections::VecDeque;
 
 use serde::Serialize;
 use vtable_tools::catalog::watch::EventKind;
+use vtable_tools::host::{Level, RequestEnding};
+use vtable_tools::limits::EVENTS_PER_CLASS;
 
 use super::content::Overlay;
 use crate::js;
-
-/// Each kind has its own room, so that a flood of warnings can't push out a toast.
-const EVENTS_PER_KIND: usize = 200;
 
 /// Counts events from 1.
 pub type Cursor = usize;
@@ -20,15 +19,7 @@ pub type Cursor = usize;
 pub enum Event {
     Overlay { overlay: Overlay },
     Console(Logged),
-    Network(FailedRequest),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Level {
-    Warning,
-    Error,
-    Uncaught,
+    Network(Requested),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -42,29 +33,38 @@ pub struct Logged {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct FailedRequest {
+pub struct Requested {
     pub method: String,
     pub url: String,
     #[serde(flatten)]
-    pub failure: Failure,
+    pub ending: RequestEnding,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub frame: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Failure {
-    Status(usize),
-    Error(&'static str),
+/// Events that share a ring.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Class {
+    pub kind: EventKind,
+    /// For an overlay or a request, `Error` if it failed and else `Log`.
+    level: Level,
+}
+
+impl Class {
+    pub fn is_failure(self) -> bool {
+        matches!(self.level, Level::Error | Level::Uncaught)
+    }
 }
 
 impl Event {
-    fn kind(&self) -> EventKind {
-        match self {
-            Self::Overlay { .. } => EventKind::Overlay,
-            Self::Console(_) => EventKind::Console,
-            Self::Network(_) => EventKind::Network,
-        }
+    fn class(&self) -> Class {
+        let (kind, level) = match self {
+            Self::Overlay { .. } => (EventKind::Overlay, Level::Log),
+            Self::Console(logged) => (EventKind::Console, logged.level),
+            Self::Network(request) if request.ending.is_failure() => (EventKind::Network, Level::Error),
+            Self::Network(_) => (EventKind::Network, Level::Log),
+        };
+        Class { kind, level }
     }
 }
 
@@ -76,18 +76,14 @@ pub struct Entry {
     pub event: Event,
 }
 
-#[derive(Default)]
 struct Ring {
+    class: Class,
     entries: VecDeque<Entry>,
     last_dropped: Cursor,
 }
 
 #[derive(Default)]
-pub struct Journal {
-    overlays: RefCell<Ring>,
-    console: RefCell<Ring>,
-    network: RefCell<Ring>,
-}
+pub struct Journal(RefCell<Vec<Ring>>);
 
 // It outlives a journal, so that a cursor stays good when the page detaches and attaches again.
 thread_local!(static LATEST: Cell<Cursor> = const { Cell::new(0) });
@@ -98,31 +94,44 @@ impl Journal {
     }
 
     pub fn add(&self, event: Event) -> Cursor {
-        let (cursor, at) = (LATEST.get().saturating_add(1), js::now());
+        self.add_at(js::now(), event)
+    }
+
+    pub fn add_at(&self, at: f64, event: Event) -> Cursor {
+        let (cursor, class, mut rings) = (LATEST.get().saturating_add(1), event.class(), self.0.borrow_mut());
         LATEST.set(cursor);
-        let mut ring = self.ring(event.kind()).borrow_mut();
-        ring.entries.push_back(Entry { cursor, at, event });
-        if ring.entries.len() > EVENTS_PER_KIND {
-            ring.last_dropped = ring.entries.pop_front().map_or(0, |entry| entry.cursor);
+        let entry = Entry { cursor, at, event };
+        match rings.iter_mut().find(|ring| ring.class == class) {
+            Some(ring) => {
+                ring.entries.push_back(entry);
+                if ring.entries.len() > EVENTS_PER_CLASS {
+                    ring.last_dropped = ring.entries.pop_front().map_or(0, |entry| entry.cursor);
+                }
+            }
+            None => rings.push(Ring { class, entries: [entry].into(), last_dropped: 0 }),
         }
         cursor
     }
 
     pub fn amend(&self, cursor: Cursor, change: impl FnOnce(&mut Overlay)) {
-        let mut ring = self.overlays.borrow_mut();
-        if let Some(Entry { event: Event::Overlay { overlay }, .. }) =
-            ring.entries.iter_mut().rfind(|entry| entry.cursor == cursor)
-        {
+        let mut rings = self.0.borrow_mut();
+        let mut entries = rings.iter_mut().flat_map(|ring| &mut ring.entries);
+        if let Some(Entry { event: Event::Overlay { overlay }, .. }) = entries.find(|entry| entry.cursor == cursor) {
             change(overlay);
         }
     }
 
-    pub fn since(&self, kind: EventKind, cursor: Cursor) -> Vec<Entry> {
-        self.ring(kind).borrow().entries.iter().filter(|entry| entry.cursor > cursor).cloned().collect()
+    /// In the order of their cursors.
+    pub fn since(&self, cursor: Cursor, is_wanted: impl Fn(Class) -> bool) -> Vec<Entry> {
+        let rings = self.0.borrow();
+        let entries = rings.iter().filter(|ring| is_wanted(ring.class)).flat_map(|ring| &ring.entries);
+        let mut entries: Vec<_> = entries.filter(|entry| entry.cursor > cursor).cloned().collect();
+        entries.sort_by_key(|entry| entry.cursor);
+        entries
     }
 
-    pub fn has_dropped_since(&self, kind: EventKind, cursor: Cursor) -> bool {
-        self.ring(kind).borrow().last_dropped > cursor
+    pub fn has_dropped_since(&self, cursor: Cursor, is_wanted: impl Fn(Class) -> bool) -> bool {
+        self.0.borrow().iter().any(|ring| is_wanted(ring.class) && ring.last_dropped > cursor)
     }
 
     pub fn overlays_since(&self, cursor: Cursor) -> Vec<Overlay> {
@@ -130,14 +139,6 @@ impl Journal {
             Event::Overlay { overlay } => Some(overlay),
             _ => None,
         };
-        self.since(EventKind::Overlay, cursor).into_iter().filter_map(overlay).collect()
-    }
-
-    fn ring(&self, kind: EventKind) -> &RefCell<Ring> {
-        match kind {
-            EventKind::Overlay => &self.overlays,
-            EventKind::Console => &self.console,
-            EventKind::Network => &self.network,
-        }
+        self.since(cursor, |class| class.kind == EventKind::Overlay).into_iter().filter_map(overlay).collect()
     }
 }

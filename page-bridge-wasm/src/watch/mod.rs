@@ -6,6 +6,7 @@ pub mod content;
 mod dialogs;
 mod events;
 mod hook;
+mod hosted;
 mod journal;
 mod monitor;
 mod network;
@@ -22,6 +23,7 @@ use std::rc::Rc;
 
 pub use settle::Observation;
 use vtable_tools::catalog::watch::WatchCall;
+use vtable_tools::host::Seen;
 use vtable_tools::{Code, Result};
 
 use crate::bridge::Bridge;
@@ -49,6 +51,13 @@ impl Watch {
     /// Follows the page more closely, and answers its native dialogs, until the result is dropped.
     pub fn observe(&self, accept_dialog: bool) -> Result<Observation> {
         Ok(Observation::begin(self.monitor()?, accept_dialog))
+    }
+
+    /// Records what the hosting browser saw.
+    pub fn take_in(&self, seen: Vec<Seen>) {
+        if let Ok(monitor) = self.monitor() {
+            hosted::record(&monitor, seen);
+        }
     }
 
     fn monitor(&self) -> Result<Rc<Monitor>> {

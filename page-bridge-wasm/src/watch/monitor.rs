@@ -168,8 +168,11 @@ impl Monitor {
         ];
         let (mut listeners, mut hooks) = (listeners.into_iter().flatten().collect::<Vec<_>>(), Vec::new());
         if let Some(window) = window_of_root(&root) {
-            listeners.extend(console::listen(&window, &self.me));
-            hooks.extend(console::hook(&window, &self.me));
+            // A hosting browser reports the console itself, from before the bridge has started.
+            if !crate::link::is_hosted() {
+                listeners.extend(console::listen(&window, &self.me));
+                hooks.extend(console::hook(&window, &self.me));
+            }
             hooks.extend(network::hook(&window, &self.me));
         }
         Tree { root, _listeners: listeners, _hooks: hooks, action_hooks: RefCell::default() }

@@ -4,21 +4,22 @@ use std::rc::{Rc, Weak};
 
 use js_sys::WeakMap;
 use vtable_tools::clip;
+use vtable_tools::host::RequestEnding;
 use wasm_bindgen::prelude::*;
 
 use super::activity::Work;
 use super::content::frame_name;
 use super::hook::{Hook, tap};
-use super::journal::{Event, FailedRequest, Failure};
+use super::journal::{Event, Requested};
 use super::monitor::Monitor;
 use super::privacy::bare_url;
 use crate::js::Js;
+use crate::link;
 
-const URL_CHARS: usize = 200;
-const FIRST_FAILING_STATUS: usize = 400;
+pub const URL_CHARS: usize = 200;
 /// A browser tells a page no more than this, whether the cause is the network, CORS or its own policy.
-const NO_RESPONSE: Failure = Failure::Error("no response");
-const TIMED_OUT: Failure = Failure::Error("timed out");
+const NO_RESPONSE: &str = "no response";
+const TIMED_OUT: &str = "timed out";
 
 struct Request {
     monitor: Weak<Monitor>,
@@ -43,16 +44,21 @@ impl Request {
         Some(self.monitor.upgrade()?.begin_work(format!("{} {}", self.method, self.url)))
     }
 
-    fn record(&self, failure: Option<Failure>) {
-        if let (Some(monitor), Some(failure)) = (self.monitor.upgrade(), failure) {
+    fn record(&self, failure: Option<RequestEnding>) {
+        // A hosting browser reports every request itself.
+        if let (Some(monitor), Some(ending), false) = (self.monitor.upgrade(), failure, link::is_hosted()) {
             let (method, url, frame) = (self.method.clone(), self.url.clone(), self.frame.clone());
-            monitor.journal.add(Event::Network(FailedRequest { method, url, failure, frame }));
+            monitor.journal.add(Event::Network(Requested { method, url, ending, frame }));
         }
     }
 }
 
-fn failing_status(response: &Js) -> Option<Failure> {
-    response.get("status").index().filter(|status| *status >= FIRST_FAILING_STATUS).map(Failure::Status)
+fn failing_status(response: &Js) -> Option<RequestEnding> {
+    response.get("status").index().map(RequestEnding::Status).filter(RequestEnding::is_failure)
+}
+
+fn failed(why: &str) -> Option<RequestEnding> {
+    Some(RequestEnding::Error(why.into()))
 }
 
 pub fn hook(window: &Js, monitor: &Weak<Monitor>) -> Vec<Hook> {
@@ -76,10 +82,10 @@ fn hook_fetch(window: &Js, monitor: &Weak<Monitor>) -> Option<Hook> {
             work.iter().for_each(|work| work.end());
             request.record(match outcome {
                 Ok(response) => failing_status(&response),
-                Err(reason) if reason.get("name").text() == "TimeoutError" => Some(TIMED_OUT),
+                Err(reason) if reason.get("name").text() == "TimeoutError" => failed(TIMED_OUT),
                 // The app withdrew it.
                 Err(_) if signal.get("aborted").is_truthy() => None,
-                Err(_) => Some(NO_RESPONSE),
+                Err(_) => failed(NO_RESPONSE),
             });
         }))
     })
@@ -139,8 +145,8 @@ fn follow_xhr(xhr: &Js, request: Request, work: Option<Rc<Work>>) -> Js {
         work.iter().for_each(|work| work.end());
         request.record(match event.get("type").text().as_str() {
             "load" => failing_status(&event.get("target")),
-            "error" => Some(NO_RESPONSE),
-            "timeout" => Some(TIMED_OUT),
+            "error" => failed(NO_RESPONSE),
+            "timeout" => failed(TIMED_OUT),
             _ => None,
         });
     });
@@ -156,6 +162,6 @@ pub fn record_resource(element: &Js, monitor: &Weak<Monitor>) {
     let address = |name| element.get(name).string().filter(|url| !url.is_empty());
     if let Some(url) = ["currentSrc", "src", "href"].into_iter().find_map(address) {
         Request::new(monitor, &crate::dom::window_of(element), &Js::UNDEFINED, &Js::of(url))
-            .record(Some(Failure::Error("did not load")));
+            .record(failed("did not load"));
     }
 }

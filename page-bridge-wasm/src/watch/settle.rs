@@ -3,8 +3,6 @@
 use std::cell::Cell;
 use std::rc::{Rc, Weak};
 
-use futures_util::future::select;
-use js_sys::Promise;
 use wasm_bindgen_futures::spawn_local;
 
 use super::activity::Activity;
@@ -19,9 +17,6 @@ use crate::turn::pulse;
 const LONGEST_WAIT_MS: f64 = 3000.0;
 /// Libraries let up to two frames pass between the steps of opening a popup.
 const QUIET_FRAMES: u32 = 3;
-const FRAME_MS: f64 = 16.0;
-/// A window that is covered may get no frames, though it does not say that it is hidden.
-const SLOWEST_FRAME_MS: f64 = 100.0;
 /// Longer timers are how toasts close and sessions expire, and are no part of an answer.
 const SHORT_TIMER_MS: f64 = 200.0;
 /// Timers within this of each other count as the same, so that a loop with jitter is still seen to repeat.
@@ -47,7 +42,7 @@ impl Observation {
         let (give_up_at, mut quiet_frames) = (js::now() + LONGEST_WAIT_MS, 0);
         self.activity.set_settling(true);
         while quiet_frames < QUIET_FRAMES && pulse() < give_up_at {
-            next_frame().await;
+            wait::next_frame().await;
             let is_busy = self.activity.was_busy() || self.is_overlay_moving();
             quiet_frames = if is_busy { 0 } else { quiet_frames + 1 };
         }
@@ -86,16 +81,6 @@ impl Drop for Observation {
     fn drop(&mut self) {
         self.monitor.unfollow(&self.activity);
     }
-}
-
-async fn next_frame() {
-    if wait::is_hidden() {
-        return wait::pause(FRAME_MS).await;
-    }
-    let frame = Promise::new(&mut |resolve, _| drop(Js::global().call("requestAnimationFrame", (resolve,))));
-    select(Box::pin(Js::of(frame).settled()), Box::pin(js::sleep(SLOWEST_FRAME_MS))).await;
-    // The page's own callbacks for this frame may come after this one.
-    wait::next_task().await;
 }
 
 /// Makes a window's short timers count as work.

@@ -111,7 +111,8 @@ tools! {
         accept_dialog: bool,
     } -> "`col`, `row`, `accepted` (the app handled the drop), `trusted` and `overlays`."
 
-    /// Picture a table's canvas, or one cell or box of it, without scrolling. HTML, such as a dialog, is not pictured.
+    /// Picture a table, a cell, an element or a box, without scrolling. In browser_open's tabs the default is the
+    /// viewport; elsewhere only a table's canvas can be pictured.
     Saves "ui_screenshot" Screenshot {
         /// Needed when the page shows several tables.
         table: Option<String>,
@@ -125,8 +126,10 @@ tools! {
         r#where: Option<String>,
         /// "x,y,width,height" in the top viewport.
         r#box: Option<String>,
-        /// A CSS selector of a table's element.
+        /// A CSS selector.
         css: Option<String>,
+        /// From ui_snapshot.
+        r#ref: Option<String>,
         /// Save it as this .png in the hub's files folder, instead of returning it.
         path: OutputImage,
         /// Replace an existing file.

@@ -1,6 +1,7 @@
 //! Every tool, grouped by who handles it. To add one, declare it here and follow the compiler to the `match`
 //! that lacks its handler.
 
+pub mod browser;
 pub mod cell;
 pub mod hub;
 pub mod page;
@@ -15,6 +16,8 @@ use crate::{Code, Result, Tool, clip};
 pub enum Call {
     /// The hub answers it.
     Hub(hub::HubCall),
+    /// The hub answers it, with a browser.
+    Browser(browser::BrowserCall),
     /// The bridge answers it, whatever the page holds.
     Page(page::BridgeCall),
     /// The `vtable` runtime answers it.
@@ -28,6 +31,26 @@ pub enum Call {
 }
 
 impl Call {
+    /// Whether the caller wants a native dialog accepted.
+    pub fn accepts_dialogs(&self) -> bool {
+        match self {
+            Self::Cell(cell::CellCall::CellClick(args)) => args.accept_dialog,
+            Self::Cell(cell::CellCall::CellType(args)) => args.accept_dialog,
+            Self::Cell(cell::CellCall::DropFiles(args)) => args.accept_dialog,
+            Self::Ui(ui::UiCall::Interact(args)) => args.accept_dialog,
+            _ => false,
+        }
+    }
+
+    /// The frame that the call is confined to.
+    pub fn frame(&self) -> Option<&str> {
+        match self {
+            Self::Ui(ui::UiCall::Snapshot(args)) => args.frame.as_deref(),
+            Self::Ui(ui::UiCall::Interact(args)) => args.frame.as_deref(),
+            _ => None,
+        }
+    }
+
     pub(crate) fn only_looks(&self) -> bool {
         match self {
             Self::Page(page::BridgeCall::History(history)) => history.action == page::HistoryAction::List,
@@ -39,7 +62,7 @@ impl Call {
 
 /// Every tool, in the order that clients list them.
 pub fn all() -> impl Iterator<Item = &'static Tool> {
-    [hub::TOOLS, page::TOOLS, vtable::TOOLS, cell::TOOLS, ui::TOOLS, watch::TOOLS].into_iter().flatten()
+    [hub::TOOLS, page::TOOLS, vtable::TOOLS, cell::TOOLS, ui::TOOLS, watch::TOOLS, browser::TOOLS].into_iter().flatten()
 }
 
 /// The tool called `name`.

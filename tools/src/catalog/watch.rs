@@ -38,10 +38,12 @@ tools! {
         timeout_ms: Option<Int<0, LONGEST_WAIT_MS>>,
     } -> "`met` (always true) and `waited_ms`."
 
-    /// List the overlays shown (even if gone), console errors and warnings, and failed requests, oldest first.
+    /// List the overlays shown (even if gone), console messages and requests, oldest first.
     Reads "ui_events" Events {
         /// Default: all.
         kind: Option<EventKind>,
+        /// Only console errors and failed requests.
+        failures: bool,
         /// The `cursor` of an earlier result.
         since: Option<Int<0>>,
     } -> "`cursor`, and `events`, each with `kind` and `ms_ago`, and then `overlay`; or `level` and `text`; or \

@@ -61,7 +61,7 @@ pub async fn handle(
         .or((args.item.is_some() && button == Button::Left).then_some(MarkKind::Menu.name()));
     turn.may_commit()?;
     let aim = Aim::take(&target, wanted, page, bridge).await?;
-    let action = Action::begin(bridge, args.accept_dialog)?;
+    let action = Action::begin(bridge, turn, args.accept_dialog)?;
     let mut click = Click::make(&target, aim, wanted, (button, count), &action, turn).await?;
 
     let (mut note, item_clicked) = (None, Rc::new(Flag::new(false)));

@@ -35,7 +35,7 @@ pub async fn handle(
     let target = Target::resolve(page, &cell_name!(args))?;
     turn.may_commit()?;
     let aim = Aim::take(&target, None, page, bridge).await?;
-    let action = Action::begin(bridge, args.accept_dialog)?;
+    let action = Action::begin(bridge, turn, args.accept_dialog)?;
     turn.may_commit()?;
     let accepted = action.input.drop_files(aim.point, &files, || target.confirm(aim.at)).await?;
     let note = (!accepted).then_some("The app does not take files on this cell.");

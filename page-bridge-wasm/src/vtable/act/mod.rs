@@ -33,7 +33,7 @@ pub async fn handle(call: CellCall, bridge: &Bridge, turn: &Turn, reply: &Reply)
     let page = Page::new(&bridge.tables);
     match call {
         CellCall::DropFiles(args) => drop_files::handle(&args, &page, bridge, turn, reply).await,
-        CellCall::Screenshot(args) => screenshot::handle(&args, &page, bridge, reply).await,
+        CellCall::Screenshot(args) => screenshot::handle(&args, &page, bridge, turn, reply).await,
         CellCall::CellInfo(args) => info::handle(&args, &page, reply),
         CellCall::Analysis(args) => analysis::handle(&args, &page, bridge, reply),
         CellCall::CellClick(args) => click::handle(&args, &page, bridge, turn, reply).await,

@@ -1,17 +1,21 @@
-//! `ui_screenshot`. A script can't photograph a page, but it can ask VTable to draw.
+//! `ui_screenshot`. A script can't photograph a page, but it can ask VTable to draw, or the hosting browser to look.
 
 use serde::Serialize;
 use vtable_tools::catalog::cell::Screenshot;
-use vtable_tools::image::ImageType;
+use vtable_tools::host::Service;
+use vtable_tools::image::{ImageType, LEAST_DENSITY, Picture};
 use vtable_tools::{Code, Error, Result};
 
 use super::target::{Target, cell_name};
 use crate::bridge::Bridge;
-use crate::dom::geometry::{Mapping, Rect, frames_around};
+use crate::dom::geometry::{Mapping, Rect, frames_around, rect_of, viewport};
+use crate::dom::tree::is_shown;
+use crate::host::Host;
 use crate::dom::{describe, lineage, wait, window_of};
 use crate::js::Js;
-use crate::picture::{Drawing, Picture};
+use crate::picture::Drawing;
 use crate::reply::{Json, Reply};
+use crate::turn::Turn;
 use crate::ui::locator::Description;
 use crate::vtable::adapter::Grid;
 use crate::vtable::catalog::Page;
@@ -20,20 +24,20 @@ use crate::vtable::tables::Bound;
 const DRAWN_WITHIN_MS: f64 = 1500.0;
 /// Enough for the keys of a result other than the image.
 const OTHER_KEYS_BYTES: usize = 450;
-/// Image pixels for each of the grid's own. With fewer, not even the layout can be made out.
-const LEAST_DENSITY: f64 = 0.125;
 const ONLY_TABLES: &str = "Only tables can be pictured, since a page's scripts can't see how HTML is drawn. \
-                           Use ui_snapshot for the rest of the page.";
+                           Use ui_snapshot for the rest of the page, or open it with browser_open.";
 
 #[derive(Serialize)]
 struct Body<'a> {
-    table: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    table: Option<&'a str>,
     #[serde(rename = "box")]
     area: Rect,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     notes: Vec<String>,
+    /// The hub adds one that the browser took.
     #[serde(flatten)]
-    picture: Picture,
+    picture: Option<Picture>,
 }
 
 /// What to picture.
@@ -45,47 +49,98 @@ struct Subject<'a> {
     is_partial: bool,
 }
 
-pub async fn handle(args: &Screenshot, page: &Page, bridge: &Bridge, reply: &Reply) -> Result<Json> {
-    let locator = Description { css: args.css.as_deref(), ..Description::default() }.locator()?;
+pub async fn handle(args: &Screenshot, page: &Page, bridge: &Bridge, turn: &Turn, reply: &Reply) -> Result<Json> {
+    let (css, r#ref) = (args.css.as_deref(), args.r#ref.as_deref());
+    let locator = Description { css, r#ref, ..Description::default() }.locator()?;
     let element = locator.map(|locator| locator.find(bridge)).transpose()?;
-    // Chosen anew at each look, because the user may scroll meanwhile.
-    let is_ready =
-        || Subject::choose(args, element.as_ref(), page).and_then(|subject| subject.has_gaps()) != Ok(true);
-    let is_complete = wait::until(DRAWN_WITHIN_MS, || is_ready().then_some(())).await.is_some();
-    let Subject { table, area, is_partial } = Subject::choose(args, element.as_ref(), page)?;
-    let grid = &table.found.grid;
-
-    let (drawing, density) = draw(grid, area)?;
-    let types: &[_] = if args.path.is_saved { &[ImageType::Png] } else { &[ImageType::Png, ImageType::Jpeg] };
     let room = reply.max_bytes.saturating_sub(OTHER_KEYS_BYTES);
-    let picture = drawing.fit(room, types, LEAST_DENSITY / density)?.ok_or_else(|| {
-        Code::TooLarge.error(format!(
-            "No useful picture fits in {} bytes. Raise max_bytes, or picture one cell or a box.",
-            reply.max_bytes
-        ))
-    })?;
-    let notes = [
-        is_partial.then(|| "The rest is out of the grid's sight.".into()),
-        (!is_complete).then(|| "VTable has not drawn every cell yet.".into()),
-        (picture.scale < 1.0).then(|| format!("Shrunk to {:.0}% to fit max_bytes.", picture.scale * 100.0)),
-    ];
-    let (area, notes) = (Mapping::of(&grid.canvas()).rect(area), notes.into_iter().flatten().collect());
-    let body = Body { table: &table.name, area, notes, picture };
+    let body = match &turn.host {
+        Some(host) if args.table.is_none() && !names_cell(args) => of_page(args, element, page, host, room).await?,
+        host => of_table(args, element, page, host.as_ref(), room).await?,
+    };
     reply.sample(0, |_| &body)
+}
+
+fn names_cell(args: &Screenshot) -> bool {
+    args.col.is_some() || args.row.is_some() || args.field.is_some() || args.r#where.is_some()
+}
+
+async fn of_page<'a>(
+    args: &Screenshot,
+    element: Option<Js>,
+    page: &Page,
+    host: &Host,
+    room: usize,
+) -> Result<Body<'a>> {
+    let is_drawn = |table: &Bound| Subject::whole(table).and_then(|whole| whole.has_gaps()) != Ok(true);
+    let is_complete = until_drawn(|| page.listing.tables.iter().all(is_drawn)).await;
+    let (wanted, frames) = match (args.r#box.as_deref(), &element) {
+        (None, None) => (viewport(), Vec::new()),
+        (Some(text), None) => (parse_box(text)?, Vec::new()),
+        (None, Some(element)) if is_shown(element) => (rect_of(element), frames_around(element).collect()),
+        (None, Some(element)) => return Err(Code::Covered.error(format!("{} is hidden.", describe(element)))),
+        (Some(_), Some(_)) => return Err(Code::BadArguments.error("Pass `box` or an element, not both.")),
+    };
+    let area = capture(host, wanted, &frames, room).await?;
+    Ok(Body { table: None, area, notes: notes(falls_short(area, wanted), is_complete), picture: None })
+}
+
+async fn of_table<'a>(
+    args: &Screenshot,
+    element: Option<Js>,
+    page: &'a Page,
+    host: Option<&Host>,
+    room: usize,
+) -> Result<Body<'a>> {
+    // Chosen anew at each look, because the user may scroll meanwhile.
+    let choose = || Subject::choose(args, element.as_ref(), page);
+    let is_complete = until_drawn(|| choose().and_then(|subject| subject.has_gaps()) != Ok(true)).await;
+    let Subject { table, area, is_partial } = choose()?;
+    let (grid, table) = (&table.found.grid, Some(table.name.as_str()));
+    let wanted = Mapping::of(&grid.canvas()).rect(area);
+    if let Some(host) = host {
+        let area = capture(host, wanted, &frames_around(&grid.canvas()).collect::<Vec<_>>(), room).await?;
+        let notes = notes(is_partial || falls_short(area, wanted), is_complete);
+        return Ok(Body { table, area, notes, picture: None });
+    }
+    let (drawing, density) = draw(grid, area)?;
+    let picture = drawing.fit(room, ImageType::choices(args.path.is_saved), LEAST_DENSITY / density)?;
+    let notes = notes(is_partial, is_complete).into_iter().chain(picture.note()).collect();
+    Ok(Body { table, area: wanted, notes, picture: Some(picture) })
+}
+
+async fn until_drawn(is_drawn: impl Fn() -> bool) -> bool {
+    wait::until(DRAWN_WITHIN_MS, || is_drawn().then_some(())).await.is_some()
+}
+
+/// Has the browser picture as much of `wanted` as the viewport and `frames` leave in sight, and returns that.
+async fn capture(host: &Host, wanted: Rect, frames: &[Js], room: usize) -> Result<Rect> {
+    let in_sight = frames.iter().map(rect_of).chain([viewport()]).try_fold(wanted, Rect::intersection);
+    let area = in_sight.filter(|area| area.width >= 1.0 && area.height >= 1.0).ok_or_else(|| {
+        Code::Covered.error("It is outside the viewport, and a screenshot moves nothing. Hover over it first.")
+    })?;
+    host.ask(Service::Capture { area: area.into(), room }).await.map(|()| area)
+}
+
+fn falls_short(area: Rect, wanted: Rect) -> bool {
+    wanted.width - area.width > 1.0 || wanted.height - area.height > 1.0
+}
+
+fn notes(is_partial: bool, is_complete: bool) -> Vec<String> {
+    let notes = [(is_partial, "The rest is out of sight."), (!is_complete, "VTable has not drawn every cell yet.")];
+    notes.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note.into()).collect()
 }
 
 impl<'a> Subject<'a> {
     fn choose(args: &Screenshot, element: Option<&Js>, page: &'a Page) -> Result<Self> {
-        let names_cell =
-            args.col.is_some() || args.row.is_some() || args.field.is_some() || args.r#where.is_some();
-        match (names_cell, args.r#box.as_deref(), element) {
+        match (names_cell(args), args.r#box.as_deref(), element) {
             (false, None, None) => Self::whole(page.listing.pick(args.table.as_deref())?),
             (true, None, None) => Self::cell(&Target::resolve(page, &cell_name!(args))?, page),
             (false, Some(text), None) => Self::within(parse_box(text)?, args.table.as_deref(), page),
             (false, None, Some(element)) if args.table.is_none() => Self::element(element, page),
             _ => {
                 Err(Code::BadArguments
-                    .error("Pass a cell or `box`, with `table` if need be; or `css` alone."))
+                    .error("Pass a cell or `box`, with `table` if need be; or an element alone."))
             }
         }
     }
@@ -111,8 +166,7 @@ impl<'a> Subject<'a> {
     /// The part of `wanted` that lies in `window`, if any does.
     fn narrowed(self, wanted: Rect, window: Rect) -> Option<Self> {
         let area = wanted.intersection(window).filter(|area| area.width >= 1.0 && area.height >= 1.0)?;
-        let is_partial = wanted.width - area.width > 1.0 || wanted.height - area.height > 1.0;
-        Some(Self { area, is_partial, ..self })
+        Some(Self { area, is_partial: falls_short(area, wanted), ..self })
     }
 
     fn cell(target: &Target, page: &'a Page) -> Result<Self> {

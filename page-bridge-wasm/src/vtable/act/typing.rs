@@ -74,7 +74,7 @@ pub async fn handle(
     let (at, witness) = (aim.at, Witness::start(&target.table, row, field)?);
 
     let alerts_before = alerts(grid);
-    let action = Action::begin(bridge, args.accept_dialog)?;
+    let action = Action::begin(bridge, turn, args.accept_dialog)?;
     let editor = open(&target, aim, &action, turn).await?;
     let typed = type_into(&editor, grid, &args.text, bridge, &action).await;
     let new_alert = alerts(grid).into_iter().rfind(|alert| !alerts_before.contains(alert));

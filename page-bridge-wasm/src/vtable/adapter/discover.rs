@@ -22,6 +22,8 @@ pub struct Discovery {
     pub found: Vec<Found>,
     /// Frames of another origin.
     pub frames_out_of_reach: Vec<String>,
+    /// Frames of another origin that are tabs of their own.
+    pub hosted_frames: Vec<Js>,
     /// Canvases that are VTable's, but whose instance could not be found.
     pub unbound: usize,
 }
@@ -37,7 +39,10 @@ impl Discovery {
         let mut discovery = Self::default();
         for scope in Scope::all() {
             if scope.is_out_of_reach() {
-                discovery.frames_out_of_reach.extend(scope.frame_path());
+                match scope.frame().filter(|frame| crate::host::tab_of(frame).is_some()) {
+                    Some(frame) => discovery.hosted_frames.push(frame.clone()),
+                    None => discovery.frames_out_of_reach.extend(scope.frame_path()),
+                }
             }
             for canvas in scope.select("canvas").filter(is_vtables) {
                 match given.iter().find(|grid| grid.canvas() == canvas).cloned().or_else(|| owner(&canvas)) {

@@ -34,6 +34,11 @@ impl Scope {
         self.root.is_nullish()
     }
 
+    /// The innermost frame element that it is in.
+    pub fn frame(&self) -> Option<&Js> {
+        self.frames.last()
+    }
+
     pub fn select(&self, selector: &str) -> impl Iterator<Item = Js> + use<> {
         self.root.call("querySelectorAll", (selector,)).unwrap_or_default().items()
     }

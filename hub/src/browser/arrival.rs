@@ -1,0 +1,112 @@
+//! Loading a page, and waiting until its bridge answers.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use vtable_tools::{Code, Error, Result, TabId, clip};
+
+use super::cdp::commands::{Navigate, SetBypassCsp, StopLoading};
+use super::frames::Home;
+use super::window::{State, Window};
+use crate::limits::LOAD_PAGE_TIME;
+
+/// How long a page whose bridge answers is given to load the rest, and its frames to start theirs.
+const REST_WITHIN: Duration = Duration::from_secs(10);
+
+/// A frame of another origin.
+#[derive(Serialize)]
+pub struct FrameTab {
+    pub tab: TabId,
+    pub frame: String,
+}
+
+impl Window {
+    pub async fn load(&self, url: &str, bypass_csp: Option<bool>) -> Result<TabId> {
+        self.state.send_modify(|state| {
+            (state.is_leaving, state.bypass_csp) = (true, bypass_csp.unwrap_or(state.bypass_csp));
+        });
+        self.cdp.tell(SetBypassCsp { enabled: self.state.borrow().bypass_csp });
+        let navigation = self.cdp.call(Navigate { url: url.into() }).await;
+        self.state.send_modify(|state| state.is_leaving = false);
+        match navigation.map(|navigation| navigation.error_text.filter(|cause| !cause.is_empty())) {
+            Ok(None) => self.arrival(&self.target).await,
+            Ok(Some(cause)) => Err(did_not_load(&cause)),
+            Err(error) if error.code == Code::Timeout => {
+                self.cdp.tell(StopLoading {});
+                Err(too_slow())
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The tab of a frame, once no navigation is under way, the bridge answers and the page has loaded.
+    pub async fn arrival(&self, frame: &str) -> Result<TabId> {
+        let outcome = |state: &State| self.outcome(state, frame);
+        self.until(LOAD_PAGE_TIME, outcome).await.ok_or_else(too_slow)??;
+        let is_complete = |state: &State| {
+            let has_failed = matches!(outcome(state), Some(Err(_)));
+            let is_starting = state.frames.outposts().any(|outpost| outpost.is_starting());
+            (has_failed || state.is_loaded && !is_starting && outcome(state).is_some()).then_some(())
+        };
+        self.until(REST_WITHIN, is_complete).await;
+        // The page may have sent the browser on to another meanwhile.
+        self.until(REST_WITHIN, outcome).await.ok_or_else(too_slow)?
+    }
+
+    pub fn frame_tabs(&self) -> Vec<FrameTab> {
+        let state = self.state.borrow();
+        let tabs = state.frames.outposts().filter_map(|outpost| {
+            Some(FrameTab { tab: outpost.tab()?, frame: clip(outpost.mount()?.names.first()?, 60).into() })
+        });
+        let mut tabs: Vec<_> = tabs.collect();
+        tabs.sort_by(|one, other| one.frame.cmp(&other.frame));
+        tabs
+    }
+
+    /// A frame that has left the page is stood in for by the page.
+    fn outcome(&self, state: &State, frame: &str) -> Option<Result<TabId>> {
+        let frame = if state.frames.lineage(frame).any(|(id, _)| *id == self.target) { frame } else { &self.target };
+        if state.is_closed {
+            return Some(Err(Code::TabGone.error("The tab has closed, or its browser has crashed.")));
+        }
+        if state.frames.is_navigating(frame) {
+            return None;
+        }
+        match (&state.failure, state.frames.get(frame)?.home()) {
+            (Some(failure), _) | (_, Home::Failed(failure)) => Some(Err(failure.clone())),
+            _ => {
+                let outpost = state.frames.serving(frame)?;
+                let has_no_room = || Err(Code::Busy.error("The hub has too many tabs. Close one."));
+                outpost.tab().map(Ok).or_else(|| outpost.was_refused().then(has_no_room))
+            }
+        }
+    }
+}
+
+pub fn did_not_load(cause: &str) -> Error {
+    match cause {
+        "net::ERR_BLOCKED_BY_CLIENT" => not_allowed(),
+        "net::ERR_ABORTED" => Code::PageError.error("The address gave no page: it is a download, or it was empty."),
+        _ => Code::PageError.error(format!("The page did not load: {cause}. Check the address, and that its server runs.")),
+    }
+}
+
+pub fn not_allowed() -> Error {
+    Code::Denied.error(
+        "The address, or one that it leads to, is outside the hub's --browser-origin. Only the user can add an origin.",
+    )
+}
+
+pub fn did_not_start(cause: &str) -> Error {
+    if cause.to_ascii_lowercase().contains("content security policy") {
+        return Code::Unsupported.error(
+            "The page's Content Security Policy forbids WebAssembly, so the bridge can't run. To turn the whole policy \
+             off in this tab, call browser_open with `bypass_csp`.",
+        );
+    }
+    Code::Unsupported.error(format!("The bridge could not start in the page: {}", clip(cause, 300)))
+}
+
+fn too_slow() -> Error {
+    Code::Timeout.error(format!("No page that the bridge can run in loaded within {LOAD_PAGE_TIME:?}."))
+}

@@ -1,0 +1,225 @@
+//! The bridge of one document in the hub's own browser, and its link: a binding one way, and function calls the
+//! other. A frame of another origin has a bridge of its own, and is a tab beside the page that holds it.
+
+use std::convert::Infallible;
+use std::mem::{Discriminant, discriminant};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, Weak};
+use std::time::Instant;
+
+use futures_util::{StreamExt, sink, stream};
+use serde::de::DeserializeOwned;
+use tokio::sync::{mpsc, watch};
+use vtable_tools::host::{Area, FrameQuestion, Happening, Level, Seen};
+use vtable_tools::limits::{EVENTS_PER_CLASS, MAX_FRAME_BYTES};
+use vtable_tools::wire::{ToHub, ToPage};
+use vtable_tools::{Code, Result, TabId, clip};
+
+use super::Place;
+use super::cdp::Cdp;
+use super::cdp::commands::{Argument, CallFunction, GetFrameOwner, ResolveNode, Returned};
+use super::window::{PORT, Window};
+use crate::limits::LOAD_PAGE_TIME;
+use crate::lock;
+use crate::tabs::{Ending, Framing};
+
+/// A saved file comes as a thousand messages at once, at most.
+const MAX_UNREAD: usize = 4096;
+const MAX_UNSENT_EVENTS: usize = 20 * EVENTS_PER_CLASS;
+
+pub struct Outpost {
+    pub frame: String,
+    pub cdp: Cdp,
+    context: i64,
+    inbox: mpsc::Sender<ToHub>,
+    ending: watch::Sender<Option<Ending>>,
+    tab: Mutex<Option<TabId>>,
+    is_refused: AtomicBool,
+    mount: Mutex<Option<Mount>>,
+    unsent: Mutex<Vec<(Instant, Happening)>>,
+}
+
+/// Where a frame's bridge hangs in the page around it.
+#[derive(Clone)]
+pub struct Mount {
+    pub parent: Arc<Outpost>,
+    /// The frame's element, as an object in the parent.
+    element: String,
+    /// Its label, and what else a `frame` argument may call it.
+    pub names: Vec<String>,
+}
+
+impl Outpost {
+    pub fn start(window: &Arc<Window>, frame: &str, cdp: &Cdp, context: i64) -> Arc<Self> {
+        let ((inbox, messages), (tab, is_refused, mount, unsent)) = (mpsc::channel(MAX_UNREAD), Default::default());
+        let (frame, cdp, ending) = (frame.into(), cdp.clone(), watch::Sender::new(None));
+        let outpost = Arc::new(Self { frame, cdp, context, inbox, ending, tab, is_refused, mount, unsent });
+        tokio::spawn(outpost.clone().serve(Arc::downgrade(window), messages));
+        outpost
+    }
+
+    /// None until the bridge answers, and again once it has left.
+    pub fn tab(&self) -> Option<TabId> {
+        lock(&self.tab).clone().filter(|_| self.ending.borrow().is_none())
+    }
+
+    /// None for a window's top document.
+    pub fn mount(&self) -> Option<Mount> {
+        lock(&self.mount).clone()
+    }
+
+    pub fn receive(&self, text: &str) {
+        let message = Some(text).filter(|text| text.len() <= MAX_FRAME_BYTES).and_then(|text| serde_json::from_str(text).ok());
+        if message.is_none_or(|message| self.inbox.try_send(message).is_err()) {
+            self.end(Ending::Garbled);
+        }
+    }
+
+    /// The first reason given stands.
+    pub fn end(&self, ending: Ending) {
+        self.ending.send_modify(|own| *own = own.or(Some(ending)));
+    }
+
+    pub fn saw(&self, happening: Happening) {
+        let mut unsent = lock(&self.unsent);
+        unsent.push((Instant::now(), happening));
+        if unsent.len() > MAX_UNSENT_EVENTS {
+            keep_latest(&mut unsent);
+        }
+    }
+
+    /// What the browser saw goes ahead of any message, so the page has it before each call and is never woken for it.
+    pub fn deliver(&self, message: Option<ToPage>) {
+        if self.tab().is_none() {
+            return;
+        }
+        let seen = |(at, what): (Instant, _)| Seen { ms_ago: at.elapsed().as_secs_f64() * 1000.0, what };
+        let seen: Vec<_> = lock(&self.unsent).drain(..).map(seen).collect();
+        let messages = (!seen.is_empty()).then_some(ToPage::Seen(seen)).into_iter().chain(message);
+        let texts = messages.map(|message| serde_json::to_string(&message).expect("messages are plain structs"));
+        self.cdp.tell(self.invocation("deliver", vec![Argument::Value(texts.collect())]));
+    }
+
+    /// The element that the page holds ready for the request that it has made, as an object's id.
+    pub async fn subject(&self) -> Result<String> {
+        let Returned { object_id, .. } = self.cdp.call(self.invocation("subject", Vec::new())).await?.result;
+        object_id.ok_or_else(garbled)
+    }
+
+    /// Carries a question about this frame up to the top of its window.
+    pub async fn ask_parents(&self, question: fn(Area) -> FrameQuestion, mut area: Area) -> Result<Area> {
+        let mut mount = self.mount();
+        while let Some(Mount { parent, element, .. }) = mount {
+            let question = serde_json::to_string(&question(area)).map_err(|_| garbled())?;
+            let answer: String = parent.ask("askAboutFrame", element, question).await?;
+            area = (serde_json::from_str::<Result<Area>>(&answer).map_err(|_| garbled())?)
+                .map_err(|error| Code::Covered.error(error.message))?;
+            mount = parent.mount();
+        }
+        Ok(area)
+    }
+
+    async fn ask<T: DeserializeOwned>(&self, method: &str, element: String, text: String) -> Result<T> {
+        let arguments = vec![Argument::ObjectId(element), Argument::Value(text.into())];
+        let call = CallFunction { return_by_value: true, await_promise: true, ..self.invocation(method, arguments) };
+        serde_json::from_value(self.cdp.call(call).await?.result.value.unwrap_or_default()).map_err(|_| garbled())
+    }
+
+    fn invocation(&self, method: &str, arguments: Vec<Argument>) -> CallFunction {
+        let function_declaration = format!("(a, b) => {}.{method}(a, b)", *PORT);
+        CallFunction { function_declaration, execution_context_id: Some(self.context), arguments, ..Default::default() }
+    }
+
+    /// A page says hello again when it wakes from being frozen.
+    async fn serve(self: Arc<Self>, window: Weak<Window>, mut messages: mpsc::Receiver<ToHub>) {
+        let mut ending = self.ending.subscribe();
+        let from_page = stream::unfold((&mut messages, &mut ending), async |(messages, ending)| {
+            let next = tokio::select! {
+                biased;
+                Some(message) = messages.recv() => Ok(message),
+                Ok(ending) = ending.wait_for(Option::is_some) => Err(ending.unwrap_or(Ending::Lost)),
+            };
+            Some((next, (messages, ending)))
+        });
+        let mut from_page = Box::pin(from_page);
+        while let (Some(Ok(ToHub::Hello { tab, page, clock, .. })), Some(window)) = (from_page.next().await, window.upgrade()) {
+            let (shared, is_top) = (&window.jar.browser.shared, self.frame == window.target);
+            let framing = match is_top {
+                true => Ok(None),
+                false => self.hang(&window, &tab).await.map(Some),
+            };
+            let frame = framing.as_ref().ok().and_then(|framing| Some(framing.as_ref()?.frame.clone()));
+            let Some(link) = framing.ok().and_then(|framing| shared.tabs.join(tab.clone(), page, framing).ok()) else {
+                self.is_refused.store(true, Ordering::Relaxed);
+                break;
+            };
+            shared.remember(tab.clone(), Place { window: window.number, frame });
+            *lock(&self.tab) = Some(tab.clone());
+            window.state.send_modify(|state| {
+                if is_top && let Some(last) = state.last_tab.replace(tab.clone()) {
+                    shared.tabs.pass_role(&last, &tab);
+                }
+            });
+            let to_page = sink::unfold(&*self, async |outpost, message| {
+                outpost.deliver(Some(message));
+                Ok::<_, Infallible>(outpost)
+            });
+            link.run(clock, &mut from_page, to_page).await;
+            lock(&self.tab).take();
+            window.state.send_modify(|_| {});
+        }
+        self.end(Ending::Lost);
+        window.upgrade().inspect(|window| window.state.send_modify(|_| {}));
+    }
+
+    /// Whether its bridge has still to say hello.
+    pub fn is_starting(&self) -> bool {
+        self.tab().is_none() && self.ending.borrow().is_none()
+    }
+
+    /// Whether the hub had no room for it.
+    pub fn was_refused(&self) -> bool {
+        self.is_refused.load(Ordering::Relaxed)
+    }
+
+    pub fn has_crashed(&self) -> bool {
+        *self.ending.borrow() == Some(Ending::Crashed)
+    }
+
+    /// Introduces a frame's bridge to that of the page around it.
+    async fn hang(&self, window: &Window, tab: &TabId) -> Result<Framing> {
+        let ready = |state: &super::window::State| {
+            let parent = state.frames.around(&self.frame)?;
+            Some((parent.clone(), parent.tab()?, state.frames.serving(&window.target)?.tab()?))
+        };
+        let (parent, parent_tab, top) = window.until(LOAD_PAGE_TIME, ready).await.ok_or_else(garbled)?;
+        let owner = parent.cdp.call(GetFrameOwner { frame_id: self.frame.clone() }).await?;
+        let resolve = ResolveNode { backend_node_id: owner.backend_node_id, execution_context_id: parent.context };
+        let element = parent.cdp.call(resolve).await?.object.object_id.ok_or_else(garbled)?;
+        let names: Vec<String> = parent.ask("meetFrame", element.clone(), tab.to_string()).await?;
+        let frame = clip(names.first().ok_or_else(garbled)?, 60).replace(char::is_control, " ");
+        *lock(&self.mount) = Some(Mount { parent, element, names });
+        Ok(Framing { parent: parent_tab, top, frame })
+    }
+}
+
+fn garbled() -> vtable_tools::Error {
+    Code::PageError.error("The page around the frame did not answer as its bridge would.")
+}
+
+/// Keeps one more of each class than the page will, so that it knows that some were dropped.
+fn keep_latest(events: &mut Vec<(Instant, Happening)>) {
+    let mut counts = std::collections::HashMap::<(Discriminant<Happening>, Level), usize>::new();
+    events.reverse();
+    events.retain(|(_, happening)| {
+        let level = match happening {
+            Happening::Logged { level, .. } => *level,
+            Happening::Requested { ending, .. } if ending.is_failure() => Level::Error,
+            _ => Level::Log,
+        };
+        let count = counts.entry((discriminant(happening), level)).or_default();
+        *count += 1;
+        *count <= EVENTS_PER_CLASS + 1
+    });
+    events.reverse();
+}

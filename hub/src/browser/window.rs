@@ -1,0 +1,251 @@
+//! One tab or popup of a browser, over all the documents that it loads.
+
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, LazyLock, Mutex};
+use std::time::Duration;
+
+use tokio::sync::watch;
+use tokio::time::timeout;
+use vtable_client::Token;
+use vtable_tools::host::Happening;
+use vtable_tools::wire::Departure;
+use vtable_tools::{Code, TabId};
+
+use super::cdp::Cdp;
+use super::cdp::commands::{
+    AddBinding, AddScript, CloseTarget, DragData, EmulateFocus, EmulateScreen, EnableFetch, EnableLog, EnableNetwork,
+    EnablePage, EnableRuntime, HandleDialog, Resume, SetAutoAttach, SetBypassCsp,
+};
+use super::cdp::events::{BindingCalled, Context, ContextData, DialogOpened, Event, Frame};
+use super::frames::{Document, Frames, Home};
+use super::instance::Kind;
+use super::outpost::Outpost;
+use super::jar::Jar;
+use super::traffic::Traffic;
+use crate::limits::MAX_WINDOWS;
+use crate::lock;
+use crate::tabs::Ending;
+
+const HEADLESS_SIZE: (u32, u32) = (1280, 720);
+const CLOSE_WITHIN: Duration = Duration::from_secs(5);
+
+/// Random, so that no page has something of these names, nor finds them by name.
+static BINDING: LazyLock<String> = LazyLock::new(secret_name);
+pub static PORT: LazyLock<String> = LazyLock::new(secret_name);
+static INJECTED: LazyLock<String> = LazyLock::new(|| {
+    let (injection, bridge) = (include_str!("../../../page-bridge-wasm/js/injection.js"), crate::BRIDGE_SCRIPT);
+    format!("(() => {{\n{injection}\ninject(\"{}\", \"{}\", (HOST) => {{\n{bridge}}});\n}})();", *BINDING, *PORT)
+});
+
+fn secret_name() -> String {
+    format!("_{}", Token::generate().expect("the system has randomness").reveal())
+}
+
+pub struct Window {
+    /// Counts windows from 1.
+    pub number: u32,
+    /// Also the id of its top frame.
+    pub target: String,
+    pub cdp: Cdp,
+    pub jar: Arc<Jar>,
+    pub state: watch::Sender<State>,
+    /// There is one mouse and one keyboard for all of a window's frames.
+    pub hands: tokio::sync::Mutex<()>,
+    traffic: Mutex<Traffic>,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub frames: Frames,
+    pub is_loaded: bool,
+    pub status: Option<usize>,
+    /// Why the top frame shows no page.
+    pub failure: Option<vtable_tools::Error>,
+    pub is_closed: bool,
+    pub bypass_csp: bool,
+    pub accepts_dialogs: bool,
+    /// The hub itself is taking the page away, which it does not let the page refuse.
+    pub is_leaving: bool,
+    /// What the page began to drag with HTML's drag and drop.
+    pub drag: Option<DragData>,
+    /// Those opened since the last action began.
+    pub popups: Vec<u32>,
+    pub opener: Option<u32>,
+    /// The tab of the top frame's last document, whose role the next one takes on.
+    pub last_tab: Option<TabId>,
+    /// The sessions of its frames, each with the frame at its root.
+    pub sessions: Vec<(Cdp, String)>,
+}
+
+impl Window {
+    pub fn new(jar: Arc<Jar>, target: String, cdp: Cdp, state: State) -> Arc<Self> {
+        let shared = jar.browser.shared.clone();
+        let number = shared.last_window.fetch_add(1, Ordering::Relaxed) + 1;
+        let (hands, traffic) = Default::default();
+        let window = Arc::new(Self { number, target, cdp, jar, state: watch::Sender::new(state), hands, traffic });
+        lock(&shared.windows).push(window.clone());
+        window.cdp.tell(EmulateFocus { enabled: true });
+        if window.jar.browser.kind == Kind::Headless {
+            let (width, height) = HEADLESS_SIZE;
+            window.cdp.tell(EmulateScreen { width, height, device_scale_factor: 1, mobile: false });
+        }
+        window.prepare(&window.cdp, &window.target);
+        window
+    }
+
+    /// Sets up the session of the window, or of a frame of it that runs in another process, and lets it run.
+    pub fn prepare(self: &Arc<Self>, cdp: &Cdp, root_frame: &str) {
+        self.jar.browser.route(cdp.session(), self);
+        self.state.send_modify(|state| state.sessions.push((cdp.clone(), root_frame.into())));
+        cdp.tell(EnablePage {});
+        cdp.tell(EnableRuntime {});
+        cdp.tell(EnableLog {});
+        cdp.tell(EnableNetwork { max_total_buffer_size: 0, max_post_data_size: 0 });
+        cdp.tell(SetBypassCsp { enabled: self.state.borrow().bypass_csp });
+        cdp.tell(AddBinding { name: &BINDING });
+        cdp.tell(AddScript { source: &INJECTED });
+        if !self.jar.browser.shared.settings.origins.is_empty() {
+            cdp.tell(EnableFetch::for_documents());
+        }
+        cdp.tell(SetAutoAttach::to("iframe"));
+        cdp.tell(Resume {});
+    }
+
+    pub fn adopt_popup(&self, target: String, cdp: Cdp) {
+        if lock(&self.jar.browser.shared.windows).len() >= MAX_WINDOWS {
+            cdp.tell(Resume {});
+            return self.jar.browser.cdp.tell(CloseTarget { target_id: target });
+        }
+        let state = State { bypass_csp: self.state.borrow().bypass_csp, opener: Some(self.number), ..State::default() };
+        let popup = Self::new(self.jar.clone(), target, cdp, state);
+        self.state.send_modify(|state| state.popups.push(popup.number));
+    }
+
+    /// The tab of a frame's present document, once its bridge answers.
+    pub fn tab_of(&self, frame: &str) -> Option<TabId> {
+        self.state.borrow().frames.serving(frame)?.tab()
+    }
+
+    /// Waits until `look` finds something, or the time is up.
+    pub async fn until<T>(&self, time: Duration, mut look: impl FnMut(&State) -> Option<T>) -> Option<T> {
+        let (mut found, mut state) = (None, self.state.subscribe());
+        let has_found = |state: &State| {
+            found = look(state);
+            found.is_some()
+        };
+        drop(timeout(time, state.wait_for(has_found)).await);
+        found
+    }
+
+    pub async fn close(&self) {
+        self.state.send_modify(|state| state.is_leaving = true);
+        self.jar.browser.cdp.tell(CloseTarget { target_id: self.target.clone() });
+        self.until(CLOSE_WITHIN, |state| state.is_closed.then_some(())).await;
+        self.close_as(Ending::Left(Departure::Unloaded));
+    }
+
+    pub fn detached(&self, session: &str) {
+        if session == self.cdp.session() {
+            return self.close_as(Ending::Left(Departure::Unloaded));
+        }
+        self.state.send_modify(|state| {
+            state.frames.unload(session, None);
+            state.sessions.retain(|(cdp, _)| cdp.session() != session);
+        });
+    }
+
+    pub fn close_as(&self, ending: Ending) {
+        lock(&self.jar.browser.shared.windows).retain(|window| window.number != self.number);
+        self.state.send_modify(|state| {
+            state.frames.outposts().for_each(|outpost| outpost.end(ending));
+            (state.frames, state.is_closed) = (Frames::default(), true);
+        });
+    }
+
+    pub fn hear(self: &Arc<Self>, cdp: &Cdp, event: Event) {
+        let session = cdp.session();
+        self.state.send_modify(|state| match event {
+            Event::FrameAttached(frame) => state.frames.entry(&frame.frame_id).parent = Some(frame.parent_frame_id),
+            // Otherwise it is moving to another process.
+            Event::FrameDetached(frame) if frame.reason == "remove" => state.frames.remove(&frame.frame_id),
+            Event::FrameNavigated(navigated) => self.navigated(state, navigated.frame),
+            Event::Loaded(_) => state.is_loaded |= session == self.cdp.session(),
+            Event::ContextCreated(created) => self.context_created(state, session, created.context),
+            Event::ContextDestroyed(gone) => state.frames.unload(session, Some(gone.execution_context_id)),
+            Event::ContextsCleared(_) => state.frames.unload(session, None),
+            Event::BindingCalled(called) if called.name == *BINDING => self.signalled(state, cdp, called),
+            Event::DialogOpened(dialog) => self.answer(state, cdp, dialog),
+            Event::DragBegan(drag) => state.drag = Some(drag.data),
+            Event::Crashed(_) => self.crashed(state, cdp),
+            other => lock(&self.traffic).hear(state, &self.target, cdp, other),
+        });
+    }
+
+    fn navigated(&self, state: &mut State, Frame { id, parent_id, unreachable_url }: Frame) {
+        let frame = state.frames.entry(&id);
+        (frame.navigation, frame.parent) = (None, parent_id.or(frame.parent.take()));
+        if id == self.target {
+            let cause = lock(&self.traffic).take_failure();
+            state.is_loaded = false;
+            state.failure = unreachable_url.map(|_| super::arrival::did_not_load(&cause));
+        }
+    }
+
+    fn context_created(&self, state: &mut State, session: &str, Context { id, origin, aux_data }: Context) {
+        if let Some(ContextData { is_default: true, frame_id: Some(frame) }) = aux_data {
+            self.jar.note_visit(&origin);
+            let document = Document { session: session.into(), context: id, origin, home: Home::Unknown };
+            state.frames.entry(&frame).document = Some(document);
+        }
+    }
+
+    /// The signals are those of `startHosted` in the loader.
+    fn signalled(self: &Arc<Self>, state: &mut State, cdp: &Cdp, called: BindingCalled) {
+        let Some((frame, document)) = state.frames.in_context(cdp.session(), called.execution_context_id) else { return };
+        let (signal, rest) = called.payload.0.split_once(' ').unwrap_or((&called.payload.0, ""));
+        let is_top = *frame == self.target;
+        match (signal, &document.home) {
+            ("message", Home::Own(outpost)) => outpost.receive(rest),
+            ("shared", Home::Unknown) if !is_top => document.home = Home::Shared,
+            // A service worker can answer a navigation before the browser asks the hub.
+            ("own", Home::Unknown) if is_top && !self.jar.browser.shared.settings.allows(&document.origin) => {
+                document.home = Home::Failed(super::arrival::not_allowed());
+            }
+            ("own", Home::Unknown) => {
+                let outpost = Outpost::start(self, frame, cdp, document.context);
+                if is_top {
+                    lock(&self.traffic).hand_over(&outpost);
+                }
+                document.home = Home::Own(outpost);
+            }
+            ("failed", Home::Own(outpost)) => {
+                outpost.end(Ending::Lost);
+                document.home = Home::Failed(super::arrival::did_not_start(rest));
+            }
+            _ => {}
+        }
+    }
+
+    /// An action's own dialogs are caught in the page. Any other would stop the page until someone answered it.
+    fn answer(&self, state: &State, cdp: &Cdp, DialogOpened { r#type: kind, message, default_prompt, frame_id }: DialogOpened) {
+        let asks_to_leave = kind == "beforeunload";
+        let accepted = state.accepts_dialogs || asks_to_leave && state.is_leaving;
+        cdp.tell(HandleDialog { accept: accepted, prompt_text: default_prompt.unwrap_or_default().0 });
+        let text = if asks_to_leave { "Leave this page?".into() } else { message.0 };
+        if let Some(outpost) = state.frames.serving(frame_id.as_ref().unwrap_or(&self.target)) {
+            outpost.saw(Happening::Dialog { kind, text, accepted });
+            outpost.deliver(None);
+        }
+    }
+
+    fn crashed(&self, state: &mut State, cdp: &Cdp) {
+        let is_top = cdp.session() == self.cdp.session();
+        let is_lost = |outpost: &&Arc<Outpost>| is_top || outpost.cdp.session() == cdp.session();
+        state.frames.outposts().filter(is_lost).for_each(|outpost| outpost.end(Ending::Crashed));
+        state.frames.unload(cdp.session(), None);
+        cdp.abandon(cdp.session());
+        if is_top {
+            state.failure = Some(Code::TabGone.error("The page crashed. browser_open loads it again."));
+        }
+    }
+}

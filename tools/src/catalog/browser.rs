@@ -1,0 +1,50 @@
+//! Tools that run a browser, for pages that nobody has attached.
+
+use crate::TabId;
+use crate::argument::choice;
+use crate::tool::tools;
+
+choice! {
+    /// What `browser_session` is to do.
+    SessionAction { List = "list", Create = "create", Save = "save", Close = "close" }
+}
+
+tools! {
+    /// A call about the browsers that the hub runs.
+    enum BrowserCall in Call::Browser, in_page: false;
+
+    /// Open a page in a browser that the hub runs, and make it the primary. All tools work there, with trusted input.
+    Browses "browser_open" Open {
+        /// http or https.
+        url: String,
+        /// Default: only where there is no screen.
+        headless: Option<bool>,
+        /// From browser_session.
+        session: Option<String>,
+        /// Join the browser at this local DevTools address.
+        cdp_url: Option<String>,
+        /// Turn off the page's Content Security Policy.
+        bypass_csp: Option<bool>,
+        /// Navigate this tab instead of opening one.
+        tab: Option<TabId>,
+    } -> "`tab`, `url`, `title`, the HTTP `status`, `session`, and `frames`: `[{tab, frame}]`, those of other origins."
+
+    /// Keep separate sets of logins for browser_open.
+    Saves "browser_session" Session {
+        /// What to do.
+        action: SessionAction,
+        /// The session. For save and close, default: the only one.
+        name: Option<String>,
+        /// A Playwright storage-state .json in the hub's files folder, to save to or create from.
+        path: Option<String>,
+        /// Replace an existing file.
+        overwrite: bool,
+    } -> "For `list`: `sessions`: `[{name, browser, tabs}]`. Otherwise `name`, and with a file its `path`, the numbers \
+          of `cookies` and `origins`, and `warnings`."
+
+    /// Close tabs that browser_open opened, and their browser. A joined browser is only disconnected.
+    Browses "browser_close" Close {
+        /// Default: all.
+        tab: Option<TabId>,
+    } -> "`closed`: the tabs."
+}
