@@ -6,13 +6,16 @@ use std::time::Duration;
 use serde::Serialize;
 use vtable_client::Token;
 use vtable_client::api::{Caller, Status};
+use vtable_tools::catalog::browser::BrowserCall;
 use vtable_tools::catalog::hub::HubCall;
+use vtable_tools::catalog::page::{BridgeCall, HistoryAction};
 use vtable_tools::files::withhold_paths;
 use vtable_tools::wire::{Arguments, ResultJson, Role};
 use vtable_tools::{Call, Code, Request, Result, TabId};
 
 use crate::browser::Browsers;
 use crate::files::Files;
+use crate::replay::{Recorder, Remarks};
 use crate::tabs::{Order, Tabs};
 use crate::{BrowserSettings, Folder, Origin, Site, VERSION};
 
@@ -41,7 +44,8 @@ pub(crate) struct Hub {
     pub settings: Settings,
     pub tabs: Arc<Tabs>,
     pub browsers: Browsers,
-    files: Files,
+    pub files: Files,
+    pub recorder: Recorder,
 }
 
 #[derive(Serialize)]
@@ -54,7 +58,13 @@ impl Hub {
     pub fn new(settings: Settings) -> Self {
         let files = Files::new(settings.folder.clone(), settings.read_only);
         let tabs = Arc::new(Tabs::new(settings.page_token.clone()));
-        Self { browsers: Browsers::new(settings.browser.clone(), tabs.clone()), tabs, files, settings }
+        Self {
+            browsers: Browsers::new(settings.browser.clone(), tabs.clone()),
+            tabs,
+            files,
+            recorder: Recorder::default(),
+            settings,
+        }
     }
 
     /// Runs a tool. Dropping the future withdraws the call if it has not been sent to its tab.
@@ -73,18 +83,40 @@ impl Hub {
                 self.tabs.make_primary(&attach.tab)?;
                 Ok(json(&Attached { tab: attach.tab, role: Role::Primary }))
             }
-            Call::Browser(call) => self.browsers.handle(call, &self.files).await,
-            _ => self.forward(&request, args, caller).await,
+            Call::Browser(call) => {
+                let result = self.browsers.handle(&call, &self.files).await?;
+                if let BrowserCall::Open(open) = &call {
+                    self.recorder.note_open(self, open, &result).await;
+                }
+                Ok(result)
+            }
+            Call::Page(BridgeCall::History(ref history)) if history.action == HistoryAction::Export => {
+                Ok(json(&self.recorder.export(self, &request, history).await?))
+            }
+            _ => {
+                let (pending, remarks) = self.recorder.begin(self, &request, &args).unzip();
+                let outcome = self.forward(&request, args, caller, remarks.unwrap_or_default()).await;
+                if let Some(pending) = pending {
+                    pending.finish(&outcome);
+                }
+                outcome
+            }
         }
     }
 
     /// Whatever is wrong with a file is found before the page hears of the call.
-    async fn forward(&self, request: &Request, mut args: Arguments, caller: Caller) -> Result<ResultJson> {
+    async fn forward(
+        &self,
+        request: &Request,
+        mut args: Arguments,
+        caller: Caller,
+        remarks: Remarks,
+    ) -> Result<ResultJson> {
         let target = self.files.target(&request.files).await?;
         let image_target = self.files.image_target(&request.files).await?;
         let inputs = self.files.read(&request.files).await?;
         withhold_paths(request.tool, &mut args);
-        let order = Order { inputs, ..Order::new(request, args, caller) };
+        let order = Order { inputs, remarks, ..Order::new(request, args, caller) };
         let answer = self.browsers.forward(request, order, self.files.full_paths(&request.files)?).await?;
         match (target, image_target) {
             (Some(target), _) => Ok(json(&self.files.save(target, answer).await?.within(request.max_bytes))),

@@ -39,6 +39,16 @@ pub const MAX_WINDOWS: usize = 16;
 pub const MAX_SESSIONS: usize = 16;
 /// A saved login.
 pub const MAX_LOGIN_BYTES: usize = 32 << 20;
+/// How long a replay's step is tried again while the page may still be loading.
+pub const STEP_PATIENCE: Duration = Duration::from_secs(10);
+/// Tabs whose calls are remembered for a replay. More than can be connected, so that no open tab's are forgotten.
+pub const MAX_RECORDINGS: usize = 2 * MAX_TABS;
+/// The calls of one recording.
+pub const MAX_RECORDED_CALLS: usize = 1000;
+/// Their size as JSON.
+pub const MAX_RECORDED_BYTES: usize = 1 << 20;
+/// What one recorded step may expect: room for a result of the default size.
+pub const MAX_EXPECTED_BYTES: usize = 20_000;
 
 const _: () = assert!(
     QUEUE_TIME.as_secs() + LOAD_TIME.as_secs() + REPLY_TIME.as_secs() + 2 * FILE_TIME.as_secs()

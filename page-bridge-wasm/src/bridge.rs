@@ -12,7 +12,7 @@ use crate::js::{self, Js};
 use crate::profile::{Profile, Profiles};
 use crate::reply::{Json, Reply};
 use crate::turn::Turn;
-use crate::{transfer, ui, vtable, watch};
+use crate::{portable, transfer, ui, vtable, watch};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Status {
@@ -114,6 +114,7 @@ impl Bridge {
                 .call("parse", (serde_json::Value::from(args.clone()).to_string(),))?;
             notify(&watcher.on_call, (Js::object([("tool", tool.into()), ("args", args.into())]),));
         }
+        turn.remark(|| portable::remark_on(&request.call, self));
         let reply = Reply { tab: self.tab.clone(), max_bytes: request.max_bytes };
         match request.call {
             Call::Vtable(call) => vtable::handle(call, self, turn, &reply).await,

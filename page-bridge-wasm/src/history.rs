@@ -12,6 +12,7 @@ use vtable_tools::{Code, Result, clip};
 
 use crate::js::Js;
 use crate::reply::{Json, Reply, first};
+use crate::transfer::needs_hub;
 use crate::turn::Turn;
 use crate::value::Value;
 
@@ -204,6 +205,10 @@ impl History {
     pub fn handle(&self, args: &Args, reply: &Reply) -> Result<Json> {
         let (edit, offset) = (args.edit.as_deref(), args.offset.map_or(0, |offset| offset.get()));
         match (args.action, edit) {
+            (HistoryAction::Export, _) => Err(needs_hub()),
+            _ if args.path.is_some() || args.overwrite => {
+                Err(Code::BadArguments.error("`path` and `overwrite` are for export."))
+            }
             (HistoryAction::List, None) => self.list(offset, reply),
             (HistoryAction::List, Some(edit)) => list_changes(&self.entry(edit)?, offset, reply),
             (HistoryAction::Undo, _) => self.turn(edit, State::Undone, reply),

@@ -15,6 +15,7 @@ mod input;
 mod js;
 mod link;
 mod picture;
+mod portable;
 mod profile;
 mod reply;
 mod sql;

@@ -5,6 +5,8 @@ use std::rc::Rc;
 
 use futures_util::future::{Either, select};
 use vtable_tools::limits::CALL_TIME;
+use vtable_tools::remark::Remark;
+use vtable_tools::wire::CallId;
 use vtable_tools::{Code, Error, Result};
 
 use crate::host::Host;
@@ -20,17 +22,35 @@ pub struct Turn {
     pub host: Option<Host>,
     deadline: f64,
     given_up: Rc<Cell<bool>>,
+    /// The hub's id for the call, if it came from there.
+    pub call: Option<CallId>,
 }
 
 impl Turn {
     /// Whoever holds `given_up` sets it once the caller has been told that no answer will come.
     pub fn new(client: String, given_up: Rc<Cell<bool>>) -> Self {
-        Self { client, transfer: None, host: None, deadline: js::now() + CALL_TIME.as_millis() as f64, given_up }
+        Self {
+            client,
+            transfer: None,
+            host: None,
+            deadline: js::now() + CALL_TIME.as_millis() as f64,
+            given_up,
+            call: None,
+        }
     }
 
     /// The last check before a call changes anything, so that a call that timed out never runs later.
     pub fn may_commit(&self) -> Result<()> {
         if pulse() > self.deadline || self.given_up.get() { Err(out_of_time()) } else { Ok(()) }
+    }
+
+    /// Tells the hub what it needs to record the call. With no hub to hear it, it is not worked out.
+    pub fn remark(&self, remark: impl FnOnce() -> Option<Remark>) {
+        if let Some(id) = self.call
+            && let Some(remark) = remark()
+        {
+            link::remark(id, remark);
+        }
     }
 
     /// Awaits `work` until the deadline.

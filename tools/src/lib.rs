@@ -9,6 +9,7 @@ pub mod host;
 pub mod image;
 pub mod limits;
 pub mod reference;
+pub mod remark;
 mod request;
 mod tool;
 pub mod wire;

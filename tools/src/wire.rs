@@ -11,6 +11,7 @@ use serde_json::{Map, Value};
 use crate::Error;
 use crate::files::{InputTable, RawFile, Series};
 use crate::host::{Seen, Service};
+use crate::remark::Remark;
 
 /// Raised when a page and a hub of different versions would misunderstand each other.
 pub const PROTOCOL: u32 = 1;
@@ -183,6 +184,13 @@ pub enum ToHub {
         id: CallId,
         /// The result, which holds `tab`, or the error.
         outcome: Outcome,
+    },
+    /// What the hub needs to record the running call. It comes before the page acts.
+    Remark {
+        /// From the call.
+        id: CallId,
+        /// What.
+        remark: Remark,
     },
     /// The page is about to close the socket.
     Leaving(Departure),

@@ -114,11 +114,13 @@ impl Browsers {
         Self { sessions: Sessions::new(shared.clone()).into(), shared }
     }
 
-    pub async fn handle(&self, call: BrowserCall, files: &Files) -> Result<ResultJson> {
+    pub async fn handle(&self, call: &BrowserCall, files: &Files) -> Result<ResultJson> {
         match call {
-            BrowserCall::Open(args) => self.open(&args).await.map(|opened| json(&opened)),
-            BrowserCall::Session(args) => self.sessions.lock().await.handle(&args, files).await,
-            BrowserCall::Close(args) => self.close(args.tab.as_ref()).await.map(|closed| json(&Closed { closed })),
+            BrowserCall::Open(args) => self.open(args).await.map(|opened| json(&opened)),
+            BrowserCall::Session(args) => self.sessions.lock().await.handle(args, files).await,
+            BrowserCall::Close(args) => {
+                self.close(args.tab.as_ref()).await.map(|closed| json(&Closed { closed }))
+            }
         }
     }
 
@@ -138,6 +140,11 @@ impl Browsers {
             Some(label) => window.frame_tabs().into_iter().find(|own| own.frame == *label).map(|own| own.tab),
             None => window.tab_of(&window.target),
         }
+    }
+
+    /// The window that opened a tab's window, if that is a popup.
+    pub fn opener_of(&self, tab: &TabId) -> Option<u32> {
+        self.find(tab)?.0.state.borrow().opener
     }
 
     /// The saved login that a tab's session was created from.

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod config;
+mod run;
 mod serve;
 mod snippet;
 mod status;
@@ -54,6 +55,8 @@ enum Command {
         #[arg(default_value = "{}")]
         json: String,
     },
+    /// Play a replay file in a browser; exits with 1 if a step fails, and 2 if it can't run
+    Run(run::Options),
     /// Show the tabs and their roles, or why none is connected
     Status,
     /// Print the script tag, the bookmarklet and the console line that attach a page
@@ -78,6 +81,7 @@ impl Options {
         );
         let output = match command {
             Command::Call { tool, json } => return call(&target.client(), &tool, &json).await,
+            Command::Run(options) => return Ok(run::run(options).await),
             Command::Status => status::report(&target.client()).await?,
             Command::Snippet => snippet::all(target).await?,
             Command::Config { client } => config::registration(client, target.address())?,

@@ -7,6 +7,7 @@ mod image;
 mod inputs;
 mod login;
 mod read;
+mod replay;
 mod write;
 
 use std::sync::Arc;
@@ -200,20 +201,30 @@ async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + '
 }
 
 impl Saved {
-    /// The file is written by now, so a result that is too long is shortened rather than refused.
-    pub fn within(mut self, max_bytes: usize) -> Self {
-        let fits = |saved: &Self| serde_json::to_vec(saved).is_ok_and(|json| json.len() <= max_bytes);
-        if !fits(&self) {
-            self.full_path = None;
-        }
-        let all = self.warnings.len();
-        for kept in (0..all).rev() {
-            if fits(&self) {
-                break;
-            }
-            self.warnings.truncate(kept);
-            self.warnings.push(format!("{} more did not fit in max_bytes.", all - kept));
-        }
-        self
+    pub fn within(self, max_bytes: usize) -> Self {
+        shortened(self, max_bytes, |saved| (&mut saved.full_path, &mut saved.warnings))
     }
+}
+
+/// The file is written by now, so a result that is too long is shortened rather than refused. `spare` gives its
+/// full path and its warnings.
+pub fn shortened<T: Serialize>(
+    mut result: T,
+    max_bytes: usize,
+    spare: impl Fn(&mut T) -> (&mut Option<String>, &mut Vec<String>),
+) -> T {
+    let fits = |result: &T| serde_json::to_vec(result).is_ok_and(|json| json.len() <= max_bytes);
+    if !fits(&result) {
+        *spare(&mut result).0 = None;
+    }
+    let all = spare(&mut result).1.len();
+    for kept in (0..all).rev() {
+        if fits(&result) {
+            break;
+        }
+        let warnings = spare(&mut result).1;
+        warnings.truncate(kept);
+        warnings.push(format!("{} more did not fit in max_bytes.", all - kept));
+    }
+    result
 }

@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use serde_json::value::RawValue;
 use vtable_tools::limits::{ANSWER_WITHIN, HEARTBEAT, SILENCE};
+use vtable_tools::remark::Remark;
 use vtable_tools::wire::{CallId, InputPart, Outcome, PageCall, PageTime, Role, ToPage};
 use vtable_tools::{Effect, TabId};
 
@@ -107,6 +108,12 @@ impl Dispatcher {
     /// Sends a message with the next [`Self::advance`].
     pub fn tell(&mut self, message: ToPage) {
         self.outbox.push(message);
+    }
+
+    pub fn remark(&self, id: CallId, remark: Remark) {
+        if let Some((job, _)) = self.current.as_ref().filter(|current| is_running(current, id)) {
+            job.order.remarks.add(remark);
+        }
     }
 
     /// A reply to a call that is not running is late, and is ignored.

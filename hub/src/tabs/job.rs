@@ -14,6 +14,7 @@ use vtable_tools::{Code, Error, Request, Result, TabId, Tool};
 use super::Ending;
 use crate::files::Inputs;
 use crate::limits::{LOAD_TIME, MAX_CALLS_ASIDE, MAX_WAITING_CALLS, QUEUE_TIME, REPLY_TIME};
+use crate::replay::Remarks;
 
 /// What the hub needs to know of a checked call in order to forward it.
 pub struct Order {
@@ -25,6 +26,7 @@ pub struct Order {
     pub inputs: Inputs,
     /// Whether the page is to send the content of a file.
     pub saves: bool,
+    pub remarks: Remarks,
     /// Only in the hub's own browser.
     pub attendant: Option<Arc<dyn Attendant>>,
 }
@@ -50,13 +52,23 @@ impl Order {
     pub fn new(request: &Request, args: Arguments, caller: Caller) -> Self {
         let Request { tool, max_bytes, .. } = *request;
         let (may_change_page, saves) = (request.may_change_page(), request.files.output.is_some());
-        Self { tool, args, caller, may_change_page, max_bytes, inputs: Inputs::default(), saves, attendant: None }
+        Self {
+            tool,
+            args,
+            caller,
+            may_change_page,
+            max_bytes,
+            inputs: Inputs::default(),
+            saves,
+            remarks: Remarks::default(),
+            attendant: None,
+        }
     }
 
     /// A copy of an order that has no files.
     pub fn again(&self) -> Self {
         let (args, caller, attendant) = (self.args.clone(), self.caller.clone(), self.attendant.clone());
-        Self { args, caller, attendant, inputs: Inputs::default(), ..*self }
+        Self { args, caller, attendant, remarks: self.remarks.clone(), inputs: Inputs::default(), ..*self }
     }
 }
 

@@ -107,10 +107,13 @@ impl Link {
             }
             ToHub::Working => {}
             ToHub::Output { id, part } => dispatcher.output(id, part),
-            ToHub::Ask { id, serial, service } => match dispatcher.attendant(id).filter(|_| self.service.is_none()) {
-                Some(attendant) => self.service = Some((serial, tokio::spawn(attendant.serve(service)))),
-                None => dispatcher.tell(ToPage::Served { serial, error: Some(not_served()) }),
-            },
+            ToHub::Ask { id, serial, service } => {
+                match dispatcher.attendant(id).filter(|_| self.service.is_none()) {
+                    Some(attendant) => self.service = Some((serial, tokio::spawn(attendant.serve(service)))),
+                    None => dispatcher.tell(ToPage::Served { serial, error: Some(not_served()) }),
+                }
+            }
+            ToHub::Remark { id, remark } => dispatcher.remark(id, remark),
             ToHub::Reply { id, outcome } => dispatcher.reply(id, outcome),
             ToHub::Leaving(departure) => return Err(Ending::Left(departure)),
             ToHub::Hello { .. } => return Err(Ending::Garbled),

@@ -10,7 +10,8 @@ use futures_channel::mpsc::{UnboundedReceiver, unbounded};
 use futures_util::StreamExt;
 use futures_util::future::{AbortHandle, Abortable, select};
 use vtable_tools::Result;
-use vtable_tools::wire::{Departure, Role};
+use vtable_tools::remark::Remark;
+use vtable_tools::wire::{CallId, Departure, Role, ToHub};
 use wasm_bindgen_futures::spawn_local;
 
 use crate::bridge::{Bridge, Status};
@@ -85,6 +86,12 @@ fn leave(departure: Departure) {
 pub fn show_life(now: f64) {
     if let Some(socket) = current_socket() {
         socket.show_life(now);
+    }
+}
+
+pub fn remark(id: CallId, remark: Remark) {
+    if let Some(socket) = current_socket() {
+        socket.send(&ToHub::Remark { id, remark });
     }
 }
 

@@ -135,6 +135,7 @@ impl Socket {
             let given_up = Rc::default();
             self.calls.borrow_mut().push(Rc::downgrade(&given_up));
             let mut turn = Turn::new(call.client, given_up);
+            turn.call = Some(call.id);
             turn.transfer = Some(transfer.clone());
             turn.host = super::is_hosted().then(|| Host::new(self.clone(), call.id));
             bridge.execute(&call.tool, &call.args, &turn).await
@@ -160,7 +161,7 @@ impl Socket {
         served.await.unwrap_or_else(lost).map_or(Ok(()), Err)
     }
 
-    fn send(&self, message: &ToHub) {
+    pub fn send(&self, message: &ToHub) {
         const OPEN: usize = 1;
         let now = js::now();
         if now - self.last_sent.replace(now) > SILENCE.as_millis() as f64 - SILENCE_MARGIN_MS {

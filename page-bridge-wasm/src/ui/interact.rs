@@ -2,19 +2,20 @@
 
 use serde::Serialize;
 use vtable_tools::catalog::ui::{Gesture, Interact};
+use vtable_tools::remark::is_ref;
 use vtable_tools::{Code, Error, Result};
 
 use super::controls::{choose, field_for, fill, take_focus};
 use super::entry::{Entry, value_of};
 use super::locator::{Description, Locator};
+use super::portable::remark_on_field;
 use super::reach::{Reached, is_disabled, reach, spot_in_sight, surface};
-use super::refs::Refs;
 use super::select::{combobox_of, widget_of};
 use super::upload::Receiver;
 use crate::action::Action;
 use crate::bridge::Bridge;
 use crate::dom::geometry::{Point, viewport};
-use crate::dom::tree::{self, is_shown};
+use crate::dom::tree::{self, is_shown, is_text_field};
 use crate::dom::{describe, matches};
 use crate::input::focus::{FOCUSABLE, focused};
 use crate::input::{Button, Chord};
@@ -70,7 +71,14 @@ pub async fn handle(args: &Interact, bridge: &Bridge, turn: &Turn, reply: &Reply
     };
     let call = Call { args, bridge, timeout_ms, files };
     turn.may_commit()?;
-    let (plan, element) = call.plan().await?;
+    let planned = call.plan().await;
+    remark_on_field(args, bridge, turn, || match &planned {
+        Ok((Plan::Fill(field, _) | Plan::Press(Some(field), _), _)) => Some(field.clone()),
+        Ok((_, element)) => element.clone(),
+        // A replay repeats the app's refusals too.
+        Err(_) => call.locator().ok()??.find(bridge).ok().filter(is_text_field),
+    });
+    let (plan, element) = planned?;
     let before = element.as_ref().map(|element| Entry::of(bridge, element));
     turn.may_commit()?;
     let action = Action::begin(bridge, turn, args.accept_dialog)?;
@@ -210,7 +218,7 @@ impl<'a> Call<'a> {
 
     async fn drop_target(&self) -> Result<Option<Js>> {
         let value = Some(self.value()?);
-        let description = match value.is_some_and(Refs::is_ref) {
+        let description = match value.is_some_and(is_ref) {
             _ if self.drag_offset().is_some() => return Ok(None),
             true => Description { r#ref: value, ..Description::default() },
             false => Description { css: value, frame: self.args.frame.as_deref(), ..Description::default() },

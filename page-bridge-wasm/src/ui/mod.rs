@@ -7,6 +7,7 @@ mod interact;
 mod layer;
 pub mod locator;
 mod naming;
+pub mod portable;
 pub mod reach;
 mod refs;
 mod roles;

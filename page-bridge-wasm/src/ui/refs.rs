@@ -29,10 +29,6 @@ fn deref(weak: &Js) -> Option<Js> {
 }
 
 impl Refs {
-    pub fn is_ref(name: &str) -> bool {
-        number_in(name).is_some()
-    }
-
     pub fn of(&self, element: &Js) -> String {
         let key = element.raw().unchecked_ref();
         let number = Js::of(self.numbers.get(key)).index().unwrap_or_else(|| {

@@ -6,7 +6,7 @@ use crate::tool::tools;
 
 choice! {
     /// What `page_history` is to do.
-    HistoryAction { List = "list", Undo = "undo", Redo = "redo" }
+    HistoryAction { List = "list", Undo = "undo", Redo = "redo", Export = "export" }
 }
 
 tools! {
@@ -14,7 +14,7 @@ tools! {
     enum BridgeCall in Call::Page, in_page: true;
 
     /// List, undo or redo the edits made through these tools in a tab. All or nothing: refuses with `conflict`
-    /// if someone has changed one of the cells since.
+    /// if someone has changed one of the cells since. export: save the tab's calls as a test for `vtable-hub run`.
     Writes "page_history" History {
         /// What to do.
         action: HistoryAction,
@@ -22,7 +22,12 @@ tools! {
         edit: Option<String>,
         /// With list: entries or changes to skip.
         offset: Option<Int<0>>,
+        /// With export: a .json in the hub's files folder.
+        path: Option<String>,
+        /// Replace an existing file.
+        overwrite: bool,
     } -> "For `list`: `edits`, newest first, each with `edit`, `who`, `when`, `tool`, `state` (`applied` or \
           `undone`), what it did and a sample of `changes` (`before`, `after`); with `edit`, all of that edit's \
-          `changes`, paged by `next_offset`. For `undo` and `redo`: `edit`, `state`, and the keys of `vtable_edit`."
+          `changes`, paged by `next_offset`. For `undo` and `redo`: `edit`, `state`, and the keys of `vtable_edit`. \
+          For `export`: `path`, `full_path`, `steps`, and `warnings`: what was left out or may not last."
 }

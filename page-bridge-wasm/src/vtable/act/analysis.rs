@@ -175,6 +175,15 @@ fn sample(all: &[Found]) -> Vec<Found> {
     sample
 }
 
+/// The table, the cell and the name of the target that an analysis found at `point`.
+pub fn target_at(bridge: &Bridge, analysis_id: &str, point: Point) -> Option<(String, Cell, String)> {
+    let analyses = bridge.cells.analyses.0.borrow();
+    let kept = analyses.1.iter().find(|kept| kept.id == analysis_id)?;
+    let found = kept.targets.iter().find(|found| found.point.distance_to(point) <= SAME_POINT)?;
+    // A long label was cut, and its start finds it too.
+    Some((kept.table.clone(), found.at, found.target.trim_end_matches('…').into()))
+}
+
 /// Refuses unless the target that an analysis found at `point` is still there, for the same record.
 pub fn recheck_point(bridge: &Bridge, analysis_id: &str, point: Point) -> Result<()> {
     let stale = |why: &str| {

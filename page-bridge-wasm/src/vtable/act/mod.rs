@@ -5,6 +5,7 @@ mod analysis;
 mod click;
 mod drop_files;
 mod info;
+pub mod portable;
 mod screenshot;
 pub mod target;
 mod typing;

@@ -42,6 +42,13 @@ impl Grid {
         Some(index + if self.is_transposed() { 0 } else { self.row_number_columns() })
     }
 
+    /// The title or key of a column that shows no field.
+    pub fn name_of_line(&self, line: usize) -> Option<String> {
+        let index = line.checked_sub(if self.is_transposed() { 0 } else { self.row_number_columns() })?;
+        let define = self.layout().get("columnObjects").items().nth(index)?.get("define");
+        Some(title_of(&define)).filter(|title| !title.is_empty()).or_else(|| define.get("key").string())
+    }
+
     /// The cell, or the merged range that it is part of.
     pub fn extent(&self, at: Cell) -> Block {
         self.merge_at(at).ok().flatten().unwrap_or(Block { col: at.col, row: at.row, width: 1, height: 1 })

@@ -1,0 +1,180 @@
+//! Remembers the calls made in each tab, so that `page_history` can write them as a replay.
+
+mod entry;
+mod expectation;
+mod journal;
+mod recording;
+
+use std::mem;
+use std::sync::{Arc, Mutex};
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use vtable_tools::catalog::browser::Open;
+use vtable_tools::catalog::page::History;
+use vtable_tools::remark::Remark;
+use vtable_tools::wire::{Arguments, ResultJson};
+use vtable_tools::{Code, Request, Result, TabId};
+
+use self::entry::Entry;
+use self::expectation::items;
+use self::journal::{Home, Journal};
+use self::recording::Start;
+use crate::files::shortened;
+use crate::hub::Hub;
+use crate::limits::MAX_RECORDINGS;
+use crate::lock;
+
+/// A page has no more than this to say of one call.
+const MAX_REMARKS: usize = 4;
+
+#[derive(Default)]
+pub struct Recorder(Mutex<Journal>);
+
+/// Shared with a call's job, because they count however the job ends.
+#[derive(Clone, Default)]
+pub struct Remarks(Arc<Mutex<Vec<Remark>>>);
+
+impl Remarks {
+    pub fn add(&self, remark: Remark) {
+        let mut remarks = lock(&self.0);
+        if remarks.len() < MAX_REMARKS {
+            remarks.push(remark);
+        }
+    }
+}
+
+/// A call to a page that has begun.
+pub struct Pending<'a> {
+    hub: &'a Hub,
+    tool: &'static str,
+    args: Arguments,
+    home: Home,
+    frame: Option<String>,
+    is_in_doubt: bool,
+    remarks: Remarks,
+}
+
+/// The result of an export.
+#[derive(Serialize)]
+pub struct Exported<'a> {
+    tab: &'a TabId,
+    path: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    full_path: Option<String>,
+    steps: usize,
+    warnings: Vec<String>,
+}
+
+/// With the frame of another origin that the tab is, if it is one.
+fn home_of(hub: &Hub, tab: &TabId) -> (Home, Option<String>) {
+    match hub.browsers.place_of(tab) {
+        Some(place) => (Home::Window(place.window), place.frame),
+        None => (Home::Tab(tab.clone()), None),
+    }
+}
+
+fn tab_in(result: &Value) -> Option<TabId> {
+    result["tab"].as_str()?.to_owned().try_into().ok()
+}
+
+fn open_homes(hub: &Hub) -> Vec<Home> {
+    hub.tabs.sessions().tabs.iter().map(|session| home_of(hub, &session.tab).0).collect()
+}
+
+impl Recorder {
+    /// None if there is no such tab, for which the call is about to be refused.
+    pub fn begin<'a>(
+        &self,
+        hub: &'a Hub,
+        request: &Request,
+        args: &Arguments,
+    ) -> Option<(Pending<'a>, Remarks)> {
+        let tab = request.tab.clone().or_else(|| hub.tabs.primary())?;
+        let url = hub.tabs.page_of(&tab)?.url;
+        let (home, frame) = home_of(hub, &tab);
+        // A popup may open long after the action that caused it.
+        if let Some(opener) = hub.browsers.opener_of(&tab) {
+            lock(&self.0).adopt(&Home::Window(opener), home.clone());
+        }
+        if !lock(&self.0).knows(&home) {
+            let open = open_homes(hub);
+            lock(&self.0).start(home.clone(), Start { url, ..Start::default() }, &open);
+        }
+        let (tool, args, is_in_doubt) = (request.tool.name, args.clone(), request.may_change_page());
+        let remarks = Remarks::default();
+        Some((Pending { hub, tool, args, home, frame, is_in_doubt, remarks: remarks.clone() }, remarks))
+    }
+
+    /// Takes note of a `browser_open` that worked.
+    pub async fn note_open(&self, hub: &Hub, open: &Open, result: &ResultJson) {
+        let Some(tab) = serde_json::from_str(result.get()).ok().as_ref().and_then(tab_in) else { return };
+        let (login, open_homes) = (hub.browsers.login_of(&tab).await, open_homes(hub));
+        let (home, bypass_csp) = (home_of(hub, &tab).0, open.bypass_csp == Some(true));
+        let mut journal = lock(&self.0);
+        if journal.knows(&home) {
+            journal.navigate(&home, &open.url, bypass_csp);
+        } else {
+            journal.start(home, Start { url: open.url.clone(), login, bypass_csp }, &open_homes);
+        }
+    }
+
+    /// `page_history`'s export. The tab may have gone.
+    pub async fn export<'a>(
+        &self,
+        hub: &Hub,
+        request: &'a Request,
+        args: &'a History,
+    ) -> Result<Exported<'a>> {
+        let (Some(tab), Some(path), None, None) = (&request.tab, &args.path, &args.edit, args.offset) else {
+            return Err(Code::BadArguments
+                .error("export needs `path`, as in orders.replay.json, and takes no `edit` or `offset`."));
+        };
+        let home = home_of(hub, tab).0;
+        let recorded = lock(&self.0).recording_of(&home).map(|recording| recording.to_replay(path));
+        let (replay, warnings) = recorded.ok_or_else(|| {
+            Code::NotFound.error(format!(
+                "The hub has recorded no call in tab {tab}. It remembers the latest {MAX_RECORDINGS} tabs, until it stops."
+            ))
+        })?;
+        if replay.steps.is_empty() {
+            return Err(Code::NotFound.error(
+                format!(
+                    "No call in tab {tab} makes a step. Query, click or type first. {}",
+                    warnings.join(" ")
+                )
+                .trim_end(),
+            ));
+        }
+        let full_path = Some(hub.files.save_replay(path, replay.to_bytes(), args.overwrite).await?);
+        let exported = Exported { tab, path, full_path, steps: replay.steps.len(), warnings };
+        Ok(shortened(exported, request.max_bytes, |it| (&mut it.full_path, &mut it.warnings)))
+    }
+}
+
+impl Pending<'_> {
+    pub fn finish(mut self, outcome: &Result<ResultJson>) {
+        self.is_in_doubt = false;
+        let outcome = outcome.as_ref().map(|result| serde_json::from_str(result.get()).unwrap_or(json!({})));
+        let (mut args, remarks) = (mem::take(&mut self.args), mem::take(&mut *lock(&self.remarks.0)));
+        let popups = outcome.iter().flat_map(|result| items(result, "opened"));
+        let popups: Vec<_> = popups.filter_map(tab_in).map(|popup| home_of(self.hub, &popup).0).collect();
+        let mut journal = lock(&self.hub.recorder.0);
+        if let (Ok(result), Some(recording)) = (&outcome, journal.recording_of(&self.home)) {
+            recording.follow_edits(&mut args, result);
+        }
+        if let Some(entry) = Entry::of(self.tool, args, outcome.as_ref().map_err(|error| *error), remarks) {
+            journal.add(&self.home, self.frame.take(), entry);
+        }
+        popups.into_iter().for_each(|popup| journal.adopt(&self.home, popup));
+    }
+}
+
+impl Drop for Pending<'_> {
+    fn drop(&mut self) {
+        if self.is_in_doubt {
+            let entry = Entry::left_out(self.tool, "its caller hung up, and it may or may not have run");
+            lock(&self.hub.recorder.0).add(&self.home, None, entry);
+        }
+    }
+}
