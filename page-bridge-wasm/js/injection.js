@@ -7,9 +7,10 @@
  * @param {(host: Host) => void} load
  */
 function inject(binding, port, load) {
-  const signal = Reflect.get(window, binding);
-  Reflect.deleteProperty(window, binding);
-  // A popup's first, blank document hands its window on to the next one, so a bridge started there would be stale.
+  // A popup's first, blank document hands its window on to the next one, which then needs the binding.
   const isPage = window === window.top ? location.protocol.startsWith("http") : location.protocol !== "chrome-error:";
-  if (isPage && signal) load({ signal, expose: (value) => Object.defineProperty(window, port, { value }) });
+  const signal = Reflect.get(window, binding);
+  if (!isPage || !signal) return;
+  Reflect.deleteProperty(window, binding);
+  load({ signal, expose: (value) => Object.defineProperty(window, port, { value }) });
 }

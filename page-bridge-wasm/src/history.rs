@@ -329,7 +329,10 @@ mod tests {
         let reply = Reply { tab: "t".to_owned().try_into().unwrap(), max_bytes: 500 };
         let act = move |action, edit: Option<&str>| {
             history
-                .handle(&Args { action, edit: edit.map(Into::into), offset: None }, &reply)
+                .handle(
+                    &Args { action, edit: edit.map(Into::into), offset: None, path: None, overwrite: false },
+                    &reply,
+                )
                 .err()
                 .map(|error| error.code)
         };

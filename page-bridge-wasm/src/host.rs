@@ -73,7 +73,9 @@ pub fn meet_frame(frame: JsValue, tab: JsValue) -> Vec<String> {
 pub async fn ask_about_frame(frame: JsValue, question: JsValue) -> String {
     let frame = Js::of(frame);
     let answer = match serde_json::from_str(&Js::of(question).text()) {
-        Ok(FrameQuestion::Reach(point)) => reach(&frame, Rect::from(point).at(0.0, 0.0)).await.map(Area::from),
+        Ok(FrameQuestion::Reach(point)) => {
+            reach(&frame, Rect::from(point).at(0.0, 0.0)).await.map(Area::from)
+        }
         Ok(FrameQuestion::Locate(area)) => locate(&frame, area.into()).map(Area::from),
         Ok(FrameQuestion::HasFocus) => has_focus(&frame).await.map(|()| Area::default()),
         Err(error) => Err(Code::BadArguments.error(error.to_string())),
@@ -82,9 +84,11 @@ pub async fn ask_about_frame(frame: JsValue, question: JsValue) -> String {
 }
 
 fn locate(frame: &Js, inner: Rect) -> Result<Rect> {
-    let mut bounds = frames_around(frame).chain([frame.clone()]).map(|frame| rect_of(&frame)).chain([viewport()]);
+    let mut bounds =
+        frames_around(frame).chain([frame.clone()]).map(|frame| rect_of(&frame)).chain([viewport()]);
     let in_sight = bounds.try_fold(Mapping::out_of_frame(frame).rect(inner), Rect::intersection);
-    in_sight.ok_or_else(|| Code::Covered.error(format!("The frame {} is out of sight.", quoted(&label(frame)))))
+    in_sight
+        .ok_or_else(|| Code::Covered.error(format!("The frame {} is out of sight.", quoted(&label(frame)))))
 }
 
 async fn reach(frame: &Js, inner: Point) -> Result<Point> {
@@ -97,7 +101,10 @@ async fn reach(frame: &Js, inner: Point) -> Result<Point> {
             let window = frames_around(&around).next().map_or_else(viewport, |frame| rect_of(&frame));
             let (point, middle) = (outer(), if is_root { window } else { rect_of(&around) }.at(0.5, 0.5));
             let (left, top) = ((point.x - middle.x).into(), (point.y - middle.y).into());
-            around.call("scrollBy", (Js::object([("left", left), ("top", top), ("behavior", "instant".into())]),))?;
+            around.call(
+                "scrollBy",
+                (Js::object([("left", left), ("top", top), ("behavior", "instant".into())]),),
+            )?;
             if met().as_ref() == Some(frame) {
                 break;
             }

@@ -38,6 +38,14 @@ test("every kind of action arrives as trusted events", async (t) => {
   assert.deepEqual(await page.evaluate(held), ["box", "Hello", "Hello"]);
 });
 
+test("the user's clipboard is not pasted", async (t) => {
+  const page = await stage.open(stage.site.add(`<input aria-label="Name" onpaste="window.pasted = true">`), t);
+  for (const value of ["Control+V", "Meta+v", "Shift+Insert"]) {
+    await assert.rejects(page.call("ui_interact", { action: "press", name: "Name", value }), { code: "denied" });
+  }
+  assert.equal(await page.evaluate(() => window.pasted), undefined);
+});
+
 test("a page gets input only while it serves an action", async (t) => {
   // The page listens in on the link, and asks for a click in the name of each call that it sees.
   const spy = `const dispatch = EventTarget.prototype.dispatchEvent;

@@ -93,9 +93,8 @@ impl Picture {
 /// The scale to try after one whose best encoding took `taken` bytes of `room`. An error once `least` has failed.
 pub fn smaller_scale(scale: f64, least: f64, taken: usize, room: usize) -> Result<f64, Error> {
     if scale <= least {
-        return Err(
-            Code::TooLarge.error("No useful picture fits in max_bytes. Raise it, or picture one cell or a box.")
-        );
+        return Err(Code::TooLarge
+            .error("No useful picture fits in max_bytes. Raise it, or picture one cell or a box."));
     }
     // The size goes roughly with the area.
     Ok((scale * (room as f64 / taken as f64).sqrt().clamp(0.5, 0.9)).max(least))

@@ -116,7 +116,10 @@ impl Tool {
         }
         let annotations = Annotations {
             read_only_hint: matches!(self.effect, Effect::Reads | Effect::Waits),
-            destructive_hint: matches!(self.effect, Effect::Saves | Effect::Browses | Effect::Acts | Effect::Writes),
+            destructive_hint: matches!(
+                self.effect,
+                Effect::Saves | Effect::Browses | Effect::Acts | Effect::Writes
+            ),
             idempotent_hint: !matches!(self.effect, Effect::Browses | Effect::Acts | Effect::Writes),
             open_world_hint: self.effect == Effect::Browses,
         };

@@ -65,7 +65,8 @@ impl Window {
 
     /// A frame that has left the page is stood in for by the page.
     fn outcome(&self, state: &State, frame: &str) -> Option<Result<TabId>> {
-        let frame = if state.frames.lineage(frame).any(|(id, _)| *id == self.target) { frame } else { &self.target };
+        let frame =
+            if state.frames.lineage(frame).any(|(id, _)| *id == self.target) { frame } else { &self.target };
         if state.is_closed {
             return Some(Err(Code::TabGone.error("The tab has closed, or its browser has crashed.")));
         }
@@ -86,8 +87,11 @@ impl Window {
 pub fn did_not_load(cause: &str) -> Error {
     match cause {
         "net::ERR_BLOCKED_BY_CLIENT" => not_allowed(),
-        "net::ERR_ABORTED" => Code::PageError.error("The address gave no page: it is a download, or it was empty."),
-        _ => Code::PageError.error(format!("The page did not load: {cause}. Check the address, and that its server runs.")),
+        "net::ERR_ABORTED" => {
+            Code::PageError.error("The address gave no page: it is a download, or it was empty.")
+        }
+        _ => Code::PageError
+            .error(format!("The page did not load: {cause}. Check the address, and that its server runs.")),
     }
 }
 

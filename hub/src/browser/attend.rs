@@ -59,7 +59,8 @@ impl Browsers {
     /// Like [`crate::tabs::Tabs::forward`], for any tab. `files` are the full paths of those that the app is to get.
     pub async fn forward(&self, request: &Request, mut order: Order, files: Vec<String>) -> Result<Answer> {
         let tabs = &self.shared.tabs;
-        let Some((window, mut outpost)) = request.tab.clone().or_else(|| tabs.primary()).and_then(|tab| self.find(&tab))
+        let Some((window, mut outpost)) =
+            request.tab.clone().or_else(|| tabs.primary()).and_then(|tab| self.find(&tab))
         else {
             return tabs.forward(request.tab.as_ref(), order).await;
         };
@@ -68,6 +69,10 @@ impl Browsers {
             outpost = frame;
         }
         let tab = outpost.tab().or(request.tab.clone());
+        let mut order = match &tab {
+            Some(tab) => order.for_tab(tab),
+            None => order,
+        };
         let errand = Errand::new(window.clone(), outpost.clone(), request, files);
         order.attendant = Some(errand.clone());
         match (request.tool.effect, tab) {
@@ -92,14 +97,15 @@ impl Browsers {
     async fn wait(&self, window: &Window, outpost: &Outpost, mut tab: TabId, order: Order) -> Result<Answer> {
         const MOST_PAGES: usize = 3;
         for _ in 1..MOST_PAGES {
-            match self.shared.tabs.forward(Some(&tab), order.again()).await {
+            match self.shared.tabs.forward(Some(&tab), order.again().for_tab(&tab)).await {
                 Err(error) if matches!(error.code, Code::TabGone | Code::Unresponsive) => {
-                    tab = window.arrival(&outpost.frame).await.ok().filter(|next| *next != tab).ok_or(error)?;
+                    tab =
+                        window.arrival(&outpost.frame).await.ok().filter(|next| *next != tab).ok_or(error)?;
                 }
                 outcome => return outcome,
             }
         }
-        self.shared.tabs.forward(Some(&tab), order).await
+        self.shared.tabs.forward(Some(&tab), order.for_tab(&tab)).await
     }
 
     async fn act(
@@ -112,7 +118,9 @@ impl Browsers {
         order: Order,
     ) -> Result<Answer> {
         let _hands = timeout(QUEUE_TIME, window.hands.lock()).await.map_err(|_| {
-            Code::Timeout.error(format!("Tab {tab} was busy with other actions for {QUEUE_TIME:?}. Nothing was changed."))
+            Code::Timeout.error(format!(
+                "Tab {tab} was busy with other actions for {QUEUE_TIME:?}. Nothing was changed."
+            ))
         })?;
         let outcome = {
             let _acting = Acting::begin(window, request.call.accepts_dialogs());
@@ -160,14 +168,16 @@ impl Browsers {
                     aftermath.tab = self.return_to_opener(window, tab);
                 }
                 Err(error) => {
-                    aftermath.navigated = Some(Navigated { from: tab.clone(), url: None, error: Some(error.message) });
+                    aftermath.navigated =
+                        Some(Navigated { from: tab.clone(), url: None, error: Some(error.message) });
                 }
             }
         }
         let popups = window.state.borrow().popups.clone();
         for popup in popups.into_iter().filter_map(|number| self.window(number)).take(MAX_REPORTED_POPUPS) {
             let has_begun = |state: &State| {
-                (state.frames.is_navigating(&popup.target) || state.frames.serving(&popup.target).is_some()).then_some(())
+                (state.frames.is_navigating(&popup.target) || state.frames.serving(&popup.target).is_some())
+                    .then_some(())
             };
             if popup.until(POPUP_LOADS_WITHIN, has_begun).await.is_some()
                 && let Ok(tab) = popup.arrival(&popup.target).await
@@ -210,7 +220,9 @@ impl Drop for Acting<'_> {
 /// The one frame of another origin, directly inside `parent`, that goes by this name.
 fn frame_named(window: &Window, parent: &Arc<Outpost>, name: &str) -> Option<Arc<Outpost>> {
     let is_named = |outpost: &&Arc<Outpost>| {
-        outpost.mount().is_some_and(|mount| Arc::ptr_eq(&mount.parent, parent) && mount.names.iter().any(|own| own == name))
+        outpost.mount().is_some_and(|mount| {
+            Arc::ptr_eq(&mount.parent, parent) && mount.names.iter().any(|own| own == name)
+        })
     };
     match window.state.borrow().frames.outposts().filter(is_named).collect::<Vec<_>>()[..] {
         [only] if only.tab().is_some() => Some(only.clone()),

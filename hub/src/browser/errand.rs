@@ -9,7 +9,9 @@ use vtable_tools::host::{Area, FrameQuestion, Service};
 use vtable_tools::image::{Image, ImageType, JPEG_QUALITY, LEAST_DENSITY, Picture, smaller_scale};
 use vtable_tools::{Code, Effect, Request, Result};
 
-use super::cdp::commands::{CaptureScreenshot, Clip, GetLayoutMetrics, InsertText, ReleaseObject, SetFileInputFiles};
+use super::cdp::commands::{
+    CaptureScreenshot, Clip, GetLayoutMetrics, InsertText, ReleaseObject, SetFileInputFiles,
+};
 use super::outpost::Outpost;
 use super::window::Window;
 use crate::lock;
@@ -35,7 +37,9 @@ impl Attendant for Errand {
     fn serve(self: Arc<Self>, service: Service) -> BoxFuture<'static, Result<()>> {
         Box::pin(async move {
             match service {
-                Service::Capture { area, room } if !self.image_types.is_empty() => self.capture(area, room).await,
+                Service::Capture { area, room } if !self.image_types.is_empty() => {
+                    self.capture(area, room).await
+                }
                 input if self.acts => self.act(input).await,
                 _ => Err(crate::tabs::not_served()),
             }
@@ -44,11 +48,25 @@ impl Attendant for Errand {
 }
 
 impl Errand {
-    pub fn new(window: Arc<Window>, outpost: Arc<Outpost>, request: &Request, files: Vec<String>) -> Arc<Self> {
+    pub fn new(
+        window: Arc<Window>,
+        outpost: Arc<Outpost>,
+        request: &Request,
+        files: Vec<String>,
+    ) -> Arc<Self> {
         let is_saved = request.files.image.is_some();
         let image_types = if request.tool.returns_image() { ImageType::choices(is_saved) } else { &[] };
         let (acts, (has_acted, picture)) = (request.tool.effect == Effect::Acts, Default::default());
-        Arc::new(Self { window, outpost, acts, image_types, max_bytes: request.max_bytes, files, has_acted, picture })
+        Arc::new(Self {
+            window,
+            outpost,
+            acts,
+            image_types,
+            max_bytes: request.max_bytes,
+            files,
+            has_acted,
+            picture,
+        })
     }
 
     /// Whether the page has been sent more than a move of the mouse.
@@ -91,7 +109,9 @@ impl Errand {
             Service::Choose => {
                 let (object_id, cdp) = (self.outpost.subject().await?, &self.outpost.cdp);
                 acting();
-                let chosen = cdp.call(SetFileInputFiles { files: self.files.clone(), object_id: object_id.clone() }).await;
+                let chosen = cdp
+                    .call(SetFileInputFiles { files: self.files.clone(), object_id: object_id.clone() })
+                    .await;
                 cdp.tell(ReleaseObject { object_id });
                 chosen.map(drop)
             }

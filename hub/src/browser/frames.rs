@@ -48,14 +48,17 @@ impl Frames {
     }
 
     pub fn remove(&mut self, id: &str) {
-        let inside: Vec<_> = self.0.keys().filter(|inner| self.lineage(inner).any(|(own, _)| own == id)).cloned().collect();
+        let inside: Vec<_> =
+            self.0.keys().filter(|inner| self.lineage(inner).any(|(own, _)| own == id)).cloned().collect();
         inside.iter().for_each(|inner| drop(self.0.remove(inner)));
     }
 
     /// Forgets a session's documents, or the one of them with this context.
     pub fn unload(&mut self, session: &str, context: Option<i64>) {
         for frame in self.0.values_mut() {
-            frame.document.take_if(|own| own.session == session && context.is_none_or(|context| context == own.context));
+            frame.document.take_if(|own| {
+                own.session == session && context.is_none_or(|context| context == own.context)
+            });
         }
     }
 
@@ -89,7 +92,9 @@ impl Frames {
     }
 
     pub fn outposts(&self) -> impl Iterator<Item = &Arc<Outpost>> {
-        self.0.values().filter_map(|frame| if let Home::Own(outpost) = frame.home() { Some(outpost) } else { None })
+        self.0
+            .values()
+            .filter_map(|frame| if let Home::Own(outpost) = frame.home() { Some(outpost) } else { None })
     }
 
     pub fn is_navigating(&self, id: &str) -> bool {

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use futures_util::future::try_join_all;
 use tokio::time::sleep;
-use vtable_tools::Result;
 use vtable_tools::host::{Area, Carry, Key};
+use vtable_tools::{Code, Result};
 
 use super::cdp::commands::{DragData, DragEvent, InterceptDrags, KeyEvent, MouseEvent};
+use super::instance::Kind;
 use super::window::Window;
 
 const DRAG_STEPS: u32 = 10;
@@ -63,7 +64,9 @@ impl Window {
             let at = Area { x: from.x + (to.x - from.x) * part, y: from.y + (to.y - from.y) * part, ..to };
             let begun = self.state.borrow().drag.clone();
             match begun {
-                Some(data) if carried.replace(data.clone()).is_none() => self.carry(Carry::Enter, at, data).await?,
+                Some(data) if carried.replace(data.clone()).is_none() => {
+                    self.carry(Carry::Enter, at, data).await?
+                }
                 Some(data) => self.carry(Carry::Over, at, data).await?,
                 None => drop(self.cdp.call(moving(at, true)).await?),
             }
@@ -76,7 +79,8 @@ impl Window {
     }
 
     pub async fn carry_files(&self, step: Carry, at: Area, files: Vec<String>) -> Result<()> {
-        self.carry(step, at, DragData { items: Vec::new(), files, drag_operations_mask: COPY_LINK_OR_MOVE }).await
+        self.carry(step, at, DragData { items: Vec::new(), files, drag_operations_mask: COPY_LINK_OR_MOVE })
+            .await
     }
 
     async fn carry(&self, step: Carry, Area { x, y, .. }: Area, data: DragData) -> Result<()> {
@@ -91,6 +95,9 @@ impl Window {
 
     /// The keys go down in this order, and come up in the opposite one.
     pub async fn press(&self, keys: &[Key]) -> Result<()> {
+        if self.jar.browser.kind != Kind::Headless && is_paste(keys) {
+            return Err(Code::Denied.error("Pasting would hand the page the user's own clipboard. Use fill."));
+        }
         let downs = (1..=keys.len()).map(|held| key_event(&keys[held - 1], &keys[..held], true));
         let ups = (0..keys.len()).rev().map(|held| key_event(&keys[held], &keys[..held], false));
         let mut outcome = Ok(());
@@ -99,6 +106,15 @@ impl Window {
         }
         outcome
     }
+}
+
+/// The browser goes by a key's number, whatever it is called.
+fn is_paste(keys: &[Key]) -> bool {
+    const V: u32 = 86;
+    const INSERT: u32 = 45;
+    let holds = |name: &str| keys.iter().any(|held| held.key == name);
+    let has = |key_code| keys.iter().any(|held| held.key_code == key_code);
+    has(V) && (holds("Control") || holds("Meta")) || has(INSERT) && holds("Shift") || holds("Paste")
 }
 
 fn key_event(Key { key, code, key_code }: &Key, held: &[Key], is_down: bool) -> KeyEvent {

@@ -5,16 +5,16 @@ use std::sync::{Arc, Mutex};
 
 use vtable_tools::{Code, Result};
 
+use super::Shared;
 use super::cdp::commands::{
-    AttachToTarget, CloseBrowser, ContinueRequest, CreateTarget, DetachFromTarget, FailRequest, FulfillRequest,
-    SetAutoAttach,
+    AttachToTarget, CloseBrowser, ContinueRequest, CreateTarget, DetachFromTarget, FailRequest,
+    FulfillRequest, SetAutoAttach,
 };
 use super::cdp::events::{Attached, Detached, Event, RequestPaused};
 use super::cdp::transport::Endpoint;
 use super::cdp::{Cdp, Events, SessionId};
 use super::process::Process;
 use super::window::Window;
-use super::Shared;
 use crate::lock;
 use crate::tabs::Ending;
 
@@ -72,7 +72,8 @@ impl Browser {
         let started = browser.cdp.call(SetAutoAttach::to("page")).await;
         let Err(error) = started else { return Ok(browser) };
         let complaint = browser.end().await.unwrap_or(error.message);
-        Err(Code::Unsupported.error(format!("The {} browser did not start. {complaint}", browser.kind.name())))
+        Err(Code::Unsupported
+            .error(format!("The {} browser did not start. {complaint}", browser.kind.name())))
     }
 
     /// Opens a blank tab, and returns its target's id and session.
@@ -104,8 +105,10 @@ impl Browser {
 
     async fn listen(self: Arc<Self>, mut events: Events) {
         while let Some((session, event)) = events.recv().await {
-            let window = session.as_ref().and_then(|session| lock(&self.routes).windows.get(session).cloned());
-            let cdp = session.as_ref().map_or_else(|| self.cdp.clone(), |session| self.cdp.in_session(session));
+            let window =
+                session.as_ref().and_then(|session| lock(&self.routes).windows.get(session).cloned());
+            let cdp =
+                session.as_ref().map_or_else(|| self.cdp.clone(), |session| self.cdp.in_session(session));
             match (event, window) {
                 (Event::Attached(attached), None) => self.meet_page(attached),
                 (Event::Attached(Attached { session_id, target_info, .. }), Some(window)) => {
@@ -130,7 +133,10 @@ impl Browser {
 
     /// The browser attaches the hub to every tab. Those that are not the hub's are let go at once, with no command
     /// sent to them.
-    fn meet_page(self: &Arc<Self>, Attached { session_id, target_info: target, waiting_for_debugger }: Attached) {
+    fn meet_page(
+        self: &Arc<Self>,
+        Attached { session_id, target_info: target, waiting_for_debugger }: Attached,
+    ) {
         let opener = {
             let mut routes = lock(&self.routes);
             if !waiting_for_debugger && routes.expected.remove(&target.target_id) {

@@ -8,8 +8,8 @@ use vtable_tools::{Code, Result};
 
 use super::cdp::Cdp;
 use super::cdp::commands::{
-    Argument, BypassServiceWorker, CallFunction, CloseTarget, CreateContext, DisposeContext, EnableFetch, EnableNetwork,
-    Evaluate, GetCookies, Navigate, SetCookies, SetDownloadBehavior,
+    Argument, BypassServiceWorker, CallFunction, CloseTarget, CreateContext, DisposeContext, EnableFetch,
+    EnableNetwork, Evaluate, GetCookies, Navigate, SetCookies, SetDownloadBehavior,
 };
 use super::instance::Browser;
 use super::login::{Item, Login, Storage};
@@ -37,7 +37,8 @@ impl Jar {
 
     /// It is kept in the browser's memory, so no login reaches the profile on disk.
     pub async fn create(browser: Arc<Browser>, login: &Login) -> Result<Arc<Self>> {
-        let context = Some(browser.cdp.call(CreateContext { dispose_on_detach: true }).await?.browser_context_id);
+        let context =
+            Some(browser.cdp.call(CreateContext { dispose_on_detach: true }).await?.browser_context_id);
         // They would land in the user's own folder.
         browser.cdp.tell(SetDownloadBehavior { behavior: "deny", browser_context_id: context.clone() });
         let jar = Arc::new(Self { browser, context, origins: Mutex::default() });
@@ -45,7 +46,8 @@ impl Jar {
             Ok(()) => Ok(jar),
             Err(error) => {
                 jar.dispose().await;
-                Err(Code::BadFile.error(format!("The browser did not take the saved login. {}", error.message)))
+                Err(Code::BadFile
+                    .error(format!("The browser did not take the saved login. {}", error.message)))
             }
         }
     }
@@ -73,9 +75,12 @@ impl Jar {
     /// Of a user's own profile, only what belongs to the sites that the hub's tabs have shown.
     pub async fn login(&self) -> Result<Login> {
         let visited = lock(&self.origins).clone();
-        let mut cookies = self.browser.cdp.call(GetCookies { browser_context_id: self.context.clone() }).await?.cookies;
+        let mut cookies =
+            self.browser.cdp.call(GetCookies { browser_context_id: self.context.clone() }).await?.cookies;
         let origins: Vec<Origin> = visited.iter().filter_map(|origin| origin.parse().ok()).collect();
-        cookies.retain(|cookie| self.context.is_some() || origins.iter().any(|origin| origin.gets_cookies_of(&cookie.domain)));
+        cookies.retain(|cookie| {
+            self.context.is_some() || origins.iter().any(|origin| origin.gets_cookies_of(&cookie.domain))
+        });
         let empty = |origin| Storage { origin, items: Vec::new(), databases: Vec::new() };
         let mut origins = self.exchange(visited.into_iter().map(empty).collect()).await?;
         origins.retain(|storage| !storage.items.is_empty());
@@ -107,8 +112,20 @@ async fn exchange_in(tab: &Cdp, Storage { origin, items, .. }: &Storage) -> Resu
     tab.call(Navigate { url: origin.clone() }).await?;
     let object_id = tab.call(Evaluate { expression: "window" }).await?.result.object_id;
     let arguments = vec![Argument::Value(serde_json::to_value(items).unwrap_or(Value::Null))];
-    let call = CallFunction { function_declaration: EXCHANGE.into(), object_id, arguments, return_by_value: true, ..Default::default() };
+    let call = CallFunction {
+        function_declaration: EXCHANGE.into(),
+        object_id,
+        arguments,
+        return_by_value: true,
+        ..Default::default()
+    };
     let done = tab.call(call).await?;
-    let items = done.result.value.filter(|_| done.exception_details.is_none()).and_then(|items| serde_json::from_value(items).ok());
-    items.ok_or_else(|| Code::PageError.error(format!("The local storage of {origin} is full or out of reach.")))
+    let items = done
+        .result
+        .value
+        .filter(|_| done.exception_details.is_none())
+        .and_then(|items| serde_json::from_value(items).ok());
+    items.ok_or_else(|| {
+        Code::PageError.error(format!("The local storage of {origin} is full or out of reach."))
+    })
 }

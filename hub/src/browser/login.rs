@@ -53,7 +53,11 @@ impl Login {
         let fault = |what: String| Code::BadFile.error(format!("is not a Playwright storage state: {what}."));
         // The parser's own message would quote the content.
         let login: Self = serde_json::from_str(&encoding_rs::UTF_8.decode(bytes).0).map_err(|error| {
-            let what = if error.is_data() { "a key is missing or of the wrong type" } else { "it is not whole JSON" };
+            let what = if error.is_data() {
+                "a key is missing or of the wrong type"
+            } else {
+                "it is not whole JSON"
+            };
             fault(format!("{what} at line {}, column {}", error.line(), error.column()))
         })?;
         match login.origins.iter().position(|storage| storage.origin.parse::<Origin>().is_err()) {
@@ -71,15 +75,27 @@ impl Login {
             cookies: Vec<IgnoredAny>,
             origins: Vec<IgnoredAny>,
         }
-        let start: String = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(START_BYTES)]).0.split_whitespace().collect();
+        let start: String =
+            encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(START_BYTES)]).0.split_whitespace().collect();
         start.starts_with(r#"{"cookies":["#)
-            || start.starts_with('{') && serde_json::from_str::<Shape>(&encoding_rs::UTF_8.decode(bytes).0).is_ok()
+            || start.starts_with('{')
+                && serde_json::from_str::<Shape>(&encoding_rs::UTF_8.decode(bytes).0).is_ok()
     }
 }
 
 impl From<commands::Cookie> for Cookie {
     fn from(cookie: commands::Cookie) -> Self {
-        let commands::Cookie { name, value, domain, path, expires, http_only, secure, same_site, partition_key } = cookie;
+        let commands::Cookie {
+            name,
+            value,
+            domain,
+            path,
+            expires,
+            http_only,
+            secure,
+            same_site,
+            partition_key,
+        } = cookie;
         Self {
             name,
             value,
@@ -100,7 +116,19 @@ impl From<Cookie> for commands::Cookie {
     fn from(cookie: Cookie) -> Self {
         let Cookie { name, value, domain, path, expires, http_only, secure, same_site, .. } = cookie;
         let has_cross_site_ancestor = cookie.has_cross_site_ancestor.unwrap_or(true);
-        let partition_key = cookie.partition_key.map(|top_level_site| PartitionKey { top_level_site, has_cross_site_ancestor });
-        Self { name, value, domain, path, expires: expires.unwrap_or(-1.0), http_only, secure, same_site, partition_key }
+        let partition_key = cookie
+            .partition_key
+            .map(|top_level_site| PartitionKey { top_level_site, has_cross_site_ancestor });
+        Self {
+            name,
+            value,
+            domain,
+            path,
+            expires: expires.unwrap_or(-1.0),
+            http_only,
+            secure,
+            same_site,
+            partition_key,
+        }
     }
 }

@@ -126,10 +126,14 @@ impl Browsers {
 
     /// Also for a tab that has left lately. None for one that is not in the hub's own browsers.
     pub fn place_of(&self, tab: &TabId) -> Option<Place> {
-        let remembered = lock(&self.shared.places).iter().find(|(own, _)| own == tab).map(|(_, place)| place.clone());
+        let remembered =
+            lock(&self.shared.places).iter().find(|(own, _)| own == tab).map(|(_, place)| place.clone());
         remembered.or_else(|| {
             let (window, outpost) = self.find(tab)?;
-            Some(Place { window: window.number, frame: outpost.mount().and_then(|mount| mount.names.into_iter().next()) })
+            Some(Place {
+                window: window.number,
+                frame: outpost.mount().and_then(|mount| mount.names.into_iter().next()),
+            })
         })
     }
 
@@ -167,7 +171,8 @@ impl Browsers {
         }
         let (window, tab) = match &args.tab {
             Some(_) if args.headless.is_some() || args.session.is_some() || args.cdp_url.is_some() => {
-                return Err(Code::BadArguments.error("A tab stays in its browser and session: with `tab`, leave those out."));
+                return Err(Code::BadArguments
+                    .error("A tab stays in its browser and session: with `tab`, leave those out."));
             }
             Some(tab) => {
                 let window = self.window_of(tab)?;
@@ -204,7 +209,9 @@ impl Browsers {
     async fn new_window(&self, args: &Open) -> Result<Arc<Window>> {
         let mut sessions = self.sessions.lock().await;
         if self.shared.windows().len() >= MAX_WINDOWS {
-            return Err(Code::Busy.error(format!("The hub's browsers have {MAX_WINDOWS} tabs. Close some with browser_close.")));
+            return Err(Code::Busy.error(format!(
+                "The hub's browsers have {MAX_WINDOWS} tabs. Close some with browser_close."
+            )));
         }
         let jar = sessions.jar_for(args).await?;
         let (target, cdp) = jar.browser.new_target(jar.context.clone(), false).await?;
@@ -214,7 +221,10 @@ impl Browsers {
     }
 
     async fn close(&self, tab: Option<&TabId>) -> Result<Vec<TabId>> {
-        let windows = tab.map_or_else(|| Ok(self.shared.windows()), |tab| self.window_of(tab).map(|window| vec![window]))?;
+        let windows = tab.map_or_else(
+            || Ok(self.shared.windows()),
+            |tab| self.window_of(tab).map(|window| vec![window]),
+        )?;
         let tabs: Vec<_> = windows.iter().filter_map(|window| window.tab_of(&window.target)).collect();
         if tab.is_some() {
             futures_util::future::join_all(windows.iter().map(|window| window.close())).await;
@@ -244,12 +254,15 @@ impl Browsers {
 
     fn find(&self, tab: &TabId) -> Option<(Arc<Window>, Arc<Outpost>)> {
         self.shared.windows().into_iter().find_map(|window| {
-            let outpost = window.state.borrow().frames.outposts().find(|own| own.tab().as_ref() == Some(tab)).cloned();
+            let outpost =
+                window.state.borrow().frames.outposts().find(|own| own.tab().as_ref() == Some(tab)).cloned();
             Some((window, outpost?))
         })
     }
 }
 
 fn not_ours(tab: &TabId) -> Error {
-    Code::NotFound.error(format!("Tab {tab} is none that browser_open opened, and the hub closes or navigates no other."))
+    Code::NotFound.error(format!(
+        "Tab {tab} is none that browser_open opened, and the hub closes or navigates no other."
+    ))
 }

@@ -51,7 +51,8 @@ pub struct Mount {
 
 impl Outpost {
     pub fn start(window: &Arc<Window>, frame: &str, cdp: &Cdp, context: i64) -> Arc<Self> {
-        let ((inbox, messages), (tab, is_refused, mount, unsent)) = (mpsc::channel(MAX_UNREAD), Default::default());
+        let ((inbox, messages), (tab, is_refused, mount, unsent)) =
+            (mpsc::channel(MAX_UNREAD), Default::default());
         let (frame, cdp, ending) = (frame.into(), cdp.clone(), watch::Sender::new(None));
         let outpost = Arc::new(Self { frame, cdp, context, inbox, ending, tab, is_refused, mount, unsent });
         tokio::spawn(outpost.clone().serve(Arc::downgrade(window), messages));
@@ -69,7 +70,9 @@ impl Outpost {
     }
 
     pub fn receive(&self, text: &str) {
-        let message = Some(text).filter(|text| text.len() <= MAX_FRAME_BYTES).and_then(|text| serde_json::from_str(text).ok());
+        let message = Some(text)
+            .filter(|text| text.len() <= MAX_FRAME_BYTES)
+            .and_then(|text| serde_json::from_str(text).ok());
         if message.is_none_or(|message| self.inbox.try_send(message).is_err()) {
             self.end(Ending::Garbled);
         }
@@ -96,7 +99,8 @@ impl Outpost {
         let seen = |(at, what): (Instant, _)| Seen { ms_ago: at.elapsed().as_secs_f64() * 1000.0, what };
         let seen: Vec<_> = lock(&self.unsent).drain(..).map(seen).collect();
         let messages = (!seen.is_empty()).then_some(ToPage::Seen(seen)).into_iter().chain(message);
-        let texts = messages.map(|message| serde_json::to_string(&message).expect("messages are plain structs"));
+        let texts =
+            messages.map(|message| serde_json::to_string(&message).expect("messages are plain structs"));
         self.cdp.tell(self.invocation("deliver", vec![Argument::Value(texts.collect())]));
     }
 
@@ -121,13 +125,20 @@ impl Outpost {
 
     async fn ask<T: DeserializeOwned>(&self, method: &str, element: String, text: String) -> Result<T> {
         let arguments = vec![Argument::ObjectId(element), Argument::Value(text.into())];
-        let call = CallFunction { return_by_value: true, await_promise: true, ..self.invocation(method, arguments) };
-        serde_json::from_value(self.cdp.call(call).await?.result.value.unwrap_or_default()).map_err(|_| garbled())
+        let call =
+            CallFunction { return_by_value: true, await_promise: true, ..self.invocation(method, arguments) };
+        serde_json::from_value(self.cdp.call(call).await?.result.value.unwrap_or_default())
+            .map_err(|_| garbled())
     }
 
     fn invocation(&self, method: &str, arguments: Vec<Argument>) -> CallFunction {
         let function_declaration = format!("(a, b) => {}.{method}(a, b)", *PORT);
-        CallFunction { function_declaration, execution_context_id: Some(self.context), arguments, ..Default::default() }
+        CallFunction {
+            function_declaration,
+            execution_context_id: Some(self.context),
+            arguments,
+            ..Default::default()
+        }
     }
 
     /// A page says hello again when it wakes from being frozen.
@@ -142,14 +153,18 @@ impl Outpost {
             Some((next, (messages, ending)))
         });
         let mut from_page = Box::pin(from_page);
-        while let (Some(Ok(ToHub::Hello { tab, page, clock, .. })), Some(window)) = (from_page.next().await, window.upgrade()) {
+        while let (Some(Ok(ToHub::Hello { tab, page, clock, .. })), Some(window)) =
+            (from_page.next().await, window.upgrade())
+        {
             let (shared, is_top) = (&window.jar.browser.shared, self.frame == window.target);
             let framing = match is_top {
                 true => Ok(None),
                 false => self.hang(&window, &tab).await.map(Some),
             };
             let frame = framing.as_ref().ok().and_then(|framing| Some(framing.as_ref()?.frame.clone()));
-            let Some(link) = framing.ok().and_then(|framing| shared.tabs.join(tab.clone(), page, framing).ok()) else {
+            let Some(link) =
+                framing.ok().and_then(|framing| shared.tabs.join(tab.clone(), page, framing).ok())
+            else {
                 self.is_refused.store(true, Ordering::Relaxed);
                 break;
             };
@@ -194,7 +209,8 @@ impl Outpost {
         };
         let (parent, parent_tab, top) = window.until(LOAD_PAGE_TIME, ready).await.ok_or_else(garbled)?;
         let owner = parent.cdp.call(GetFrameOwner { frame_id: self.frame.clone() }).await?;
-        let resolve = ResolveNode { backend_node_id: owner.backend_node_id, execution_context_id: parent.context };
+        let resolve =
+            ResolveNode { backend_node_id: owner.backend_node_id, execution_context_id: parent.context };
         let element = parent.cdp.call(resolve).await?.object.object_id.ok_or_else(garbled)?;
         let names: Vec<String> = parent.ask("meetFrame", element.clone(), tab.to_string()).await?;
         let frame = clip(names.first().ok_or_else(garbled)?, 60).replace(char::is_control, " ");

@@ -62,7 +62,9 @@ pub struct Process {
 /// Whether a browser's window would have somewhere to appear.
 pub fn has_screen() -> bool {
     !cfg!(target_os = "linux")
-        || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| env::var_os(name).is_some_and(|set| !set.is_empty()))
+        || ["DISPLAY", "WAYLAND_DISPLAY"]
+            .iter()
+            .any(|name| env::var_os(name).is_some_and(|set| !set.is_empty()))
 }
 
 fn find(chosen: Option<&Path>) -> Result<PathBuf> {
@@ -70,7 +72,9 @@ fn find(chosen: Option<&Path>) -> Result<PathBuf> {
     match chosen.filter(|path| !path.as_os_str().is_empty()) {
         Some(path) => which::which(&path).map_err(|_| {
             let path = path.display();
-            Code::NotFound.error(format!("The hub's --browser or {PATH_VARIABLE} is {path}, which is no program. {HOW}"))
+            Code::NotFound.error(format!(
+                "The hub's --browser or {PATH_VARIABLE} is {path}, which is no program. {HOW}"
+            ))
         }),
         None => (USUAL_BROWSERS.into_iter().find_map(|name| which::which(name).ok()))
             .ok_or_else(|| Code::NotFound.error(format!("No Chrome, Chromium or Edge was found. {HOW}"))),
@@ -83,7 +87,8 @@ const HOW: &str = "Install one (https://www.google.com/chrome, or `sudo apt-get 
 impl Process {
     pub async fn start(chosen: Option<&Path>, headless: bool) -> Result<(Self, Cdp, Events)> {
         let program = find(chosen)?;
-        let failed = |cause| Code::Unsupported.error(format!("{} could not be started: {cause}.", program.display()));
+        let failed =
+            |cause| Code::Unsupported.error(format!("{} could not be started: {cause}.", program.display()));
         let profile = tempfile::Builder::new().prefix("vtable-browser-").tempdir().map_err(failed)?;
         let mut profile_flag = OsString::from("--user-data-dir=");
         profile_flag.push(profile.path());
@@ -122,8 +127,7 @@ mod system {
     /// The browser reads commands from descriptor 3, answers on 4, and exits when 3 is closed, as it is however the
     /// hub ends. No port is opened that another user could reach. The shell stays to remove the profile, again if a
     /// helper process was still writing to it.
-    const WRAPPER: &str =
-        r#"exec 3<&0 4>&1 </dev/null >/dev/null; "$@" & exec 3<&- 4>&-; wait; rm -rf "$0" || { sleep 1; rm -rf "$0"; }"#;
+    const WRAPPER: &str = r#"exec 3<&0 4>&1 </dev/null >/dev/null; "$@" & exec 3<&- 4>&-; wait; rm -rf "$0" || { sleep 1; rm -rf "$0"; }"#;
 
     pub fn command(program: &Path, profile: &Path) -> Command {
         let mut command = Command::new("/bin/sh");
@@ -152,15 +156,22 @@ mod system {
 
     pub fn command(program: &Path, _profile: &Path) -> Command {
         let mut command = Command::new(program);
-        command.arg("--remote-debugging-port=0").stdin(Stdio::null()).stdout(Stdio::null()).kill_on_drop(true);
+        command
+            .arg("--remote-debugging-port=0")
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .kill_on_drop(true);
         command
     }
 
     pub async fn connect(child: &mut Child, profile: &Path) -> Result<(Cdp, Events)> {
         while matches!(child.try_wait(), Ok(None)) {
-            let announced = tokio::fs::read_to_string(profile.join("DevToolsActivePort")).await.unwrap_or_default();
+            let announced =
+                tokio::fs::read_to_string(profile.join("DevToolsActivePort")).await.unwrap_or_default();
             if let Some((port, path)) = announced.split_once('\n') {
-                return Endpoint::parse(&format!("ws://127.0.0.1:{}{}", port.trim(), path.trim()))?.connect().await;
+                return Endpoint::parse(&format!("ws://127.0.0.1:{}{}", port.trim(), path.trim()))?
+                    .connect()
+                    .await;
             }
             tokio::time::sleep(Duration::from_millis(20)).await;
         }

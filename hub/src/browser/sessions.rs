@@ -67,7 +67,8 @@ struct File {
 impl File {
     fn of(path: &str, login: &Login) -> Self {
         let has_databases = login.origins.iter().any(|storage| !storage.databases.is_empty());
-        let warnings = has_databases.then_some("The file's IndexedDB data is not restored.").into_iter().collect();
+        let warnings =
+            has_databases.then_some("The file's IndexedDB data is not restored.").into_iter().collect();
         Self { path: path.into(), cookies: login.cookies.len(), origins: login.origins.len(), warnings }
     }
 }
@@ -82,7 +83,9 @@ impl Sessions {
         let (name, path) = (args.name.as_deref(), args.path.as_deref());
         match (args.action, name, path) {
             (SessionAction::List, None, None) => Ok(json(&self.list())),
-            (SessionAction::Create, Some(name), _) => self.create(name, path, files).await.map(|done| json(&done)),
+            (SessionAction::Create, Some(name), _) => {
+                self.create(name, path, files).await.map(|done| json(&done))
+            }
             (SessionAction::Save, _, Some(path)) => {
                 let session = &self.all[self.position(name)?];
                 let login = match &session.jar {
@@ -98,8 +101,9 @@ impl Sessions {
                 self.end_unused().await;
                 Ok(json(&Done { name, file: None }))
             }
-            _ => Err(Code::BadArguments
-                .error("list takes nothing more; create needs `name`; save needs `path`; close takes only `name`.")),
+            _ => Err(Code::BadArguments.error(
+                "list takes nothing more; create needs `name`; save needs `path`; close takes only `name`.",
+            )),
         }
     }
 
@@ -107,25 +111,30 @@ impl Sessions {
     pub async fn jar_for(&mut self, args: &Open) -> Result<Arc<Jar>> {
         self.forget_crashed().await;
         let asked = match (&args.cdp_url, args.headless) {
-            (Some(_), Some(_)) => return Err(Code::BadArguments.error("A joined browser is as it is: leave out `headless`.")),
+            (Some(_), Some(_)) => {
+                return Err(Code::BadArguments.error("A joined browser is as it is: leave out `headless`."));
+            }
             (Some(url), None) => Some(Kind::Joined(Endpoint::parse(url)?)),
             (None, headless) => headless.map(|headless| if headless { Kind::Headless } else { Kind::Headed }),
         };
         let named = args.session.as_deref().map(|name| self.position(Some(name))).transpose()?;
         if let Some(jar) = named.and_then(|position| self.all[position].jar.clone()) {
-            return Some(jar.clone()).filter(|_| asked.is_none_or(|asked| asked.is(&jar.browser.kind))).ok_or_else(|| {
-                Code::Conflict.error(format!(
-                    "That session is in a {} browser. Save it, and create another from the file.",
-                    jar.browser.kind.name()
-                ))
-            });
+            return Some(jar.clone())
+                .filter(|_| asked.is_none_or(|asked| asked.is(&jar.browser.kind)))
+                .ok_or_else(|| {
+                    Code::Conflict.error(format!(
+                        "That session is in a {} browser. Save it, and create another from the file.",
+                        jar.browser.kind.name()
+                    ))
+                });
         }
         let browser = self.browser(asked).await?;
         if let Some(position) = named {
             let jar = Jar::create(browser, &self.all[position].login).await?;
             return Ok(self.all[position].jar.insert(jar).clone());
         }
-        let mut unnamed = self.all.iter().filter(|session| !session.is_named).filter_map(|session| session.jar.as_ref());
+        let mut unnamed =
+            self.all.iter().filter(|session| !session.is_named).filter_map(|session| session.jar.as_ref());
         if let Some(jar) = unnamed.find(|jar| Arc::ptr_eq(&jar.browser, &browser)) {
             return Ok(jar.clone());
         }
@@ -133,9 +142,16 @@ impl Sessions {
             Kind::Joined(_) => Jar::of_user(browser),
             _ => Jar::create(browser, &Login::default()).await?,
         };
-        let mut names = std::iter::once(UNNAMED.to_owned()).chain((2..).map(|number| format!("{UNNAMED}-{number}")));
+        let mut names =
+            std::iter::once(UNNAMED.to_owned()).chain((2..).map(|number| format!("{UNNAMED}-{number}")));
         let name = names.find(|name| self.position(Some(name)).is_err()).unwrap_or_default();
-        self.all.push(Session { name, is_named: false, login: Login::default(), path: None, jar: Some(jar.clone()) });
+        self.all.push(Session {
+            name,
+            is_named: false,
+            login: Login::default(),
+            path: None,
+            jar: Some(jar.clone()),
+        });
         Ok(jar)
     }
 
@@ -154,19 +170,26 @@ impl Sessions {
 
     /// Ends each browser that has neither a tab nor a named session.
     pub async fn end_unused(&mut self) {
-        let named = self.all.iter().filter(|session| session.is_named).filter_map(|session| session.jar.clone());
-        let jars: Vec<_> = named.chain(self.shared.windows().iter().map(|window| window.jar.clone())).collect();
-        for browser in self.browsers.iter().filter(|browser| !jars.iter().any(|jar| Arc::ptr_eq(&jar.browser, browser))) {
+        let named =
+            self.all.iter().filter(|session| session.is_named).filter_map(|session| session.jar.clone());
+        let jars: Vec<_> =
+            named.chain(self.shared.windows().iter().map(|window| window.jar.clone())).collect();
+        for browser in
+            self.browsers.iter().filter(|browser| !jars.iter().any(|jar| Arc::ptr_eq(&jar.browser, browser)))
+        {
             browser.end().await;
         }
         self.forget_crashed().await;
     }
 
     async fn forget_crashed(&mut self) {
-        for browser in self.browsers.extract_if(.., |browser| !browser.cdp.is_connected()).collect::<Vec<_>>() {
+        for browser in self.browsers.extract_if(.., |browser| !browser.cdp.is_connected()).collect::<Vec<_>>()
+        {
             browser.end().await;
         }
-        self.all.retain_mut(|session| session.jar.take_if(|jar| !jar.browser.cdp.is_connected()).is_none() || session.is_named);
+        self.all.retain_mut(|session| {
+            session.jar.take_if(|jar| !jar.browser.cdp.is_connected()).is_none() || session.is_named
+        });
     }
 
     /// If no kind is asked for, one that the hub runs already will do.
@@ -211,7 +234,13 @@ impl Sessions {
             None => Login::default(),
         };
         let done = Done { name: name.into(), file: path.map(|path| File::of(path, &login)) };
-        self.all.push(Session { name: name.into(), is_named: true, login, path: path.map(Into::into), jar: None });
+        self.all.push(Session {
+            name: name.into(),
+            is_named: true,
+            login,
+            path: path.map(Into::into),
+            jar: None,
+        });
         Ok(done)
     }
 
@@ -233,7 +262,9 @@ impl Sessions {
         let names: Vec<_> = self.all.iter().map(|session| session.name.as_str()).collect();
         match name {
             None if names.len() == 1 => Ok(0),
-            None if names.len() > 1 => Err(Code::Ambiguous.error(format!("Pass `name`: one of {}.", names.join(", ")))),
+            None if names.len() > 1 => {
+                Err(Code::Ambiguous.error(format!("Pass `name`: one of {}.", names.join(", "))))
+            }
             _ => names.iter().position(|own| Some(*own) == name).ok_or_else(|| {
                 Code::NotFound.error(format!(
                     "There is no session `{}`; browser_session creates one. There are: [{}].",

@@ -7,7 +7,9 @@ use vtable_tools::host::{Happening, Level, RequestEnding};
 
 use super::cdp::Cdp;
 use super::cdp::commands::DiscardConsoleEntries;
-use super::cdp::events::{ConsoleCalled, Event, Exception, LogEntry, Logged, RequestFailed, RequestSent, Text};
+use super::cdp::events::{
+    ConsoleCalled, Event, Exception, LogEntry, Logged, RequestFailed, RequestSent, Text,
+};
 use super::outpost::Outpost;
 use super::window::State;
 
@@ -40,11 +42,18 @@ impl Traffic {
         let (context, happening) = match event {
             Event::RequestSent(sent) => return self.sent(state, top, sent),
             Event::Responded(answer) => {
-                return self.ended(state, top, &answer.request_id, RequestEnding::Status(answer.response.status));
+                return self.ended(
+                    state,
+                    top,
+                    &answer.request_id,
+                    RequestEnding::Status(answer.response.status),
+                );
             }
             Event::RequestFailed(failed) => return self.failed(state, top, failed),
             Event::ConsoleCalled(called) => (Some(called.execution_context_id), of_console(called)),
-            Event::Thrown(thrown) => (thrown.exception_details.execution_context_id, of_error(thrown.exception_details)),
+            Event::Thrown(thrown) => {
+                (thrown.exception_details.execution_context_id, of_error(thrown.exception_details))
+            }
             // A failed request is reported as one.
             Event::EntryAdded(added) if added.entry.source != "network" => (None, of_browser(added.entry)),
             _ => return,
@@ -55,7 +64,11 @@ impl Traffic {
         }
         let frame = match context {
             Some(context) => state.frames.in_context(cdp.session(), context).map(|(frame, _)| frame.clone()),
-            None => state.sessions.iter().find(|(own, _)| own.session() == cdp.session()).map(|(_, root)| root.clone()),
+            None => state
+                .sessions
+                .iter()
+                .find(|(own, _)| own.session() == cdp.session())
+                .map(|(_, root)| root.clone()),
         };
         frame.and_then(|frame| state.frames.serving(&frame)).inspect(|outpost| outpost.saw(happening));
     }
@@ -72,7 +85,8 @@ impl Traffic {
 
     fn sent(&mut self, state: &mut State, top: &str, sent: RequestSent) {
         let RequestSent { request_id, request, frame_id, r#type, redirect_response } = sent;
-        let (frame, is_document) = (frame_id.unwrap_or_else(|| top.into()), r#type.as_deref() == Some("Document"));
+        let (frame, is_document) =
+            (frame_id.unwrap_or_else(|| top.into()), r#type.as_deref() == Some("Document"));
         match redirect_response {
             Some(redirect) => self.ended(state, top, &request_id, RequestEnding::Status(redirect.status)),
             None if is_document && frame == top => self.early.clear(),
@@ -99,7 +113,11 @@ impl Traffic {
             self.open.remove(&request_id);
             return;
         }
-        let cause = if error_text.is_empty() { format!("blocked by {}", blocked_reason.unwrap_or_default()) } else { error_text };
+        let cause = if error_text.is_empty() {
+            format!("blocked by {}", blocked_reason.unwrap_or_default())
+        } else {
+            error_text
+        };
         if state.frames.get(top).is_some_and(|frame| frame.navigation.as_ref() == Some(&request_id)) {
             self.failure.clone_from(&cause);
         }
@@ -115,7 +133,8 @@ impl Traffic {
             self.early.truncate(MAX_EARLY_REQUESTS - 1);
             self.early.push(happening);
         } else {
-            let outpost = if is_document { state.frames.around(&frame) } else { state.frames.serving(&frame) };
+            let outpost =
+                if is_document { state.frames.around(&frame) } else { state.frames.serving(&frame) };
             outpost.inspect(|outpost| outpost.saw(happening));
         }
     }
@@ -148,7 +167,9 @@ fn describe(Logged { r#type, subtype, value, description }: Logged) -> String {
     let description = description.map(|text| text.0);
     match (r#type.as_str(), subtype.as_deref(), value) {
         ("string", _, Some(text)) => short(&serde_json::from_str::<Text>(text.get()).unwrap_or_default().0),
-        (_, Some("error"), _) => short(description.unwrap_or_default().split("\n    at ").next().unwrap_or_default()),
+        (_, Some("error"), _) => {
+            short(description.unwrap_or_default().split("\n    at ").next().unwrap_or_default())
+        }
         (_, Some("null"), _) => "null".into(),
         ("object" | "function", ..) => "[object]".into(),
         (_, _, Some(value)) => value.get().into(),

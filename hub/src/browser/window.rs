@@ -13,14 +13,14 @@ use vtable_tools::{Code, TabId};
 
 use super::cdp::Cdp;
 use super::cdp::commands::{
-    AddBinding, AddScript, CloseTarget, DragData, EmulateFocus, EmulateScreen, EnableFetch, EnableLog, EnableNetwork,
-    EnablePage, EnableRuntime, HandleDialog, Resume, SetAutoAttach, SetBypassCsp,
+    AddBinding, AddScript, CloseTarget, DragData, EmulateFocus, EmulateScreen, EnableFetch, EnableLog,
+    EnableNetwork, EnablePage, EnableRuntime, HandleDialog, Resume, SetAutoAttach, SetBypassCsp,
 };
 use super::cdp::events::{BindingCalled, Context, ContextData, DialogOpened, Event, Frame};
 use super::frames::{Document, Frames, Home};
 use super::instance::Kind;
-use super::outpost::Outpost;
 use super::jar::Jar;
+use super::outpost::Outpost;
 use super::traffic::Traffic;
 use crate::limits::MAX_WINDOWS;
 use crate::lock;
@@ -33,8 +33,12 @@ const CLOSE_WITHIN: Duration = Duration::from_secs(5);
 static BINDING: LazyLock<String> = LazyLock::new(secret_name);
 pub static PORT: LazyLock<String> = LazyLock::new(secret_name);
 static INJECTED: LazyLock<String> = LazyLock::new(|| {
-    let (injection, bridge) = (include_str!("../../../page-bridge-wasm/js/injection.js"), crate::BRIDGE_SCRIPT);
-    format!("(() => {{\n{injection}\ninject(\"{}\", \"{}\", (HOST) => {{\n{bridge}}});\n}})();", *BINDING, *PORT)
+    let (injection, bridge) =
+        (include_str!("../../../page-bridge-wasm/js/injection.js"), crate::BRIDGE_SCRIPT);
+    format!(
+        "(() => {{\n{injection}\ninject(\"{}\", \"{}\", (HOST) => {{\n{bridge}}});\n}})();",
+        *BINDING, *PORT
+    )
 });
 
 fn secret_name() -> String {
@@ -82,7 +86,8 @@ impl Window {
         let shared = jar.browser.shared.clone();
         let number = shared.last_window.fetch_add(1, Ordering::Relaxed) + 1;
         let (hands, traffic) = Default::default();
-        let window = Arc::new(Self { number, target, cdp, jar, state: watch::Sender::new(state), hands, traffic });
+        let window =
+            Arc::new(Self { number, target, cdp, jar, state: watch::Sender::new(state), hands, traffic });
         lock(&shared.windows).push(window.clone());
         window.cdp.tell(EmulateFocus { enabled: true });
         if window.jar.browser.kind == Kind::Headless {
@@ -116,7 +121,11 @@ impl Window {
             cdp.tell(Resume {});
             return self.jar.browser.cdp.tell(CloseTarget { target_id: target });
         }
-        let state = State { bypass_csp: self.state.borrow().bypass_csp, opener: Some(self.number), ..State::default() };
+        let state = State {
+            bypass_csp: self.state.borrow().bypass_csp,
+            opener: Some(self.number),
+            ..State::default()
+        };
         let popup = Self::new(self.jar.clone(), target, cdp, state);
         self.state.send_modify(|state| state.popups.push(popup.number));
     }
@@ -165,7 +174,9 @@ impl Window {
     pub fn hear(self: &Arc<Self>, cdp: &Cdp, event: Event) {
         let session = cdp.session();
         self.state.send_modify(|state| match event {
-            Event::FrameAttached(frame) => state.frames.entry(&frame.frame_id).parent = Some(frame.parent_frame_id),
+            Event::FrameAttached(frame) => {
+                state.frames.entry(&frame.frame_id).parent = Some(frame.parent_frame_id)
+            }
             // Otherwise it is moving to another process.
             Event::FrameDetached(frame) if frame.reason == "remove" => state.frames.remove(&frame.frame_id),
             Event::FrameNavigated(navigated) => self.navigated(state, navigated.frame),
@@ -201,14 +212,19 @@ impl Window {
 
     /// The signals are those of `startHosted` in the loader.
     fn signalled(self: &Arc<Self>, state: &mut State, cdp: &Cdp, called: BindingCalled) {
-        let Some((frame, document)) = state.frames.in_context(cdp.session(), called.execution_context_id) else { return };
+        let Some((frame, document)) = state.frames.in_context(cdp.session(), called.execution_context_id)
+        else {
+            return;
+        };
         let (signal, rest) = called.payload.0.split_once(' ').unwrap_or((&called.payload.0, ""));
         let is_top = *frame == self.target;
         match (signal, &document.home) {
             ("message", Home::Own(outpost)) => outpost.receive(rest),
             ("shared", Home::Unknown) if !is_top => document.home = Home::Shared,
             // A service worker can answer a navigation before the browser asks the hub.
-            ("own", Home::Unknown) if is_top && !self.jar.browser.shared.settings.allows(&document.origin) => {
+            ("own", Home::Unknown)
+                if is_top && !self.jar.browser.shared.settings.allows(&document.origin) =>
+            {
                 document.home = Home::Failed(super::arrival::not_allowed());
             }
             ("own", Home::Unknown) => {
@@ -227,7 +243,12 @@ impl Window {
     }
 
     /// An action's own dialogs are caught in the page. Any other would stop the page until someone answered it.
-    fn answer(&self, state: &State, cdp: &Cdp, DialogOpened { r#type: kind, message, default_prompt, frame_id }: DialogOpened) {
+    fn answer(
+        &self,
+        state: &State,
+        cdp: &Cdp,
+        DialogOpened { r#type: kind, message, default_prompt, frame_id }: DialogOpened,
+    ) {
         let asks_to_leave = kind == "beforeunload";
         let accepted = state.accepts_dialogs || asks_to_leave && state.is_leaving;
         cdp.tell(HandleDialog { accept: accepted, prompt_text: default_prompt.unwrap_or_default().0 });

@@ -19,12 +19,17 @@ pub async fn report(client: &Client) -> Result<String> {
     Ok(paragraphs.join("\n\n"))
 }
 
-fn describe(Session { tab, role, title, url, runtimes, responsive, .. }: &Session) -> String {
+fn describe(Session { tab, role, title, url, runtimes, responsive, parent, frame }: &Session) -> String {
     let role = match role {
         Role::Primary => "primary",
         Role::Observer => "observer",
     };
     let health = if *responsive { "" } else { ", not responding" };
     let runtimes = if runtimes.is_empty() { "none".to_owned() } else { runtimes.join(", ") };
-    format!("Tab {tab} ({role}{health})\n  title     {title}\n  url       {url}\n  runtimes  {runtimes}")
+    let place =
+        parent.as_ref().zip(frame.as_ref()).map(|(parent, frame)| format!(", frame {frame} of {parent}"));
+    let place = place.unwrap_or_default();
+    format!(
+        "Tab {tab} ({role}{place}{health})\n  title     {title}\n  url       {url}\n  runtimes  {runtimes}"
+    )
 }

@@ -234,7 +234,11 @@ struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    fn new(folder: &'a Dir, bytes: &[u8], #[cfg_attr(not(unix), expect(unused))] mode: u32) -> io::Result<Self> {
+    fn new(
+        folder: &'a Dir,
+        bytes: &[u8],
+        #[cfg_attr(not(unix), expect(unused))] mode: u32,
+    ) -> io::Result<Self> {
         let name = format!(".draft-{:016x}", fastrand::u64(..));
         let mut options = OpenOptions::new();
         #[cfg(unix)]

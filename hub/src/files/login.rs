@@ -12,7 +12,9 @@ const FORMATS: &[(&str, ())] = &[(".json", ())];
 /// A login is known by its content, since Playwright's can have any name.
 pub(super) fn refuse(path: &SafePath, bytes: &[u8]) -> Result<()> {
     if Login::is_in(bytes) {
-        return Err(Code::Denied.error(format!("{path} holds a saved login, which only browser_session may read.")));
+        return Err(
+            Code::Denied.error(format!("{path} holds a saved login, which only browser_session may read."))
+        );
     }
     Ok(())
 }
@@ -31,7 +33,8 @@ impl Files {
 
     pub async fn write_login(&self, path: &str, login: &Login, overwrite: bool) -> Result<()> {
         let Target { path, overwrite, .. } = self.check_path(path, FORMATS, overwrite).await?;
-        let (folder, bytes) = (self.folder.private(), serde_json::to_vec_pretty(login).expect("it is a plain struct"));
+        let (folder, bytes) =
+            (self.folder.private(), serde_json::to_vec_pretty(login).expect("it is a plain struct"));
         blocking(move || folder.write(&path, &bytes, overwrite)).await
     }
 }

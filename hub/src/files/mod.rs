@@ -84,7 +84,12 @@ impl Files {
         self.check_path(path, formats, overwrite).await.map(Some)
     }
 
-    async fn check_path<F: Copy>(&self, path: &str, formats: &[(&str, F)], overwrite: bool) -> Result<Target<F>> {
+    async fn check_path<F: Copy>(
+        &self,
+        path: &str,
+        formats: &[(&str, F)],
+        overwrite: bool,
+    ) -> Result<Target<F>> {
         let path = self.folder.path(path)?;
         let format = path.format(formats)?;
         let (folder, checked) = (self.folder.clone(), path.clone());

@@ -19,8 +19,8 @@ use tokio_util::io::ReaderStream;
 use vtable_client::api::{HUB_NAME, Health};
 
 use super::App;
-use crate::{BRIDGE_SCRIPT as SCRIPT, VERSION};
 use crate::site::Entry;
+use crate::{BRIDGE_SCRIPT as SCRIPT, VERSION};
 
 const CHUNK_BYTES: usize = 64 << 10;
 

@@ -38,7 +38,8 @@ pub trait Attendant: Send + Sync {
 
 /// The error for a page that asks for more than its running call entitles it to.
 pub fn not_served() -> Error {
-    Code::Denied.error("A page gets trusted input only for the action that it is running, one step at a time.")
+    Code::Denied
+        .error("A page gets trusted input only for the action that it is running, one step at a time.")
 }
 
 /// What a page sent for a call that worked.
@@ -63,6 +64,12 @@ impl Order {
             remarks: Remarks::default(),
             attendant: None,
         }
+    }
+
+    /// A page refuses a call that names another tab, so one that is sent elsewhere must say so.
+    pub fn for_tab(mut self, tab: &TabId) -> Self {
+        self.args.insert("tab".into(), tab.to_string().into());
+        self
     }
 
     /// A copy of an order that has no files.

@@ -69,7 +69,12 @@ impl Tabs {
     }
 
     /// Adds a page that its transport has authenticated. It is a tab until the link is dropped.
-    pub fn join(self: &Arc<Self>, id: TabId, page: PageInfo, framing: Option<Framing>) -> std::result::Result<Link, Refusal> {
+    pub fn join(
+        self: &Arc<Self>,
+        id: TabId,
+        page: PageInfo,
+        framing: Option<Framing>,
+    ) -> std::result::Result<Link, Refusal> {
         let (jobs, inbox) = mpsc::unbounded_channel();
         let top = framing.as_ref().map(|framing| framing.top.clone());
         let tab = Tab { page: listing::clean(page, &self.page_token), framing, unanswered_since: None, jobs };

@@ -57,7 +57,8 @@ impl<T> Roster<T> {
         self.frames.remove(id);
         if self.primary() == Some(id) {
             self.departed = Some(id.clone());
-            self.primary = self.tabs.iter().map(|(id, _)| id).find(|id| !self.frames.contains_key(id)).cloned();
+            self.primary =
+                self.tabs.iter().map(|(id, _)| id).find(|id| !self.frames.contains_key(id)).cloned();
         }
     }
 

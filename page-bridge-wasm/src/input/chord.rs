@@ -60,8 +60,7 @@ fn key_named(name: &str) -> Option<Key> {
         Some(Key { key: (*key).into(), code: format!("{key}{side}"), key_code: *key_code })
     };
     let function = || {
-        let number =
-            name.strip_prefix(['F', 'f'])?.parse().ok().filter(|n: &u32| (1..=12).contains(n))?;
+        let number = name.strip_prefix(['F', 'f'])?.parse().ok().filter(|n: &u32| (1..=12).contains(n))?;
         Some(Key { key: format!("F{number}"), code: format!("F{number}"), key_code: 111 + number })
     };
     among(&NAMED, "")

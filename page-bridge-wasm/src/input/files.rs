@@ -33,7 +33,12 @@ fn is_wanted(name: &str, at: &Hit, data: &Js) -> Result<bool> {
     super::drag::fire(name, at, data).map(|is_ignored| !is_ignored)
 }
 
-async fn drop_for_real(host: &Host, window: &Js, point: Point, check: impl FnOnce() -> Result<()>) -> Result<bool> {
+async fn drop_for_real(
+    host: &Host,
+    window: &Js,
+    point: Point,
+    check: impl FnOnce() -> Result<()>,
+) -> Result<bool> {
     let carry = |step| host.ask(Service::Carry(step, point.into()));
     let is_wanted = async |step, name| {
         let heard = Rc::<RefCell<Option<Js>>>::default();

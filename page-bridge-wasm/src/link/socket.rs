@@ -9,7 +9,9 @@ use futures_util::StreamExt;
 use serde_json::value::RawValue;
 use vtable_tools::host::Service;
 use vtable_tools::limits::SILENCE;
-use vtable_tools::wire::{CallId, Departure, Outcome, PROTOCOL, PageCall, PageTime, Refusal, Role, ToHub, ToPage};
+use vtable_tools::wire::{
+    CallId, Departure, Outcome, PROTOCOL, PageCall, PageTime, Refusal, Role, ToHub, ToPage,
+};
 use vtable_tools::{Code, Error, Result};
 use wasm_bindgen_futures::spawn_local;
 
@@ -57,7 +59,8 @@ pub struct Socket {
 
 impl Socket {
     pub fn open(hub: &Hub) -> Result<(Rc<Self>, UnboundedReceiver<Event>)> {
-        let socket = hub.binding.clone().unwrap_or_else(|| Js::global().get("WebSocket")).construct((&hub.url,))?;
+        let socket =
+            hub.binding.clone().unwrap_or_else(|| Js::global().get("WebSocket")).construct((&hub.url,))?;
         let (events, receiver) = unbounded();
         let forward = |name, convert: fn(Js) -> Event| {
             let events = events.clone();
@@ -71,7 +74,8 @@ impl Socket {
             forward("close", |event| Event::Closed(event.get("code").index().unwrap_or(0) as u16))?,
         ];
         let (last_sent, is_over, calls, last_serial, asked) = Default::default();
-        let socket = Self { socket, events, _listeners: listeners, last_sent, is_over, calls, last_serial, asked };
+        let socket =
+            Self { socket, events, _listeners: listeners, last_sent, is_over, calls, last_serial, asked };
         Ok((Rc::new(socket), receiver))
     }
 

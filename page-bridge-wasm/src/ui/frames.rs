@@ -60,10 +60,14 @@ impl Region {
                 "The page has no frame `{name}`. Besides top, its frames are: {}.",
                 labels(&frames.iter().collect::<Vec<_>>())
             ))),
-            [frame] if frame.get("contentDocument").is_nullish() => Err(Code::Unsupported.error(match tab_of(frame) {
-                Some(tab) => format!("The frame `{name}` is of another origin. Pass its own `tab`, {tab}."),
-                None => format!("The frame `{name}` is of another origin, and out of reach."),
-            })),
+            [frame] if frame.get("contentDocument").is_nullish() => {
+                Err(Code::Unsupported.error(match tab_of(frame) {
+                    Some(tab) => {
+                        format!("The frame `{name}` is of another origin. Pass its own `tab`, {tab}.")
+                    }
+                    None => format!("The frame `{name}` is of another origin, and out of reach."),
+                }))
+            }
             [frame] if !is_shown(frame) => {
                 Err(Code::NotFound
                     .error(format!("The frame `{name}` is hidden. Open its tab in the app first.")))

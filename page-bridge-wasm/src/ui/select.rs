@@ -132,7 +132,8 @@ async fn choose_native(input: &Input, select: &Js, text: &str) -> Result<()> {
 
 /// A drop-down's list is no part of the page, and takes no pointer. It does take keys, and reports only the last stop.
 async fn choose_by_keys(input: &Input, select: &Js, option: &Js) -> Result<bool> {
-    let is_stop = |option: &Js| !matches(option, ":disabled") && style(option).get("display").text() != "none";
+    let is_stop =
+        |option: &Js| !matches(option, ":disabled") && style(option).get("display").text() != "none";
     let stops: Vec<_> = select.get("options").items().filter(is_stop).collect();
     let Some(position) = stops.iter().position(|stop| stop == option) else { return Ok(false) };
     let from_end = stops.len() - 1 - position;

@@ -17,9 +17,9 @@ use crate::dom::tree::{is_shown, is_within};
 use crate::js::Js;
 use crate::profile::{Profile, Selectors};
 use crate::reply::{Json, Reply, first};
-use crate::{host, vtable};
 use crate::watch::overlay::{Kind, OpenOverlay, open_overlays, options_of};
 use crate::watch::roots::{Roots, is_opaque};
+use crate::{host, vtable};
 
 const TEXT_CHARS: usize = 300;
 

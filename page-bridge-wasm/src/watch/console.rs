@@ -18,7 +18,9 @@ pub fn hook(window: &Js, monitor: &Weak<Monitor>) -> Vec<Hook> {
         let record = recorder(window, monitor, level);
         Hook::new(&window.get("console"), method, move |call| {
             // Reading a logged object runs its getters, which may log in turn.
-            own_call(|| record(format(call.args.items().take(MOST_ARGUMENTS).map(|value| describe(&value))), None));
+            own_call(|| {
+                record(format(call.args.items().take(MOST_ARGUMENTS).map(|value| describe(&value))), None)
+            });
             call.proceed()
         })
     };

@@ -41,8 +41,9 @@ pub fn handle(args: &Events, monitor: &Monitor, reply: &Reply) -> Result<Json> {
             journal.latest()
         )));
     }
-    let is_wanted =
-        |class: Class| args.kind.is_none_or(|kind| kind == class.kind) && (class.is_failure() || !args.failures);
+    let is_wanted = |class: Class| {
+        args.kind.is_none_or(|kind| kind == class.kind) && (class.is_failure() || !args.failures)
+    };
     let (entries, dropped) = (journal.since(since, is_wanted), journal.has_dropped_since(since, is_wanted));
     let frames_out_of_reach = Some(Roots::of_page().frames_out_of_reach()).filter(|frames| *frames > 0);
     // At least one event, or a caller that follows the cursor would never get on.

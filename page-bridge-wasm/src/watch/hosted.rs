@@ -30,7 +30,9 @@ pub fn record(monitor: &Monitor, seen: Vec<Seen>) {
                 let kind = [Kind::Alert, Kind::Prompt].into_iter().find(|known| known.as_str() == kind);
                 let kind = kind.unwrap_or(Kind::Confirm);
                 let accepted = (kind != Kind::Alert).then_some(accepted);
-                Event::Overlay { overlay: Overlay { accepted, ..Overlay::new(kind, passwords.tidy(&text, TEXT_CHARS)) } }
+                Event::Overlay {
+                    overlay: Overlay { accepted, ..Overlay::new(kind, passwords.tidy(&text, TEXT_CHARS)) },
+                }
             }
         };
         monitor.journal.add_at(now - ms_ago, event);

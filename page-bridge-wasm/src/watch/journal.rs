@@ -116,7 +116,9 @@ impl Journal {
     pub fn amend(&self, cursor: Cursor, change: impl FnOnce(&mut Overlay)) {
         let mut rings = self.0.borrow_mut();
         let mut entries = rings.iter_mut().flat_map(|ring| &mut ring.entries);
-        if let Some(Entry { event: Event::Overlay { overlay }, .. }) = entries.find(|entry| entry.cursor == cursor) {
+        if let Some(Entry { event: Event::Overlay { overlay }, .. }) =
+            entries.find(|entry| entry.cursor == cursor)
+        {
             change(overlay);
         }
     }

@@ -10,7 +10,7 @@ tools! {
     /// List the connected browser tabs. The primary is the default for reads and the only one that accepts
     /// writes.
     Reads "page_sessions" Sessions {} -> "`tabs`: `[{tab, role, title, url, runtimes, responsive}]`, oldest first, and \
-        a `note` on pages that were refused or have left."
+        a `note` on pages that were refused or have left. A frame of another origin also has `parent` and `frame`."
 
     /// Make a tab the primary, so that it accepts writes.
     Routes "page_attach" Attach {

@@ -62,7 +62,9 @@ impl Call {
 
 /// Every tool, in the order that clients list them.
 pub fn all() -> impl Iterator<Item = &'static Tool> {
-    [hub::TOOLS, page::TOOLS, vtable::TOOLS, cell::TOOLS, ui::TOOLS, watch::TOOLS, browser::TOOLS].into_iter().flatten()
+    [hub::TOOLS, page::TOOLS, vtable::TOOLS, cell::TOOLS, ui::TOOLS, watch::TOOLS, browser::TOOLS]
+        .into_iter()
+        .flatten()
 }
 
 /// The tool called `name`.

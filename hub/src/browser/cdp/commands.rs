@@ -178,7 +178,12 @@ pub struct PartitionKey {
 impl SetAutoAttach {
     /// New targets of this type wait until they are resumed, so that the bridge gets in first.
     pub fn to(r#type: &'static str) -> Self {
-        Self { auto_attach: true, wait_for_debugger_on_start: true, flatten: true, filter: vec![TargetFilter { r#type }] }
+        Self {
+            auto_attach: true,
+            wait_for_debugger_on_start: true,
+            flatten: true,
+            filter: vec![TargetFilter { r#type }],
+        }
     }
 }
 

@@ -82,8 +82,10 @@ impl Cdp {
         incoming: impl Stream<Item = String> + Send + 'static,
         sink: impl Sink<String> + Send + 'static,
     ) -> (Self, Events) {
-        let ((outgoing, mut unsent), (events, receiver)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel());
-        let connection = Arc::new(Connection { outgoing, calls: Mutex::default(), closed: CancellationToken::new() });
+        let ((outgoing, mut unsent), (events, receiver)) =
+            (mpsc::unbounded_channel(), mpsc::unbounded_channel());
+        let connection =
+            Arc::new(Connection { outgoing, calls: Mutex::default(), closed: CancellationToken::new() });
         let shared = connection.clone();
         tokio::spawn(async move {
             let write = async {
@@ -159,7 +161,8 @@ impl Cdp {
         let (last_id, waiters) = &mut *lock(&self.connection.calls);
         *last_id += 1;
         waiters.retain(|_, (_, waiter)| !waiter.is_closed());
-        let message = Outgoing { id: *last_id, method: C::METHOD, params, session_id: self.session.as_deref() };
+        let message =
+            Outgoing { id: *last_id, method: C::METHOD, params, session_id: self.session.as_deref() };
         let text = serde_json::to_string(&message).expect("commands are plain structs");
         if self.is_connected() && self.connection.outgoing.send(text).is_ok() {
             waiters.extend(waiter.map(|waiter| (*last_id, (self.session.clone(), waiter))));
@@ -173,7 +176,8 @@ impl Connection {
         let Some(id) = id else { return Some((session_id, Event::parse(method?, params?)?)) };
         let (_, waiter) = lock(&self.calls).1.remove(&id)?;
         let cause = error.map(|fault| fault.message).unwrap_or_default();
-        let _ = waiter.send(result.ok_or_else(|| Code::PageError.error(format!("The browser said: {cause}."))));
+        let _ =
+            waiter.send(result.ok_or_else(|| Code::PageError.error(format!("The browser said: {cause}."))));
         None
     }
 }

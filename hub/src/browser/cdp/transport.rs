@@ -55,7 +55,8 @@ impl Endpoint {
     pub fn parse(url: &str) -> Result<Self> {
         let parse = || {
             let uri: Uri = url.parse().ok()?;
-            let host = ["localhost", "127.0.0.1", "[::1]"].into_iter().find(|host| uri.host() == Some(host))?;
+            let host =
+                ["localhost", "127.0.0.1", "[::1]"].into_iter().find(|host| uri.host() == Some(host))?;
             let path = match uri.scheme_str()? {
                 "ws" => Some(uri.path().to_owned()),
                 "http" => None,
@@ -98,7 +99,8 @@ impl Endpoint {
         let incoming = stream.filter_map(|message| {
             ready(if let Ok(Message::Text(text)) = message { Some(text.as_str().to_owned()) } else { None })
         });
-        let sink = sink.with(|text| ready(Ok::<_, tokio_tungstenite::tungstenite::Error>(Message::text(text))));
+        let sink =
+            sink.with(|text| ready(Ok::<_, tokio_tungstenite::tungstenite::Error>(Message::text(text))));
         Ok(Cdp::start(incoming, sink))
     }
 
@@ -115,7 +117,8 @@ impl Endpoint {
     async fn ask_for_path(&self) -> anyhow::Result<String> {
         let (mut sender, driver) = http1::handshake(TokioIo::new(self.dial().await?)).await?;
         tokio::spawn(driver);
-        let request = Request::get("/json/version").header(HOST, self.authority()).body(Empty::<Bytes>::new())?;
+        let request =
+            Request::get("/json/version").header(HOST, self.authority()).body(Empty::<Bytes>::new())?;
         let body = Limited::new(sender.send_request(request).await?.into_body(), MAX_VERSION_BYTES);
         let body = body.collect().await.map_err(anyhow::Error::from_boxed)?.to_bytes();
         let Version { socket } =

@@ -51,7 +51,7 @@ impl Rig {
                 ToPage::Ping { serial } => self.last_ping = serial,
                 ToPage::Call(call) => self.calls.push(call),
                 ToPage::Input(_) => self.parts += 1,
-                ToPage::Role(_) => {}
+                _ => {}
             }
         }
     }

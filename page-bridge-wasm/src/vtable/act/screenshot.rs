@@ -10,8 +10,8 @@ use super::target::{Target, cell_name};
 use crate::bridge::Bridge;
 use crate::dom::geometry::{Mapping, Rect, frames_around, rect_of, viewport};
 use crate::dom::tree::is_shown;
-use crate::host::Host;
 use crate::dom::{describe, lineage, wait, window_of};
+use crate::host::Host;
 use crate::js::Js;
 use crate::picture::Drawing;
 use crate::reply::{Json, Reply};
@@ -49,13 +49,21 @@ struct Subject<'a> {
     is_partial: bool,
 }
 
-pub async fn handle(args: &Screenshot, page: &Page, bridge: &Bridge, turn: &Turn, reply: &Reply) -> Result<Json> {
+pub async fn handle(
+    args: &Screenshot,
+    page: &Page,
+    bridge: &Bridge,
+    turn: &Turn,
+    reply: &Reply,
+) -> Result<Json> {
     let (css, r#ref) = (args.css.as_deref(), args.r#ref.as_deref());
     let locator = Description { css, r#ref, ..Description::default() }.locator()?;
     let element = locator.map(|locator| locator.find(bridge)).transpose()?;
     let room = reply.max_bytes.saturating_sub(OTHER_KEYS_BYTES);
     let body = match &turn.host {
-        Some(host) if args.table.is_none() && !names_cell(args) => of_page(args, element, page, host, room).await?,
+        Some(host) if args.table.is_none() && !names_cell(args) => {
+            of_page(args, element, page, host, room).await?
+        }
         host => of_table(args, element, page, host.as_ref(), room).await?,
     };
     reply.sample(0, |_| &body)
@@ -117,7 +125,8 @@ async fn until_drawn(is_drawn: impl Fn() -> bool) -> bool {
 async fn capture(host: &Host, wanted: Rect, frames: &[Js], room: usize) -> Result<Rect> {
     let in_sight = frames.iter().map(rect_of).chain([viewport()]).try_fold(wanted, Rect::intersection);
     let area = in_sight.filter(|area| area.width >= 1.0 && area.height >= 1.0).ok_or_else(|| {
-        Code::Covered.error("It is outside the viewport, and a screenshot moves nothing. Hover over it first.")
+        Code::Covered
+            .error("It is outside the viewport, and a screenshot moves nothing. Hover over it first.")
     })?;
     host.ask(Service::Capture { area: area.into(), room }).await.map(|()| area)
 }
@@ -127,7 +136,8 @@ fn falls_short(area: Rect, wanted: Rect) -> bool {
 }
 
 fn notes(is_partial: bool, is_complete: bool) -> Vec<String> {
-    let notes = [(is_partial, "The rest is out of sight."), (!is_complete, "VTable has not drawn every cell yet.")];
+    let notes =
+        [(is_partial, "The rest is out of sight."), (!is_complete, "VTable has not drawn every cell yet.")];
     notes.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note.into()).collect()
 }
 
@@ -138,10 +148,8 @@ impl<'a> Subject<'a> {
             (true, None, None) => Self::cell(&Target::resolve(page, &cell_name!(args))?, page),
             (false, Some(text), None) => Self::within(parse_box(text)?, args.table.as_deref(), page),
             (false, None, Some(element)) if args.table.is_none() => Self::element(element, page),
-            _ => {
-                Err(Code::BadArguments
-                    .error("Pass a cell or `box`, with `table` if need be; or an element alone."))
-            }
+            _ => Err(Code::BadArguments
+                .error("Pass a cell or `box`, with `table` if need be; or an element alone.")),
         }
     }
 
