@@ -15,11 +15,14 @@ declare const HOST: Host | undefined;
 
 interface Host {
   signal(text: string): void;
+  /** The page is still to come, and the hub calls `begin` once it has. */
+  isBlank: boolean;
   expose(port: HostPort): void;
 }
 
 /** What the hub calls in the page. */
 interface HostPort extends Pick<typeof wasm_bindgen, "meetFrame" | "askAboutFrame"> {
+  begin(): void;
   deliver(messages: string[]): void;
   subject(): Element | undefined;
 }

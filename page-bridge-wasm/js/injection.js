@@ -7,10 +7,11 @@
  * @param {(host: Host) => void} load
  */
 function inject(binding, port, load) {
-  // A popup's first, blank document hands its window on to the next one, which then needs the binding.
   const isPage = window === window.top ? location.protocol.startsWith("http") : location.protocol !== "chrome-error:";
+  // A popup's first, blank document hands its window on to a page of its opener's origin, and this is not run again.
+  const isBlank = !isPage && Boolean(window.opener) && location.href === "about:blank";
   const signal = Reflect.get(window, binding);
-  if (!isPage || !signal) return;
   Reflect.deleteProperty(window, binding);
-  load({ signal, expose: (value) => Object.defineProperty(window, port, { value }) });
+  if (!signal || !(isPage || isBlank)) return;
+  load({ signal, isBlank, expose: (value) => Object.defineProperty(window, port, { value }) });
 }

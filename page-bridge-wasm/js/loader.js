@@ -23,7 +23,7 @@ async function start() {
  * In the hub's own browser, links this window to the hub over a DevTools binding. No script of the page has run yet.
  * @param {Host} host
  */
-function startHosted({ signal, expose }) {
+function startHosted({ signal, isBlank, expose }) {
   /** @type {BindingSocket | undefined} */
   let socket;
   /** As much of a WebSocket as the bridge uses. */
@@ -44,15 +44,19 @@ function startHosted({ signal, expose }) {
       this.readyState = 3;
     }
   }
+  function begin() {
+    started = (started ?? start()).then(() => wasm_bindgen.attachHosted(BindingSocket));
+    started.catch((error) => signal(`failed ${error.cause ?? error}`));
+  }
   expose({
+    begin,
     deliver: (messages) => messages.forEach((data) => socket?.dispatchEvent(new MessageEvent("message", { data }))),
     subject: () => socket?.subject,
     meetFrame: wasm_bindgen.meetFrame,
     askAboutFrame: wasm_bindgen.askAboutFrame,
   });
-  signal("own");
-  started = start().then(() => wasm_bindgen.attachHosted(BindingSocket));
-  started.catch((error) => signal(`failed ${error.cause ?? error}`));
+  signal(isBlank ? "blank" : "own");
+  if (!isBlank) begin();
 }
 
 /** @returns {BridgeApi} */

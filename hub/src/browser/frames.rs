@@ -31,6 +31,8 @@ pub struct Document {
 pub enum Home {
     /// The injected script has not said, and for an error page never will.
     Unknown,
+    /// None yet: this is a popup's first, blank document, whose script context the next one may take over.
+    Blank,
     /// That of its parent, which is of the same origin.
     Shared,
     Own(Arc<Outpost>),

@@ -59,6 +59,11 @@ impl Outpost {
         outpost
     }
 
+    /// Starts a bridge that was injected before its page came.
+    pub fn begin(&self) {
+        self.cdp.tell(self.invocation("begin", Vec::new()));
+    }
+
     /// None until the bridge answers, and again once it has left.
     pub fn tab(&self) -> Option<TabId> {
         lock(&self.tab).clone().filter(|_| self.ending.borrow().is_none())

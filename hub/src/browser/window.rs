@@ -192,9 +192,17 @@ impl Window {
         });
     }
 
-    fn navigated(&self, state: &mut State, Frame { id, parent_id, unreachable_url }: Frame) {
+    fn navigated(self: &Arc<Self>, state: &mut State, Frame { id, parent_id, url, unreachable_url }: Frame) {
         let frame = state.frames.entry(&id);
         (frame.navigation, frame.parent) = (None, parent_id.or(frame.parent.take()));
+        if let Some(document @ Document { home: Home::Blank, .. }) = &mut frame.document
+            && url.starts_with("http")
+        {
+            document.home = self.settle(&id, &self.cdp, document);
+            if let Home::Own(outpost) = &document.home {
+                outpost.begin();
+            }
+        }
         if id == self.target {
             let cause = lock(&self.traffic).take_failure();
             state.is_loaded = false;
@@ -221,25 +229,28 @@ impl Window {
         match (signal, &document.home) {
             ("message", Home::Own(outpost)) => outpost.receive(rest),
             ("shared", Home::Unknown) if !is_top => document.home = Home::Shared,
-            // A service worker can answer a navigation before the browser asks the hub.
-            ("own", Home::Unknown)
-                if is_top && !self.jar.browser.shared.settings.allows(&document.origin) =>
-            {
-                document.home = Home::Failed(super::arrival::not_allowed());
-            }
-            ("own", Home::Unknown) => {
-                let outpost = Outpost::start(self, frame, cdp, document.context);
-                if is_top {
-                    lock(&self.traffic).hand_over(&outpost);
-                }
-                document.home = Home::Own(outpost);
-            }
+            ("blank", Home::Unknown) if is_top => document.home = Home::Blank,
+            ("own", Home::Unknown) => document.home = self.settle(frame, cdp, document),
             ("failed", Home::Own(outpost)) => {
                 outpost.end(Ending::Lost);
                 document.home = Home::Failed(super::arrival::did_not_start(rest));
             }
             _ => {}
         }
+    }
+
+    /// Takes on a document that has a bridge of its own.
+    fn settle(self: &Arc<Self>, frame: &str, cdp: &Cdp, document: &Document) -> Home {
+        let is_top = frame == self.target;
+        // A service worker can answer a navigation before the browser asks the hub.
+        if is_top && !self.jar.browser.shared.settings.allows(&document.origin) {
+            return Home::Failed(super::arrival::not_allowed());
+        }
+        let outpost = Outpost::start(self, frame, cdp, document.context);
+        if is_top {
+            lock(&self.traffic).hand_over(&outpost);
+        }
+        Home::Own(outpost)
     }
 
     /// An action's own dialogs are caught in the page. Any other would stop the page until someone answered it.

@@ -266,8 +266,8 @@ impl<'a> Call<'a> {
             }
         };
         sent.map(|()| None).map_err(|error| match error.code {
-            // The page around a frame is in the way, which the hub finds before it presses anything.
-            Code::Covered if input.is_trusted() => error,
+            // The hub finds these before it presses anything: the page around a frame in the way, or a paste.
+            Code::Covered | Code::Denied if input.is_trusted() => error,
             _ => Code::OutcomeUnknown.error(format!("The input broke off part way. {}", error.message)),
         })
     }

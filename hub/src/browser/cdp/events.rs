@@ -65,7 +65,7 @@ events! {
 
 results! {
     Target { target_id: String, opener_id: Option<String> }
-    Frame { id: String, parent_id: Option<String>, unreachable_url: Option<String> }
+    Frame { id: String, parent_id: Option<String>, url: String, unreachable_url: Option<String> }
     Context { id: i64, origin: String, aux_data: Option<ContextData> }
     ContextData { is_default: bool, frame_id: Option<String> }
     Logged { r#type: String, subtype: Option<String>, value: Option<Box<RawValue>>, description: Option<Text> }
