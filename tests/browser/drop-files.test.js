@@ -59,6 +59,9 @@ describe("files for the app", () => {
     assert.deepEqual(page.crashes, []);
   });
 
+  /** A browser repeats dragover. */
+  const steps = async () => (await app.events()).filter((event, index, all) => !event.startsWith("dragover") || event !== all[index - 1]);
+
   test("as in a browser, there is no drop unless the app asks for it", async () => {
     const refuseByEffect = (event) => {
       event.preventDefault();
@@ -67,7 +70,7 @@ describe("files for the app", () => {
     for (const react of [() => {}, refuseByEffect]) {
       await mountListening(react);
       assert.equal((await drop()).accepted, false);
-      assert.deepEqual(await app.events(), ["dragenter canvas", "dragover canvas", "dragleave canvas"]);
+      assert.deepEqual(await steps(), ["dragenter canvas", "dragover canvas", "dragleave canvas"]);
     }
   });
 
@@ -77,7 +80,7 @@ describe("files for the app", () => {
       if (event.type === "dragenter" && event.target.localName === "canvas") event.target.insertAdjacentHTML("afterend", '<aside style="position: absolute; inset: 0"></aside>');
     });
     assert.equal((await drop()).accepted, true);
-    assert.deepEqual(await app.events(), ["dragenter canvas", "dragenter aside", "dragleave canvas", "dragover aside", "drop aside"]);
+    assert.deepEqual(await steps(), ["dragenter canvas", "dragenter aside", "dragleave canvas", "dragover aside", "drop aside"]);
   });
 
   test("the drop is called off if another record comes to stand in the cell", async () => {

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { APP_TAGS, bridgeTag, useStage } from "../support/browser.js";
+import { APP_TAGS, TRUSTED, bridgeTag, tabsOf, useStage } from "../support/browser.js";
 import { hide, openUi, withUi } from "../support/interacting.js";
 
 const stage = useStage();
@@ -90,11 +90,13 @@ test("a snapshot has the tables and the active frame, says what it leaves out, a
   const page = await open(t, `${APP_TAGS}<script>mount()</script><span style="cursor: pointer">More</span>${active}${frame("Help", button("Ask"))}${foreign}`);
   const whole = await page.snapshot();
   assert.match(whole.tables.join("|"), /^t1: 5 records of \w+, \w+, \w+$/);
-  assert.deepEqual(whole.notes, ['Frames of another origin, out of reach: "Chat".', 'Frames left out; pass `frame`: "Help".']);
+  const chat = (await tabsOf(stage.hub)).find(({ frame }) => frame === "Chat");
+  const onChat = TRUSTED ? `Frames of another origin have their own \`tab\`: "Chat" is tab ${chat.tab}.` : 'Frames of another origin, out of reach: "Chat".';
+  assert.deepEqual(whole.notes, [onChat, 'Frames left out; pass `frame`: "Help".']);
   assert.deepEqual([whole.controls.length, whole.controls[0].role], [61, "clickable"]);
   assert.deepEqual(await page.outline({ frame: "Help" }), ["button Ask"]);
   assert.equal((await page.outline({ scope: "page" })).length, 62);
-  await assert.rejects(page.snapshot({ frame: "Chat" }), { code: "unsupported" });
+  assert.equal(await page.snapshot({ frame: "Chat" }).then(({ tab }) => tab, ({ code }) => code), TRUSTED ? chat.tab : "unsupported");
   const paged = [];
   for (let offset = 0; offset !== undefined; ) {
     const part = await page.snapshot({ offset, max_bytes: 600 });

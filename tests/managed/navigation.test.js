@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { bridgeTag, tabsOf, useStage } from "../support/browser.js";
-import { onOtherSite } from "../support/managed.js";
+import { managingHub, onOtherSite } from "../support/managed.js";
 import { until } from "../support/programs.js";
 
 const stage = useStage({ trusted: true });
@@ -47,11 +47,18 @@ for (const [how, opener] of [
   ["window.open", (url) => `<button onclick="window.open('${url}')">Open</button>`],
   ["a link to another site", (url) => `<a href="${onOtherSite(url)}" target="_blank">Open</a>`],
 ]) {
-  test(`a popup from ${how} has the bridge first, and gives the role back when it closes`, async (t) => {
+  test(`a popup from ${how} has the bridge before its own scripts`, async (t) => {
+    const hub = await managingHub(t);
+    const { tab } = await hub.open(stage.site.add(opener(stage.site.add(`${EARLY}<script>console.log(wasFirst)</script>`))), { headless: true });
+    const { opened } = await hub.call("ui_interact", { tab, action: "click", name: "Open" });
+    assert.equal((await hub.call("ui_events", { tab: opened[0].tab, kind: "console" })).events[0].text, "true");
+  });
+
+  test(`a popup from ${how} is a tab beside another debugger too, and gives the role back when it closes`, async (t) => {
     await stage.open(stage.site.add("A bystander"), t);
-    const page = await stage.open(stage.site.add(opener(stage.site.add(`${EARLY}<button onclick="window.close()">Done</button>`))), t);
+    const page = await stage.open(stage.site.add(opener(stage.site.add(`<button onclick="window.close()">Done</button>`))), t);
     const [popup, { tab, opened }] = await Promise.all([page.waitForEvent("popup"), click(page.tab, "Open")]);
-    assert.deepEqual([tab, opened.length, opened[0].url, await popup.evaluate(() => window.wasFirst)], [page.tab, 1, popup.url(), true]);
+    assert.deepEqual([tab, opened.length, opened[0].url], [page.tab, 1, popup.url()]);
     await stage.hub.call("page_attach", { tab: opened[0].tab });
     const done = await click(opened[0].tab, "Done");
     assert.deepEqual([done.closed, done.tab, await roleOf(page.tab)], [true, page.tab, "primary"]);

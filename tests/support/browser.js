@@ -104,14 +104,16 @@ export function useStage({ hubArgs = [], browserArgs = () => [], trusted = TRUST
      */
     attachUnwatched: (url, t) =>
       asPrimary(stage.hub, async () => {
-        const devtools = await stage.browser.newBrowserCDPSession();
+        // In the profile that the hub joins, Playwright takes every tab for its own.
+        const browser = trusted ? await launchBrowser() : stage.browser;
+        const devtools = await browser.newBrowserCDPSession();
         const context = await devtools.send("Target.createBrowserContext");
         const { targetId } = await devtools.send("Target.createTarget", { url, ...context });
         const { sessionId } = await devtools.send("Target.attachToTarget", { targetId, flatten: false });
         let id = 0;
         const page = {
           send: (method, params) => devtools.send("Target.sendMessageToTarget", { sessionId, message: JSON.stringify({ id: ++id, method, params }) }),
-          close: () => devtools.send("Target.disposeBrowserContext", context),
+          close: () => (trusted ? browser.close() : devtools.send("Target.disposeBrowserContext", context)),
         };
         t.after(() => leave(page));
         return page;

@@ -79,8 +79,12 @@ impl Window {
     }
 
     pub async fn carry_files(&self, step: Carry, at: Area, files: Vec<String>) -> Result<()> {
-        self.carry(step, at, DragData { items: Vec::new(), files, drag_operations_mask: COPY_LINK_OR_MOVE })
-            .await
+        let data = DragData { items: Vec::new(), files, drag_operations_mask: COPY_LINK_OR_MOVE };
+        if let Carry::Leave = step {
+            // A cancelled drag sends no dragleave, and the app's drop zone would stay up.
+            self.carry(Carry::Over, Area { x: -1.0, y: -1.0, ..at }, data.clone()).await?;
+        }
+        self.carry(step, at, data).await
     }
 
     async fn carry(&self, step: Carry, Area { x, y, .. }: Area, data: DragData) -> Result<()> {

@@ -108,7 +108,9 @@ impl Window {
         cdp.tell(EnableNetwork { max_total_buffer_size: 0, max_post_data_size: 0 });
         cdp.tell(SetBypassCsp { enabled: self.state.borrow().bypass_csp });
         cdp.tell(AddBinding { name: &BINDING });
-        cdp.tell(AddScript { source: &INJECTED });
+        // Another debugger of a joined browser may have let a popup start already.
+        let is_popup = root_frame == self.target && self.state.borrow().opener.is_some();
+        cdp.tell(AddScript { source: &INJECTED, run_immediately: is_popup });
         if !self.jar.browser.shared.settings.origins.is_empty() {
             cdp.tell(EnableFetch::for_documents());
         }

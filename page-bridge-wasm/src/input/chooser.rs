@@ -30,6 +30,8 @@ impl Input {
             );
         }
         if let Some(host) = &self.host {
+            // The browser reports no change for the same paths, though the files may be new.
+            input.set("value", "")?;
             return host.ask_for(input, Service::Choose).await;
         }
         input.set("files", data_transfer(&window_of(input), files)?.get("files"))?;

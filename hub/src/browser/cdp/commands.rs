@@ -48,7 +48,7 @@ commands! {
     CloseTarget = "Target.closeTarget" { target_id: String };
 
     EnablePage = "Page.enable" {};
-    AddScript = "Page.addScriptToEvaluateOnNewDocument" { source: &'static str };
+    AddScript = "Page.addScriptToEvaluateOnNewDocument" { source: &'static str, run_immediately: bool };
     SetBypassCsp = "Page.setBypassCSP" { enabled: bool };
     Navigate = "Page.navigate" { url: String } -> Navigation;
     StopLoading = "Page.stopLoading" {};
