@@ -5,18 +5,19 @@ use std::time::Duration;
 
 use serde::Serialize;
 use vtable_client::Token;
-use vtable_client::api::{Caller, Status};
+use vtable_client::api::{Caller, Stage, Status};
 use vtable_tools::catalog::browser::BrowserCall;
 use vtable_tools::catalog::hub::HubCall;
 use vtable_tools::catalog::page::{BridgeCall, HistoryAction};
 use vtable_tools::files::withhold_paths;
 use vtable_tools::wire::{Arguments, ResultJson, Role};
-use vtable_tools::{Call, Code, Request, Result, TabId};
+use vtable_tools::{Call, Code, Request, Result, TabId, Tool, catalog};
 
 use crate::browser::Browsers;
 use crate::files::Files;
+use crate::progress::Progress;
 use crate::replay::{Recorder, Remarks};
-use crate::tabs::{Order, Tabs};
+use crate::tabs::{Order, Tabs, in_doubt};
 use crate::{BrowserSettings, Folder, Origin, Site, VERSION};
 
 /// How a hub is set up.
@@ -54,21 +55,61 @@ struct Attached {
     role: Role,
 }
 
+/// Withdraws its call when dropped.
+struct Hangup<'a> {
+    tabs: &'a Tabs,
+    progress: Option<Progress>,
+}
+
+impl Drop for Hangup<'_> {
+    fn drop(&mut self) {
+        if let Some(progress) = &self.progress {
+            progress.withdraw();
+            self.tabs.wake();
+        }
+    }
+}
+
 impl Hub {
-    pub fn new(settings: Settings) -> Self {
+    pub fn new(settings: Settings) -> Arc<Self> {
         let files = Files::new(settings.folder.clone(), settings.read_only);
         let tabs = Arc::new(Tabs::new(settings.page_token.clone()));
-        Self {
+        Arc::new(Self {
             browsers: Browsers::new(settings.browser.clone(), tabs.clone()),
             tabs,
             files,
             recorder: Recorder::default(),
             settings,
-        }
+        })
     }
 
-    /// Runs a tool. Dropping the future withdraws the call if it has not been sent to its tab.
-    pub async fn call(&self, tool: &str, args: Arguments, caller: Caller) -> Result<ResultJson> {
+    /// Runs a tool. Dropping the future withdraws the call, unless it has begun to change things.
+    pub async fn call(
+        self: &Arc<Self>,
+        tool: &str,
+        args: Arguments,
+        caller: Caller,
+        progress: Progress,
+    ) -> Result<ResultJson> {
+        let mut hangup = Hangup { tabs: &self.tabs, progress: Some(progress.clone()) };
+        let (hub, name) = (self.clone(), tool.to_owned());
+        let work = async move { hub.run(&name, args, caller, progress).await };
+        // What became of a write is worth knowing even when its caller has gone.
+        let outcome = match catalog::find(tool).is_ok_and(Tool::is_writing) {
+            true => tokio::spawn(work).await.unwrap_or_else(|_| Err(in_doubt("The hub failed"))),
+            false => work.await,
+        };
+        hangup.progress.take();
+        outcome
+    }
+
+    async fn run(
+        &self,
+        tool: &str,
+        args: Arguments,
+        caller: Caller,
+        progress: Progress,
+    ) -> Result<ResultJson> {
         self.tabs.note_use();
         let request = Request::check(tool, &args)?;
         if self.settings.read_only && request.tool.is_writing() {
@@ -95,7 +136,8 @@ impl Hub {
             }
             _ => {
                 let (pending, remarks) = self.recorder.begin(self, &request, &args).unzip();
-                let outcome = self.forward(&request, args, caller, remarks.unwrap_or_default()).await;
+                let outcome =
+                    self.forward(&request, args, caller, remarks.unwrap_or_default(), progress).await;
                 if let Some(pending) = pending {
                     pending.finish(&outcome);
                 }
@@ -111,13 +153,21 @@ impl Hub {
         mut args: Arguments,
         caller: Caller,
         remarks: Remarks,
+        progress: Progress,
     ) -> Result<ResultJson> {
         let target = self.files.target(&request.files).await?;
         let image_target = self.files.image_target(&request.files).await?;
+        if request.files.names_any() {
+            progress.enter(Stage::ReadingFiles);
+        }
         let inputs = self.files.read(&request.files).await?;
         withhold_paths(request.tool, &mut args);
-        let order = Order { inputs, remarks, ..Order::new(request, args, caller) };
+        let order =
+            Order { inputs, remarks, progress: progress.clone(), ..Order::new(request, args, caller) };
         let answer = self.browsers.forward(request, order, self.files.full_paths(&request.files)?).await?;
+        if target.is_some() || image_target.is_some() {
+            progress.enter(Stage::SavingFile);
+        }
         match (target, image_target) {
             (Some(target), _) => Ok(json(&self.files.save(target, answer).await?.within(request.max_bytes))),
             (_, Some(target)) => Ok(json(&self.files.save_image(target, answer, request.max_bytes).await?)),

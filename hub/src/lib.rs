@@ -11,6 +11,7 @@ mod http;
 mod hub;
 pub mod limits;
 mod origin;
+mod progress;
 pub mod replay;
 mod site;
 mod tabs;

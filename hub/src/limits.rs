@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use vtable_client::api::REPLY_WITHIN;
-use vtable_tools::limits::CALL_TIME;
+use vtable_tools::limits::{APPROVAL_TIME, CALL_TIME};
 
 /// Connected tabs. With this many, `page_sessions` can still list them all in one result.
 pub const MAX_TABS: usize = 32;
@@ -15,7 +15,7 @@ pub const HELLO_WITHIN: Duration = Duration::from_secs(5);
 pub const MAX_WAITING_CALLS: usize = 32;
 /// How long a call may wait there.
 pub const QUEUE_TIME: Duration = Duration::from_secs(20);
-/// Calls such as `ui_wait` that run in one tab beside the others.
+/// Calls that wait in one tab beside the others: for a condition, as `ui_wait` does, or for the user.
 pub const MAX_CALLS_ASIDE: usize = 8;
 /// How long a page has to reply: the time to start changing things, and a margin to finish.
 pub const REPLY_TIME: Duration = CALL_TIME.saturating_add(Duration::from_secs(5));
@@ -51,7 +51,9 @@ pub const MAX_RECORDED_BYTES: usize = 1 << 20;
 pub const MAX_EXPECTED_BYTES: usize = 20_000;
 
 const _: () = assert!(
-    QUEUE_TIME.as_secs() + LOAD_TIME.as_secs() + REPLY_TIME.as_secs() + 2 * FILE_TIME.as_secs()
+    2 * (QUEUE_TIME.as_secs() + REPLY_TIME.as_secs() + FILE_TIME.as_secs())
+        + LOAD_TIME.as_secs()
+        + APPROVAL_TIME.as_secs()
         < REPLY_WITHIN.as_secs(),
     "the hub must give a call up, and say why, before its client does"
 );

@@ -6,6 +6,7 @@ declare const wasm_bindgen: {
   (options: { module_or_path: ArrayBuffer }): Promise<unknown>;
   attach(options: unknown): BridgeHandle;
   attachHosted(socket: new () => EventTarget): void;
+  stepAside(isHidden: boolean, isTaken: boolean): boolean;
   meetFrame(frame: Element, tab: string): string[];
   askAboutFrame(frame: Element, question: string): Promise<string>;
 };
@@ -21,7 +22,7 @@ interface Host {
 }
 
 /** What the hub calls in the page. */
-interface HostPort extends Pick<typeof wasm_bindgen, "meetFrame" | "askAboutFrame"> {
+interface HostPort extends Pick<typeof wasm_bindgen, "stepAside" | "meetFrame" | "askAboutFrame"> {
   begin(): void;
   deliver(messages: string[]): void;
   subject(): Element | undefined;

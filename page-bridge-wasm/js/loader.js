@@ -52,6 +52,7 @@ function startHosted({ signal, isBlank, expose }) {
     begin,
     deliver: (messages) => messages.forEach((data) => socket?.dispatchEvent(new MessageEvent("message", { data }))),
     subject: () => socket?.subject,
+    stepAside: wasm_bindgen.stepAside,
     meetFrame: wasm_bindgen.meetFrame,
     askAboutFrame: wasm_bindgen.askAboutFrame,
   });
@@ -94,8 +95,11 @@ if (typeof HOST !== "undefined") {
   else startHosted(HOST);
 } else if (script && (script.dataset.token !== undefined || (isFirstCopy && script.dataset.static !== undefined))) {
   const url = new URL("/bridge", script.src).href.replace(/^http/, "ws");
-  // A failure has been explained in the console, and there is no caller to tell.
-  api.attachBridge({ url, token: script.dataset.token ?? takeTokenFromAddress(), fromScriptTag: true }).catch(() => {});
+  const { token = takeTokenFromAddress(), mode, badge } = script.dataset;
+  api.attachBridge({ url, token, mode, badge: badge !== "false", fromScriptTag: true }).catch((error) => {
+    // That the WASM could not start has been said already.
+    if (error.code !== "unsupported") console.warn(`VTable Bridge: ${error.message}`);
+  });
 }
 
 /** Moves the token of the hub's link out of the address bar, before the app's own scripts can read or log it. */

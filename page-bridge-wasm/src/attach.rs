@@ -1,6 +1,5 @@
 //! The JavaScript API: `attachBridge` and the handle that it resolves to.
 
-use std::cell::Cell;
 use std::fmt::Display;
 use std::rc::Rc;
 
@@ -10,21 +9,23 @@ use vtable_tools::{Code, Error, Result, catalog};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
-use crate::bridge::{Bridge, Watcher};
+use crate::attachment::{Attachment, bad_option};
+use crate::bridge::Bridge;
 use crate::js::Js;
 use crate::link::{self, Hub};
 use crate::profile::Profile;
 use crate::turn::Turn;
 
-const OPTIONS: [&str; 7] = ["url", "token", "mode", "tables", "profile", "onStatus", "onCall"];
-/// Set by the loader. Nobody holds that attachment's handle, so it does not keep the others from detaching.
+const OPTIONS: &[&str] =
+    &["url", "token", "mode", "badge", "tables", "runtimes", "profile", "onStatus", "onCall"];
+/// Set by the loader.
 const FROM_SCRIPT_TAG: &str = "fromScriptTag";
 
 /// One attachment. All of a page's attachments share one tab, which leaves when the last one detaches.
 #[wasm_bindgen]
 pub struct Handle {
     bridge: Rc<Bridge>,
-    watcher: u32,
+    attachment: u32,
 }
 
 /// What `VTableBridge.attachBridge` calls once the module has started.
@@ -49,11 +50,7 @@ fn attach_with(options: &Js) -> Result<Handle> {
     {
         return Err(bad_option(&format!("has no option `{unknown}`. It takes: {}", OPTIONS.join(", "))));
     }
-    let read_only = match options.get("mode").present().map(|mode| mode.text()).as_deref() {
-        None | Some("write") => false,
-        Some("read") => true,
-        Some(other) => return Err(bad_option(&format!("takes mode \"read\" or \"write\", not \"{other}\""))),
-    };
+    let attachment = Rc::new(Attachment::from_options(options, !options.get(FROM_SCRIPT_TAG).is_truthy())?);
     let hub = match (options.get("url").string(), options.get("token").string()) {
         (Some(url), Some(token)) if url.starts_with("ws://") || url.starts_with("wss://") => {
             Some(Hub { url, token, binding: None })
@@ -66,20 +63,11 @@ fn attach_with(options: &Js) -> Result<Handle> {
     bridge.tables.name_all(&options.get("tables"))?;
     bridge.profiles.add(profile);
     bridge.watch.start(&bridge.profiles);
-    bridge.read_only.set(bridge.read_only.get() || read_only);
     if let Some(hub) = hub {
         link::connect(&bridge, hub);
     }
-
-    thread_local!(static LAST_ID: Cell<u32> = const { Cell::new(0) });
-    LAST_ID.set(LAST_ID.get() + 1);
-    let watcher =
-        Watcher { id: LAST_ID.get(), on_status: options.get("onStatus"), on_call: options.get("onCall") };
-    if !options.get(FROM_SCRIPT_TAG).is_truthy() {
-        bridge.watchers.borrow_mut().push(watcher.clone());
-        bridge.tell_status(&watcher);
-    }
-    Ok(Handle { bridge, watcher: watcher.id })
+    bridge.attach(&attachment);
+    Ok(Handle { bridge, attachment: attachment.id })
 }
 
 #[wasm_bindgen]
@@ -92,7 +80,7 @@ impl Handle {
 
     /// Runs a tool in this page, with no hub involved.
     pub fn call(&self, tool: JsValue, args: JsValue) -> Promise {
-        let (bridge, is_attached) = (self.bridge.clone(), self.is_attached());
+        let (bridge, is_attached) = (self.bridge.clone(), self.bridge.attachments.has(self.attachment));
         let call = async move {
             if !is_attached {
                 return Err(Code::TabGone.error("This handle was detached. Call attachBridge again."));
@@ -116,26 +104,8 @@ impl Handle {
 
     /// Ends this attachment.
     pub fn detach(&self) {
-        let is_last = matches!(self.bridge.watchers.borrow().as_slice(), [only] if only.id == self.watcher);
-        if is_last {
-            self.bridge.read_only.set(false);
-        }
-        if is_last && !link::is_hosted() {
-            link::disconnect(&self.bridge);
-            self.bridge.watch.stop();
-        }
-        self.bridge.watchers.borrow_mut().retain(|watcher| watcher.id != self.watcher);
+        self.bridge.detach(self.attachment);
     }
-}
-
-impl Handle {
-    fn is_attached(&self) -> bool {
-        self.bridge.watchers.borrow().iter().any(|watcher| watcher.id == self.watcher)
-    }
-}
-
-fn bad_option(complaint: &str) -> Error {
-    Code::BadArguments.error(format!("attachBridge {complaint}."))
 }
 
 /// An `Error` whose `code` and `message` also survive `JSON.stringify` and spreading.

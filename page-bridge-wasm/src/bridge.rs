@@ -3,12 +3,17 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use futures_util::lock::Mutex;
 use vtable_tools::catalog::page::BridgeCall;
 use vtable_tools::wire::{Arguments, PageInfo, Role};
-use vtable_tools::{Call, Code, Request, Result, TabId};
+use vtable_tools::{Call, Code, Effect, Request, Result, TabId};
 
+use crate::attachment::{Attachment, Attachments, Mode};
+use crate::badge::{self, Badge};
+use crate::consent::{self, Asked, Consent};
 use crate::history::History;
 use crate::js::{self, Js};
+use crate::link::{self, Cause};
 use crate::profile::{Profile, Profiles};
 use crate::reply::{Json, Reply};
 use crate::turn::Turn;
@@ -18,16 +23,7 @@ use crate::{portable, transfer, ui, vtable, watch};
 pub enum Status {
     Connecting,
     Connected(Role),
-    /// With the cause and the next step.
-    Disconnected(String),
-}
-
-/// The callbacks of one `attachBridge`.
-#[derive(Clone)]
-pub struct Watcher {
-    pub id: u32,
-    pub on_status: Js,
-    pub on_call: Js,
+    Disconnected(Cause),
 }
 
 pub struct Bridge {
@@ -39,8 +35,13 @@ pub struct Bridge {
     pub profiles: Rc<Profiles>,
     pub cells: vtable::act::Memory,
     pub watch: watch::Watch,
-    pub watchers: RefCell<Vec<Watcher>>,
-    pub read_only: Cell<bool>,
+    pub attachments: Attachments,
+    pub consent: Consent,
+    pub badge: Badge,
+    /// There is one pointer and one focus, and calls made inside the page do not pass through the hub's queue.
+    hands: Mutex<()>,
+    /// From an `attachBridge` until the last handle has detached.
+    is_active: Cell<bool>,
     status: RefCell<Status>,
 }
 
@@ -61,9 +62,12 @@ impl Bridge {
             profiles: Rc::default(),
             cells: vtable::act::Memory::default(),
             watch: watch::Watch::default(),
-            watchers: RefCell::default(),
-            read_only: Cell::new(false),
-            status: RefCell::new(Status::Disconnected("no hub was named".into())),
+            attachments: Attachments::default(),
+            consent: Consent::default(),
+            badge: Badge::default(),
+            hands: Mutex::default(),
+            is_active: Cell::new(false),
+            status: RefCell::new(Status::Disconnected(Cause::NoHubNamed)),
         })
     }
 
@@ -73,28 +77,60 @@ impl Bridge {
 
     pub fn page_info(&self) -> PageInfo {
         let text = |path| vtable_tools::clip(&Js::global().get(path).text(), 500).into_owned();
-        let runtimes =
-            self.tables.seem_present().then(|| "vtable".into()).into_iter().chain(["ui".into()]).collect();
+        let own = self.tables.seem_present().then_some("vtable").into_iter().chain(["ui"]);
+        let runtimes = own.chain(self.attachments.runtime_names()).map(Into::into).collect();
         PageInfo { title: text("document.title"), url: text("location.href"), runtimes }
+    }
+
+    pub fn attach(&self, attachment: &Rc<Attachment>) {
+        if self.status() == Status::Disconnected(Cause::Detached) {
+            self.set_status(Status::Disconnected(Cause::NoHubNamed));
+        }
+        self.attachments.add(attachment.clone());
+        self.is_active.set(true);
+        self.consent.recall_pause(self.attachments.show_badge() && badge::can_be_shown());
+        badge::refresh(self);
+        self.tell_status(attachment);
+    }
+
+    pub fn detach(&self, attachment: u32) {
+        if self.attachments.is_last_held(attachment) && !link::is_hosted() {
+            self.is_active.set(false);
+            self.consent.questions().iter().for_each(|question| self.consent.answer(question.id, false));
+            link::disconnect(self);
+            self.watch.stop();
+        }
+        self.attachments.remove(attachment);
+        self.consent.recall_pause(self.attachments.show_badge() && badge::can_be_shown());
+        badge::refresh(self);
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.is_active.get()
+    }
+
+    pub fn status(&self) -> Status {
+        self.status.borrow().clone()
     }
 
     /// Returns whether it differs from the last one.
     pub fn set_status(&self, status: Status) -> bool {
         let is_new = self.status.replace(status.clone()) != status;
         if is_new {
-            self.watching().iter().for_each(|watcher| self.tell_status(watcher));
+            badge::refresh(self);
+            self.attachments.all().iter().for_each(|attachment| self.tell_status(attachment));
         }
         is_new
     }
 
-    pub fn tell_status(&self, watcher: &Watcher) {
-        let (name, reason) = match self.status.borrow().clone() {
+    fn tell_status(&self, attachment: &Attachment) {
+        let (name, reason) = match self.status() {
             Status::Connecting => ("connecting", None),
             Status::Connected(Role::Primary) => ("primary", None),
             Status::Connected(Role::Observer) => ("observer", None),
-            Status::Disconnected(reason) => ("disconnected", Some(reason)),
+            Status::Disconnected(cause) => ("disconnected", Some(cause.to_string())),
         };
-        notify(&watcher.on_status, (name, reason));
+        notify(&attachment.on_status, (name, reason));
     }
 
     pub async fn execute(&self, tool: &str, args: &Arguments, turn: &Turn) -> Result<Json> {
@@ -102,19 +138,40 @@ impl Bridge {
         if let Some(other) = request.tab.as_ref().filter(|tab| **tab != self.tab) {
             return Err(Code::TabGone.error(format!("This page is tab {}, not {other}.", self.tab)));
         }
-        if request.tool.is_writing() && self.read_only.get() {
-            return Err(Code::Denied.error("This page attached the bridge with mode \"read\"."));
+        if self.consent.is_paused() {
+            return Err(consent::paused());
+        }
+        match self.attachments.mode() {
+            Mode::Read if request.tool.is_writing() => return Err(consent::read_only()),
+            Mode::Ask if request.may_change_page() => turn.owe_consent(Asked::new(request.tool.name, args)),
+            _ => {}
         }
         if request.files.names_any() && turn.transfer.is_none() {
             return Err(transfer::needs_hub());
         }
-        for watcher in self.watching().iter().filter(|watcher| watcher.on_call.is_function()) {
+        for attachment in self.attachments.all().iter().filter(|attachment| attachment.on_call.is_function())
+        {
             let args = Js::global()
                 .get("JSON")
                 .call("parse", (serde_json::Value::from(args.clone()).to_string(),))?;
-            notify(&watcher.on_call, (Js::object([("tool", tool.into()), ("args", args.into())]),));
+            notify(&attachment.on_call, (Js::object([("tool", tool.into()), ("args", args.into())]),));
         }
         turn.remark(|| portable::remark_on(&request.call, self));
+        let may_edit = request.may_change_page();
+        let outcome = self.run(request, turn).await;
+        if may_edit {
+            badge::refresh(self);
+        }
+        outcome
+    }
+
+    async fn run(&self, request: Request, turn: &Turn) -> Result<Json> {
+        consent::obtain_for(&request.call, self, turn).await?;
+        let _hands = match request.tool.effect {
+            Effect::Acts => Some(turn.wait(async { Ok(self.hands.lock().await) }).await?),
+            _ => None,
+        };
+        let tool = request.tool.name;
         let reply = Reply { tab: self.tab.clone(), max_bytes: request.max_bytes };
         match request.call {
             Call::Vtable(call) => vtable::handle(call, self, turn, &reply).await,
@@ -128,11 +185,6 @@ impl Bridge {
                 Err(Code::Unsupported.error(format!("{tool} is answered by the hub, not by a page.")))
             }
         }
-    }
-
-    /// A copy, because a callback may attach or detach.
-    fn watching(&self) -> Vec<Watcher> {
-        self.watchers.borrow().clone()
     }
 }
 

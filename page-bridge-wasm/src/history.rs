@@ -10,6 +10,7 @@ use vtable_tools::catalog::page::{History as Args, HistoryAction};
 use vtable_tools::limits::{HISTORY_CHANGES, HISTORY_EDITS};
 use vtable_tools::{Code, Result, clip};
 
+use crate::consent::{Proposal, ROWS_SHOWN, Row};
 use crate::js::Js;
 use crate::reply::{Json, Reply, first};
 use crate::transfer::needs_hub;
@@ -164,6 +165,16 @@ struct Entry {
     step: u64,
 }
 
+/// An edit, as the badge lists it.
+pub struct Summary {
+    pub edit: String,
+    pub who: String,
+    pub when: String,
+    pub is_applied: bool,
+    pub changes: usize,
+    pub first: Option<Row>,
+}
+
 #[derive(Default)]
 pub struct History(RefCell<Log>);
 
@@ -225,37 +236,83 @@ impl History {
         })
     }
 
-    fn turn(&self, edit: Option<&str>, to: State, reply: &Reply) -> Result<Json> {
+    /// The entry that an undo or a redo means.
+    fn turnable(&self, edit: Option<&str>, to: State) -> Result<Entry> {
         let verb = if to == State::Undone { "undo" } else { "redo" };
-        let entry = match edit {
-            Some(edit) => self.entry(edit)?,
-            None => (self
-                .0
-                .borrow()
-                .entries
-                .iter()
-                .filter(|entry| entry.state != to)
-                .max_by_key(|entry| entry.step))
-            .cloned()
-            .ok_or_else(|| Code::NotFound.error(format!("There is nothing to {verb} in this tab.")))?,
+        let latest = || {
+            let log = self.0.borrow();
+            let entry = log.entries.iter().filter(|entry| entry.state != to).max_by_key(|entry| entry.step);
+            entry
+                .cloned()
+                .ok_or_else(|| Code::NotFound.error(format!("There is nothing to {verb} in this tab.")))
         };
+        let entry = edit.map_or_else(latest, |edit| self.entry(edit))?;
         if entry.state == to {
             let state = if to == State::Undone { "already undone" } else { "in force" };
             return Err(Code::Conflict
                 .error(format!("Edit {} is {state}, so there is nothing to {verb}.", entry.edit)));
         }
+        Ok(entry)
+    }
+
+    fn revert(&self, entry: &Entry, to: State) -> Result<Report> {
         let (latest, report) = entry.latest.revert()?;
         let log = &mut *self.0.borrow_mut();
         log.steps += 1;
         if let Some(kept) = log.entries.iter_mut().find(|kept| kept.edit == entry.edit) {
             (kept.state, kept.latest, kept.step) = (to, latest, log.steps);
         }
+        Ok(report)
+    }
+
+    fn turn(&self, edit: Option<&str>, to: State, reply: &Reply) -> Result<Json> {
         #[derive(Serialize)]
         struct Head {
             edit: String,
             state: State,
         }
-        report.reply(reply, &Head { edit: entry.edit, state: to })
+        let entry = self.turnable(edit, to)?;
+        self.revert(&entry, to)?.reply(reply, &Head { edit: entry.edit, state: to })
+    }
+
+    /// The user's own undo, from the badge.
+    pub fn undo(&self, edit: &str) -> Result<()> {
+        self.revert(&self.turnable(Some(edit), State::Undone)?, State::Undone).map(drop)
+    }
+
+    /// What an undo or a redo would do.
+    pub fn proposal(&self, args: &Args) -> Result<Proposal> {
+        let to = match args.action {
+            HistoryAction::Undo => State::Undone,
+            HistoryAction::Redo => State::Applied,
+            HistoryAction::List | HistoryAction::Export => return Err(needs_hub()),
+        };
+        let Entry { edit, latest, counts, .. } = self.turnable(args.edit.as_deref(), to)?;
+        let rows = latest
+            .differences(0, ROWS_SHOWN)
+            .into_iter()
+            .map(|change| Row::from(change).reversed())
+            .collect();
+        Ok(Proposal {
+            rows,
+            changes: counts.changes(),
+            values: vec![(edit, Value::Null)],
+            ..Proposal::default()
+        })
+    }
+
+    /// Newest first.
+    pub fn latest(&self, count: usize) -> Vec<Summary> {
+        let entries: Vec<_> = self.0.borrow().entries.iter().rev().take(count).cloned().collect();
+        let summary = |Entry { edit, state, origin, counts, original, .. }| Summary {
+            edit,
+            who: origin.who,
+            when: origin.when,
+            is_applied: state == State::Applied,
+            changes: counts.changes(),
+            first: original.differences(0, 1).pop().map(Row::from),
+        };
+        entries.into_iter().map(summary).collect()
     }
 
     fn list(&self, offset: usize, reply: &Reply) -> Result<Json> {

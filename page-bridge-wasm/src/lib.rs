@@ -7,7 +7,10 @@
 
 mod action;
 mod attach;
+mod attachment;
+mod badge;
 mod bridge;
+mod consent;
 mod dom;
 mod history;
 mod host;

@@ -62,6 +62,11 @@ pub fn files_of(turn: &Turn) -> Result<Vec<File>> {
 }
 
 impl Transfer {
+    /// Of the files that it hands to the app.
+    pub fn file_names(&self) -> impl Iterator<Item = String> {
+        self.raw_files.iter().map(|file| file.name.clone())
+    }
+
     fn assemble(&self, RawFile { name, media_type, size, content }: &RawFile) -> Result<File> {
         let mut bytes = Vec::new();
         for part in self.parts.iter().filter(|part| part.series == *content) {

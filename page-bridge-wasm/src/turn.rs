@@ -1,6 +1,6 @@
 //! Who a call is for, and whether anyone is still waiting for it.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use futures_util::future::{Either, select};
@@ -9,6 +9,8 @@ use vtable_tools::remark::Remark;
 use vtable_tools::wire::CallId;
 use vtable_tools::{Code, Error, Result};
 
+use crate::bridge::Bridge;
+use crate::consent::{self, Asked};
 use crate::host::Host;
 use crate::transfer::Transfer;
 use crate::{js, link};
@@ -20,7 +22,9 @@ pub struct Turn {
     pub transfer: Option<Rc<Transfer>>,
     /// Only a call from the hub to a tab of its own browser has one.
     pub host: Option<Host>,
-    deadline: f64,
+    deadline: Cell<f64>,
+    /// The call, while the user has still to approve it.
+    unapproved: RefCell<Option<Rc<Asked>>>,
     given_up: Rc<Cell<bool>>,
     /// The hub's id for the call, if it came from there.
     pub call: Option<CallId>,
@@ -33,7 +37,8 @@ impl Turn {
             client,
             transfer: None,
             host: None,
-            deadline: js::now() + CALL_TIME.as_millis() as f64,
+            deadline: Cell::new(deadline_from_now()),
+            unapproved: RefCell::default(),
             given_up,
             call: None,
         }
@@ -41,7 +46,41 @@ impl Turn {
 
     /// The last check before a call changes anything, so that a call that timed out never runs later.
     pub fn may_commit(&self) -> Result<()> {
-        if pulse() > self.deadline || self.given_up.get() { Err(out_of_time()) } else { Ok(()) }
+        self.may_go_on()?;
+        if self.owes_consent() {
+            Err(Code::Denied.error("The user has not approved this call."))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn may_go_on(&self) -> Result<()> {
+        if Bridge::of_page()?.consent.is_paused() {
+            return Err(consent::paused());
+        }
+        if pulse() > self.deadline.get() || self.is_given_up() { Err(out_of_time()) } else { Ok(()) }
+    }
+
+    pub fn is_given_up(&self) -> bool {
+        self.given_up.get()
+    }
+
+    pub fn owe_consent(&self, asked: Asked) {
+        self.unapproved.replace(Some(Rc::new(asked)));
+    }
+
+    pub fn consent_owed_for(&self) -> Option<Rc<Asked>> {
+        self.unapproved.borrow().clone()
+    }
+
+    pub fn owes_consent(&self) -> bool {
+        self.consent_owed_for().is_some()
+    }
+
+    /// The time that the user took does not count against the call.
+    pub fn approve(&self) {
+        self.unapproved.take();
+        self.deadline.set(deadline_from_now());
     }
 
     /// Tells the hub what it needs to record the call. With no hub to hear it, it is not worked out.
@@ -55,16 +94,20 @@ impl Turn {
 
     /// Awaits `work` until the deadline.
     pub async fn wait<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        match select(Box::pin(work), Box::pin(js::sleep(self.deadline - js::now()))).await {
+        match select(Box::pin(work), Box::pin(js::sleep(self.deadline.get() - js::now()))).await {
             Either::Left((result, _)) => result,
             Either::Right(_) => Err(out_of_time()),
         }
     }
 }
 
+fn deadline_from_now() -> f64 {
+    js::now() + CALL_TIME.as_millis() as f64
+}
+
 fn out_of_time() -> Error {
     Code::Timeout.error(format!(
-        "The call was dropped and nothing was changed: the app's validators took over {} s, or the page lost the hub.",
+        "The call was dropped and nothing was changed: the app took over {} s, the caller hung up, or the page lost the hub.",
         CALL_TIME.as_secs()
     ))
 }

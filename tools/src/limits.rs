@@ -36,6 +36,8 @@ pub const ANSWER_WITHIN: Duration = Duration::from_secs(3);
 pub const SILENCE: Duration = Duration::from_secs(8);
 /// How long a call has, from when it is sent, to start changing things. It covers the app's async validators.
 pub const CALL_TIME: Duration = Duration::from_secs(30);
+/// How long the user has to approve a call.
+pub const APPROVAL_TIME: Duration = Duration::from_secs(120);
 /// How long the SQL of one call may run.
 pub const SQL_TIME: Duration = Duration::from_secs(5);
 /// How much memory SQLite may take during one call.

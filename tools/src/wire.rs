@@ -91,6 +91,15 @@ pub enum ToPage {
     Input(InputPart),
     /// Runs a tool.
     Call(PageCall),
+    /// Lets a call go on that the user has approved, now that it is its turn again.
+    Proceed {
+        /// The call.
+        id: CallId,
+        /// As in [`PageCall::start_by`].
+        start_by: PageTime,
+    },
+    /// Nobody waits for this call any more. The page drops it, unless it has begun to change things.
+    Withdraw(CallId),
     /// Ends a [`ToHub::Ask`].
     Served {
         /// From the request.
@@ -192,6 +201,12 @@ pub enum ToHub {
         /// What.
         remark: Remark,
     },
+    /// The running call waits for the user's answer, and changes nothing before a [`ToPage::Proceed`].
+    Asking(CallId),
+    /// The user has approved it. A denial is its reply.
+    Approved(CallId),
+    /// The user wants this tab to be the primary.
+    TakeOver,
     /// The page is about to close the socket.
     Leaving(Departure),
 }

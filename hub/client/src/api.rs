@@ -13,11 +13,30 @@ pub const HUB_NAME: &str = "vtable-hub";
 /// The request header that holds a [`Caller`].
 pub const CALLER_HEADER: &str = "vtable-client";
 /// A working hub answers every call within this time.
-pub const REPLY_WITHIN: Duration = Duration::from_secs(180);
+pub const REPLY_WITHIN: Duration = Duration::from_secs(360);
 
 /// The refusal of a request that is over [`MAX_BODY_BYTES`].
 pub fn body_too_large() -> Error {
     Code::TooLarge.error(format!("A call is at most {MAX_BODY_BYTES} bytes. Split it into smaller ones."))
+}
+
+/// What a call that has not ended is doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    /// The hub is at work on it, or its browser is.
+    #[default]
+    Working,
+    /// The hub reads the files that it names.
+    ReadingFiles,
+    /// It waits behind other calls in its tab.
+    Queued,
+    /// The page has it.
+    Running,
+    /// The page shows it to the user, and waits for Approve or Deny.
+    AwaitingApproval,
+    /// The hub writes the file that it names.
+    SavingFile,
 }
 
 /// The answer of `GET /health`.

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use futures_util::future::BoxFuture;
-use vtable_tools::host::{Area, FrameQuestion, Service};
+use vtable_tools::host::{Area, FrameQuestion, Service, Stance};
 use vtable_tools::image::{Image, ImageType, JPEG_QUALITY, LEAST_DENSITY, Picture, smaller_scale};
 use vtable_tools::{Code, Effect, Request, Result};
 
@@ -36,13 +36,28 @@ pub struct Errand {
 impl Attendant for Errand {
     fn serve(self: Arc<Self>, service: Service) -> BoxFuture<'static, Result<()>> {
         Box::pin(async move {
-            match service {
-                Service::Capture { area, room } if !self.image_types.is_empty() => {
-                    self.capture(area, room).await
-                }
-                input if self.acts => self.act(input).await,
-                _ => Err(crate::tabs::not_served()),
+            let is_capture = matches!(service, Service::Capture { .. });
+            let (is_due, stance) = if is_capture {
+                (!self.image_types.is_empty(), Stance::Hidden)
+            } else {
+                (self.acts, Stance::Inert)
+            };
+            if !is_due {
+                return Err(crate::tabs::not_served());
             }
+            // The badge is the user's alone. Only a window's top document has one.
+            let top = self.window.state.borrow().frames.serving(&self.window.target).cloned();
+            let top = top.ok_or_else(crate::tabs::not_served)?;
+            let outcome = async {
+                top.move_badge(stance).await?;
+                match service {
+                    Service::Capture { area, room } => self.capture(area, room).await,
+                    input => self.act(input).await,
+                }
+            };
+            let outcome = outcome.await;
+            top.return_badge(stance);
+            outcome
         })
     }
 }

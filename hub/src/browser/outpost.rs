@@ -10,7 +10,7 @@ use std::time::Instant;
 use futures_util::{StreamExt, sink, stream};
 use serde::de::DeserializeOwned;
 use tokio::sync::{mpsc, watch};
-use vtable_tools::host::{Area, FrameQuestion, Happening, Level, Seen};
+use vtable_tools::host::{Area, FrameQuestion, Happening, Level, Seen, Stance};
 use vtable_tools::limits::{EVENTS_PER_CLASS, MAX_FRAME_BYTES};
 use vtable_tools::wire::{ToHub, ToPage};
 use vtable_tools::{Code, Result, TabId, clip};
@@ -113,6 +113,25 @@ impl Outpost {
     pub async fn subject(&self) -> Result<String> {
         let Returned { object_id, .. } = self.cdp.call(self.invocation("subject", Vec::new())).await?.result;
         object_id.ok_or_else(garbled)
+    }
+
+    /// Has the badge step aside until [`Self::return_badge`].
+    pub async fn move_badge(&self, stance: Stance) -> Result<()> {
+        let call = CallFunction { return_by_value: true, ..self.badge_call(stance, true) };
+        let has_moved = self.cdp.call(call).await?.result.value.is_some_and(|answer| answer == true);
+        has_moved.then_some(()).ok_or_else(garbled)
+    }
+
+    pub fn return_badge(&self, stance: Stance) {
+        self.cdp.tell(self.badge_call(stance, false));
+    }
+
+    fn badge_call(&self, stance: Stance, is_taken: bool) -> CallFunction {
+        let is_hidden = stance == Stance::Hidden;
+        self.invocation(
+            "stepAside",
+            vec![Argument::Value(is_hidden.into()), Argument::Value(is_taken.into())],
+        )
     }
 
     /// Carries a question about this frame up to the top of its window.

@@ -13,6 +13,7 @@ use vtable_tools::wire::CallBody;
 use vtable_tools::{Code, Definition, Error, Tool, catalog};
 
 use super::App;
+use crate::progress::Progress;
 
 pub async fn call(
     State(app): State<Arc<App>>,
@@ -21,7 +22,11 @@ pub async fn call(
 ) -> Result<Json<Reply>, Failure> {
     let Json(CallBody { tool, args }) = body?;
     let caller = headers.get(CALLER_HEADER).map(|name| Caller::from_header(name.as_bytes()));
-    Ok(success(app.hub.call(&tool, args.unwrap_or_default(), caller.unwrap_or_default()).await?))
+    Ok(success(
+        app.hub
+            .call(&tool, args.unwrap_or_default(), caller.unwrap_or_default(), Progress::default())
+            .await?,
+    ))
 }
 
 #[derive(Serialize)]

@@ -33,7 +33,7 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
 /// What the routes share.
 struct App {
-    hub: Hub,
+    hub: Arc<Hub>,
     address: Address,
     lobby: Lobby,
 }

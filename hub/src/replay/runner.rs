@@ -1,6 +1,7 @@
 //! Plays a plan on a hub of its own, through the same gate as any agent's calls.
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -17,6 +18,7 @@ use super::windows::Windows;
 use crate::Settings;
 use crate::hub::Hub;
 use crate::limits::STEP_PATIENCE;
+use crate::progress::Progress;
 
 const RETRY_AFTER: Duration = Duration::from_millis(100);
 const SHOWN_CHARS: usize = 1000;
@@ -55,7 +57,7 @@ pub async fn run(
 }
 
 struct Player<'a> {
-    hub: &'a Hub,
+    hub: &'a Arc<Hub>,
     plan: &'a Plan,
     windows: Windows,
 }
@@ -99,7 +101,7 @@ impl Failure {
 impl Player<'_> {
     async fn call(&self, tool: &str, args: Value) -> Result<Value> {
         let args = args.as_object().cloned().unwrap_or_default();
-        let result = self.hub.call(tool, args, Caller::new("replay")).await?;
+        let result = self.hub.call(tool, args, Caller::new("replay"), Progress::default()).await?;
         serde_json::from_str(result.get())
             .map_err(|cause| Code::OutcomeUnknown.error(format!("The result can't be read: {cause}.")))
     }

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use serde_json::value::RawValue;
-use vtable_tools::limits::{ANSWER_WITHIN, HEARTBEAT, SILENCE};
+use vtable_client::api;
+use vtable_tools::limits::{ANSWER_WITHIN, APPROVAL_TIME, HEARTBEAT, SILENCE};
 use vtable_tools::remark::Remark;
 use vtable_tools::wire::{CallId, InputPart, Outcome, PageCall, PageTime, Role, ToPage};
 use vtable_tools::{Effect, TabId};
@@ -27,7 +28,7 @@ pub struct Dispatcher {
     /// Each with the time at which it stops waiting.
     waiting: VecDeque<(Job, Instant)>,
     current: Option<(Job, Stage)>,
-    /// Calls that wait for something in the page. Each took its turn to be sent, and holds up nothing since.
+    /// Calls that wait for something in the page, or for its user. Each took its turn to be sent, and holds up nothing since.
     aside: Vec<(Job, Stage)>,
     /// The latest reading of the page's clock, and when it arrived.
     clock: (PageTime, Instant),
@@ -47,6 +48,8 @@ enum Stage {
     Probing { serial: u64, since: Instant, give_up_at: Instant },
     /// The page has the call.
     Sent { at: Instant },
+    /// The page has put it to the user. Once approved, it takes its turn again, under the rules of a new call.
+    Asking { since: Instant },
 }
 
 fn is_running((job, stage): &(Job, Stage), id: CallId) -> bool {
@@ -73,11 +76,34 @@ impl Dispatcher {
     }
 
     pub fn submit(&mut self, job: Job, now: Instant) {
-        self.waiting.retain(|(job, _)| !job.is_withdrawn());
+        self.drop_withdrawn();
         if self.waiting.len() >= MAX_WAITING_CALLS {
             return job.refuse(Failure::QueueFull);
         }
+        job.order.progress.enter(api::Stage::Queued);
         self.waiting.push_back((job, now + QUEUE_TIME));
+    }
+
+    /// Moves the running call aside. It may ask once.
+    pub fn asking(&mut self, id: CallId, now: Instant) {
+        let may_ask = |call: &mut (Job, Stage)| is_running(call, id) && !call.0.has_asked;
+        let Some((mut job, _)) = self.current.take_if(may_ask) else { return };
+        job.has_asked = true;
+        if self.aside.len() >= MAX_CALLS_ASIDE {
+            return self.refuse(job, Failure::TooManyAside);
+        }
+        job.order.progress.enter(api::Stage::AwaitingApproval);
+        self.aside.push((job, Stage::Asking { since: now }));
+    }
+
+    /// The call goes next, before the data that the user has just looked at can age.
+    pub fn approved(&mut self, id: CallId, now: Instant) {
+        let is_asking =
+            |(job, stage): &mut (Job, Stage)| job.id == id && matches!(stage, Stage::Asking { .. });
+        if let Some((job, _)) = self.aside.extract_if(.., is_asking).next() {
+            job.order.progress.enter(api::Stage::Queued);
+            self.waiting.push_front((job, now + QUEUE_TIME));
+        }
     }
 
     /// Any message is a sign of life.
@@ -119,8 +145,7 @@ impl Dispatcher {
     /// A reply to a call that is not running is late, and is ignored.
     pub fn reply(&mut self, id: CallId, outcome: Outcome) {
         let current = self.current.take_if(|current| is_running(current, id));
-        if let Some((job, _)) =
-            current.or_else(|| self.aside.extract_if(.., |call| is_running(call, id)).next())
+        if let Some((job, _)) = current.or_else(|| self.aside.extract_if(.., |(job, _)| job.id == id).next())
         {
             job.finish(outcome);
         }
@@ -130,7 +155,7 @@ impl Dispatcher {
     pub fn close(mut self, ending: Ending) {
         self.fail_current(Failure::Gone(ending));
         self.refuse_waiting(&Failure::Gone(ending));
-        self.aside.into_iter().for_each(|(job, _)| job.give_up(Failure::Gone(ending)));
+        mem::take(&mut self.aside).into_iter().for_each(|call| self.fail(call, Failure::Gone(ending)));
     }
 
     /// Acts on what has happened, and returns the messages for the page. Taking `primary` here means that a
@@ -138,6 +163,7 @@ impl Dispatcher {
     pub fn advance(&mut self, primary: Option<&TabId>, now: Instant) -> Vec<ToPage> {
         self.announce_role(primary);
         self.expire(now);
+        self.drop_withdrawn();
         let is_probed =
             |(_, stage): &mut _| matches!(*stage, Stage::Probing { serial, .. } if serial <= self.last_pong);
         if let Some((job, Stage::Probing { give_up_at, .. })) = self.current.take_if(is_probed)
@@ -165,7 +191,7 @@ impl Dispatcher {
     /// When to call [`Self::advance`] again if nothing else happens.
     pub fn wake_at(&self) -> Instant {
         let running = self.current.iter().chain(&self.aside).map(|call| self.deadline(call).0);
-        let waiting = self.waiting.front().map(|&(_, until)| until);
+        let waiting = self.waiting.iter().map(|&(_, until)| until);
         running.chain(waiting).fold(self.next_heartbeat, Instant::min)
     }
 
@@ -195,7 +221,10 @@ impl Dispatcher {
             Stage::Sent { at } if at + REPLY_TIME < self.last_heard + SILENCE => {
                 (at + REPLY_TIME, Failure::Overdue)
             }
-            Stage::Sent { .. } => (self.last_heard + SILENCE, Failure::FellSilent),
+            Stage::Asking { since } if since + APPROVAL_TIME < self.last_heard + SILENCE => {
+                (since + APPROVAL_TIME, Failure::NotApproved)
+            }
+            Stage::Sent { .. } | Stage::Asking { .. } => (self.last_heard + SILENCE, Failure::FellSilent),
         }
     }
 
@@ -206,7 +235,7 @@ impl Dispatcher {
     fn expire(&mut self, now: Instant) {
         for call in mem::take(&mut self.aside) {
             match self.deadline(&call) {
-                (at, failure) if at <= now => call.0.give_up(failure),
+                (at, failure) if at <= now => self.fail(call, failure),
                 _ => self.aside.push(call),
             }
         }
@@ -218,17 +247,30 @@ impl Dispatcher {
             }
             self.fail_current(failure);
         }
-        while let Some((job, _)) = self.waiting.pop_front_if(|(_, until)| *until <= now) {
-            job.refuse(Failure::QueuedTooLong);
+        self.refuse_waiting_if(|_, until| until <= now, &Failure::QueuedTooLong);
+    }
+
+    /// A write that the page is running stays until its reply, which says whether it was too late to stop.
+    fn drop_withdrawn(&mut self) {
+        self.refuse_waiting_if(|job, _| job.is_withdrawn(), &Failure::Withdrawn);
+        let withdrawn: Vec<_> = self.aside.extract_if(.., |(job, _)| job.is_withdrawn()).collect();
+        withdrawn.into_iter().for_each(|call| self.fail(call, Failure::Withdrawn));
+        if let Some((job, Stage::Sent { .. })) = &mut self.current
+            && job.is_withdrawn()
+            && !mem::replace(&mut job.is_called_off, true)
+        {
+            self.outbox.push(ToPage::Withdraw(job.id));
         }
     }
 
-    fn still_to_run(&self, job: Job) -> Option<Job> {
-        if let Some(primary) = self.other_primary.as_ref().filter(|_| job.order.tool.is_writing()) {
-            job.refuse(Failure::NotPrimary { primary: primary.clone() });
-            return None;
-        }
-        (!job.is_withdrawn()).then_some(job)
+    fn still_to_run(&mut self, job: Job) -> Option<Job> {
+        let failure = match self.other_primary.clone().filter(|_| job.order.tool.is_writing()) {
+            Some(primary) => Failure::NotPrimary { primary },
+            None if job.is_withdrawn() => Failure::Withdrawn,
+            None => return Some(job),
+        };
+        self.refuse(job, failure);
+        None
     }
 
     fn start(&mut self, job: Job, now: Instant) {
@@ -255,6 +297,12 @@ impl Dispatcher {
         // one makes the page drop a call that it could have run, and never run one that was given up.
         let (PageTime(reading), arrived) = self.clock;
         let start_by = PageTime(reading + (now - arrived + ANSWER_WITHIN).as_secs_f64() * 1000.0);
+        job.order.progress.enter(api::Stage::Running);
+        if job.has_asked {
+            self.outbox.push(ToPage::Proceed { id: job.id, start_by });
+            self.current = Some((job, Stage::Sent { at: now }));
+            return;
+        }
         self.outbox.push(ToPage::Call(PageCall {
             id: job.id,
             tool: job.order.tool.name.to_owned(),
@@ -278,16 +326,39 @@ impl Dispatcher {
     }
 
     fn fail_current(&mut self, failure: Failure) {
-        match self.current.take() {
-            Some((job, Stage::Probing { .. })) => job.refuse(failure),
-            Some((job, Stage::Sent { .. })) => job.give_up(failure),
-            None => {}
+        if let Some(call) = self.current.take() {
+            self.fail(call, failure);
         }
     }
 
+    fn fail(&mut self, (job, stage): (Job, Stage), failure: Failure) {
+        match stage {
+            Stage::Probing { .. } | Stage::Asking { .. } => self.refuse(job, failure),
+            Stage::Sent { .. } => {
+                self.outbox.push(ToPage::Withdraw(job.id));
+                job.give_up(failure);
+            }
+        }
+    }
+
+    fn refuse(&mut self, job: Job, failure: Failure) {
+        if job.has_asked {
+            self.outbox.push(ToPage::Withdraw(job.id));
+        }
+        job.refuse(failure);
+    }
+
     fn refuse_waiting(&mut self, failure: &Failure) {
-        for (job, _) in self.waiting.drain(..) {
-            job.refuse(failure.clone());
+        self.refuse_waiting_if(|_, _| true, failure);
+    }
+
+    fn refuse_waiting_if(&mut self, is_over: impl Fn(&Job, Instant) -> bool, failure: &Failure) {
+        for (job, until) in mem::take(&mut self.waiting) {
+            if is_over(&job, until) {
+                self.refuse(job, failure.clone());
+            } else {
+                self.waiting.push_back((job, until));
+            }
         }
     }
 }

@@ -7,13 +7,14 @@ use serde_json::value::RawValue;
 use tokio::sync::oneshot;
 use vtable_client::api::Caller;
 use vtable_tools::host::Service;
-use vtable_tools::limits::{ANSWER_WITHIN, MAX_FILE_BYTES, SILENCE};
+use vtable_tools::limits::{ANSWER_WITHIN, APPROVAL_TIME, MAX_FILE_BYTES, SILENCE};
 use vtable_tools::wire::{Arguments, CallId, Outcome, ResultJson};
 use vtable_tools::{Code, Error, Request, Result, TabId, Tool};
 
 use super::Ending;
 use crate::files::Inputs;
 use crate::limits::{LOAD_TIME, MAX_CALLS_ASIDE, MAX_WAITING_CALLS, QUEUE_TIME, REPLY_TIME};
+use crate::progress::Progress;
 use crate::replay::Remarks;
 
 /// What the hub needs to know of a checked call in order to forward it.
@@ -27,6 +28,7 @@ pub struct Order {
     /// Whether the page is to send the content of a file.
     pub saves: bool,
     pub remarks: Remarks,
+    pub progress: Progress,
     /// Only in the hub's own browser.
     pub attendant: Option<Arc<dyn Attendant>>,
 }
@@ -62,6 +64,7 @@ impl Order {
             inputs: Inputs::default(),
             saves,
             remarks: Remarks::default(),
+            progress: Progress::default(),
             attendant: None,
         }
     }
@@ -75,7 +78,8 @@ impl Order {
     /// A copy of an order that has no files.
     pub fn again(&self) -> Self {
         let (args, caller, attendant) = (self.args.clone(), self.caller.clone(), self.attendant.clone());
-        Self { args, caller, attendant, remarks: self.remarks.clone(), inputs: Inputs::default(), ..*self }
+        let (remarks, progress) = (self.remarks.clone(), self.progress.clone());
+        Self { args, caller, attendant, remarks, progress, inputs: Inputs::default(), ..*self }
     }
 }
 
@@ -83,6 +87,10 @@ impl Order {
 pub struct Job {
     pub id: CallId,
     pub order: Order,
+    /// The page has the call, and has asked the user about it.
+    pub has_asked: bool,
+    /// The page has been told that the caller has gone.
+    pub is_called_off: bool,
     tab: TabId,
     output: Vec<Box<RawValue>>,
     output_bytes: usize,
@@ -95,6 +103,8 @@ pub enum Failure {
     QueueFull,
     TooManyAside,
     QueuedTooLong,
+    Withdrawn,
+    NotApproved,
     NotPrimary { primary: TabId },
     NoAnswer,
     SlowToLoad,
@@ -109,12 +119,24 @@ pub enum Failure {
 impl Job {
     pub fn new(id: CallId, tab: TabId, order: Order) -> (Self, oneshot::Receiver<Result<Answer>>) {
         let (reply, outcome) = oneshot::channel();
-        (Self { id, order, tab, output: Vec::new(), output_bytes: 0, reply }, outcome)
+        (
+            Self {
+                id,
+                order,
+                has_asked: false,
+                is_called_off: false,
+                tab,
+                output: Vec::new(),
+                output_bytes: 0,
+                reply,
+            },
+            outcome,
+        )
     }
 
     /// Whether the caller has hung up.
     pub fn is_withdrawn(&self) -> bool {
-        self.reply.is_closed()
+        self.reply.is_closed() || self.order.progress.is_withdrawn()
     }
 
     /// Keeps a part of the file that the call saves. A call that saves none has no use for it.
@@ -128,7 +150,7 @@ impl Job {
         if self.output_bytes > MAX_FILE_BYTES { Err(Failure::TooMuchOutput) } else { Ok(()) }
     }
 
-    /// Ends a job that the page never saw.
+    /// Ends a job that the page never saw, or never got leave to go on with.
     pub fn refuse(self, failure: Failure) {
         let (code, cause, next_step) = failure.explain();
         let error = code.error(format!("Tab {} {cause}. Nothing was changed. {next_step}", self.tab));
@@ -184,6 +206,14 @@ impl Failure {
             Self::QueuedTooLong => {
                 (Code::Timeout, format!("was busy with other calls for {QUEUE_TIME:?}"), LATER)
             }
+            Self::Withdrawn => {
+                (Code::Timeout, "had not run the call when its caller hung up".into(), "Call again.")
+            }
+            Self::NotApproved => (
+                Code::Timeout,
+                format!("asked the user to approve the call, and got no answer within {APPROVAL_TIME:?}"),
+                "Ask the user to look at the page, then call again.",
+            ),
             Self::NotPrimary { primary } => (
                 Code::NotPrimary,
                 format!("is an observer, and only the primary ({primary}) accepts writing tools"),

@@ -115,6 +115,10 @@ impl Link {
             }
             ToHub::Remark { id, remark } => dispatcher.remark(id, remark),
             ToHub::Reply { id, outcome } => dispatcher.reply(id, outcome),
+            ToHub::Asking(id) => dispatcher.asking(id, now),
+            ToHub::Approved(id) => dispatcher.approved(id, now),
+            ToHub::TakeOver if self.id == self.top => drop(self.tabs.make_primary(&self.id)),
+            ToHub::TakeOver => {}
             ToHub::Leaving(departure) => return Err(Ending::Left(departure)),
             ToHub::Hello { .. } => return Err(Ending::Garbled),
         }

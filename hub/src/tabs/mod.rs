@@ -21,7 +21,7 @@ use vtable_tools::{Code, Error, Request, Result, TabId};
 use self::incidents::Incidents;
 pub use self::incidents::{Ending, Rejection};
 use self::job::Job;
-pub use self::job::{Answer, Attendant, Order, not_served};
+pub use self::job::{Answer, Attendant, Order, in_doubt, not_served};
 pub use self::link::Link;
 use self::roster::Roster;
 use crate::lock;
@@ -133,7 +133,7 @@ impl Tabs {
             outcome
         };
         // A link answers every job, unless its task has panicked.
-        outcome.await.unwrap_or_else(|_| Err(job::in_doubt("The hub lost track of the tab")))
+        outcome.await.unwrap_or_else(|_| Err(in_doubt("The hub lost track of the tab")))
     }
 
     pub fn sessions(&self) -> Sessions {
@@ -150,6 +150,11 @@ impl Tabs {
             _ => state.incidents.rejections(now).reduce(|first, second| format!("{first} {second}")),
         };
         listing::fit(Sessions { tabs, note })
+    }
+
+    /// Has every link look over its calls.
+    pub fn wake(&self) {
+        self.change_roles(|_| {});
     }
 
     /// Starts the idle time again.

@@ -5,6 +5,7 @@ use serde::{Serialize, Serializer};
 use vtable_tools::host::Area;
 
 use super::window_of;
+use crate::badge::is_host;
 use crate::js::Js;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -189,9 +190,15 @@ pub struct Hit {
     pub client: Point,
 }
 
-/// Goes into same-origin frames and open shadow roots.
+/// Goes into same-origin frames and open shadow roots, and through the badge.
 pub fn hit(point: Point) -> Option<Hit> {
-    let top_element = |root: &Js, at: Point| root.call("elementFromPoint", (at.x, at.y)).ok()?.present();
+    let top_element =
+        |root: &Js, at: Point| match root.call("elementFromPoint", (at.x, at.y)).ok()?.present()? {
+            top if is_host(&top) => {
+                root.call("elementsFromPoint", (at.x, at.y)).ok()?.items().find(|under| !is_host(under))
+            }
+            top => Some(top),
+        };
     let mut hit = Hit { element: top_element(&Js::global().get("document"), point)?, client: point };
     loop {
         let (root, client) = match hit.element.get("contentDocument").present() {

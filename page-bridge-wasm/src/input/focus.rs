@@ -2,6 +2,7 @@
 
 use vtable_tools::Result;
 
+use crate::badge::is_host;
 use crate::dom::tree::{self, Step};
 use crate::dom::{matches, window_of};
 use crate::js::Js;
@@ -15,7 +16,9 @@ pub fn focused() -> Js {
     let inner = |element: &Js| {
         element.get("contentDocument").or_else(|| element.get("shadowRoot")).get("activeElement").present()
     };
-    let outermost = Js::global().get("document.activeElement").present();
+    let document = Js::global().get("document");
+    let outermost = document.get("activeElement").present();
+    let outermost = outermost.map(|element| if is_host(&element) { document.get("body") } else { element });
     std::iter::successors(outermost, inner).last().unwrap_or_default()
 }
 

@@ -1,6 +1,7 @@
 //! Works out why the socket failed. A browser reports every failed handshake as the same bare 1006.
 
 use std::cell::Cell;
+use std::fmt;
 use std::rc::Rc;
 
 use vtable_tools::Result;
@@ -33,36 +34,76 @@ impl PolicyWatch {
     }
 }
 
-pub async fn explain(ending: &Ending, hub: &Hub, policy: &PolicyWatch) -> String {
-    match ending {
-        Ending::Refused(Refusal::BadToken) if hub.token.is_empty() => {
-            "this page has no token; open the link that the hub printed, which ends in #token=…".into()
+/// Why a page has no link to a hub.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cause {
+    NoHubNamed,
+    Detached,
+    NoToken,
+    Refused(Refusal),
+    Asleep,
+    Closed { url: String },
+    NotOpened { url: String, message: String },
+    Policy { url: String },
+    NoOrigin,
+    OriginNotAllowed { origin: String },
+    LocalNetworkDenied { origin: String },
+    NoAnswer { url: String },
+}
+
+/// With the next step.
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoHubNamed => f.write_str("no hub was named"),
+            Self::Detached => f.write_str("the page called detach()"),
+            Self::NoToken => f.write_str("this page has no token; open the link that the hub printed, which ends in #token=…"),
+            Self::Refused(refusal) => f.write_str(refusal.reason()),
+            Self::Asleep => f.write_str("the browser put this page to sleep"),
+            Self::Closed { url } => write!(f, "the hub at {url} closed the connection"),
+            Self::NotOpened { url, message } => write!(f, "the browser refused to open {url}. {message}"),
+            Self::Policy { url } => {
+                write!(f, "this page's Content Security Policy (CSP) blocks the socket; add {url} to its connect-src")
+            }
+            Self::NoOrigin => f.write_str("the hub refuses pages with no origin, such as this file; serve it with `vtable-hub --static DIR`"),
+            Self::OriginNotAllowed { origin } => {
+                write!(f, "the hub does not allow this page's origin; start it with `--allow-origin {origin}`")
+            }
+            Self::LocalNetworkDenied { origin } => write!(
+                f,
+                "the browser does not let {origin} reach this computer; allow local network access in the site's settings, \
+                 which a plain http site can't be given"
+            ),
+            Self::NoAnswer { url } => write!(f, "no hub answers at {url}; start `vtable-hub`, or an agent that has the shim"),
         }
-        Ending::Refused(refusal) => refusal.reason().into(),
-        Ending::Left => "the browser put this page to sleep".into(),
-        Ending::Lost(_) => format!("the hub at {} closed the connection", hub.url),
-        Ending::NotOpened(error) => format!("the browser refused to open {}. {}", hub.url, error.message),
-        Ending::Failed => explain_failed_handshake(&hub.url, policy).await,
     }
 }
 
-async fn explain_failed_handshake(url: &str, policy: &PolicyWatch) -> String {
+pub async fn explain(ending: &Ending, hub: &Hub, policy: &PolicyWatch) -> Cause {
+    let url = hub.url.clone();
+    match ending {
+        Ending::Refused(Refusal::BadToken) if hub.token.is_empty() => Cause::NoToken,
+        Ending::Refused(refusal) => Cause::Refused(*refusal),
+        Ending::Left => Cause::Asleep,
+        Ending::Lost(_) => Cause::Closed { url },
+        Ending::NotOpened(error) => Cause::NotOpened { url, message: error.message.clone() },
+        Ending::Failed => explain_failed_handshake(url, policy).await,
+    }
+}
+
+async fn explain_failed_handshake(url: String, policy: &PolicyWatch) -> Cause {
     let origin = Js::global().get("location.origin").text();
-    let hub_answers = !policy.blocked.get() && fetch_health(url).await.is_ok();
+    let hub_answers = !policy.blocked.get() && fetch_health(&url).await.is_ok();
     if policy.blocked.get() {
-        format!("this page's Content Security Policy (CSP) blocks the socket; add {url} to its connect-src")
+        Cause::Policy { url }
     } else if hub_answers && Js::global().get("location.protocol").text() == "file:" {
-        "the hub refuses pages with no origin, such as this file; serve it with `vtable-hub --static DIR`"
-            .into()
+        Cause::NoOrigin
     } else if hub_answers {
-        format!("the hub does not allow this page's origin; start it with `--allow-origin {origin}`")
+        Cause::OriginNotAllowed { origin }
     } else if is_loopback_denied().await {
-        format!(
-            "the browser does not let {origin} reach this computer; allow local network access in the site's settings, \
-             which a plain http site can't be given"
-        )
+        Cause::LocalNetworkDenied { origin }
     } else {
-        format!("no hub answers at {url}; start `vtable-hub`, or an agent that has the shim")
+        Cause::NoAnswer { url }
     }
 }
 

@@ -9,13 +9,14 @@ use std::rc::Rc;
 use futures_channel::mpsc::{UnboundedReceiver, unbounded};
 use futures_util::StreamExt;
 use futures_util::future::{AbortHandle, Abortable, select};
-use vtable_tools::Result;
 use vtable_tools::remark::Remark;
-use vtable_tools::wire::{CallId, Departure, Role, ToHub};
+use vtable_tools::wire::{CallId, Departure, PageTime, Role, ToHub};
+use vtable_tools::{Code, Result};
 use wasm_bindgen_futures::spawn_local;
 
 use crate::bridge::{Bridge, Status};
 use crate::js::{self, Js, Listener};
+pub use diagnosis::Cause;
 use socket::Ending;
 pub use socket::Socket;
 
@@ -66,7 +67,7 @@ pub fn connect(bridge: &Rc<Bridge>, hub: Hub) {
 
 pub fn disconnect(bridge: &Bridge) {
     end();
-    bridge.set_status(Status::Disconnected("the page called detach()".into()));
+    bridge.set_status(Status::Disconnected(Cause::Detached));
 }
 
 fn end() {
@@ -89,9 +90,34 @@ pub fn show_life(now: f64) {
     }
 }
 
+fn tell(message: &ToHub) {
+    current_socket().inspect(|socket| socket.send(message));
+}
+
 pub fn remark(id: CallId, remark: Remark) {
-    if let Some(socket) = current_socket() {
-        socket.send(&ToHub::Remark { id, remark });
+    tell(&ToHub::Remark { id, remark });
+}
+
+pub fn take_over() {
+    tell(&ToHub::TakeOver);
+}
+
+/// Lets the hub run other calls while this one waits for the user.
+pub fn say_asking(id: CallId) {
+    tell(&ToHub::Asking(id));
+}
+
+/// Returns once the hub has given an approved call its turn again.
+pub async fn await_turn(id: CallId) -> Result<()> {
+    let start_by = match current_socket() {
+        Some(socket) => socket.await_turn(id).await,
+        None => None,
+    };
+    match start_by {
+        Some(start_by) if PageTime(js::now()) <= start_by => Ok(()),
+        _ => {
+            Err(Code::Timeout.error("The call was dropped after the user approved it. Nothing was changed."))
+        }
     }
 }
 

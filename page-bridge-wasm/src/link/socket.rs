@@ -1,7 +1,7 @@
 //! One WebSocket to the hub, from hello to close.
 
 use std::cell::{Cell, RefCell};
-use std::rc::{Rc, Weak};
+use std::rc::Rc;
 
 use futures_channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use futures_channel::oneshot;
@@ -44,14 +44,27 @@ pub enum Ending {
     Left,
 }
 
+struct Running {
+    id: CallId,
+    given_up: Rc<Cell<bool>>,
+    /// Waits for the hub to let it go on after the user's approval.
+    proceed: Option<oneshot::Sender<PageTime>>,
+}
+
+impl Running {
+    fn give_up(&mut self) {
+        self.given_up.set(true);
+        self.proceed.take();
+    }
+}
+
 pub struct Socket {
     socket: Js,
     events: UnboundedSender<Event>,
     _listeners: [Listener; 4],
     last_sent: Cell<f64>,
     is_over: Cell<bool>,
-    /// The `given_up` flag of each call in progress.
-    calls: RefCell<Vec<Weak<Cell<bool>>>>,
+    calls: RefCell<Vec<Running>>,
     last_serial: Cell<u64>,
     /// Waits for the hub to serve the request with that serial.
     asked: Cell<Option<oneshot::Sender<Option<Error>>>>,
@@ -110,8 +123,19 @@ impl Socket {
                     Ok(ToPage::Input(part)) => inbox.add(part),
                     Ok(ToPage::Call(mut call)) => {
                         let transfer = Rc::new(inbox.take(&mut call));
-                        spawn_local(self.clone().answer(call, transfer, bridge.clone()));
+                        // Listed at once, since its withdrawal may be the very next message.
+                        let given_up = Rc::<Cell<bool>>::default();
+                        self.calls.borrow_mut().push(Running {
+                            id: call.id,
+                            given_up: given_up.clone(),
+                            proceed: None,
+                        });
+                        spawn_local(self.clone().answer(call, transfer, given_up, bridge.clone()));
                     }
+                    Ok(ToPage::Proceed { id, start_by }) => {
+                        self.with_call(id, |call| call.proceed.take().map(|proceed| proceed.send(start_by)));
+                    }
+                    Ok(ToPage::Withdraw(id)) => drop(self.with_call(id, Running::give_up)),
                     Ok(ToPage::Served { serial, error }) if serial == self.last_serial.get() => {
                         self.asked.take().map(|asked| asked.send(error));
                     }
@@ -132,19 +156,23 @@ impl Socket {
         ending
     }
 
-    async fn answer(self: Rc<Self>, call: PageCall, transfer: Rc<Transfer>, bridge: Rc<Bridge>) {
+    async fn answer(
+        self: Rc<Self>,
+        call: PageCall,
+        transfer: Rc<Transfer>,
+        given_up: Rc<Cell<bool>>,
+        bridge: Rc<Bridge>,
+    ) {
         let outcome = if self.is_over() || PageTime(js::now()) > call.start_by {
             Err(Code::Timeout.error("The page was blocked when the call arrived, so it did not run."))
         } else {
-            let given_up = Rc::default();
-            self.calls.borrow_mut().push(Rc::downgrade(&given_up));
             let mut turn = Turn::new(call.client, given_up);
             turn.call = Some(call.id);
             turn.transfer = Some(transfer.clone());
             turn.host = super::is_hosted().then(|| Host::new(self.clone(), call.id));
             bridge.execute(&call.tool, &call.args, &turn).await
         };
-        self.calls.borrow_mut().retain(|call| call.strong_count() > 0);
+        self.calls.borrow_mut().retain(|running| running.id != call.id);
         let json =
             |text| RawValue::from_string(text).map_err(|error| Code::PageError.error(error.to_string()));
         let outcome = outcome.and_then(|result| json(result.0)).map_or_else(Outcome::Error, Outcome::Result);
@@ -152,6 +180,18 @@ impl Socket {
             self.send(&ToHub::Output { id: call.id, part });
         }
         self.send(&ToHub::Reply { id: call.id, outcome });
+    }
+
+    fn with_call<T>(&self, id: CallId, work: impl FnOnce(&mut Running) -> T) -> Option<T> {
+        self.calls.borrow_mut().iter_mut().find(|call| call.id == id).map(work)
+    }
+
+    /// The time by which the call must go on, or None if it has been given up.
+    pub async fn await_turn(&self, id: CallId) -> Option<PageTime> {
+        let (proceed, start_by) = oneshot::channel();
+        self.with_call(id, |call| call.proceed = Some(proceed).filter(|_| !call.given_up.get()));
+        self.send(&ToHub::Approved(id));
+        start_by.await.ok()
     }
 
     /// Resolves once the hosting browser has done it. `subject` is the element that it is done to.
@@ -204,6 +244,6 @@ impl Socket {
     }
 
     fn give_up_calls(&self) {
-        self.calls.borrow().iter().filter_map(Weak::upgrade).for_each(|given_up| given_up.set(true));
+        self.calls.borrow_mut().iter_mut().for_each(Running::give_up);
     }
 }

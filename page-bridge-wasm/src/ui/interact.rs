@@ -63,7 +63,7 @@ fn bad(message: &str) -> Error {
 }
 
 pub async fn handle(args: &Interact, bridge: &Bridge, turn: &Turn, reply: &Reply) -> Result<Json> {
-    let timeout_ms = args.timeout_ms.map_or(DEFAULT_TIMEOUT_MS, |timeout| timeout.get() as f64);
+    let timeout_ms = timeout_of(args);
     let files = match (args.action, files_of(turn)) {
         (Gesture::Upload, files) => files?,
         (_, Ok(_)) => return Err(bad("`files` is for upload.")),
@@ -76,7 +76,7 @@ pub async fn handle(args: &Interact, bridge: &Bridge, turn: &Turn, reply: &Reply
         Ok((Plan::Fill(field, _) | Plan::Press(Some(field), _), _)) => Some(field.clone()),
         Ok((_, element)) => element.clone(),
         // A replay repeats the app's refusals too.
-        Err(_) => call.locator().ok()??.find(bridge).ok().filter(is_text_field),
+        Err(_) => locator_of(args).ok()??.find(bridge).ok().filter(is_text_field),
     });
     let (plan, element) = planned?;
     let before = element.as_ref().map(|element| Entry::of(bridge, element));
@@ -96,41 +96,48 @@ pub async fn handle(args: &Interact, bridge: &Bridge, turn: &Turn, reply: &Reply
     effects.reply(reply, &Body { as_given, accepted, element: entry })
 }
 
+pub fn timeout_of(args: &Interact) -> f64 {
+    args.timeout_ms.map_or(DEFAULT_TIMEOUT_MS, |timeout| timeout.get() as f64)
+}
+
+fn value_in(args: &Interact) -> Result<&str> {
+    args.value.as_deref().ok_or_else(|| bad("This action needs `value`."))
+}
+
+pub fn locator_of(args: &Interact) -> Result<Option<Locator<'_>>> {
+    let Interact { r#ref, role, name, text, css, xpath, frame, .. } = args;
+    let [r#ref, role, name, text, css, xpath, frame] =
+        [r#ref, role, name, text, css, xpath, frame].map(Option::as_deref);
+    Description { r#ref, role, name, text, css, xpath, frame }.locator()
+}
+
+pub fn check_arguments(args: &Interact) -> Result<()> {
+    if args.action != Gesture::Click && (args.button.is_some() || args.count.is_some()) {
+        return Err(bad("`button` and `count` are for click."));
+    }
+    match args.action {
+        Gesture::Click | Gesture::Hover | Gesture::Upload if args.value.is_some() => {
+            Err(bad("This action takes no `value`."))
+        }
+        Gesture::Click | Gesture::Hover | Gesture::Upload => Ok(()),
+        Gesture::Press => Chord::parse(value_in(args)?).map(drop),
+        _ => value_in(args).map(drop),
+    }
+}
+
 fn is_checked(toggle: &Js) -> bool {
     matches(toggle, "input:checked:not([aria-checked]), [aria-checked=true]")
 }
 
 impl<'a> Call<'a> {
     fn value(&self) -> Result<&'a str> {
-        self.args.value.as_deref().ok_or_else(|| bad("This action needs `value`."))
-    }
-
-    fn locator(&self) -> Result<Option<Locator<'a>>> {
-        let Interact { r#ref, role, name, text, css, xpath, frame, .. } = self.args;
-        let [r#ref, role, name, text, css, xpath, frame] =
-            [r#ref, role, name, text, css, xpath, frame].map(Option::as_deref);
-        Description { r#ref, role, name, text, css, xpath, frame }.locator()
-    }
-
-    fn check_arguments(&self) -> Result<()> {
-        let args = self.args;
-        if args.action != Gesture::Click && (args.button.is_some() || args.count.is_some()) {
-            return Err(bad("`button` and `count` are for click."));
-        }
-        match args.action {
-            Gesture::Click | Gesture::Hover | Gesture::Upload if args.value.is_some() => {
-                Err(bad("This action takes no `value`."))
-            }
-            Gesture::Click | Gesture::Hover | Gesture::Upload => Ok(()),
-            Gesture::Press => Chord::parse(self.value()?).map(drop),
-            _ => self.value().map(drop),
-        }
+        value_in(self.args)
     }
 
     /// With the element that the result describes.
     async fn plan(&self) -> Result<(Plan<'a>, Option<Js>)> {
-        self.check_arguments()?;
-        match (self.locator()?, self.args.x, self.args.y, &self.args.analysis_id) {
+        check_arguments(self.args)?;
+        match (locator_of(self.args)?, self.args.x, self.args.y, &self.args.analysis_id) {
             (Some(locator), None, None, None) => self.plan_on(locator).await,
             (None, Some(x), Some(y), Some(analysis)) => {
                 Ok((self.plan_at(Point { x, y }, analysis).await?, None))

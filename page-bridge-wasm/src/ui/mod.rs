@@ -8,6 +8,7 @@ mod layer;
 pub mod locator;
 mod naming;
 pub mod portable;
+mod proposal;
 pub mod reach;
 mod refs;
 mod roles;
@@ -16,6 +17,7 @@ mod snapshot;
 mod upload;
 pub mod wording;
 
+pub use proposal::proposal;
 pub use refs::Refs;
 use vtable_tools::Result;
 use vtable_tools::catalog::ui::UiCall;

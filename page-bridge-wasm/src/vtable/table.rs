@@ -48,6 +48,16 @@ impl Field {
         self.columns.first().filter(|column| column.toggle.is_some())
     }
 
+    /// What the user knows it by.
+    pub fn title(&self) -> String {
+        self.columns
+            .iter()
+            .map(|column| &column.title)
+            .find(|title| !title.is_empty())
+            .unwrap_or(&self.name)
+            .clone()
+    }
+
     pub fn is_in_grid(&self) -> bool {
         self.columns.iter().any(|column| column.place != Place::Hidden)
     }
@@ -196,6 +206,11 @@ impl Table {
     pub fn label(&self, record: &Js) -> Value {
         let stored = self.label_field().and_then(|field| field.accessor.get(record).ok());
         stored.map(|stored| value_of(&stored).brief()).unwrap_or_default()
+    }
+
+    /// Names a record for the user.
+    pub fn place(&self, record: &Js) -> String {
+        format!("{} · {}", self.name, self.label(record).to_text())
     }
 
     /// Names a record in a message.

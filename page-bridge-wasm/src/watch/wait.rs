@@ -63,7 +63,10 @@ pub async fn handle(args: &Wait, bridge: &Bridge, turn: &Turn, reply: &Reply) ->
                 frames_out_of_reach,
             });
         }
-        if now >= end || turn.may_commit().is_err() {
+        if bridge.consent.is_paused() {
+            return Err(crate::consent::paused());
+        }
+        if now >= end || turn.may_go_on().is_err() {
             return Err(timed_out(timeout_ms, &condition, &finding, bridge, &roots));
         }
         rest(POLL_MS.max((now - looked_at) * REST_PER_WORK), end - now).await;

@@ -40,12 +40,13 @@ pub struct Cdp {
 /// Each with the session that it came from. It ends when the connection does.
 pub type Events = mpsc::UnboundedReceiver<(Option<SessionId>, Event)>;
 
+type Waiters = HashMap<u64, (Option<SessionId>, Waiter)>;
 type Waiter = oneshot::Sender<Result<Box<RawValue>>>;
 
 struct Connection {
     outgoing: mpsc::UnboundedSender<String>,
     /// The last id, and who waits for each reply.
-    calls: Mutex<(u64, HashMap<u64, (Option<SessionId>, Waiter)>)>,
+    calls: Mutex<(u64, Waiters)>,
     closed: CancellationToken,
 }
 
@@ -95,7 +96,7 @@ impl Cdp {
                 {}
             };
             let read = incoming.for_each(|text| {
-                shared.receive(&text).map(|event| events.send(event));
+                shared.receive(&text).map(|event| events.send(event).is_ok());
                 std::future::ready(())
             });
             tokio::select! {

@@ -6,6 +6,7 @@ mod click;
 mod drop_files;
 mod info;
 pub mod portable;
+pub mod proposal;
 mod screenshot;
 pub mod target;
 mod typing;

@@ -97,7 +97,7 @@ impl TableChange {
         cells.chain(removed.chain(added).skip(offset.saturating_sub(self.cells.len())))
     }
 
-    fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.cells.len() + self.removed.len() + self.added.len()
     }
 }

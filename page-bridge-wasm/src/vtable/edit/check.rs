@@ -17,28 +17,18 @@ use crate::vtable::table::{Field, Table};
 
 const LISTED_OPTIONS: usize = 20;
 
-type Matched = (Rc<Table>, Vec<(Pin, Contents)>);
-
 /// The answers of async validators, still to come.
 #[derive(Default)]
 pub struct Pending {
     verdicts: Vec<(Verdict, Value, String, String)>,
-    /// The matched records as they were, because the user is free to work while validators do.
-    matched: Vec<Matched>,
 }
 
 impl Pending {
-    pub fn remember(&mut self, table: &Rc<Table>, rows: impl Iterator<Item = usize>) -> Result<()> {
-        let remembered = |row| Ok((Pin::new(table, row), contents(table, &table.records.get(row))?));
-        if !self.verdicts.is_empty() {
-            self.matched.push((table.clone(), rows.map(remembered).collect::<Result<_>>()?));
-        }
-        Ok(())
+    pub fn must_wait(&self) -> bool {
+        !self.verdicts.is_empty()
     }
 
-    /// Returns whether it had to wait, in which case anything may have moved.
-    pub async fn finish(self) -> Result<bool> {
-        let waited = !self.verdicts.is_empty();
+    pub async fn finish(self) -> Result<()> {
         for (verdict, value, field, record) in self.verdicts {
             verdict
                 .settled()
@@ -46,20 +36,38 @@ impl Pending {
                 .and_then(|verdict| judge(&verdict, &value))
                 .map_err(|error| about(error, &field, &record))?;
         }
-        for (table, records) in self.matched {
+        Ok(())
+    }
+}
+
+type Remembered = (Pin, Contents);
+
+/// The matched records as they were, because the user is free to work while an edit waits.
+#[derive(Default)]
+pub struct Matched(Vec<(Rc<Table>, Vec<Remembered>)>);
+
+impl Matched {
+    pub fn remember(&mut self, table: &Rc<Table>, rows: impl Iterator<Item = usize>) -> Result<()> {
+        let remembered = |row| Ok((Pin::new(table, row), contents(table, &table.records.get(row))?));
+        self.0.push((table.clone(), rows.map(remembered).collect::<Result<_>>()?));
+        Ok(())
+    }
+
+    pub fn check_unchanged(&self, meanwhile: &str) -> Result<()> {
+        for (table, records) in &self.0 {
             let table = table.reopen()?;
             for ((pin, before), row) in
                 records.iter().zip(locate(&table, records.iter().map(|(pin, _)| pin))?)
             {
                 if !pin::are_same(&contents(&table, &table.records.get(row))?, before) {
                     return Err(conflict(format!(
-                        "Someone changed {} while the app's validator ran.",
+                        "Someone changed {} while {meanwhile}.",
                         pin.describe(&table)
                     )));
                 }
             }
         }
-        Ok(waited)
+        Ok(())
     }
 }
 

@@ -6,6 +6,7 @@ mod change;
 mod check;
 mod pin;
 mod plan;
+mod proposal;
 mod structure;
 mod watch;
 mod witness;
@@ -21,8 +22,10 @@ use crate::bridge::Bridge;
 use crate::history::{Change, Origin, Report, SAMPLE};
 use crate::reply::{Json, Reply};
 use crate::turn::Turn;
+use crate::{badge, consent};
 use change::Transaction;
 pub use check::check_editable;
+pub use pin::contents;
 pub use witness::Witness;
 
 #[derive(Serialize)]
@@ -49,15 +52,27 @@ pub async fn handle(args: &Edit, page: &Page, bridge: &Bridge, turn: &Turn, repl
     }
 
     let mut transaction = Transaction { tables: bridge.tables.clone(), parts: Vec::new() };
-    let mut pending = check::Pending::default();
+    let (mut pending, mut matched_records) = (check::Pending::default(), check::Matched::default());
     for (name, staged) in &staged {
         let table = page.table(Some(name))?;
         let part = plan::plan(&table, staged)?;
         check::check(&table, &part, Some(&mut pending))?;
-        pending.remember(&table, staged.updated.keys().chain(&staged.deleted).copied())?;
+        if pending.must_wait() || turn.owes_consent() {
+            matched_records.remember(&table, staged.updated.keys().chain(&staged.deleted).copied())?;
+        }
         transaction.parts.push(part);
     }
-    let waited = turn.wait(pending.finish()).await?;
+    let mut waited = pending.must_wait();
+    if waited {
+        turn.wait(pending.finish()).await?;
+        matched_records.check_unchanged("the app's validator ran")?;
+    }
+    if turn.owes_consent() && transaction.counts().changes() > 0 {
+        consent::ask(bridge, turn, transaction.proposal(&Page::new(&bridge.tables))?).await?;
+        let checked = check_again(&transaction, &matched_records, bridge, turn).await;
+        checked.map_err(|error| badge::report_refusal(bridge, error))?;
+        waited = true;
+    }
 
     let mut head = Head { edit: None, dry_run: args.dry_run, matched };
     let mut report = if args.dry_run || transaction.counts().changes() == 0 {
@@ -79,4 +94,20 @@ pub async fn handle(args: &Edit, page: &Page, bridge: &Bridge, turn: &Turn, repl
     };
     report.notes.extend(page.notes().unwrap_or_default());
     report.reply(reply, &head)
+}
+
+/// The validators are asked again too, since what they allow may have changed.
+async fn check_again(
+    transaction: &Transaction,
+    matched: &check::Matched,
+    bridge: &Bridge,
+    turn: &Turn,
+) -> Result<()> {
+    matched.check_unchanged("the user was asked")?;
+    let (page, mut pending) = (Page::new(&bridge.tables), check::Pending::default());
+    for part in &transaction.parts {
+        check::check(&*page.table(Some(&part.table))?, part, Some(&mut pending))?;
+    }
+    turn.wait(pending.finish()).await?;
+    matched.check_unchanged("the app's validator ran")
 }

@@ -1,0 +1,137 @@
+//! What each `attachBridge` of a page asked for, and what they come to together.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use vtable_tools::{Code, Error, Result};
+
+use crate::js::Js;
+
+/// From the most open to the strictest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mode {
+    #[default]
+    Write,
+    Ask,
+    Read,
+}
+
+/// The runtimes that a page can hand over, each with a method that its object must have, and what that object is.
+const RUNTIMES: [(&str, &str, &str); 2] =
+    [("doc", "chain", "a tiptap Editor"), ("sheet", "getActiveWorkbook", "Univer's facade, univerAPI")];
+
+pub struct Attachment {
+    pub id: u32,
+    /// False for a script tag's, whose handle nobody has. It lasts as long as the page, but does not keep the link.
+    pub is_held: bool,
+    pub mode: Mode,
+    pub shows_badge: bool,
+    pub runtimes: Vec<(&'static str, Js)>,
+    pub on_status: Js,
+    pub on_call: Js,
+}
+
+impl Attachment {
+    pub fn from_options(options: &Js, is_held: bool) -> Result<Self> {
+        thread_local!(static LAST_ID: Cell<u32> = const { Cell::new(0) });
+        let mode = match options.get("mode").present().map(|mode| mode.text()).as_deref() {
+            None | Some("write") => Mode::Write,
+            Some("ask") => Mode::Ask,
+            Some("read") => Mode::Read,
+            Some(other) => {
+                return Err(bad_option(&format!(
+                    "takes mode \"read\", \"ask\" or \"write\", not \"{other}\""
+                )));
+            }
+        };
+        LAST_ID.set(LAST_ID.get() + 1);
+        Ok(Self {
+            id: LAST_ID.get(),
+            is_held,
+            mode,
+            shows_badge: flag(options, "badge")?.unwrap_or(true),
+            runtimes: runtimes(&options.get("runtimes"))?,
+            on_status: options.get("onStatus"),
+            on_call: options.get("onCall"),
+        })
+    }
+}
+
+/// An option that is true, false or left out. The text "false" must not pass for true.
+pub fn flag(options: &Js, name: &'static str) -> Result<Option<bool>> {
+    let read = |value: Js| {
+        value.raw().as_bool().ok_or_else(|| bad_option(&format!("takes true or false as `{name}`")))
+    };
+    options.get(name).present().map(read).transpose()
+}
+
+fn runtimes(option: &Js) -> Result<Vec<(&'static str, Js)>> {
+    let is_known = |key: &String| RUNTIMES.iter().any(|(name, ..)| name == key);
+    if !option.is_nullish() && (!option.is_object() || !option.keys().iter().all(is_known)) {
+        return Err(bad_option("takes `runtimes` as { doc: tiptapEditor, sheet: univerAPI }"));
+    }
+    let given = RUNTIMES.iter().filter_map(|(name, method, what)| {
+        let runtime = option.get(name).present()?;
+        Some(match runtime.get(method).is_function() {
+            true => Ok((*name, runtime)),
+            false => Err(bad_option(&format!("takes {what} as `runtimes.{name}`"))),
+        })
+    });
+    given.collect()
+}
+
+pub fn bad_option(complaint: &str) -> Error {
+    Code::BadArguments.error(format!("attachBridge {complaint}."))
+}
+
+#[derive(Default)]
+pub struct Attachments(RefCell<Vec<Rc<Attachment>>>);
+
+impl Attachments {
+    pub fn add(&self, attachment: Rc<Attachment>) {
+        self.0.borrow_mut().push(attachment);
+    }
+
+    pub fn remove(&self, id: u32) {
+        self.0.borrow_mut().retain(|attachment| attachment.id != id);
+    }
+
+    /// A copy, oldest first, because a callback may attach or detach.
+    pub fn all(&self) -> Vec<Rc<Attachment>> {
+        self.0.borrow().clone()
+    }
+
+    pub fn has(&self, id: u32) -> bool {
+        self.0.borrow().iter().any(|attachment| attachment.id == id)
+    }
+
+    pub fn is_last_held(&self, id: u32) -> bool {
+        self.0
+            .borrow()
+            .iter()
+            .filter(|attachment| attachment.is_held)
+            .map(|attachment| attachment.id)
+            .eq([id])
+    }
+
+    /// The strictest, so that a console line can't lift what the app has set.
+    pub fn mode(&self) -> Mode {
+        self.0.borrow().iter().map(|attachment| attachment.mode).max().unwrap_or_default()
+    }
+
+    pub fn show_badge(&self) -> bool {
+        let all = self.0.borrow();
+        !all.is_empty() && all.iter().all(|attachment| attachment.shows_badge)
+    }
+
+    /// The object that was last handed over for a runtime.
+    pub fn runtime(&self, name: &str) -> Option<Js> {
+        let all = self.0.borrow();
+        let mut given = all.iter().rev().flat_map(|attachment| &attachment.runtimes);
+        given.find(|(own, _)| *own == name).map(|(_, runtime)| runtime.clone())
+    }
+
+    pub fn runtime_names(&self) -> impl Iterator<Item = &'static str> {
+        RUNTIMES.iter().map(|(name, ..)| *name).filter(|name| self.runtime(name).is_some())
+    }
+}
