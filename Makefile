@@ -32,7 +32,7 @@ unit: setup ## The Rust tests
 	cargo test --locked --workspace
 
 # They run a second time, with the browser's own input.
-ACTION_TESTS := click controls drop-files forms interact overlays qa-jobs random-clicks typing
+ACTION_TESTS := badge click controls drop-files forms interact overlays qa-jobs random-clicks typing
 
 integration: static test-libraries ## The real hub and shim, with and without a browser
 	cargo build --locked

@@ -97,6 +97,7 @@ fn on_command(command: Command) {
     match command {
         Command::Toggle => badge.is_open.set(!badge.is_open.get()),
         Command::Close => badge.is_open.set(false),
+        Command::Move => badge.shell.borrow().clone().into_iter().for_each(|shell| shell.change_sides()),
         Command::Pause => bridge.consent.set_paused(!bridge.consent.is_paused()),
         Command::TakeOver => link::take_over(),
         Command::Undo(edit) => drop(badge.refusal.replace(bridge.history.undo(&edit).err())),

@@ -12,6 +12,7 @@ use crate::js::{Js, Listener};
 use crate::watch::roots::select;
 
 const HOST_TAG: &str = "vtable-bridge-badge";
+const SIDE_KEY: &str = "vtable-bridge-badge-side";
 /// An app takes these, outside its dropdown or its cell editor, as the sign to close it.
 const KEPT_FROM_APP: [&str; 11] = [
     "pointerdown",
@@ -57,7 +58,9 @@ impl Shell {
         let sheet = window.get("CSSStyleSheet").construct(())?;
         sheet.call("replaceSync", (include_str!("style.css"),))?;
         root.set("adoptedStyleSheets", Js::from_iter([sheet]))?;
-        frame.set("className", "frame")?;
+        let is_moved =
+            window.get("localStorage").call("getItem", (SIDE_KEY,)).is_ok_and(|side| side.text() == "left");
+        frame.set("className", if is_moved { "frame left" } else { "frame" })?;
         frame.set("popover", "manual")?;
         root.call("append", (&frame,))?;
         let parts = Rc::new(Parts {
@@ -110,6 +113,16 @@ impl Shell {
             frame.call_if_present("showPopover", ())?;
         }
         Ok(())
+    }
+
+    /// The corner may hold something that the user needs, such as a pager.
+    pub fn change_sides(&self) {
+        let is_left =
+            self.parts.frame.get("classList").call("toggle", ("left",)).is_ok_and(|is| is.is_truthy());
+        Js::global()
+            .get("localStorage")
+            .call("setItem", (SIDE_KEY, if is_left { "left" } else { "right" }))
+            .ok();
     }
 
     /// Returns whether it has.

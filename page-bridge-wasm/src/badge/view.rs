@@ -21,6 +21,7 @@ const BRIEF_CHARS: usize = 40;
 pub enum Command {
     Toggle,
     Close,
+    Move,
     Pause,
     TakeOver,
     Undo(String),
@@ -103,7 +104,7 @@ pub fn draw(scene: &Scene<'_>) -> Result<Drawing> {
     } else if scene.is_open && scene.has_pill {
         nodes.push(panel(say, scene));
     }
-    nodes.extend(scene.has_pill.then(|| pill(say, scene)));
+    nodes.extend(scene.has_pill.then(|| node("div", "corner").holding([pill(say, scene)])));
     let section = |node: Node| {
         let mut commands = Vec::new();
         Ok(Section { element: node.make(&mut commands)?, commands })
@@ -176,7 +177,11 @@ fn panel(say: Language, scene: &Scene<'_>) -> Node {
         .holding([
             node("header", "").holding([text("h1", "", "VTable Bridge"), text("span", "chip", say.of(mode))]),
             text("p", "muted", &standing(say, bridge).2),
-            node("div", "buttons").holding(take_over.into_iter().chain([pause])),
+            node("div", "buttons").holding(
+                take_over
+                    .into_iter()
+                    .chain([pause, button("quiet", say.of(("Move badge", "移到另一侧")), Command::Move)]),
+            ),
         ])
         .holding(refusal)
         .holding([text("h2", "", say.of(("Last edits", "最近的修改"))), list])
@@ -229,18 +234,23 @@ fn changes(say: Language, rows: &[Row]) -> Node {
     let titles = [("Where", "位置"), ("Before", "修改前"), ("After", "修改后")];
     let head = node("tr", "").holding(titles.map(|title| text("th", "", say.of(title)).with("scope", "col")));
     let line = |row: &Row| {
-        let side = |tag, side: &Option<String>, absent| {
-            node("td", "").holding([side
-                .as_ref()
-                .map_or_else(|| text("b", "", say.of(absent)), |side| value(say, tag, side))])
+        let side = |tag, side: &Option<String>| {
+            node("td", "").holding(side.as_ref().map(|side| value(say, tag, side)))
         };
-        let place =
-            node("td", "").holding([text("bdi", "place", &row.place), text("bdi", "field", &row.field)]);
-        node("tr", "").holding([
-            place,
-            side("del", &row.before, ("New", "新增")),
-            side("ins", &row.after, ("Deleted", "删除")),
-        ])
+        let (field, sides) = match (&row.before, &row.after) {
+            (None, _) => (
+                text("b", "field", say.of(("New", "新增"))),
+                vec![side("ins", &row.after).with("colspan", 2)],
+            ),
+            (_, None) => (
+                text("b", "field", say.of(("Deleted", "删除"))),
+                vec![side("del", &row.before).with("colspan", 2)],
+            ),
+            _ => (text("bdi", "field", &row.field), vec![side("del", &row.before), side("ins", &row.after)]),
+        };
+        node("tr", "")
+            .holding([node("td", "").holding([text("bdi", "place", &row.place), field])])
+            .holding(sides)
     };
     node("table", "")
         .holding([node("thead", "").holding([head]), node("tbody", "").holding(rows.iter().map(line))])

@@ -13,6 +13,8 @@ use vtable_tools::{Code, Request, Result};
 use super::*;
 use crate::tabs::{Answer, Order};
 
+mod approval;
+
 type Pending = Receiver<Result<Answer>>;
 
 const SECOND: Duration = Duration::from_secs(1);
@@ -25,6 +27,8 @@ struct Rig {
     primary: TabId,
     calls: Vec<PageCall>,
     parts: usize,
+    proceeded: usize,
+    withdrawn: usize,
     last_ping: u64,
     submitted: u64,
 }
@@ -42,7 +46,17 @@ impl Rig {
     fn new() -> Self {
         let now = Instant::now();
         let dispatcher = Dispatcher::new(id("a"), PageTime(1000.0), now);
-        Self { dispatcher, now, primary: id("a"), calls: Vec::new(), parts: 0, last_ping: 0, submitted: 0 }
+        Self {
+            dispatcher,
+            now,
+            primary: id("a"),
+            calls: Vec::new(),
+            parts: 0,
+            proceeded: 0,
+            withdrawn: 0,
+            last_ping: 0,
+            submitted: 0,
+        }
     }
 
     fn advance(&mut self) {
@@ -51,6 +65,8 @@ impl Rig {
                 ToPage::Ping { serial } => self.last_ping = serial,
                 ToPage::Call(call) => self.calls.push(call),
                 ToPage::Input(_) => self.parts += 1,
+                ToPage::Proceed { .. } => self.proceeded += 1,
+                ToPage::Withdraw(_) => self.withdrawn += 1,
                 _ => {}
             }
         }

@@ -43,6 +43,6 @@ fn addition(table: &Table, Placed { pin, size, .. }: &Placed) -> Result<Row> {
         place: table.place(&pin.record) + &descendants,
         field: String::new(),
         before: None,
-        after: Some(lines.join("\n")),
+        after: Some(lines.join(" · ")),
     })
 }

@@ -1,0 +1,40 @@
+// The badge as a person meets it: through the browser's accessibility tree, mouse and keyboard.
+
+import { until } from "./programs.js";
+
+export async function badgeOf(page) {
+  const devtools = await page.context().newCDPSession(page);
+  async function nodes() {
+    const { result } = await devtools.send("Runtime.evaluate", { expression: "document.querySelector('vtable-bridge-badge')" });
+    if (!result.objectId) return [];
+    const { node } = await devtools.send("DOM.describeNode", { objectId: result.objectId, depth: 2, pierce: true });
+    const all = (await devtools.send("Accessibility.getFullAXTree")).nodes;
+    const byId = new Map(all.map((own) => [own.nodeId, own]));
+    const within = (own) => [own, ...(own.childIds ?? []).flatMap((id) => (byId.has(id) ? within(byId.get(id)) : []))];
+    const frame = all.find((own) => own.backendDOMNodeId === node.shadowRoots[0].children[0].backendNodeId);
+    return frame ? within(frame).filter((own) => !own.ignored) : [];
+  }
+  const holds = (node, state) => node.properties.some(({ name, value }) => name === state && value.value);
+  const badge = {
+    text: async () => (await nodes()).filter(({ role }) => role.value === "StaticText").map(({ name }) => name.value.trim()).join("|"),
+    /** Resolves to the text, once it matches. */
+    shows: (pattern) => until(() => badge.text().then((text) => pattern.test(text) && text)),
+    focused: async () => (await nodes()).find((node) => holds(node, "focused"))?.name.value,
+    /** The middle of a button, once it is there and enabled. */
+    pointOf: (name) =>
+      until(async () => {
+        const button = (await nodes()).find((node) => node.role.value === "button" && node.name.value.startsWith(name) && !holds(node, "disabled"));
+        const box = button && (await devtools.send("DOM.getBoxModel", { backendNodeId: button.backendDOMNodeId }).catch(() => {}));
+        return box && { x: (box.model.border[0] + box.model.border[4]) / 2, y: (box.model.border[1] + box.model.border[5]) / 2 };
+      }),
+    async press(name) {
+      const { x, y } = await badge.pointOf(name);
+      await page.mouse.click(x, y);
+    },
+    open: () => badge.press("VTable Bridge"),
+  };
+  return badge;
+}
+
+/** A promise that never rejects, so that a test can leave it waiting: the result, or the error's code. */
+export const outcomeOf = (call) => call.catch(({ code }) => code);
