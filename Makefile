@@ -1,4 +1,4 @@
-.PHONY: help setup demo test lint lint-rust lint-js unit integration static test-libraries docs
+.PHONY: help setup demo test lint lint-rust lint-js unit integration static test-libraries docs package
 
 # Apple's clang can't build for wasm32, and Homebrew keeps its own off the PATH.
 ifeq ($(shell uname),Darwin)
@@ -51,6 +51,10 @@ target/libraries/%.js:
 	@mkdir -p $(@D)
 	archive=$(@D)/$$(npm pack --silent --pack-destination $(@D) @visactor/$*) && \
 	  tar -xzOf $$archive package/dist/$(firstword $(subst @, ,$*)).min.js > $@.part && mv $@.part $@ && rm $$archive
+
+package: setup ## Build the npm package into target/package
+	cargo build --locked --release
+	@node scripts/package.js
 
 docs: ## Regenerate docs/tools.md from the tools' declarations
 	UPDATE_DOCS=1 cargo test -p vtable-tools

@@ -12,7 +12,7 @@ export default defineConfig(
   { files: ["**/*.{ts,tsx}"], extends: [typescript.configs.recommended] },
   { files: ["*.js", "examples/**", "scripts/**", "tests/**"], languageOptions: { globals: globals.node } },
   // Tests hand functions to the page with `page.evaluate`.
-  { files: ["static/**", "tests/**"], languageOptions: { globals: globals.browser } },
+  { files: ["package/**", "static/**", "tests/**"], languageOptions: { globals: globals.browser } },
   // The test app's globals, which those functions use.
   { files: ["tests/browser/**", "tests/managed/**", "tests/support/**"], languageOptions: { globals: Object.fromEntries(TEST_APP.map((name) => [name, "readonly"])) } },
   { files: ["page-bridge-wasm/js/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },

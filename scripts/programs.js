@@ -10,7 +10,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const BIN_DIR = process.env.VTABLE_BIN_DIR ?? join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "release");
-const HUB = join(BIN_DIR, "vtable-hub");
+export const HUB = join(BIN_DIR, "vtable-hub");
 const SHIM = join(BIN_DIR, "vtable-shim");
 
 /** @typedef {Record<string, string>} Environment */

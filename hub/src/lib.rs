@@ -28,7 +28,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 /// The version of the hub and of the bridge that it serves.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-static BRIDGE_SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/bridge.js"));
+/// `bridge.js`, as the hub serves it.
+pub static BRIDGE_SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/bridge.js"));
 
 /// A panic in one task must not take the other tabs down with it.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

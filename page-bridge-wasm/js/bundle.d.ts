@@ -14,6 +14,9 @@ declare const wasm_bindgen: {
 /** Only where the hub injects the script; see injection.js. */
 declare const HOST: Host | undefined;
 
+/** Only in the npm package; see scripts/package.js. */
+declare const IS_PACKAGE: true | undefined;
+
 interface Host {
   signal(text: string): void;
   /** The page is still to come, and the hub calls `begin` once it has. */

@@ -1,6 +1,6 @@
 // Defines window.VTableBridge and starts the WASM on first use. hub/build.rs puts this file last in bridge.js,
 // after the module's bytes, wasm-bindgen's glue and records.js.
-/* global GZIPPED_WASM, HOST, wasm_bindgen */
+/* global GZIPPED_WASM, HOST, IS_PACKAGE, wasm_bindgen */
 
 /** @type {Promise<unknown> | undefined} */
 let started;
@@ -85,7 +85,8 @@ function apiAbove(frame) {
   return frame.frameElement ? (frame.parent.VTableBridge ?? apiAbove(frame.parent)) : undefined;
 }
 
-const script = /** @type {HTMLScriptElement | null} */ (document.currentScript);
+// In an app's bundle the current script is the app's, and so are its attributes.
+const script = typeof IS_PACKAGE === "undefined" ? /** @type {HTMLScriptElement | null} */ (document.currentScript) : null;
 const parentApi = apiAbove(window);
 const isFirstCopy = !window.VTableBridge && !parentApi;
 const api = (window.VTableBridge ??= parentApi ?? createApi());

@@ -1,5 +1,6 @@
 //! The JavaScript API: `attachBridge` and the handle that it resolves to.
 
+use std::cell::RefCell;
 use std::fmt::Display;
 use std::rc::Rc;
 
@@ -16,10 +17,14 @@ use crate::link::{self, Hub};
 use crate::profile::Profile;
 use crate::turn::Turn;
 
-const OPTIONS: &[&str] =
-    &["url", "token", "mode", "badge", "tables", "runtimes", "profile", "onStatus", "onCall"];
+const OPTIONS: &[&str] = &[
+    "url", "token", "mode", "badge", "tables", "runtimes", "tools", "profile", "webmcp", "onStatus", "onCall",
+];
 /// Set by the loader.
 const FROM_SCRIPT_TAG: &str = "fromScriptTag";
+
+// A component that joined a script tag's link, and ended it by unmounting, gets it back when it mounts again.
+thread_local!(static SCRIPT_TAGS_HUB: RefCell<Option<Hub>> = const { RefCell::new(None) });
 
 /// One attachment. All of a page's attachments share one tab, which leaves when the last one detaches.
 #[wasm_bindgen]
@@ -63,7 +68,12 @@ fn attach_with(options: &Js) -> Result<Handle> {
     bridge.tables.name_all(&options.get("tables"))?;
     bridge.profiles.add(profile);
     bridge.watch.start(&bridge.profiles);
-    if let Some(hub) = hub {
+    if !attachment.is_held {
+        SCRIPT_TAGS_HUB.set(hub.clone());
+    }
+    if let Some(hub) =
+        hub.or_else(|| SCRIPT_TAGS_HUB.with_borrow(Clone::clone).filter(|_| !bridge.is_active()))
+    {
         link::connect(&bridge, hub);
     }
     bridge.attach(&attachment);
@@ -85,19 +95,8 @@ impl Handle {
             if !is_attached {
                 return Err(Code::TabGone.error("This handle was detached. Call attachBridge again."));
             }
-            let (tool, json) = (Js::of(tool).text(), Js::global().get("JSON"));
-            let not_json = |why: &dyn Display| {
-                Code::BadArguments.error(format!("The arguments must be a JSON object. {why}"))
-            };
-            let args = json.call("stringify", (args,)).map_err(|error| not_json(&error.message))?.string();
-            let mut args: Arguments =
-                serde_json::from_str(args.as_deref().unwrap_or("{}")).map_err(|error| not_json(&error))?;
-            // The page can mean no tab but itself.
-            if catalog::find(&tool)?.is_writing() {
-                args.entry("tab").or_insert_with(|| bridge.tab.to_string().into());
-            }
-            let result = bridge.execute(&tool, &args, &Turn::new("page".into(), Rc::default())).await?;
-            json.call("parse", (result.0,))
+            call_from_page(&bridge, &Js::of(tool).text(), args, &Turn::new("page".into(), Rc::default()))
+                .await
         };
         future_to_promise(async { call.await.map(Into::into).map_err(rejection) })
     }
@@ -106,6 +105,22 @@ impl Handle {
     pub fn detach(&self) {
         self.bridge.detach(self.attachment);
     }
+}
+
+/// Runs a tool for a caller inside the page, from and to JavaScript values.
+pub async fn call_from_page(bridge: &Bridge, tool: &str, args: JsValue, turn: &Turn) -> Result<Js> {
+    let json = Js::global().get("JSON");
+    let not_json =
+        |why: &dyn Display| Code::BadArguments.error(format!("The arguments must be a JSON object. {why}"));
+    let args = json.call("stringify", (args,)).map_err(|error| not_json(&error.message))?.string();
+    let mut args: Arguments =
+        serde_json::from_str(args.as_deref().unwrap_or("{}")).map_err(|error| not_json(&error))?;
+    // The page can mean no tab but itself.
+    if catalog::find(tool)?.is_writing() {
+        args.entry("tab").or_insert_with(|| bridge.tab.to_string().into());
+    }
+    let result = bridge.execute(tool, &args, turn).await?;
+    json.call("parse", (result.0,))
 }
 
 /// An `Error` whose `code` and `message` also survive `JSON.stringify` and spreading.

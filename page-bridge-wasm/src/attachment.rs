@@ -6,6 +6,7 @@ use std::rc::Rc;
 use vtable_tools::{Code, Error, Result};
 
 use crate::js::Js;
+use crate::page_tools::PageTool;
 
 /// From the most open to the strictest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,6 +28,8 @@ pub struct Attachment {
     pub mode: Mode,
     pub shows_badge: bool,
     pub runtimes: Vec<(&'static str, Js)>,
+    pub tools: Vec<Rc<PageTool>>,
+    pub offers_webmcp: bool,
     pub on_status: Js,
     pub on_call: Js,
 }
@@ -51,6 +54,8 @@ impl Attachment {
             mode,
             shows_badge: flag(options, "badge")?.unwrap_or(true),
             runtimes: runtimes(&options.get("runtimes"))?,
+            tools: PageTool::from_option(&options.get("tools"))?,
+            offers_webmcp: flag(options, "webmcp")?.unwrap_or(false),
             on_status: options.get("onStatus"),
             on_call: options.get("onCall"),
         })

@@ -17,7 +17,7 @@ use crate::link::{self, Cause};
 use crate::profile::{Profile, Profiles};
 use crate::reply::{Json, Reply};
 use crate::turn::Turn;
-use crate::{portable, transfer, ui, vtable, watch};
+use crate::{page_tools, portable, transfer, ui, vtable, watch, webmcp};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Status {
@@ -38,6 +38,7 @@ pub struct Bridge {
     pub attachments: Attachments,
     pub consent: Consent,
     pub badge: Badge,
+    pub webmcp: webmcp::Registrations,
     /// There is one pointer and one focus, and calls made inside the page do not pass through the hub's queue.
     hands: Mutex<()>,
     /// From an `attachBridge` until the last handle has detached.
@@ -65,6 +66,7 @@ impl Bridge {
             attachments: Attachments::default(),
             consent: Consent::default(),
             badge: Badge::default(),
+            webmcp: webmcp::Registrations::default(),
             hands: Mutex::default(),
             is_active: Cell::new(false),
             status: RefCell::new(Status::Disconnected(Cause::NoHubNamed)),
@@ -88,6 +90,7 @@ impl Bridge {
         }
         self.attachments.add(attachment.clone());
         self.is_active.set(true);
+        webmcp::refresh(self);
         self.consent.recall_pause(self.attachments.show_badge() && badge::can_be_shown());
         badge::refresh(self);
         self.tell_status(attachment);
@@ -101,6 +104,7 @@ impl Bridge {
             self.watch.stop();
         }
         self.attachments.remove(attachment);
+        webmcp::refresh(self);
         self.consent.recall_pause(self.attachments.show_badge() && badge::can_be_shown());
         badge::refresh(self);
     }
@@ -142,6 +146,7 @@ impl Bridge {
             return Err(consent::paused());
         }
         match self.attachments.mode() {
+            _ if page_tools::only_reads(&request.call, self) => {}
             Mode::Read if request.tool.is_writing() => return Err(consent::read_only()),
             Mode::Ask if request.may_change_page() => turn.owe_consent(Asked::new(request.tool.name, args)),
             _ => {}
@@ -178,6 +183,8 @@ impl Bridge {
             Call::Page(BridgeCall::History(args)) => {
                 turn.may_commit().and_then(|()| self.history.handle(&args, &reply))
             }
+            Call::Page(BridgeCall::ListTools(args)) => page_tools::list(&args, self, &reply),
+            Call::Page(BridgeCall::CallTool(args)) => page_tools::call(&args, self, turn, &reply).await,
             Call::Cell(call) => vtable::act::handle(call, self, turn, &reply).await,
             Call::Watch(call) => watch::handle(call, self, turn, &reply).await,
             Call::Ui(call) => ui::handle(call, self, turn, &reply).await,

@@ -1,19 +1,13 @@
 // Shows the bridge's status and the agent's calls. This is all that the app knows of the bridge, and it is optional:
 // the hub attaches the page whether or not this runs.
 
+import type { attachBridge, BridgeOptions, Status } from "../../package/index.js";
 import { element } from "./dom.ts";
 import { createFeed } from "./feed.ts";
 
-type Status = "connecting" | "primary" | "observer" | "disconnected";
-
 declare global {
   interface Window {
-    VTableBridge?: {
-      attachBridge(options: {
-        onStatus(status: Status, reason?: string): void;
-        onCall?(call: { tool: string; args: Record<string, unknown> }): void;
-      }): Promise<unknown>;
-    };
+    VTableBridge?: { attachBridge: typeof attachBridge };
   }
 }
 
@@ -25,12 +19,13 @@ export const WORDING: Record<Status | "absent", [label: string, explanation: str
   disconnected: ["Disconnected", "The hub can't be reached."],
 };
 
-export function showBridge(): void {
+export function showBridge(tools?: BridgeOptions["tools"]): void {
   const addCall = createFeed(element("calls", HTMLElement));
   drawStatus(window.VTableBridge ? "connecting" : "absent");
   window.VTableBridge?.attachBridge({
+    tools,
     onStatus: drawStatus,
-    onCall: ({ tool, args }) => addCall({ title: tool, detail: String(args.sql ?? args.action ?? "") }),
+    onCall: ({ tool, args }) => addCall({ title: tool, detail: String(args.sql ?? args.action ?? args.name ?? "") }),
   }).catch((error: Error) => drawStatus("disconnected", error.message));
 }
 

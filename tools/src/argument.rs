@@ -149,6 +149,27 @@ impl Argument for f64 {
     }
 }
 
+/// An object of any shape; empty when left out. It is declared as text, since some clients refuse an object
+/// without properties.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct JsonObject(pub Value);
+
+impl Argument for JsonObject {
+    const KIND: Kind = Kind::Text;
+    const REQUIRED: bool = false;
+
+    fn read(value: &Value) -> Result<Self, Expected> {
+        let expected = "the JSON text of an object";
+        let value = match value {
+            Value::Null => json!({}),
+            Value::String(text) if text.trim().is_empty() => json!({}),
+            Value::String(text) => serde_json::from_str(text).map_err(|why| format!("{expected} ({why})"))?,
+            other => other.clone(),
+        };
+        if value.is_object() { Ok(Self(value)) } else { Err(expected.into()) }
+    }
+}
+
 /// A whole number from `MIN` to `MAX`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Int<const MIN: u32, const MAX: u32 = { i32::MAX as u32 }>(u32);

@@ -6,6 +6,7 @@ pub mod catalog;
 mod error;
 pub mod files;
 pub mod host;
+pub mod hubless;
 pub mod image;
 pub mod limits;
 pub mod reference;
@@ -14,7 +15,7 @@ mod request;
 mod tool;
 pub mod wire;
 
-pub use argument::{Int, Kind, Parameter};
+pub use argument::{Int, JsonObject, Kind, Parameter};
 pub use catalog::Call;
 pub use error::{Code, Error, Result, clip};
 pub use request::Request;

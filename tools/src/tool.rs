@@ -107,8 +107,13 @@ impl Tool {
 
     /// The tool as clients list it.
     pub fn definition(&self) -> Definition {
-        let properties: Map<_, _> = self.parameters().map(|p| (p.name.to_owned(), p.schema())).collect();
-        let required: Vec<_> = self.parameters().filter(|p| p.required).map(|p| p.name).collect();
+        self.definition_with(|_| true)
+    }
+
+    pub(crate) fn definition_with(&self, is_listed: fn(&Parameter) -> bool) -> Definition {
+        let listed = || self.parameters().filter(|p| is_listed(p));
+        let properties: Map<_, _> = listed().map(|p| (p.name.to_owned(), p.schema())).collect();
+        let required: Vec<_> = listed().filter(|p| p.required).map(|p| p.name).collect();
         let mut input_schema =
             Map::from_iter([("type".into(), json!("object")), ("properties".into(), properties.into())]);
         if !required.is_empty() {

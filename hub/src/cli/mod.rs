@@ -1,6 +1,7 @@
 //! The command line.
 
 mod config;
+mod package;
 mod run;
 mod serve;
 mod snippet;
@@ -61,6 +62,9 @@ enum Command {
     Status,
     /// Print the script tag, the bookmarklet and the console line that attach a page
     Snippet,
+    /// Print the bridge and its tools as JSON, for `make package`
+    #[command(hide = true)]
+    PackageParts,
     /// Print the registration of vtable-shim for an MCP client
     Config {
         /// The client
@@ -84,6 +88,7 @@ impl Options {
             Command::Run(options) => return Ok(run::run(options).await),
             Command::Status => status::report(&target.client()).await?,
             Command::Snippet => snippet::all(target).await?,
+            Command::PackageParts => package::parts(),
             Command::Config { client } => config::registration(client, target.address())?,
         };
         print(&output)?;

@@ -60,6 +60,7 @@ impl Language {
             "vtable_cell_type" => ("type into a cell", "在单元格中输入"),
             "vtable_drop_files" => ("drop files on a cell", "将文件拖放到单元格"),
             "ui_interact" => ("use a control", "操作页面控件"),
+            "page_call" => ("use one of the page's tools", "使用页面提供的工具"),
             "page_history" => ("undo or redo an edit", "撤销或重做修改"),
             _ => ("change this page", "修改此页面"),
         };

@@ -10,11 +10,11 @@ use crate::bridge::Bridge;
 use crate::history::{Difference, What};
 use crate::js::Js;
 use crate::turn::Turn;
-use crate::ui;
 use crate::value::Value;
 use crate::vtable::act::proposal::of_cell;
 use crate::vtable::act::target::cell_name;
 use crate::vtable::catalog::Page;
+use crate::{page_tools, ui};
 
 pub const ROWS_SHOWN: usize = 200;
 
@@ -64,6 +64,7 @@ pub fn is_made_by_handler(call: &Call) -> bool {
 pub async fn of(call: &Call, bridge: &Bridge, turn: &Turn) -> Result<Proposal> {
     let mut proposal = match call {
         Call::Page(BridgeCall::History(args)) => bridge.history.proposal(args)?,
+        Call::Page(BridgeCall::CallTool(args)) => page_tools::proposal(args, bridge)?,
         Call::Cell(CellCall::CellClick(args)) => of_cell(bridge, &cell_name!(args), None)?,
         Call::Cell(CellCall::CellType(args)) => of_cell(bridge, &cell_name!(args), Some(&args.text))?,
         Call::Cell(CellCall::DropFiles(args)) => of_cell(bridge, &cell_name!(args), None)?,

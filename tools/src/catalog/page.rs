@@ -1,8 +1,8 @@
 //! Tools that work in any page, whatever its runtimes.
 
-use crate::Int;
 use crate::argument::choice;
 use crate::tool::tools;
+use crate::{Int, JsonObject};
 
 choice! {
     /// What `page_history` is to do.
@@ -30,4 +30,19 @@ tools! {
           `undone`), what it did and a sample of `changes` (`before`, `after`); with `edit`, all of that edit's \
           `changes`, paged by `next_offset`. For `undo` and `redo`: `edit`, `state`, and the keys of `vtable_edit`. \
           For `export`: `path`, `full_path`, `steps`, and `warnings`: what was left out or may not last."
+
+    /// List the tools that the page itself offers, to run with page_call.
+    Reads "page_tools" ListTools {
+        /// Tools to skip.
+        offset: Option<Int<0>>,
+    } -> "`total`, and `tools`: `[{name, description, inputSchema, readOnly}]`, paged by `next_offset`."
+
+    /// Run a tool from page_tools. page_history can't undo it.
+    Writes "page_call" CallTool {
+        /// Its name.
+        name: String,
+        /// A JSON object that fits its inputSchema.
+        arguments: JsonObject,
+    } -> "`result`: what the tool returned. If that is past `max_bytes` and the tool is not `readOnly`: `truncated`, \
+          `result_bytes` and `result_start`. A tool that fails with `page_error` may have changed things first."
 }

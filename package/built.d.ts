@@ -1,0 +1,14 @@
+// The modules that scripts/package.js writes.
+
+declare module "*/built/bridge.js" {
+  /** Defines `window.VTableBridge`, unless it is there already. */
+  export function install(): void;
+}
+
+declare module "*/built/tools.js" {
+  export const toolDefinitions: import("./index.js").ToolDefinition[];
+}
+
+interface Window {
+  VTableBridge?: Pick<typeof import("./index.js"), "attachBridge">;
+}

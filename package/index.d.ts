@@ -1,0 +1,99 @@
+/** Attaches the page. However often it is called, the page is one tab. Rejects with a {@link BridgeError}. */
+export function attachBridge(options?: BridgeOptions): Promise<Bridge>;
+
+/** The tools that {@link Bridge.call} can run, as MCP lists them. None needs `tab`. */
+export const toolDefinitions: ToolDefinition[];
+
+export type BridgeOptions = (HubOptions | { url?: undefined; token?: undefined }) & PageOptions;
+
+/** Leave both out to join the page's existing link, or to use {@link Bridge.call} with no hub. */
+export interface HubOptions {
+  /** Such as `ws://127.0.0.1:4399/bridge`. */
+  url: string;
+  /** The page token, from `vtable-hub snippet`. */
+  token: string;
+}
+
+export interface PageOptions {
+  /** `"read"` refuses every writing tool, and `"ask"` has the user approve each. Default: `"write"`. */
+  mode?: "read" | "ask" | "write";
+  /** `false` hides the bridge's badge. */
+  badge?: boolean;
+  /** VTable instances, by the names that SQL is to know them by. */
+  tables?: Record<string, object>;
+  /** A tiptap `Editor`, and Univer's facade `univerAPI`. */
+  runtimes?: { doc?: object; sheet?: object };
+  /** The page's own tools, for `page_tools` and `page_call`. They leave with this attachment. */
+  tools?: readonly PageTool[];
+  /** Fields that no tool of the bridge's reveals. */
+  mask?: readonly string[];
+  /** Selectors for a component library that the bridge does not know. */
+  profile?: Profile;
+  /** Registers the tools with `document.modelContext`, in a browser that has it. */
+  webmcp?: boolean;
+  /** Called at once and on each change. `"disconnected"` comes with a reason. */
+  onStatus?(status: Status, reason?: string): void;
+  /** Called before each tool runs. */
+  onCall?(call: { tool: string; args: Record<string, unknown> }): void;
+}
+
+export type Status = "connecting" | "primary" | "observer" | "disconnected";
+
+// eslint-disable-next-line @typescript-eslint/no-explicit-any -- only the page knows what its schema lets through
+export interface PageTool<Args = any> {
+  /** 1 to 64 letters, digits, `_`, `-` or `.`. */
+  name: string;
+  /** For the agent, and for the user who is asked to approve it. */
+  description: string;
+  /** A JSON Schema of type `"object"`, which the arguments have passed when `execute` runs. Default: no arguments. */
+  inputSchema?: object;
+  /** It changes nothing, so it runs under every `mode`, without asking. */
+  readOnly?: boolean;
+  /** Returns JSON, or a promise of it. `signal` aborts when the call is cancelled or out of time. */
+  execute(args: Args, context: { signal: AbortSignal }): unknown;
+}
+
+export interface Bridge {
+  /** The id that results and `page_sessions` give this page. */
+  readonly tab: string;
+  /** Runs a tool in this page, with no hub involved. Rejects with a {@link BridgeError}. */
+  call<Result extends object = Record<string, unknown>>(tool: string, args?: object): Promise<Result & { tab: string }>;
+  /** Ends this attachment. The tab leaves with the last one. */
+  detach(): void;
+}
+
+export interface BridgeError extends Error {
+  /** Such as `bad_arguments`, `denied` or `page_error`. */
+  code: string;
+}
+
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  inputSchema: { type: "object"; properties: Record<string, object>; required?: string[] };
+  annotations: { readOnlyHint: boolean; destructiveHint: boolean; idempotentHint: boolean; openWorldHint: boolean };
+}
+
+/** Lists of CSS selectors, by what they match. */
+export type Profile = { [part in ProfilePart]?: readonly string[] };
+
+export type ProfilePart =
+  | "modal"
+  | "drawer"
+  | "dropdown"
+  | "popover"
+  | "tooltip"
+  | "toast"
+  | "notification"
+  | "ignore"
+  | "title"
+  | "option"
+  | "form_item"
+  | "form_label"
+  | "form_error"
+  | "select"
+  | "multi_select"
+  | "chosen_option"
+  | "placeholder"
+  | "password"
+  | "active_frame";

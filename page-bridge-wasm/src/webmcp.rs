@@ -1,0 +1,130 @@
+//! Offers the tools to the browser's own agent, through `document.modelContext`.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use serde_json::{Value, json};
+use vtable_tools::{Result, hubless};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::{future_to_promise, spawn_local};
+
+use crate::attach::call_from_page;
+use crate::bridge::Bridge;
+use crate::js::{self, Js, Listener};
+use crate::page_tools;
+use crate::turn::Turn;
+
+/// A tool as it is registered, less its `execute`.
+#[derive(PartialEq)]
+struct Offer {
+    name: String,
+    json: String,
+    is_pages_own: bool,
+}
+
+/// Each with the `AbortController` that unregisters it.
+#[derive(Default)]
+pub struct Registrations(RefCell<Vec<(Offer, Js)>>);
+
+/// The tools are registered once for as long as any attachment asks for them, since a name can't be there twice.
+pub fn refresh(bridge: &Bridge) {
+    let context = Js::global().get("document.modelContext");
+    let is_wanted = context.is_object() && bridge.attachments.all().iter().any(|one| one.offers_webmcp);
+    let mut wanted = if is_wanted { offers(bridge) } else { Vec::new() };
+    let (mut kept, stale): (Vec<_>, _) =
+        bridge.webmcp.0.take().into_iter().partition(|(offer, _)| wanted.contains(offer));
+    for (_, controller) in stale {
+        controller.call("abort", ()).ok();
+    }
+    wanted.retain(|offer| kept.iter().all(|(registered, _)| registered != offer));
+    for offer in wanted {
+        match register(&context, &offer) {
+            Ok(controller) => kept.push((offer, controller)),
+            Err(error) => warn(&offer.name, &error.message),
+        }
+    }
+    bridge.webmcp.0.replace(kept);
+}
+
+fn offers(bridge: &Bridge) -> Vec<Offer> {
+    let offer = |name: &str, description: &str, schema: Value, is_read_only: bool, is_pages_own| {
+        // Cells hold whatever anyone typed into them.
+        let annotations = json!({ "readOnlyHint": is_read_only, "untrustedContentHint": true });
+        let json = json!({ "name": name, "description": description, "inputSchema": schema, "annotations": annotations });
+        Offer { name: name.into(), json: json.to_string(), is_pages_own }
+    };
+    let mut offers: Vec<_> = hubless::definitions()
+        .map(|tool| {
+            offer(
+                tool.name,
+                tool.description,
+                tool.input_schema.into(),
+                tool.annotations.read_only_hint,
+                false,
+            )
+        })
+        .collect();
+    for tool in page_tools::current(bridge) {
+        // One that has the name of a bridge's tool is still reached through page_call.
+        if offers.iter().all(|taken| taken.name != tool.name) {
+            offers.push(offer(
+                &tool.name,
+                &tool.description,
+                tool.input_schema.clone(),
+                tool.is_read_only,
+                true,
+            ));
+        }
+    }
+    offers
+}
+
+fn register(context: &Js, offer: &Offer) -> Result<Js> {
+    let tool = Js::global().get("JSON").call("parse", (&offer.json,))?;
+    let (name, is_pages_own) = (Rc::<str>::from(offer.name.as_str()), offer.is_pages_own);
+    let execute = Closure::<dyn Fn(JsValue, JsValue) -> js_sys::Promise>::new(move |args, options| {
+        future_to_promise(answer(name.clone(), is_pages_own, args, Js::of(options).get("signal")))
+    });
+    tool.set("execute", execute.into_js_value())?;
+    let controller = Js::global().get("AbortController").construct(())?;
+    let signal = controller.get("signal");
+    let registering = context.call("registerTool", (tool, Js::object([("signal", (&signal).into())])))?;
+    let name = offer.name.clone();
+    spawn_local(async move {
+        if let Err(error) = registering.settled().await
+            && !signal.get("aborted").is_truthy()
+        {
+            warn(&name, &error.message);
+        }
+    });
+    Ok(controller)
+}
+
+/// A refusal is a result too, because the browser keeps the reason of a rejection from its agent.
+async fn answer(
+    name: Rc<str>,
+    is_pages_own: bool,
+    args: JsValue,
+    signal: Js,
+) -> std::result::Result<JsValue, JsValue> {
+    let given_up = Rc::new(Cell::new(signal.get("aborted").is_truthy()));
+    let turn = Turn::new("webmcp".into(), given_up.clone());
+    let _cancelling = Listener::new(&signal, "abort", move |_| given_up.set(true));
+    let (tool, args) = match is_pages_own {
+        true => ("page_call", Js::object([("name", (*name).into()), ("arguments", args)]).into()),
+        false => (&*name, args),
+    };
+    let outcome = async { call_from_page(&*Bridge::of_page()?, tool, args, &turn).await }.await;
+    let refusal = |error: vtable_tools::Error| {
+        Js::object([
+            ("isError", true.into()),
+            ("code", error.code.name().into()),
+            ("message", error.message.into()),
+        ])
+    };
+    Ok(outcome.unwrap_or_else(refusal).into())
+}
+
+fn warn(name: &str, cause: &str) {
+    js::warn(&format!("WebMCP did not take the tool {name}. {cause}"));
+}

@@ -1,0 +1,33 @@
+// Only type-checked: what the package's types must take, and what they must refuse.
+
+import { attachBridge, toolDefinitions, type BridgeOptions } from "vtable-bridge";
+
+const everything: Required<BridgeOptions> = {
+  url: "ws://127.0.0.1:4399/bridge",
+  token: "token",
+  mode: "ask",
+  badge: false,
+  tables: { orders: {} },
+  runtimes: { doc: {}, sheet: {} },
+  tools: [
+    { name: "typed", description: "Typed.", execute: ({ id }: { id: string }, { signal }) => signal.aborted || id },
+    { name: "untyped", description: "Untyped.", readOnly: true, execute: ({ id }) => id },
+  ],
+  mask: ["salary"],
+  profile: { modal: [".dialog"] },
+  webmcp: true,
+  onStatus: (status, reason) => status === "primary" || reason?.length,
+  onCall: ({ tool, args }) => [tool.length, args.sql],
+};
+
+const bridge = await attachBridge(everything);
+export const { rows } = await bridge.call<{ rows: unknown[][] }>(toolDefinitions[0].name, { sql: "SELECT 1" });
+
+// @ts-expect-error: no such mode
+await attachBridge({ mode: "readonly" });
+// @ts-expect-error: a url needs a token
+await attachBridge({ url: "ws://127.0.0.1:4399/bridge" });
+// @ts-expect-error: no such option
+await attachBridge({ masks: [] });
+// @ts-expect-error: a tool needs `execute`
+await attachBridge({ tools: [{ name: "a", description: "A." }] });

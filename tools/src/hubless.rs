@@ -1,0 +1,33 @@
+//! The tools as a page offers them by itself: to its own agent loop, and through WebMCP.
+
+use serde_json::Value;
+
+use crate::{Definition, Parameter, Tool, catalog};
+
+/// It has no required argument that is a file, and yet does nothing without one.
+const ONLY_HANDLES_FILES: &str = "vtable_drop_files";
+/// A page can mean no tab but itself, and only the hub has files.
+const HUB_ARGUMENTS: [&str; 3] = ["tab", "path", "overwrite"];
+const HUB_ACTIONS: [&str; 2] = ["export", "upload"];
+
+/// The tools that `bridge.call` can run, less the arguments and actions that take a hub.
+pub fn definitions() -> impl Iterator<Item = Definition> {
+    catalog::all().filter(|tool| runs_without_hub(tool)).map(|tool| {
+        let mut definition = tool.definition_with(|parameter| !takes_hub(parameter));
+        let properties = definition.input_schema.get_mut("properties");
+        if let Some(Value::Array(actions)) = properties.and_then(|all| all.get_mut("action")?.get_mut("enum"))
+        {
+            actions.retain(|action| HUB_ACTIONS.iter().all(|name| action != name));
+        }
+        definition
+    })
+}
+
+fn runs_without_hub(tool: &Tool) -> bool {
+    let needs_file = tool.parameters().any(|parameter| parameter.required && parameter.file_role.is_some());
+    tool.in_page && !needs_file && tool.name != ONLY_HANDLES_FILES
+}
+
+fn takes_hub(parameter: &Parameter) -> bool {
+    parameter.file_role.is_some() || HUB_ARGUMENTS.contains(&parameter.name)
+}
