@@ -91,6 +91,14 @@ describe("the npm package", () => {
       assert.equal(await ownBridges(page), 1);
     });
 
+    test("its types have every option that the bridge takes", async (t) => {
+      const page = await stage.attach(linked(await serveBuild(t)), t);
+      const { message } = await page.evaluate(() => window.VTableBridge.attachBridge({ unknown: 1 }).catch(({ message }) => ({ message })));
+      const types = readFileSync(join(root, "node_modules/vtable-bridge/index.d.ts"), "utf8");
+      const options = /It takes: (.*)\.$/.exec(message)[1].split(", ");
+      assert.deepEqual(options.filter((name) => !new RegExp(`^  ${name}[?:]`, "m").test(types)), []);
+    });
+
     test("beside a script tag it joins that tab, and never loads its own bridge", async (t) => {
       const page = await stage.attach(`${await serveBuild(t)}tagged.html`, t);
       await worksAndDetaches(page, 1);
