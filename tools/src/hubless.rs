@@ -9,11 +9,14 @@ const ONLY_HANDLES_FILES: &str = "vtable_drop_files";
 /// A page can mean no tab but itself, and only the hub has files.
 const HUB_ARGUMENTS: [&str; 3] = ["tab", "path", "overwrite"];
 const HUB_ACTIONS: [&str; 2] = ["export", "upload"];
+/// Starts the last sentence of `page_history`'s description.
+const ABOUT_EXPORT: &str = " export:";
 
 /// The tools that `bridge.call` can run, less the arguments and actions that take a hub.
 pub fn definitions() -> impl Iterator<Item = Definition> {
     catalog::all().filter(|tool| runs_without_hub(tool)).map(|tool| {
         let mut definition = tool.definition_with(|parameter| !takes_hub(parameter));
+        definition.description = tool.description.split(ABOUT_EXPORT).next().unwrap_or_default();
         let properties = definition.input_schema.get_mut("properties");
         if let Some(Value::Array(actions)) = properties.and_then(|all| all.get_mut("action")?.get_mut("enum"))
         {

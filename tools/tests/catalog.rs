@@ -80,3 +80,13 @@ fn a_refusal_names_the_argument_and_the_remedy() {
     }
     assert_eq!(check("vtable_eval", json!({})).unwrap_err().code, Code::UnknownTool);
 }
+
+#[test]
+fn a_page_by_itself_offers_nothing_that_takes_a_hub() {
+    for definition in vtable_tools::hubless::definitions() {
+        let text = json!(definition).to_string();
+        for word in ["vtable-hub", "files", "\"export\"", "\"upload\"", "\"tab\""] {
+            assert!(!text.contains(word), "{} has {word}", definition.name);
+        }
+    }
+}
