@@ -7,6 +7,7 @@ declare const wasm_bindgen: {
   attach(options: unknown): BridgeHandle;
   attachHosted(socket: new () => EventTarget): void;
   stepAside(isHidden: boolean, isTaken: boolean): boolean;
+  veilGrids(isStarting: boolean): Promise<string>;
   meetFrame(frame: Element, tab: string): string[];
   askAboutFrame(frame: Element, question: string): Promise<string>;
 };
@@ -25,7 +26,7 @@ interface Host {
 }
 
 /** What the hub calls in the page. */
-interface HostPort extends Pick<typeof wasm_bindgen, "stepAside" | "meetFrame" | "askAboutFrame"> {
+interface HostPort extends Pick<typeof wasm_bindgen, "stepAside" | "veilGrids" | "meetFrame" | "askAboutFrame"> {
   begin(): void;
   deliver(messages: string[]): void;
   subject(): Element | undefined;

@@ -53,6 +53,8 @@ function startHosted({ signal, isBlank, expose }) {
     deliver: (messages) => messages.forEach((data) => socket?.dispatchEvent(new MessageEvent("message", { data }))),
     subject: () => socket?.subject,
     stepAside: wasm_bindgen.stepAside,
+    // A page that asked for a mask while the module was starting has it by the time this goes on.
+    veilGrids: async (isStarting) => (started ? started.then(() => wasm_bindgen.veilGrids(isStarting)) : '{"Ok":null}'),
     meetFrame: wasm_bindgen.meetFrame,
     askAboutFrame: wasm_bindgen.askAboutFrame,
   });
@@ -91,13 +93,22 @@ const parentApi = apiAbove(window);
 const isFirstCopy = !window.VTableBridge && !parentApi;
 const api = (window.VTableBridge ??= parentApi ?? createApi());
 
+const mask = script?.dataset.mask?.split(",").filter((name) => name.trim());
+
 if (typeof HOST !== "undefined") {
   if (parentApi) HOST.signal("shared");
   else startHosted(HOST);
 } else if (script && (script.dataset.token !== undefined || (isFirstCopy && script.dataset.static !== undefined))) {
   const url = new URL("/bridge", script.src).href.replace(/^http/, "ws");
   const { token = takeTokenFromAddress(), mode, badge } = script.dataset;
-  api.attachBridge({ url, token, mode, badge: badge !== "false", fromScriptTag: true }).catch((error) => {
+  attachForTag({ url, token, mode, mask, badge: badge !== "false" });
+} else if (mask) {
+  attachForTag({ mask });
+}
+
+/** @param {object} options */
+function attachForTag(options) {
+  api.attachBridge({ ...options, fromScriptTag: true }).catch((error) => {
     // That the WASM could not start has been said already.
     if (error.code !== "unsupported") console.warn(`VTable Bridge: ${error.message}`);
   });

@@ -124,6 +124,32 @@ const recordLoops = {
   },
 
   /**
+   * The dotted paths that a function reads in any of the records.
+   * @param {any[]} records
+   * @param {(record: any) => unknown} compute
+   */
+  pathsRead(records, compute) {
+    const paths = new Set();
+    /** @type {(value: any, prefix: string) => unknown} */
+    const watched = (value, prefix) => {
+      const isArray = Array.isArray(value);
+      if (!isArray && Object.prototype.toString.call(value) !== "[object Object]") return value;
+      // A copy, because a proxy of a frozen object may not stand in for what that holds.
+      const copy = isArray ? [...value] : Object.setPrototypeOf({ ...value }, Object.getPrototypeOf(value));
+      return new Proxy(copy, {
+        get(_, key, proxy) {
+          const inner = Reflect.get(value, key, proxy);
+          if (typeof key !== "string") return inner;
+          paths.add(prefix + key);
+          return typeof inner === "object" ? watched(inner, `${prefix}${key}.`) : inner;
+        },
+      });
+    };
+    for (const record of records) if (record != null) compute(watched(record, ""));
+    return [...paths];
+  },
+
+  /**
    * Where two readings of a column differ.
    * @param {unknown[]} before
    * @param {unknown[]} after
@@ -157,8 +183,9 @@ const recordLoops = {
   /**
    * Values as typed arrays, with each distinct string sent once.
    * @param {any[]} values
+   * @param {string[]} maskedKeys
    */
-  encode(values) {
+  encode(values, maskedKeys) {
     const tags = recordLoops.tags(values);
     const numbers = new Float64Array(values.length);
     /** @type {Map<string, number>} */
@@ -167,7 +194,8 @@ const recordLoops = {
       const tag = tags[row];
       if (tag === 1 || tag === 2) numbers[row] = Number(values[row]);
       if (tag === undefined || tag < 3 || tag > 5) continue;
-      const text = tag === 3 ? String(values[row]) : tag === 4 ? values[row].toJSON() : recordLoops.json(values[row]);
+      const value = values[row];
+      const text = tag === 3 ? String(value) : tag === 4 ? value.toJSON() : recordLoops.json(value, maskedKeys);
       let code = codes.get(text);
       if (code === undefined) codes.set(text, (code = codes.size));
       numbers[row] = code;
@@ -177,10 +205,17 @@ const recordLoops = {
     return { tags, numbers, text: `${texts.join(",")},`, lengths: Uint32Array.from(texts, (text) => text.length) };
   },
 
-  /** @param {object} value */
-  json(value) {
+  /**
+   * @param {object} value
+   * @param {string[]} maskedKeys in lower case; they are left out at any depth
+   */
+  json(value, maskedKeys) {
+    /** @type {(key: string) => boolean} */
+    const isMasked = (key) => key.split(".").some((part) => maskedKeys.includes(part.trim().toLowerCase()));
+    /** @type {(key: string, inner: unknown) => unknown} */
+    const unmasked = (key, inner) => (isMasked(key) ? undefined : inner);
     try {
-      return JSON.stringify(value) ?? "null";
+      return JSON.stringify(value, maskedKeys.length > 0 ? unmasked : undefined) ?? "null";
     } catch {
       return "[an object that is not JSON]";
     }

@@ -11,6 +11,7 @@ use crate::dom::wait;
 use crate::input::Input;
 use crate::reply::{Json, Reply};
 use crate::turn::Turn;
+use crate::vtable::shield;
 use crate::watch::Observation;
 pub use crate::watch::content::Overlay;
 
@@ -47,6 +48,7 @@ struct Unsettled {
 
 impl Action {
     pub fn begin(bridge: &Bridge, turn: &Turn, accept_dialog: bool) -> Result<Self> {
+        shield::clear_page()?;
         Ok(Self { input: Input::new(turn.host.clone()), observation: bridge.watch.observe(accept_dialog)? })
     }
 
@@ -63,6 +65,7 @@ impl Action {
     /// Settles first.
     pub async fn finish(self) -> Effects {
         self.settle().await;
+        shield::close_masked_editors();
         let unsettled =
             |pending: String| Unsettled { settled: false, pending: clip(&pending, 100).into_owned() };
         Effects {

@@ -18,7 +18,8 @@ use crate::profile::Profile;
 use crate::turn::Turn;
 
 const OPTIONS: &[&str] = &[
-    "url", "token", "mode", "badge", "tables", "runtimes", "tools", "profile", "webmcp", "onStatus", "onCall",
+    "url", "token", "mode", "mask", "badge", "tables", "runtimes", "tools", "profile", "webmcp", "onStatus",
+    "onCall",
 ];
 /// Set by the loader.
 const FROM_SCRIPT_TAG: &str = "fromScriptTag";
@@ -49,6 +50,8 @@ pub fn attach_hosted(binding: JsValue) -> std::result::Result<(), JsValue> {
 }
 
 fn attach_with(options: &Js) -> Result<Handle> {
+    // First, because a page may have a link already, which a mistake in another option would leave unmasked.
+    crate::mask::extend(&options.get("mask")).and_then(|()| crate::mask::publish())?;
     // An option that is silently ignored, such as a mask, would leave the page less safe than its author thinks.
     if let Some(unknown) =
         options.keys().iter().find(|key| !OPTIONS.contains(&key.as_str()) && *key != FROM_SCRIPT_TAG)

@@ -142,6 +142,7 @@ impl Bridge {
         if let Some(other) = request.tab.as_ref().filter(|tab| **tab != self.tab) {
             return Err(Code::TabGone.error(format!("This page is tab {}, not {other}.", self.tab)));
         }
+        crate::mask::adopt_others();
         if self.consent.is_paused() {
             return Err(consent::paused());
         }
@@ -176,6 +177,9 @@ impl Bridge {
             Effect::Acts => Some(turn.wait(async { Ok(self.hands.lock().await) }).await?),
             _ => None,
         };
+        if matches!(request.call, Call::Cell(_) | Call::Ui(_)) {
+            vtable::shield::clear_page()?;
+        }
         let tool = request.tool.name;
         let reply = Reply { tab: self.tab.clone(), max_bytes: request.max_bytes };
         match request.call {

@@ -12,6 +12,7 @@ use vtable_tools::{Code, Result, clip};
 
 use crate::consent::{Proposal, ROWS_SHOWN, Row};
 use crate::js::Js;
+use crate::mask;
 use crate::reply::{Json, Reply, first};
 use crate::transfer::needs_hub;
 use crate::turn::Turn;
@@ -163,6 +164,24 @@ struct Entry {
     /// When `state` was last set, so that undo and redo walk back the way they came.
     #[serde(skip)]
     step: u64,
+    /// The size of the mask when it was made.
+    #[serde(skip)]
+    mask: usize,
+}
+
+impl Entry {
+    /// Its input, its values and its records' labels may all hold what has been masked since.
+    fn is_masked(&self) -> bool {
+        self.mask < mask::size()
+    }
+
+    fn for_agent(self) -> Result<Self> {
+        if self.is_masked() {
+            Err(mask::refusal(&format!("Edit {}, being older than the mask,", self.edit)))
+        } else {
+            Ok(self)
+        }
+    }
 }
 
 /// An edit, as the badge lists it.
@@ -201,6 +220,7 @@ impl History {
             original: change,
             latest,
             step: log.steps,
+            mask: mask::size(),
         };
         log.entries.push_back(entry);
         let size =
@@ -221,7 +241,7 @@ impl History {
                 Err(Code::BadArguments.error("`path` and `overwrite` are for export."))
             }
             (HistoryAction::List, None) => self.list(offset, reply),
-            (HistoryAction::List, Some(edit)) => list_changes(&self.entry(edit)?, offset, reply),
+            (HistoryAction::List, Some(edit)) => list_changes(&self.entry(edit)?.for_agent()?, offset, reply),
             (HistoryAction::Undo, _) => self.turn(edit, State::Undone, reply),
             (HistoryAction::Redo, _) => self.turn(edit, State::Applied, reply),
         }
@@ -271,7 +291,7 @@ impl History {
             edit: String,
             state: State,
         }
-        let entry = self.turnable(edit, to)?;
+        let entry = self.turnable(edit, to)?.for_agent()?;
         self.revert(&entry, to)?.reply(reply, &Head { edit: entry.edit, state: to })
     }
 
@@ -287,7 +307,7 @@ impl History {
             HistoryAction::Redo => State::Applied,
             HistoryAction::List | HistoryAction::Export => return Err(needs_hub()),
         };
-        let Entry { edit, latest, counts, .. } = self.turnable(args.edit.as_deref(), to)?;
+        let Entry { edit, latest, counts, .. } = self.turnable(args.edit.as_deref(), to)?.for_agent()?;
         let rows = latest
             .differences(0, ROWS_SHOWN)
             .into_iter()
@@ -316,15 +336,21 @@ impl History {
     }
 
     fn list(&self, offset: usize, reply: &Reply) -> Result<Json> {
-        let entries: Vec<_> = self.0.borrow().entries.iter().rev().skip(offset).cloned().collect();
+        let (masked, entries): (Vec<_>, Vec<_>) =
+            self.0.borrow().entries.iter().rev().cloned().partition(Entry::is_masked);
+        let (masked, entries) =
+            (Some(masked.len()).filter(|count| *count > 0), entries.get(offset..).unwrap_or_default());
         let samples: Vec<_> = entries.iter().map(|entry| entry.original.differences(0, 3)).collect();
         let edits: Vec<_> =
             entries.iter().zip(&samples).map(|(entry, changes)| Listed { entry, changes }).collect();
         #[derive(Serialize)]
         struct Body<'a> {
+            /// How many edits are older than the mask.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            masked: Option<usize>,
             edits: &'a [Listed<'a>],
         }
-        reply.page((offset, edits.len(), false), |count| Body { edits: first(&edits, count) })
+        reply.page((offset, edits.len(), false), |count| Body { masked, edits: first(&edits, count) })
     }
 }
 

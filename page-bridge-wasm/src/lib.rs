@@ -17,6 +17,7 @@ mod host;
 mod input;
 mod js;
 mod link;
+mod mask;
 mod page_tools;
 mod picture;
 mod portable;

@@ -4,7 +4,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use futures_util::future::BoxFuture;
+use futures_util::future::{BoxFuture, join_all};
 use vtable_tools::host::{Area, FrameQuestion, Service, Stance};
 use vtable_tools::image::{Image, ImageType, JPEG_QUALITY, LEAST_DENSITY, Picture, smaller_scale};
 use vtable_tools::{Code, Effect, Request, Result};
@@ -51,7 +51,7 @@ impl Attendant for Errand {
             let outcome = async {
                 top.move_badge(stance).await?;
                 match service {
-                    Service::Capture { area, room } => self.capture(area, room).await,
+                    Service::Capture { area, room } => self.capture_masked(area, room).await,
                     input => self.act(input).await,
                 }
             };
@@ -134,7 +134,25 @@ impl Errand {
         }
     }
 
-    async fn capture(&self, area: Area, room: usize) -> Result<()> {
+    /// Each bridge in the window has a mask of its own, and any of them may be in the picture.
+    async fn capture_masked(self: &Arc<Self>, area: Area, room: usize) -> Result<()> {
+        let errand = self.clone();
+        // A task of its own, so that the grids are uncovered even if the call is given up.
+        let task = tokio::spawn(async move {
+            let outposts = || errand.window.state.borrow().frames.outposts().cloned().collect::<Vec<_>>();
+            let picture = match veil_all(outposts(), true).await {
+                Ok(()) => errand.capture(area, room).await,
+                Err(error) => Err(error),
+            };
+            // A frame that has come meanwhile is asked too.
+            veil_all(outposts(), false).await.and(picture)
+        });
+        let picture = task.await.map_err(|_| crate::tabs::not_served())??;
+        *lock(&self.picture) = Some(picture);
+        Ok(())
+    }
+
+    async fn capture(&self, area: Area, room: usize) -> Result<Picture> {
         let (area, cdp) = (self.outpost.ask_parents(FrameQuestion::Locate, area).await?, &self.window.cdp);
         let scrolled = cdp.call(GetLayoutMetrics {}).await?.css_visual_viewport;
         // Whole pixels are copied without a blur.
@@ -151,14 +169,18 @@ impl Errand {
                 let clip = Clip { x, y, width, height, scale };
                 let base64 = cdp.call(CaptureScreenshot { format, quality, clip }).await?.data;
                 if base64.len() <= room {
-                    *lock(&self.picture) = Some(Picture::new(Image { media_type, base64 }, scale, size_of));
-                    return Ok(());
+                    return Ok(Picture::new(Image { media_type, base64 }, scale, size_of));
                 }
                 smallest = smallest.min(base64.len());
             }
             scale = smaller_scale(scale, LEAST_DENSITY, smallest, room)?;
         }
     }
+}
+
+async fn veil_all(outposts: Vec<Arc<Outpost>>, is_starting: bool) -> Result<()> {
+    let asked: Vec<_> = outposts.iter().map(|outpost| outpost.veil_grids(is_starting)).collect();
+    join_all(asked).await.into_iter().collect()
 }
 
 fn size_of(image: &[u8]) -> (u32, u32) {

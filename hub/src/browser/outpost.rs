@@ -134,6 +134,16 @@ impl Outpost {
         )
     }
 
+    /// Has the page cover what it masks, or uncover it and say whether it stayed covered.
+    pub async fn veil_grids(&self, is_starting: bool) -> Result<()> {
+        let call = self.invocation("veilGrids", vec![Argument::Value(is_starting.into())]);
+        let answer = self.cdp.call(CallFunction { return_by_value: true, await_promise: true, ..call }).await;
+        let answer = answer.ok().and_then(|answer| serde_json::from_str(answer.result.value?.as_str()?).ok());
+        answer.unwrap_or_else(|| {
+            Err(Code::Busy.error("No picture was taken, since a frame did not say what it masks. Try again."))
+        })
+    }
+
     /// Carries a question about this frame up to the top of its window.
     pub async fn ask_parents(&self, question: fn(Area) -> FrameQuestion, mut area: Area) -> Result<Area> {
         let mut mount = self.mount();

@@ -42,11 +42,15 @@ pub async fn pause(milliseconds: f64) {
 }
 
 pub async fn next_frame() {
+    next_frame_within(SLOWEST_FRAME_MS).await;
+}
+
+pub async fn next_frame_within(milliseconds: f64) {
     if is_hidden() {
         return pause(FRAME_MS).await;
     }
     let frame = Promise::new(&mut |resolve, _| drop(Js::global().call("requestAnimationFrame", (resolve,))));
-    select(Box::pin(Js::of(frame).settled()), Box::pin(js::sleep(SLOWEST_FRAME_MS))).await;
+    select(Box::pin(Js::of(frame).settled()), Box::pin(js::sleep(milliseconds))).await;
     // The page's own callbacks for this frame may come after this one.
     next_task().await;
 }

@@ -38,6 +38,10 @@ pub trait Source {
     /// For each position, whether a record is there.
     fn present(&self) -> Vec<bool>;
     fn load(&self, column: usize) -> Result<Column>;
+    /// A sentence on the columns that it keeps from SQL, if it keeps any.
+    fn withheld(&self) -> Option<String> {
+        None
+    }
     /// Why no statement may write to it, if none may.
     fn write_refusal(&self) -> Option<Error> {
         None

@@ -222,7 +222,7 @@ impl<'a> Session<'a> {
                 let names = if names.is_empty() { "none".into() } else { names.join(", ") };
                 Code::SqlError.error(format!("{said}. Tables: {names}. {}", self.catalog.unseen().join(" ")).trim_end())
             }
-            _ if said.starts_with("no such column") || said.contains("has no column named") => {
+            _ if said.starts_with("no such column") || said.contains("has no column named") || said.starts_with("cannot join using") => {
                 Code::SqlError.error(format!("{said}. {}", self.column_lists()))
             }
             _ if said.ends_with("syntax error") => Code::SqlError
@@ -236,7 +236,8 @@ impl<'a> Session<'a> {
             let staging = table.staging.lock();
             let names: Vec<_> =
                 staging.defs.iter().filter(|def| !def.hidden).map(|def| quoted(&def.name)).collect();
-            format!("Columns of {}: {}.", table.name, names.join(", "))
+            let withheld = table.source.withheld().map(|note| note + " ").unwrap_or_default();
+            format!("{withheld}Columns of {}: {}.", table.name, names.join(", "))
         });
         lists.collect::<Vec<_>>().join(" ")
     }

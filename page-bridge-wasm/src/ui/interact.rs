@@ -23,7 +23,7 @@ use crate::js::Js;
 use crate::reply::{Json, Reply};
 use crate::transfer::{File, files_of};
 use crate::turn::Turn;
-use crate::vtable::recheck_point;
+use crate::vtable::{recheck_point, shield};
 use crate::watch::roots::select;
 
 const DEFAULT_TIMEOUT_MS: f64 = 3000.0;
@@ -49,6 +49,20 @@ enum Plan<'a> {
     Select(Js, &'a str),
     Press(Option<Js>, &'a str),
     Upload(Receiver),
+}
+
+impl Plan<'_> {
+    fn check_mask(&self) -> Result<()> {
+        shield::clear_page()?;
+        match self {
+            Self::Click(point) | Self::Hover(point) => shield::check_point(*point),
+            Self::Drag(from, to) => shield::check_point(*from).and_then(|()| shield::check_point(*to)),
+            Self::Press(target, keys) => {
+                shield::check_keys(&target.clone().unwrap_or_else(focused), &Chord::parse(keys)?)
+            }
+            Self::Fill(..) | Self::Toggle(..) | Self::Select(..) | Self::Upload(_) => Ok(()),
+        }
+    }
 }
 
 struct Call<'a> {
@@ -79,6 +93,7 @@ pub async fn handle(args: &Interact, bridge: &Bridge, turn: &Turn, reply: &Reply
         Err(_) => locator_of(args).ok()??.find(bridge).ok().filter(is_text_field),
     });
     let (plan, element) = planned?;
+    plan.check_mask()?;
     let before = element.as_ref().map(|element| Entry::of(bridge, element));
     turn.may_commit()?;
     let action = Action::begin(bridge, turn, args.accept_dialog)?;

@@ -11,6 +11,7 @@ mod meta;
 mod names;
 mod query;
 mod read_cells;
+pub mod shield;
 mod table;
 mod tables;
 mod view;

@@ -13,6 +13,7 @@ use super::catalog::Page;
 use super::table::{Field, Table};
 use crate::js::Js;
 use crate::reply::{Json, Reply, first, json_len};
+use crate::sql::Source;
 use crate::turn::pulse;
 use crate::value::Value;
 
@@ -92,7 +93,11 @@ pub fn handle(args: &ReadCells, page: &Page, reply: &Reply) -> Result<Json> {
         };
         let first_in_body = if of_column { header_cols } else { header_rows };
         let path = |&line: &usize| {
-            if line < first_in_body { Vec::new() } else { grid.header_path(at(line), of_column) }
+            if line < first_in_body || table.veil.covers(at(line)) {
+                Vec::new()
+            } else {
+                grid.header_path(at(line), of_column)
+            }
         };
         lines.iter().filter(|_| is_pivot).map(path).collect()
     };
@@ -102,7 +107,8 @@ pub fn handle(args: &ReadCells, page: &Page, reply: &Reply) -> Result<Json> {
         (selection.as_ref().is_some_and(Vec::is_empty), "The user has nothing selected."),
         (reader.unloaded > 0, "Rows that the app has not loaded yet read as null; scroll to them first."),
     ];
-    let notes: Vec<_> = notes.iter().filter(|(holds, _)| *holds).map(|(_, note)| note.to_string()).collect();
+    let notes = notes.iter().filter(|(holds, _)| *holds).map(|(_, note)| note.to_string());
+    let notes: Vec<_> = notes.chain(table.withheld()).collect();
     reply.page((offset, rows.len(), rows.len() < wanted_rows.len()), |count| {
         let grid_rows = first(grid_rows, count);
         let labels = match (is_pivot, is_transposed) {
@@ -191,7 +197,8 @@ impl Reader<'_> {
             self.unloaded += 1;
             return Ok(Value::Null);
         }
-        if let Some(block) = grid.merge_at(at)? {
+        // Which cells are merged tells which are equal.
+        if let Some(block) = grid.merge_at(at)?.filter(|_| !self.table.veil.covers(at)) {
             self.merged.entry(block).or_insert(at.row);
         }
         let field = self.table.field_on(if grid.is_transposed() { at.row } else { at.col });
@@ -200,7 +207,7 @@ impl Reader<'_> {
             .and_then(|field| Some((field, grid.record_at(at)?)))
         {
             Some((field, record)) => Ok(value_of(&self.states_of(field)?.call("get", (record,))?)),
-            None => grid.cell_value(at, self.stored),
+            None => self.table.veil.cell_value(at, self.stored),
         }
     }
 

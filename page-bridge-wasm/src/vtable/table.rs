@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 
 use vtable_tools::{Code, Result};
 
-use super::adapter::{Accessor, Grid, GridColumn, Place, Records, encode, value_of};
+use super::adapter::{Accessor, Grid, GridColumn, Place, Records, Veil, encode, value_of};
 use super::names::{Names, TEXT_SUFFIX};
 use crate::js::Js;
+use crate::mask;
 use crate::sql::{Column, ColumnDef, POSITION, Source, quoted};
 use crate::value::{Tag, Value};
 
@@ -78,7 +79,11 @@ pub struct Table {
     pub name: String,
     pub grid: Grid,
     pub records: Records,
+    /// A masked field is not among them, so nothing that works with fields can come upon it.
     pub fields: Vec<Field>,
+    pub veil: Veil,
+    /// The records' keys that the mask has taken out.
+    masked: Vec<String>,
     fields_left_out: bool,
     /// Fields that were read and had values still to be fetched.
     unloaded_fields: RefCell<BTreeSet<String>>,
@@ -90,8 +95,12 @@ impl Table {
             return Err(Code::Conflict.error(format!("The app has released table {name}.")));
         }
         let records = grid.records()?;
-        let mut fields = grid_fields(grid);
-        let own_keys = records.keys(MAX_FIELDS + 1)?.into_iter().map(Accessor::Key);
+        let veil = grid.veil(&records.nodes)?;
+        let mut fields = grid_fields(grid, &veil);
+        let keys = records.keys(MAX_FIELDS + 1)?;
+        let has_more_keys = keys.len() > MAX_FIELDS;
+        let (masked, own_keys): (Vec<_>, Vec<_>) = keys.into_iter().partition(|key| veil.hides_field(key));
+        let own_keys = own_keys.into_iter().map(Accessor::Key);
         let others: Vec<_> =
             own_keys.filter(|key| fields.iter().all(|field| field.accessor != *key)).collect();
         fields.extend(others.into_iter().map(|accessor| Field {
@@ -99,7 +108,7 @@ impl Table {
             accessor,
             columns: Vec::new(),
         }));
-        let fields_left_out = fields.len() > MAX_FIELDS;
+        let fields_left_out = has_more_keys || fields.len() > MAX_FIELDS;
         fields.truncate(MAX_FIELDS);
         name_fields(&mut fields);
         Ok(Self {
@@ -107,6 +116,8 @@ impl Table {
             grid: grid.clone(),
             records,
             fields,
+            veil,
+            masked,
             fields_left_out,
             unloaded_fields: RefCell::default(),
         })
@@ -119,6 +130,9 @@ impl Table {
 
     pub fn field(&self, name: &str) -> Result<&Field> {
         self.fields.iter().find(|field| field.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+            if self.veil.hides_field(name) {
+                return mask::refusal(&format!("`{name}`"));
+            }
             let names: Vec<_> = self.fields.iter().map(|field| field.name.as_str()).collect();
             Code::NotFound.error(format!(
                 "{} has no field `{name}`. Fields: {}.",
@@ -226,7 +240,7 @@ impl Table {
     /// What a reading of this table could not see.
     pub fn notes(&self) -> Result<Vec<String>> {
         let (name, loaded) = (&self.name, self.records.count());
-        let mut notes = Vec::new();
+        let mut notes = Vec::from_iter(self.withheld());
         if let Some(promised) = self.grid.promised_records().filter(|promised| *promised > loaded) {
             notes.push(format!(
                 "{name} loads records on demand. This covers only the {loaded} loaded rows of {promised}."
@@ -249,9 +263,9 @@ impl Table {
 }
 
 /// Columns that show the same value make one field.
-fn grid_fields(grid: &Grid) -> Vec<Field> {
+fn grid_fields(grid: &Grid, veil: &Veil) -> Vec<Field> {
     let mut fields: Vec<Field> = Vec::new();
-    for column in grid.columns() {
+    for column in grid.columns().into_iter().filter(|column| !veil.hides_column(column)) {
         let is_plain = |field: &&mut Field| field.toggle().is_none() && column.toggle.is_none();
         match fields.iter_mut().filter(is_plain).find(|field| field.accessor == column.accessor) {
             Some(field) => field.columns.push(column),
@@ -292,6 +306,10 @@ impl Source for Table {
         let texts = self.fields.iter().map(|field| format!("{}{TEXT_SUFFIX}", field.name));
         let hidden = HIDDEN.iter().map(|(_, name)| name.to_string()).chain(texts);
         stored.chain(hidden.map(|name| ColumnDef { name, hidden: true })).collect()
+    }
+
+    fn withheld(&self) -> Option<String> {
+        self.veil.note(&self.name, &self.masked)
     }
 
     fn present(&self) -> Vec<bool> {

@@ -117,6 +117,7 @@ pub(super) fn open_in(roots: &[Js], profile: &Profile) -> Vec<OpenOverlay> {
         });
         open.extend(kind.map(|kind| OpenOverlay { element, kind }));
     }
+    open.retain(|overlay| !crate::vtable::shield::hides_overlay(&overlay.element));
     open.sort_by_cached_key(|overlay| stacking(&overlay.element));
     open
 }

@@ -17,6 +17,7 @@ use crate::reply::{Json, Reply};
 use crate::turn::{Turn, pulse};
 use crate::value::Value;
 use crate::vtable::catalog::Page;
+use crate::vtable::shield;
 
 const POLL_MS: f64 = 40.0;
 /// The rest between looks is this many times the cost of one, so that the app keeps most of the thread.
@@ -41,7 +42,7 @@ struct Body {
 
 /// One look at the page.
 struct Finding {
-    /// None while the table that the SQL names is not there, which is no answer either way.
+    /// None while the table that the SQL names is not there, or the page can't be read: no answer either way.
     holds: Option<bool>,
     /// A sentence on what is there.
     detail: String,
@@ -53,7 +54,10 @@ pub async fn handle(args: &Wait, bridge: &Bridge, turn: &Turn, reply: &Reply) ->
     let end = began + timeout_ms as f64;
     loop {
         let (looked_at, roots) = (js::now(), Roots::of_page());
-        let finding = condition.look(bridge, &roots.all)?;
+        let finding = match args.sql.is_none().then(shield::clear_page) {
+            Some(Err(error)) => Finding { holds: None, detail: error.message },
+            _ => condition.look(bridge, &roots.all)?,
+        };
         let now = pulse();
         if finding.holds == Some(!args.gone) {
             let frames_out_of_reach = Some(roots.frames_out_of_reach()).filter(|frames| *frames > 0);

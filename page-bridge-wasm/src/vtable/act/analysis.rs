@@ -98,6 +98,10 @@ pub fn handle(args: &Analysis, page: &Page, bridge: &Bridge, reply: &Reply) -> R
             .push("Some targets are covered or outside the viewport. vtable_cell_click scrolls to its cell.");
     }
 
+    if !table.veil.is_empty() {
+        notes.push("Cells that the page masks have no targets.");
+    }
+
     let id = {
         let (count, kept) = &mut *bridge.cells.analyses.0.borrow_mut();
         *count += 1;
@@ -117,7 +121,10 @@ pub fn handle(args: &Analysis, page: &Page, bridge: &Bridge, reply: &Reply) -> R
 
 fn targets_in(table: &Table, at: Cell) -> Result<Vec<Found>> {
     let grid = &table.grid;
-    if !grid.is_drawn(at) || (grid.is_lazy() && grid.is_unloaded(at, &table.records.present)) {
+    if !grid.is_drawn(at)
+        || (grid.is_lazy() && grid.is_unloaded(at, &table.records.present))
+        || table.veil.guards(at)
+    {
         return Ok(Vec::new());
     }
     let (line, mapping, marks) =
@@ -130,7 +137,7 @@ fn targets_in(table: &Table, at: Cell) -> Result<Vec<Found>> {
         let Some(&own) = candidates(grid, at, mark)?.first() else { continue };
         let evidence = mark.map_or(Some(EDITOR), |mark| mark.evidence);
         let text = mark.map_or_else(
-            || grid.cell_value(at, false).map(|value| value.to_text()),
+            || table.veil.cell_value(at, false).map(|value| value.to_text()),
             |mark| Ok(mark.label.clone()),
         )?;
         found.push(Found {

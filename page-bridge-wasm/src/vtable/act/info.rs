@@ -54,7 +54,8 @@ pub fn handle(args: &CellInfo, page: &Page, reply: &Reply) -> Result<Json> {
     let reach = grid.reveal(&records)?;
     if let Some(at) = on_page.or_else(|| reach.lines().first().map(|along| grid.cell_at(target.line, *along)))
     {
-        (body.value, body.text) = (grid.cell_value(at, true)?, grid.cell_value(at, false)?.to_text());
+        (body.value, body.text) =
+            (table.veil.cell_value(at, true)?, table.veil.cell_value(at, false)?.to_text());
         (body.editor, body.style) = (grid.editor_info(at), grid.style(at));
     }
     drop(reach);

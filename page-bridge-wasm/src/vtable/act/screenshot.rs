@@ -138,7 +138,8 @@ fn falls_short(area: Rect, wanted: Rect) -> bool {
 fn notes(is_partial: bool, is_complete: bool) -> Vec<String> {
     let notes =
         [(is_partial, "The rest is out of sight."), (!is_complete, "VTable has not drawn every cell yet.")];
-    notes.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note.into()).collect()
+    let masked = (crate::mask::is_set(), "What the page masks in a grid is painted grey.");
+    notes.into_iter().chain([masked]).filter(|(holds, _)| *holds).map(|(_, note)| note.into()).collect()
 }
 
 impl<'a> Subject<'a> {
@@ -225,7 +226,7 @@ fn parse_box(text: &str) -> Result<Rect> {
 
 /// Also returns how many of the drawing's pixels there are to each of the grid's own.
 fn draw(grid: &Grid, area: Rect) -> Result<(Drawing, f64)> {
-    let canvas = grid.draw_afresh()?;
+    let canvas = grid.veil_in_sight()?.draw()?;
     let density = canvas.get("width").number().unwrap_or(0.0) / grid.canvas_rect().width;
     // Whole pixels are copied without a blur.
     let [left, top, right, bottom] =

@@ -50,7 +50,17 @@ fn bad(message: &str) -> Error {
 }
 
 impl Target {
+    /// Refuses a masked cell.
     pub fn resolve(page: &Page, name: &CellName<'_>) -> Result<Self> {
+        let target = Self::named(page, name)?;
+        // A record's own cell is masked only if its header is.
+        if target.table.veil.guards(target.grid().cell_at(target.line, target.along.unwrap_or(0))) {
+            return Err(crate::mask::refusal("That cell"));
+        }
+        Ok(target)
+    }
+
+    fn named(page: &Page, name: &CellName<'_>) -> Result<Self> {
         let table = page.table(name.table)?;
         let (grid, (cols, rows)) = (&table.grid, table.grid.size());
         if name.col.is_some_and(|col| col >= cols) || name.row.is_some_and(|row| row >= rows) {

@@ -43,7 +43,7 @@ pub struct GridColumn {
 }
 
 impl Accessor {
-    fn from_js(field: &Js) -> Option<Self> {
+    pub(super) fn from_js(field: &Js) -> Option<Self> {
         if field.is_function() {
             Some(Self::Computed(field.clone()))
         } else if field.is_array() {

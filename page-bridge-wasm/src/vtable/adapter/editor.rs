@@ -148,6 +148,9 @@ impl DataCell<'_> {
         if stored.is_promise() || stored.is_function() {
             return refuse("The app fetches this value on demand.");
         }
+        if super::holds_masked(&stored) {
+            return Err(crate::mask::refusal("A part of this value"));
+        }
         self.grid
             .editor_at(self.at)?
             .map_or_else(|| refuse("The cell has no editor."), |editor| Ok(Some(editor)))

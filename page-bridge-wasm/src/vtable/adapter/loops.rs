@@ -72,8 +72,24 @@ pub fn types_of(values: &Js) -> Result<Types> {
     Ok(bytes(&run("tags", (values,))?).into_iter().map(Tag::from_code).collect())
 }
 
+/// The dotted paths that `function` reads in any of `records`.
+pub fn paths_read(records: &Js, function: &Js) -> Result<Vec<String>> {
+    Ok(run("pathsRead", (records, function))?.items().map(|path| path.text()).collect())
+}
+
+fn masked_keys() -> Js {
+    crate::mask::last_keys().into_iter().collect()
+}
+
+/// Whether an object or an array has a masked key in it, at any depth.
+pub fn holds_masked(value: &Js) -> bool {
+    let json = |keys: Js| run("json", (value, keys));
+    crate::mask::is_set() && value.is_object() && json(masked_keys()) != json(Js::from_iter::<[Js; 0]>([]))
+}
+
+/// Masked keys are left out of objects.
 pub fn encode(values: &Js) -> Result<Column> {
-    let encoded = run("encode", (values,))?;
+    let encoded = run("encode", (values, masked_keys()))?;
     Ok(Column::decode(
         &bytes(&encoded.get("tags")),
         encoded.get("numbers").raw().unchecked_ref::<Float64Array>().to_vec(),

@@ -27,6 +27,7 @@ mod sequence;
 mod settings;
 mod snapshot;
 mod toggles;
+mod veil;
 mod write;
 
 pub use arrange::{ColumnId, Setting};
@@ -35,7 +36,7 @@ pub use discover::{Discovery, Found};
 pub use editor::{Editability, Editor, EditorInfo, Verdict};
 pub use folding::{Folds, Nodes};
 pub use hearing::{Hearing, OpenEditor, SHAPE_CLICKED};
-pub use loops::{differences, encode, positions, to_js, types_of, value_of};
+pub use loops::{differences, encode, holds_masked, positions, to_js, types_of, value_of};
 pub use marking::RecordSet;
 pub use marks::{Mark, MarkKind, Style};
 pub use reach::{DataCell, Reach};
@@ -43,6 +44,7 @@ pub use records::Records;
 use serde::Serialize;
 pub use settings::{FilterRule, Frozen, Paging, SortKey};
 pub use toggles::Toggle;
+pub use veil::Veil;
 
 use crate::js::Js;
 

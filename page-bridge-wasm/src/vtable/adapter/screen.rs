@@ -75,7 +75,11 @@ impl Grid {
         self.node_at(at).filter(|node| !node.is_promise() && !is_group(node))
     }
 
-    pub fn cell_value(&self, at: Cell, stored: bool) -> Result<Value> {
+    pub(super) fn is_group_title(&self, at: Cell) -> bool {
+        self.node_at(at).is_some_and(|node| is_group(&node))
+    }
+
+    pub(super) fn cell_value(&self, at: Cell, stored: bool) -> Result<Value> {
         // VTable has no value for a group's title, which it draws across the row.
         if let Some(group) =
             self.source().get("groupAggregator").present().and_then(|_| self.node_at(at)).filter(is_group)

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::{Grid, value_of};
 use crate::js::Js;
+use crate::mask;
 use crate::value::Value;
 
 /// The most values of a filter rule that are listed.
@@ -24,10 +25,18 @@ pub enum FilterRule {
         #[serde(skip_serializing_if = "Option::is_none")]
         values_in_all: Option<usize>,
     },
+    Masked {
+        field: String,
+        masked: bool,
+    },
     /// Set by `vtable_view`.
-    Condition { r#where: Value },
+    Condition {
+        r#where: Value,
+    },
     /// Only `_shown` can tell what it lets through.
-    Function { function: bool },
+    Function {
+        function: bool,
+    },
 }
 
 #[derive(Serialize)]
@@ -85,13 +94,19 @@ impl Grid {
     }
 
     pub fn filter(&self) -> Vec<FilterRule> {
+        // A condition may be older than the mask.
+        let is_clear =
+            |sql: &Js| !mask::last_keys().iter().any(|key| sql.text().to_lowercase().contains(key));
         let rule = |rule: Js| match (rule.get("filterKey").present(), rule.get("filteredValues")) {
+            (Some(field), _) if mask::covers(&field_name(&field)) => {
+                FilterRule::Masked { field: field_name(&field), masked: true }
+            }
             (Some(field), values) => FilterRule::Values {
                 field: field.text(),
                 values: values.items().take(LISTED_VALUES).map(|value| value_of(&value).brief()).collect(),
                 values_in_all: Some(values.len()).filter(|count| *count > LISTED_VALUES),
             },
-            (None, _) => match rule.get("sqlCondition").present() {
+            (None, _) => match rule.get("sqlCondition").present().filter(is_clear) {
                 Some(condition) => FilterRule::Condition { r#where: value_of(&condition).brief() },
                 None => FilterRule::Function { function: true },
             },

@@ -15,7 +15,7 @@ impl Grid {
 
     /// Draws on a new canvas, as `exportImg` does. The page's own is only redrawn in an animation frame, so in a
     /// hidden tab it is stale. `exportCellImg` is no use here: it scrolls, and hides the scroll bars.
-    pub fn draw_afresh(&self) -> Result<Js> {
+    pub(super) fn draw_afresh(&self) -> Result<Js> {
         self.0.get("scenegraph.stage").call("toCanvas", ())
     }
 

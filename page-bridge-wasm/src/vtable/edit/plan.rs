@@ -10,7 +10,7 @@ use crate::js::Js;
 use crate::sql::{Cells, Staged};
 use crate::turn::pulse;
 use crate::value::Value;
-use crate::vtable::adapter::{Kind, positions, to_js, value_of};
+use crate::vtable::adapter::{Kind, holds_masked, positions, to_js, value_of};
 use crate::vtable::table::{Field, Hidden, SqlColumn, Table};
 
 pub fn plan(table: &Table, staged: &Staged) -> Result<TableChange> {
@@ -100,10 +100,13 @@ impl<'a> Planner<'a> {
             }
             None => self.staged.types.get(&column).and_then(|types| types.refusal(before, after)),
         };
-        refusal.map_or_else(
-            || to_js(after).map(|value| self.table.grid.adopt(value)),
-            |why| Err(Code::InvalidValue.error(format!("{after} is refused: {why}."))),
-        )
+        if let Some(why) = refusal {
+            return Err(Code::InvalidValue.error(format!("{after} is refused: {why}.")));
+        }
+        match to_js(after)? {
+            value if holds_masked(&value) => Err(crate::mask::refusal("A part of this value")),
+            value => Ok(self.table.grid.adopt(value)),
+        }
     }
 
     fn update(&mut self, row: usize, cells: &Cells) -> Result<Vec<CellChange>> {
