@@ -15,5 +15,5 @@ export default defineConfig(
   { files: ["package/**", "static/**", "tests/**"], languageOptions: { globals: globals.browser } },
   // The test app's globals, which those functions use.
   { files: ["tests/browser/**", "tests/managed/**", "tests/support/**"], languageOptions: { globals: Object.fromEntries(TEST_APP.map((name) => [name, "readonly"])) } },
-  { files: ["page-bridge-wasm/js/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
+  { files: ["page-bridge-wasm/js/*.js", "mcp-shim/app/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
 );

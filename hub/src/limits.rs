@@ -9,6 +9,10 @@ use vtable_tools::limits::{APPROVAL_TIME, CALL_TIME};
 pub const MAX_TABS: usize = 32;
 /// Connections that have shown no token. Well under the 256 files that macOS lets a process open.
 pub const MAX_STRANGERS: usize = 128;
+/// Sessions at `/mcp`.
+pub const MAX_MCP_SESSIONS: usize = 64;
+/// How long one lasts with no request and no open stream.
+pub const MCP_SESSION_IDLE: Duration = Duration::from_secs(8 * 60 * 60);
 /// How long a new WebSocket has to send its hello.
 pub const HELLO_WITHIN: Duration = Duration::from_secs(5);
 /// Calls that wait in one tab behind the running one.

@@ -13,6 +13,10 @@ pub struct Progress {
 }
 
 impl Progress {
+    pub fn reported_to(stage: watch::Sender<Stage>) -> Self {
+        Self { stage, ..Self::default() }
+    }
+
     pub fn enter(&self, stage: Stage) {
         self.stage.send_replace(stage);
     }

@@ -1,7 +1,7 @@
 //! The groups of tools that `--tools` chooses among.
 
 use clap::ValueEnum;
-use vtable_tools::Tool;
+use vtable_tools::{Code, Result, Tool, clip};
 
 /// The first word of a tool's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -21,6 +21,23 @@ pub enum Family {
 }
 
 impl Family {
+    /// What is offered unless the user chooses.
+    pub const DEFAULTS: &str = "page,vtable,ui,browser";
+
+    /// Reads names that are separated by commas.
+    pub fn list(names: &str) -> Result<Vec<Self>> {
+        let unknown = |name: &str| {
+            let known = Self::value_variants().iter().filter_map(Self::to_possible_value);
+            let known: Vec<_> = known.map(|family| family.get_name().to_owned()).collect();
+            Code::BadArguments.error(format!(
+                "`{}` is not a family of tools. Choose among: {}.",
+                clip(name, 60),
+                known.join(", ")
+            ))
+        };
+        names.split(',').map(|name| Self::from_str(name, false).map_err(|_| unknown(name))).collect()
+    }
+
     pub(crate) fn includes(self, tool: &Tool) -> bool {
         Self::from_str(tool.family(), false) == Ok(self)
     }

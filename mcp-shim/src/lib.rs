@@ -1,13 +1,16 @@
 //! The tools as an MCP server. [`Server`] speaks MCP on any rmcp transport and hands calls to a [`Backend`];
-//! the `vtable-shim` program puts it on stdio in front of a [`RemoteHub`].
+//! the `vtable-shim` program puts it on stdio in front of a [`RemoteHub`], and the hub serves it at `/mcp`.
 
 // Anything but MCP on stdout corrupts the stream.
 #![deny(clippy::print_stdout)]
 
 mod family;
+mod progress;
 mod remote;
+mod resources;
 mod server;
 
 pub use family::Family;
 pub use remote::RemoteHub;
+pub use resources::GUIDE;
 pub use server::{Backend, Server};

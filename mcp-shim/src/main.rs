@@ -22,7 +22,7 @@ struct Options {
     #[arg(long, env = URL_VARIABLE, default_value_t)]
     url: Address,
     /// The families of tools to offer
-    #[arg(long, value_name = "FAMILIES", value_delimiter = ',', default_value = "page,vtable,ui,browser")]
+    #[arg(long, value_name = "FAMILIES", value_delimiter = ',', default_value = Family::DEFAULTS)]
     tools: Vec<Family>,
     /// A hub started by this shim exits after this long without a tab or a call
     #[arg(long, value_name = "SECONDS", default_value_t = 8 * 60 * 60, value_parser = value_parser!(u32).range(1..))]

@@ -6,10 +6,10 @@ use std::time::Duration;
 use std::{env, io};
 
 use tokio::process::{Child, Command};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, watch};
 use tokio::time::{Instant, sleep};
 use vtable_client::Client;
-use vtable_client::api::{Caller, HUB_NAME};
+use vtable_client::api::{Caller, HUB_NAME, Stage};
 use vtable_tools::wire::{Arguments, ResultJson};
 use vtable_tools::{Code, Result};
 
@@ -84,15 +84,26 @@ impl RemoteHub {
 }
 
 impl Backend for RemoteHub {
-    async fn call(&self, tool: &str, args: &Arguments, caller: &Caller) -> Result<ResultJson> {
-        match self.client.call(tool, args, caller).await {
+    async fn call(
+        &self,
+        tool: &str,
+        args: &Arguments,
+        caller: &Caller,
+        stage: Option<&watch::Sender<Stage>>,
+    ) -> Result<ResultJson> {
+        match self.client.call_reporting(tool, args, caller, stage).await {
             // The client gives this code only for a call that changed nothing.
             Err(error) if error.code == Code::NoHub => {
                 self.ensure_running().await?;
-                self.client.call(tool, args, caller).await
+                self.client.call_reporting(tool, args, caller, stage).await
             }
             outcome => outcome,
         }
+    }
+
+    async fn bridge_script(&self) -> Result<String> {
+        self.ensure_running().await?;
+        self.client.bridge_script().await
     }
 }
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use futures_util::lock::Mutex;
 use vtable_tools::catalog::page::BridgeCall;
+use vtable_tools::catalog::reflect::ReflectCall;
 use vtable_tools::wire::{Arguments, PageInfo, Role};
 use vtable_tools::{Call, Code, Effect, Request, Result, TabId};
 
@@ -192,6 +193,7 @@ impl Bridge {
             Call::Cell(call) => vtable::act::handle(call, self, turn, &reply).await,
             Call::Watch(call) => watch::handle(call, self, turn, &reply).await,
             Call::Ui(call) => ui::handle(call, self, turn, &reply).await,
+            Call::Reflect(ReflectCall::Methods(args)) => vtable::methods::handle(&args, &self.tables, &reply),
             Call::Hub(_) | Call::Browser(_) => {
                 Err(Code::Unsupported.error(format!("{tool} is answered by the hub, not by a page.")))
             }

@@ -16,11 +16,12 @@ for (const revision of [STATELESS, "2025-11-25", "2025-06-18"]) {
     const server = await shim.open();
     assert.ok((server.supportedVersions ?? [server.protocolVersion]).includes(revision));
     assert.match(server.instructions, /vtable_meta/);
-    assert.deepEqual(server.capabilities, { tools: {} });
+    assert.deepEqual(server.capabilities, { resources: {}, tools: {} });
 
     const list = await shim.request("tools/list");
     const { body } = await http(hub.port, "/api/tools", { headers: { authorization: `Bearer ${hub.token}` } });
-    assert.deepEqual(list.tools, JSON.parse(body).tools);
+    const plain = (tool) => ({ ...tool, _meta: undefined });
+    assert.deepEqual(list.tools.map(plain), JSON.parse(body).tools.map(plain));
     assert.equal("ttlMs" in list, revision === STATELESS);
 
     assert.deepEqual(await shim.request("tools/call", { name: "vtable_meta" }), {

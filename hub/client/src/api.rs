@@ -12,6 +12,8 @@ use vtable_tools::{Code, Error, Result, TabId, clip};
 pub const HUB_NAME: &str = "vtable-hub";
 /// The request header that holds a [`Caller`].
 pub const CALLER_HEADER: &str = "vtable-client";
+/// As the `Accept` of `POST /api/call`, it asks for a [`StageLine`] at each stage, and the [`Reply`] as the last line.
+pub const STREAMED: &str = "application/x-ndjson";
 /// A working hub answers every call within this time.
 pub const REPLY_WITHIN: Duration = Duration::from_secs(360);
 
@@ -37,6 +39,14 @@ pub enum Stage {
     AwaitingApproval,
     /// The hub writes the file that it names.
     SavingFile,
+}
+
+/// A line of a [`STREAMED`] answer, before its last.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StageLine {
+    /// What the call has begun to do.
+    pub stage: Stage,
 }
 
 /// The answer of `GET /health`.

@@ -5,11 +5,13 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use hyper::Method;
 use hyper::body::Bytes;
 use serde::de::DeserializeOwned;
+use tokio::sync::watch;
+use tokio::time::timeout;
 use vtable_tools::limits::MAX_BODY_BYTES;
 use vtable_tools::wire::{Arguments, CallBody, ResultJson};
 use vtable_tools::{Code, Error, Request, Result};
 
-use crate::api::{Caller, Status, body_too_large};
+use crate::api::{Caller, REPLY_WITHIN, Stage, Status, body_too_large};
 use crate::connection::{Connection, Loss, Message};
 use crate::{Address, Token, state};
 
@@ -40,8 +42,20 @@ impl Client {
         Ok(self.connect().await?.map(|connection| self.keep(connection)).is_some())
     }
 
-    /// Runs a tool. Dropping the future closes its connection, which withdraws the call if it is still queued.
+    /// Runs a tool. Dropping the future closes its connection, which withdraws the call unless it has begun to
+    /// change things.
     pub async fn call(&self, tool: &str, args: &Arguments, caller: &Caller) -> Result<ResultJson> {
+        self.call_reporting(tool, args, caller, None).await
+    }
+
+    /// The same, and `stage` follows what the call is doing.
+    pub async fn call_reporting(
+        &self,
+        tool: &str,
+        args: &Arguments,
+        caller: &Caller,
+        stage: Option<&watch::Sender<Stage>>,
+    ) -> Result<ResultJson> {
         let may_change_page = Request::check(tool, args)?.may_change_page();
         let body = CallBody { tool: tool.to_owned(), args: Some(args.clone()) };
         let body = serde_json::to_vec(&body).expect("JSON values serialize");
@@ -49,15 +63,23 @@ impl Client {
         if body.len() > MAX_BODY_BYTES {
             return Err(body_too_large());
         }
-        let message = Message { method: Method::POST, path: "/api/call", caller, body: body.into() };
+        let message = Message { method: Method::POST, path: "/api/call", caller, body: body.into(), stage };
         self.request(&message, may_change_page).await
     }
 
     /// The hub's settings and tabs.
     pub async fn status(&self) -> Result<Status> {
         let caller = &Caller::default();
-        self.request(&Message { method: Method::GET, path: "/api/status", caller, body: Bytes::new() }, false)
-            .await
+        let message =
+            Message { method: Method::GET, path: "/api/status", caller, body: Bytes::new(), stage: None };
+        self.request(&message, false).await
+    }
+
+    /// The `bridge.js` that the hub serves.
+    pub async fn bridge_script(&self) -> Result<String> {
+        let mut connection = self.connect().await?.ok_or_else(|| self.absent())?;
+        let script = timeout(REPLY_WITHIN, connection.fetch("/bridge.js")).await.ok().flatten();
+        script.ok_or_else(|| Code::NoHub.error("The hub did not send its bridge.js; try again."))
     }
 
     async fn request<T: DeserializeOwned>(&self, message: &Message<'_>, may_change_page: bool) -> Result<T> {

@@ -5,19 +5,20 @@ use std::io::{self, ErrorKind};
 use std::time::Duration;
 
 use http_body_util::{BodyExt, Full, Limited};
-use hyper::body::Bytes;
+use hyper::body::{Bytes, Incoming};
 use hyper::client::conn::http1::{self, SendRequest};
-use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HOST};
+use hyper::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HOST};
 use hyper::http::request::Builder;
-use hyper::{Method, Request};
+use hyper::{Method, Request, Response};
 use hyper_util::rt::TokioIo;
 use serde::de::DeserializeOwned;
 use tokio::net::TcpStream;
+use tokio::sync::watch;
 use tokio::time::timeout;
 use vtable_tools::limits::MAX_FRAME_BYTES;
 use vtable_tools::{Code, Error, Result};
 
-use crate::api::{CALLER_HEADER, Caller, HUB_NAME, Health, REPLY_WITHIN, Reply};
+use crate::api::{CALLER_HEADER, Caller, HUB_NAME, Health, REPLY_WITHIN, Reply, STREAMED, Stage, StageLine};
 use crate::{Address, TOKEN_VARIABLE, Token};
 
 const PROVE_WITHIN: Duration = Duration::from_secs(3);
@@ -28,6 +29,8 @@ pub(crate) struct Message<'a> {
     pub path: &'static str,
     pub caller: &'a Caller,
     pub body: Bytes,
+    /// Where to report the stages of a call.
+    pub stage: Option<&'a watch::Sender<Stage>>,
 }
 
 /// Why a request has no reply.
@@ -74,7 +77,7 @@ impl Connection {
     async fn verify(&mut self, challenge: &str) -> Result<()> {
         let address = self.address;
         let request = Request::get(format!("/health?challenge={challenge}"));
-        let health = self.exchange::<Health>(request, Bytes::new()).await.ok();
+        let health = self.exchange::<Health>(request, Bytes::new(), None).await.ok();
         let health = health.filter(|health| health.name == HUB_NAME).ok_or_else(|| stranger(address))?;
         // A challenge is used once, so the time that this comparison takes reveals nothing of use.
         if health.proof == Some(self.token.proof(challenge, address)) {
@@ -95,26 +98,60 @@ impl Connection {
             .uri(message.path)
             .header(AUTHORIZATION, format!("Bearer {}", self.token.reveal()))
             .header(CONTENT_TYPE, "application/json")
+            .header(ACCEPT, if message.stage.is_some() { STREAMED } else { "application/json" })
             .header(CALLER_HEADER, message.caller.to_header());
-        let reply = timeout(REPLY_WITHIN, self.exchange::<Reply<T>>(request, message.body.clone())).await;
+        let reply =
+            timeout(REPLY_WITHIN, self.exchange::<Reply<T>>(request, message.body.clone(), message.stage))
+                .await;
         reply.map_err(|_| Loss::Silent)??.outcome().ok_or(Loss::Broken)
+    }
+
+    /// The text of a route that needs no token.
+    pub(crate) async fn fetch(&mut self, path: &str) -> Option<String> {
+        let response = self.begin(Request::get(path), Bytes::new()).await.ok()?;
+        let body = response.status().is_success().then(|| response.into_body())?;
+        String::from_utf8(read(body, None).await.ok()?).ok()
     }
 
     async fn exchange<T: DeserializeOwned>(
         &mut self,
         request: Builder,
         body: Bytes,
+        stage: Option<&watch::Sender<Stage>>,
     ) -> std::result::Result<T, Loss> {
+        let response = self.begin(request, body).await?;
+        serde_json::from_slice(&read(response.into_body(), stage).await?).map_err(|_| Loss::Broken)
+    }
+
+    async fn begin(
+        &mut self,
+        request: Builder,
+        body: Bytes,
+    ) -> std::result::Result<Response<Incoming>, Loss> {
         let request = request.header(HOST, self.address.socket().to_string()).body(Full::new(body));
         let request = request.expect("paths, tokens and encoded names are printable ASCII");
         self.sender.ready().await.map_err(|_| Loss::NotSent)?;
-        let response = self.sender.try_send_request(request).await.map_err(|failure| {
+        self.sender.try_send_request(request).await.map_err(|failure| {
             // hyper hands a request back only if it has written none of it.
             if failure.message().is_some() { Loss::NotSent } else { Loss::Broken }
-        })?;
-        let body = Limited::new(response.into_body(), MAX_FRAME_BYTES).collect().await;
-        serde_json::from_slice(&body.map_err(|_| Loss::Broken)?.to_bytes()).map_err(|_| Loss::Broken)
+        })
     }
+}
+
+/// The body, without the lines at its start that go to `stage`.
+async fn read(body: Incoming, stage: Option<&watch::Sender<Stage>>) -> std::result::Result<Vec<u8>, Loss> {
+    let (mut body, mut rest) = (Limited::new(body, MAX_FRAME_BYTES), Vec::new());
+    while let Some(frame) = body.frame().await {
+        rest.extend_from_slice(&frame.map_err(|_| Loss::Broken)?.into_data().unwrap_or_default());
+        while let Some(sender) = stage
+            && let Some(end) = rest.iter().position(|byte| *byte == b'\n')
+            && let Ok(StageLine { stage }) = serde_json::from_slice(&rest[..end])
+        {
+            sender.send_replace(stage);
+            rest.drain(..=end);
+        }
+    }
+    Ok(rest)
 }
 
 fn stranger(address: Address) -> Error {

@@ -3,13 +3,17 @@
 use std::sync::Arc;
 
 use axum::Json;
+use axum::body::Body;
 use axum::extract::State;
 use axum::extract::rejection::JsonRejection;
+use axum::http::header::{ACCEPT, CONTENT_TYPE};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
+use futures_util::stream;
 use serde::Serialize;
-use vtable_client::api::{CALLER_HEADER, Caller, Reply, Status, body_too_large};
-use vtable_tools::wire::CallBody;
+use tokio::sync::watch;
+use vtable_client::api::{CALLER_HEADER, Caller, Reply, STREAMED, Stage, StageLine, Status, body_too_large};
+use vtable_tools::wire::{CallBody, ResultJson};
 use vtable_tools::{Code, Definition, Error, Tool, catalog};
 
 use super::App;
@@ -19,14 +23,42 @@ pub async fn call(
     State(app): State<Arc<App>>,
     headers: HeaderMap,
     body: Result<Json<CallBody>, JsonRejection>,
-) -> Result<Json<Reply>, Failure> {
+) -> Result<Response, Failure> {
     let Json(CallBody { tool, args }) = body?;
     let caller = headers.get(CALLER_HEADER).map(|name| Caller::from_header(name.as_bytes()));
-    Ok(success(
-        app.hub
-            .call(&tool, args.unwrap_or_default(), caller.unwrap_or_default(), Progress::default())
-            .await?,
-    ))
+    let progress = Progress::default();
+    let stages = progress.stage.subscribe();
+    let call = async move {
+        app.hub.call(&tool, args.unwrap_or_default(), caller.unwrap_or_default(), progress).await
+    };
+    if headers.get(ACCEPT).is_some_and(|accepted| accepted == STREAMED) {
+        return Ok(([(CONTENT_TYPE, STREAMED)], streamed(call, stages)).into_response());
+    }
+    Ok(success(call.await?).into_response())
+}
+
+/// A line for each stage, and then the reply. The body owns the call, so hanging up withdraws it.
+fn streamed(
+    call: impl Future<Output = vtable_tools::Result<ResultJson>> + Send + 'static,
+    stages: watch::Receiver<Stage>,
+) -> Body {
+    let lines = stream::unfold(Some((Box::pin(call), stages)), |pending| async {
+        let (mut call, mut stages) = pending?;
+        tokio::select! {
+            biased;
+            outcome = &mut call => Some((line(&Reply::from(outcome)), None)),
+            Ok(()) = stages.changed() => {
+                let stage = *stages.borrow_and_update();
+                Some((line(&StageLine { stage }), Some((call, stages))))
+            }
+        }
+    });
+    Body::from_stream(lines)
+}
+
+/// A page's result is passed on as it came, and may have line breaks between its tokens.
+fn line(value: &impl Serialize) -> serde_json::Result<String> {
+    Ok(serde_json::to_string(value)?.replace(['\r', '\n'], " ") + "\n")
 }
 
 #[derive(Serialize)]

@@ -4,6 +4,7 @@ mod api;
 mod bridge;
 mod guard;
 mod lobby;
+mod mcp;
 mod public;
 
 use std::convert::Infallible;
@@ -13,8 +14,8 @@ use std::{future, io};
 
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
-use axum::middleware::from_fn_with_state;
-use axum::routing::{get, post};
+use axum::middleware::{from_fn_with_state, map_request};
+use axum::routing::{any, get, post};
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::TokioIo;
@@ -36,12 +37,18 @@ struct App {
     hub: Arc<Hub>,
     address: Address,
     lobby: Lobby,
+    mcp_sessions: mcp::Sessions,
 }
 
 /// Runs a hub on a loopback `listener`. Returns only when [`Settings::exit_when_idle`] says so.
 pub async fn serve(listener: TcpListener, settings: Settings) -> io::Result<()> {
     let address = Address { port: listener.local_addr()?.port() };
-    let app = Arc::new(App { hub: Hub::new(settings), address, lobby: Lobby::default() });
+    let app = Arc::new(App {
+        hub: Hub::new(settings),
+        address,
+        lobby: Lobby::default(),
+        mcp_sessions: mcp::Sessions::default(),
+    });
     tokio::select! {
         never = accept(listener, &app) => match never {},
         () = idle(&app.hub) => Ok(()),
@@ -56,11 +63,16 @@ fn routes(app: &Arc<App>) -> Router {
         .method_not_allowed_fallback(api::wrong_method)
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .route_layer(from_fn_with_state(app.clone(), guard::agent));
+    let mcp = any(mcp::handle)
+        .layer::<_, Infallible>(from_fn_with_state(app.clone(), guard::agent))
+        .layer(map_request(mcp::allow_own_origin));
     Router::new()
         .merge(for_agents)
+        .route("/mcp", mcp)
         .route("/bridge", get(bridge::upgrade))
         .route("/bridge.js", get(public::script))
         .route("/health", get(public::health))
+        .route("/llms.txt", get(vtable_shim::GUIDE))
         .fallback(get(public::site))
         .layer(from_fn_with_state(app.clone(), guard::host))
         .with_state(app.clone())

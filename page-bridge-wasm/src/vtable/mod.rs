@@ -8,6 +8,7 @@ mod export;
 mod files;
 mod find;
 mod meta;
+pub mod methods;
 mod names;
 mod query;
 mod read_cells;

@@ -5,6 +5,7 @@ pub mod browser;
 pub mod cell;
 pub mod hub;
 pub mod page;
+pub mod reflect;
 pub mod ui;
 pub mod vtable;
 pub mod watch;
@@ -28,6 +29,8 @@ pub enum Call {
     Ui(ui::UiCall),
     /// The bridge answers it, from what it sees the page do.
     Watch(watch::WatchCall),
+    /// The `vtable` runtime answers it, for a resource.
+    Reflect(reflect::ReflectCall),
 }
 
 impl Call {
@@ -67,9 +70,9 @@ pub fn all() -> impl Iterator<Item = &'static Tool> {
         .flatten()
 }
 
-/// The tool called `name`.
+/// The tool called `name`, listed or not.
 pub fn find(name: &str) -> Result<&'static Tool> {
-    all().find(|tool| tool.name == name).ok_or_else(|| {
+    all().chain(reflect::TOOLS).find(|tool| tool.name == name).ok_or_else(|| {
         let names: Vec<_> = all().map(|tool| tool.name).collect();
         Code::UnknownTool.error(format!(
             "There is no tool `{}`. Use one of: {}.",

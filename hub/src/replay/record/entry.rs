@@ -86,7 +86,7 @@ fn only_explores(tool: &str, args: &Arguments, result: &Value) -> bool {
     let is = |name: &str, value: &str| args.get(name).is_some_and(|given| given == value);
     let is_on = |name: &str| args.get(name).is_some_and(|given| *given == true) || is(name, "true");
     match tool {
-        "ui_snapshot" | "vtable_analysis" | "page_tools" => true,
+        "ui_snapshot" | "vtable_analysis" | "page_tools" | "vtable_methods" => true,
         "page_history" => is("action", "list"),
         "ui_screenshot" => !args.contains_key("path"),
         "ui_events" => {

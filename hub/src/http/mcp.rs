@@ -1,0 +1,117 @@
+//! `/mcp`: the shim's handler over Streamable HTTP.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use axum::extract::rejection::QueryRejection;
+use axum::extract::{Query, Request, State};
+use axum::http::HeaderMap;
+use axum::http::header::{HOST, ORIGIN};
+use axum::response::{IntoResponse, Response};
+use rmcp::transport::common::http_header::HEADER_SESSION_ID;
+use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
+use rmcp::transport::streamable_http_server::{
+    SessionId, SessionManager, StreamableHttpServerConfig, StreamableHttpService,
+};
+use serde::Deserialize;
+use tokio::sync::{Mutex, watch};
+use vtable_client::api::{Caller, Stage};
+use vtable_shim::{Backend, Family, Server};
+use vtable_tools::limits::MAX_BODY_BYTES;
+use vtable_tools::wire::{Arguments, ResultJson};
+use vtable_tools::{Code, Result};
+
+use super::App;
+use super::api::Failure;
+use super::guard::sole;
+use crate::BRIDGE_SCRIPT;
+use crate::hub::Hub;
+use crate::limits::{MAX_MCP_SESSIONS, MCP_SESSION_IDLE};
+use crate::progress::Progress;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Choice {
+    tools: Option<String>,
+}
+
+pub async fn handle(
+    State(app): State<Arc<App>>,
+    choice: std::result::Result<Query<Choice>, QueryRejection>,
+    request: Request,
+) -> std::result::Result<Response, Failure> {
+    let Query(Choice { tools }) = choice.map_err(|fault| Code::BadArguments.error(fault.body_text()))?;
+    let families = Family::list(tools.as_deref().unwrap_or(Family::DEFAULTS))?;
+    let backend = Arc::new(OwnHub(app.hub.clone()));
+    // The guards have checked both headers more strictly. rmcp checks Host by default, and Origin only if told to.
+    let config = StreamableHttpServerConfig::default()
+        .enforce_origin_validation()
+        .with_max_request_body_bytes(MAX_BODY_BYTES);
+    // One for each request, since it is the request that chooses the tools. All that lasts is in the sessions.
+    let server = move || Ok(Server::new(backend.clone(), &families));
+    let service = StreamableHttpService::new(server, app.mcp_sessions.manager.clone(), config);
+    app.mcp_sessions.note_use(request.headers()).await;
+    let response = service.handle(request).await;
+    app.mcp_sessions.note_use(response.headers()).await;
+    Ok(response.into_response())
+}
+
+/// MCP lets a client give the server's own address as its Origin. It still has to show the agent token.
+pub async fn allow_own_origin(mut request: Request) -> Request {
+    let origin = sole(request.headers(), ORIGIN).and_then(|origin| origin.strip_prefix("http://"));
+    if origin.is_some() && origin == sole(request.headers(), HOST) {
+        request.headers_mut().remove(ORIGIN);
+    }
+    request
+}
+
+/// The sessions of clients that open with `initialize`. Few clients end theirs, so when there is no room the one
+/// that has gone unused longest is closed, and a new client is never turned away.
+pub struct Sessions {
+    manager: Arc<LocalSessionManager>,
+    /// The most recently used is last.
+    by_use: Mutex<VecDeque<SessionId>>,
+}
+
+impl Default for Sessions {
+    fn default() -> Self {
+        let mut manager = LocalSessionManager::default();
+        manager.session_config.keep_alive = Some(MCP_SESSION_IDLE);
+        Self { manager: Arc::new(manager), by_use: Mutex::default() }
+    }
+}
+
+impl Sessions {
+    async fn note_use(&self, headers: &HeaderMap) {
+        let Some(id) = headers.get(HEADER_SESSION_ID).and_then(|id| id.to_str().ok()) else { return };
+        let mut by_use = self.by_use.lock().await;
+        let open = self.manager.sessions.read().await;
+        by_use.retain(|other| **other != *id && open.contains_key(other));
+        by_use.extend(open.get_key_value(id).map(|(id, _)| id.clone()));
+        if by_use.len() > MAX_MCP_SESSIONS
+            && let Some(oldest) = by_use.pop_front()
+        {
+            let manager = self.manager.clone();
+            tokio::spawn(async move { manager.close_session(&oldest).await });
+        }
+    }
+}
+
+struct OwnHub(Arc<Hub>);
+
+impl Backend for OwnHub {
+    async fn call(
+        &self,
+        tool: &str,
+        args: &Arguments,
+        caller: &Caller,
+        stage: Option<&watch::Sender<Stage>>,
+    ) -> Result<ResultJson> {
+        let progress = stage.cloned().map(Progress::reported_to).unwrap_or_default();
+        self.0.call(tool, args.clone(), caller.clone(), progress).await
+    }
+
+    async fn bridge_script(&self) -> Result<String> {
+        Ok(BRIDGE_SCRIPT.to_owned())
+    }
+}
