@@ -7,9 +7,6 @@ import { BASE_LINES, baseWith, useApp } from "../support/browser.js";
 import { WAYS, connectMcp } from "../support/mcp.js";
 import { until } from "../support/programs.js";
 
-const app = useApp();
-const edit = () => ({ tab: app.page.tab, sql: "UPDATE t SET n = 1 WHERE id = 'a'", expect_records: 1 });
-
 /** Starts a call, and returns what cancels it. */
 function begin(client, tool, args, options) {
   const controller = new AbortController();
@@ -20,28 +17,31 @@ function begin(client, tool, args, options) {
   };
 }
 
-async function assertUntouched() {
-  assert.deepEqual([await app.lines(), await app.events()], [BASE_LINES, []]);
-}
+describe("long calls", () => {
+  const app = useApp();
+  const edit = () => ({ tab: app.page.tab, sql: "UPDATE t SET n = 1 WHERE id = 'a'", expect_records: 1 });
 
-for (const way of WAYS) {
-  describe(way.title, () => {
-    test("a cancelled edit that waits on a validator is not applied when the validator agrees", async (t) => {
+  async function assertUntouched() {
+    assert.deepEqual([await app.lines(), await app.events()], [BASE_LINES, []]);
+  }
+
+  for (const way of WAYS) {
+    test(`a cancelled edit that waits on a validator is not applied when the validator agrees (${way.title})`, async (t) => {
       const client = await connectMcp(t, app.stage.hub, way);
       for (const options of [{}, { onprogress() {} }]) {
-        await app.mount(() => mount({ columns: baseColumns({ n: { editor: validating(() => new Promise((resolve) => (app.agree = resolve))) } }) }));
+        await app.mount(() => mount({ columns: baseColumns({ n: { editor: validating(() => new Promise((resolve) => (window.app.agree = resolve))) } }) }));
         const cancel = begin(client, "vtable_edit", edit(), options);
-        await app.page.waitForFunction(() => app.agree);
+        await app.page.waitForFunction(() => window.app.agree);
         await cancel();
         // This waits its turn behind the edit.
         await app.rows("SELECT 1");
-        await app.run(() => app.agree(true));
+        await app.run(() => window.app.agree(true));
         await app.rows("SELECT 1");
         await assertUntouched();
       }
     });
 
-    test("an edit that awaits approval says so, and cancelling it takes the question away", async (t) => {
+    test(`an edit that awaits approval says so, and cancelling it takes the question away (${way.title})`, async (t) => {
       const client = await connectMcp(t, app.stage.hub, way);
       await app.mount(() => mount());
       await app.run(async () => void (window.asking = await window.VTableBridge.attachBridge({ mode: "ask" })));
@@ -60,7 +60,7 @@ for (const way of WAYS) {
       assert.deepEqual(await app.lines(), baseWith("b 2 y"));
     });
 
-    test("a cancelled ui_wait stops reading the app's records", async (t) => {
+    test(`a cancelled ui_wait stops reading the app's records (${way.title})`, async (t) => {
       const client = await connectMcp(t, app.stage.hub, way);
       await app.mount(() => {
         const counted = () => (window.reads++, 0);
@@ -80,17 +80,17 @@ for (const way of WAYS) {
       await cancel();
       await until(async () => !(await isStillReading()));
     });
-  });
-}
+  }
 
-test("progress keeps coming with a growing number, and only to a request with a token", async (t) => {
-  const connect = () => Promise.all(WAYS.map((way) => connectMcp(t, app.stage.hub, way)));
-  const [asking, silent] = [await connect(), await connect()];
-  const wait = (client, options) => client.call("ui_wait", { text: "Ready at last", timeout_ms: 30_000 }, options);
-  const waits = [...silent.map((client) => wait(client)), ...asking.map((client) => wait(client, { onprogress() {} }))];
-  await until(() => asking.every(({ notices }) => notices.length >= 2 && /^Running in the page \([1-9]\d* s\)$/.test(notices.at(-1).message)));
-  await app.run(() => document.body.append("Ready at last"));
-  await Promise.all(waits);
-  for (const { notices } of asking) assert.deepEqual(notices.map(({ progress }) => progress), notices.map((_, index) => index + 1));
-  assert.deepEqual(silent.flatMap(({ notices }) => notices), []);
+  test("progress keeps coming with a growing number, and only to a request with a token", async (t) => {
+    const connect = () => Promise.all(WAYS.map((way) => connectMcp(t, app.stage.hub, way)));
+    const [asking, silent] = [await connect(), await connect()];
+    const wait = (client, options) => client.call("ui_wait", { text: "Ready at last", timeout_ms: 30_000 }, options);
+    const waits = [...silent.map((client) => wait(client)), ...asking.map((client) => wait(client, { onprogress() {} }))];
+    await until(() => asking.every(({ notices }) => notices.length >= 2 && /^Running in the page \([1-9]\d* s\)$/.test(notices.at(-1).message)));
+    await app.run(() => document.body.append("Ready at last"));
+    await Promise.all(waits);
+    for (const { notices } of asking) assert.deepEqual(notices.map(({ progress }) => progress), notices.map((_, index) => index + 1));
+    assert.deepEqual(silent.flatMap(({ notices }) => notices), []);
+  });
 });

@@ -2,31 +2,34 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { test } from "node:test";
+import { after, before, beforeEach, describe, test } from "node:test";
 import { build } from "esbuild";
 import { BASE_LINES, baseWith, useApp } from "../support/browser.js";
 import { connectMcp } from "../support/mcp.js";
 import { until } from "../support/programs.js";
 
-const app = useApp();
 const { outputFiles } = await build({ entryPoints: [join(import.meta.dirname, "../support/app-host.js")], bundle: true, write: false });
 const SQL = "UPDATE t SET n = n + 1 WHERE g = 'x'";
 
-test("the MCP App", async (t) => {
-  const client = await connectMcp(t, app.stage.hub);
-  const html = await client.read("ui://vtable/result.html");
-  const host = await app.stage.visit(app.stage.site.add(""), t);
+describe("the MCP App", () => {
+  const app = useApp();
   const [requests, calls] = [[], []];
-  host.on("request", (request) => requests.push(request.url()));
-  let beforeWrite;
-  await host.exposeFunction("callTool", async (params) => {
-    calls.push(params.arguments);
-    if (!params.arguments.dry_run) await beforeWrite?.();
-    return client.callTool(params);
+  let client, html, host, view, beforeWrite;
+  before(async () => {
+    client = await connectMcp(undefined, app.stage.hub);
+    html = await client.read("ui://vtable/result.html");
+    host = await app.stage.visit(app.stage.site.add(""));
+    view = host.frameLocator("iframe");
+    host.on("request", (request) => requests.push(request.url()));
+    await host.exposeFunction("callTool", async (params) => {
+      calls.push(params.arguments);
+      if (!params.arguments.dry_run) await beforeWrite?.();
+      return client.callTool(params);
+    });
+    await host.addScriptTag({ content: outputFiles[0].text });
   });
-  await host.addScriptTag({ content: outputFiles[0].text });
+  after(() => client.close());
 
-  const view = host.frameLocator("iframe");
   const button = (name) => view.getByRole("button", { name, exact: true });
   const lines = async () => (await view.locator("tbody tr").allInnerTexts()).map((line) => line.trim().replace(/\s+/g, " "));
   const says = (text) => view.getByText(text).waitFor();
@@ -39,10 +42,10 @@ test("the MCP App", async (t) => {
   async function preview(sql = SQL, options) {
     await show("vtable_edit", { tab: app.page.tab, sql, dry_run: true }, options);
   }
-  const setRecord = (index, values) => app.run(([index, values]) => void Object.assign(app.records[index], values), [index, values]);
-  t.beforeEach(() => app.mount(() => mount()));
+  const setRecord = (index, values) => app.run(([index, values]) => void Object.assign(window.app.records[index], values), [index, values]);
+  beforeEach(() => app.mount(() => mount()));
 
-  await t.test("sorts a query's rows up, down and back, with empty cells last", async () => {
+  test("sorts a query's rows up, down and back, with empty cells last", async () => {
     await show("vtable_query", { sql: "SELECT id, nullif(n, 30) / 5 AS fifth FROM t" });
     for (const order of ["b2 d4 c8 e10 anull", "e10 c8 d4 b2 anull", "anull b2 c8 d4 e10"]) {
       await button("fifth").click();
@@ -50,7 +53,7 @@ test("the MCP App", async (t) => {
     }
   });
 
-  await t.test("draws bars in proportion, negative ones to the left of zero", async () => {
+  test("draws bars in proportion, negative ones to the left of zero", async () => {
     await show("vtable_query", { sql: "SELECT id, n, n - 20 AS d FROM t", limit: 3 });
     await says("rows 1 to 3 of a longer result");
     await button("Chart").click();
@@ -66,7 +69,7 @@ test("the MCP App", async (t) => {
     assert.deepEqual(await spans(), [[0, 9], [0, 3], [0, 12]]);
   });
 
-  await t.test("keeps markup in names, cells and errors as text", async () => {
+  test("keeps markup in names, cells and errors as text", async () => {
     const markup = "<img src=/seen onerror=document.body.remove()></script>";
     await setRecord(0, { id: markup, g: markup });
     await show("vtable_query", { sql: `SELECT id AS "${markup}", n FROM t LIMIT 1` });
@@ -79,7 +82,7 @@ test("the MCP App", async (t) => {
     assert.match(await view.getByRole("alert").innerText(), /<b>/);
   });
 
-  await t.test("follows the host's theme and colours, and fits its frame", async () => {
+  test("follows the host's theme and colours, and fits its frame", async () => {
     await show("vtable_query", { sql: "SELECT * FROM t" });
     const background = () => view.locator("body").evaluate((body) => getComputedStyle(body).backgroundColor);
     assert.equal(await background(), "rgb(255, 255, 255)");
@@ -90,7 +93,7 @@ test("the MCP App", async (t) => {
     await until(() => view.locator("body").evaluate((body) => Math.ceil(body.getBoundingClientRect().height) === innerHeight));
   });
 
-  await t.test("applies a diff once however often Apply is pressed, tells the model, and undoes it", async () => {
+  test("applies a diff once however often Apply is pressed, tells the model, and undoes it", async () => {
     await preview();
     assert.deepEqual([await lines(), await app.lines()], [["a n 30 31", "c n 40 41"], BASE_LINES]);
     await button("Apply").evaluate((apply) => [apply.click(), apply.click()]);
@@ -103,7 +106,7 @@ test("the MCP App", async (t) => {
     assert.deepEqual(await app.lines(), BASE_LINES);
   });
 
-  await t.test("shows the new diff instead of applying one that is out of date", async () => {
+  test("shows the new diff instead of applying one that is out of date", async () => {
     await preview();
     await setRecord(0, { g: "q" });
     await setRecord(1, { g: "x" });
@@ -115,7 +118,7 @@ test("the MCP App", async (t) => {
     assert.deepEqual(await app.lines(), baseWith("a 30 q", "b 11 x", "c 41 x"));
   });
 
-  await t.test("shows a refusal, a change at the last moment, and a host that fails", async () => {
+  test("shows a refusal, a change at the last moment, and a host that fails", async () => {
     await preview();
     beforeWrite = () => setRecord(1, { g: "x" });
     await button("Apply").click();
@@ -135,7 +138,7 @@ test("the MCP App", async (t) => {
     assert.equal(await view.getByRole("button").count(), 0);
   });
 
-  await t.test("says when the diff is a sample, and applies inserts and deletes", async () => {
+  test("says when the diff is a sample, and applies inserts and deletes", async () => {
     await app.mount(() => mount({ records: Array.from({ length: 30 }, (_, n) => ({ id: `r${n}`, n, g: "x" })) }));
     await preview();
     await says("a sample: 10 of 30 changes");
@@ -146,7 +149,7 @@ test("the MCP App", async (t) => {
     assert.deepEqual((await app.lines()).filter((line) => /^(r0|r5|new) /.test(line)), ["r5 5 y", "new 1 x"]);
   });
 
-  await t.test("offers no Apply where the host can't call tools, or the edit has been made", async () => {
+  test("offers no Apply where the host can't call tools, or the edit has been made", async () => {
     await preview(SQL, { capabilities: {} });
     await says("ask the agent");
     await show("vtable_edit", { tab: app.page.tab, sql: SQL, expect_records: 2 });
@@ -154,5 +157,7 @@ test("the MCP App", async (t) => {
     assert.equal(await view.getByRole("button").count(), 0);
   });
 
-  assert.deepEqual([requests, host.crashes], [[], []]);
+  test("has loaded nothing and thrown nothing in all that", () => {
+    assert.deepEqual([requests, host.crashes], [[], []]);
+  });
 });

@@ -16,7 +16,7 @@ export async function connectMcp(t, hub, { transport = "HTTP", isStateless = fal
       ? new StdioClientTransport({ command: binary("vtable-shim"), args: ["--url", hub.url, "--hub-idle", "60"], env: environment(hub.home) })
       : new StreamableHTTPClientTransport(new URL(`/mcp${query}`, hub.url), { requestInit: { headers: { authorization: `Bearer ${hub.token}` } } });
   await client.connect(link);
-  t.after(() => client.close());
+  t?.after(() => client.close());
   const notices = [];
   const deliver = link.onmessage;
   link.onmessage = (message, ...rest) => {
