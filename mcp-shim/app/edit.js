@@ -26,6 +26,15 @@ const totalsOf = ({ matched, updated, inserted, deleted, cells }) => [matched, u
 /** @type {(one: unknown, other: unknown) => boolean} */
 const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
+/**
+ * Without `_row` and `key`, which the edit itself may change.
+ * @param {EditResult} result
+ */
+const cellsOf = ({ changes }) => changes.flatMap(({ field, before, after }) => (field === undefined ? [] : [[field, before, after]]));
+
+/** @type {(one: unknown[], other: unknown[]) => boolean} whether two samples are the same, as far as both go */
+const agree = (one, other) => isSame(one.slice(0, other.length), other.slice(0, one.length));
+
 /** @param {EditResult} result */
 function summaryOf({ cells, updated, inserted, deleted }) {
   const parts = [
@@ -131,10 +140,9 @@ function editView(first, args, host) {
     /** @type {EditResult} */
     const done = outcome.result;
     show("Applied edit", done);
-    // A host may ask the user about each call, and the data can change meanwhile.
-    const cellsOf = (/** @type {EditResult} */ { changes }) => changes.filter(({ field }) => field !== undefined).slice(0, done.changes.length);
-    const isAsShown = isSame([totalsOf(done), cellsOf(done)], [totalsOf(shown), cellsOf(shown)]);
-    status.replaceChildren(isAsShown ? notice("good", "Applied.") : notice("warn", "Applied, but the data changed at the last moment. Above is what was really done."));
+    // A host may ask the user about each call, so much time may lie between the two.
+    const isAsShown = isSame(totalsOf(done), totalsOf(shown)) && agree(cellsOf(done), cellsOf(shown));
+    status.replaceChildren(isAsShown ? notice("good", "Applied.") : notice("warn", "Applied, but not as previewed: the data changed at the last moment, or the app adjusted a value. Above is what was really done."));
     host.tellModel(`The user applied the previewed edit in tab ${done.tab}, as edit ${done.edit}: ${summaryOf(done)}. Do not apply it again.`);
     if (done.edit) offerUndo(done);
   }

@@ -72,7 +72,7 @@ function queryView({ columns, rows, truncated }, offset) {
     "section",
     {},
     element("header", {}, element("h1", {}, count(rows.length, "row")), numeric.length > 0 && element("div", { className: "switch" }, ...switches)),
-    isPartial && rows.length > 0 && notice("warn", `These are rows ${offset + 1} to ${offset + rows.length} of a longer result. Sorting and the chart cover only these.`),
+    isPartial && rows.length > 0 && notice("warn", `Only rows ${offset + 1} to ${offset + rows.length} of a longer result are shown and sorted.`),
     content,
   );
 }

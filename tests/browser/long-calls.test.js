@@ -28,14 +28,20 @@ describe("long calls", () => {
   for (const way of WAYS) {
     test(`a cancelled edit that waits on a validator is not applied when the validator agrees (${way.title})`, async (t) => {
       const client = await connectMcp(t, app.stage.hub, way);
+      const devtools = await app.page.context().newCDPSession(app.page);
+      t.after(() => devtools.detach());
+      let withdrawals = 0;
+      devtools.on("Network.webSocketFrameReceived", ({ response }) => (withdrawals += "withdraw" in JSON.parse(response.payloadData)));
+      await devtools.send("Network.enable");
       for (const options of [{}, { onprogress() {} }]) {
         await app.mount(() => mount({ columns: baseColumns({ n: { editor: validating(() => new Promise((resolve) => (window.app.agree = resolve))) } }) }));
         const cancel = begin(client, "vtable_edit", edit(), options);
         await app.page.waitForFunction(() => window.app.agree);
+        withdrawals = 0;
         await cancel();
-        // This waits its turn behind the edit.
-        await app.rows("SELECT 1");
+        await until(() => withdrawals > 0);
         await app.run(() => window.app.agree(true));
+        // This waits its turn behind the edit.
         await app.rows("SELECT 1");
         await assertUntouched();
       }
@@ -68,7 +74,7 @@ describe("long calls", () => {
       });
       await app.run(() => (window.reads = 0));
       const reads = () => app.run(() => window.reads);
-      const cancel = begin(client, "ui_wait", { sql: "SELECT 1 FROM t WHERE n > 0", timeout_ms: 30_000 }, { onprogress() {} });
+      const cancel = begin(client, "ui_wait", { sql: "SELECT 1 FROM t WHERE n > 0", timeout_ms: 25_000 }, { onprogress() {} });
       await until(() => client.notices.length > 0);
       // A second wait, which runs out, spans several looks of the first.
       const isStillReading = async () => {
@@ -85,7 +91,7 @@ describe("long calls", () => {
   test("progress keeps coming with a growing number, and only to a request with a token", async (t) => {
     const connect = () => Promise.all(WAYS.map((way) => connectMcp(t, app.stage.hub, way)));
     const [asking, silent] = [await connect(), await connect()];
-    const wait = (client, options) => client.call("ui_wait", { text: "Ready at last", timeout_ms: 30_000 }, options);
+    const wait = (client, options) => client.call("ui_wait", { text: "Ready at last", timeout_ms: 25_000 }, options);
     const waits = [...silent.map((client) => wait(client)), ...asking.map((client) => wait(client, { onprogress() {} }))];
     await until(() => asking.every(({ notices }) => notices.length >= 2 && /^Running in the page \([1-9]\d* s\)$/.test(notices.at(-1).message)));
     await app.run(() => document.body.append("Ready at last"));
