@@ -14,11 +14,13 @@ use vtable_tools::wire::{Arguments, ResultJson, Role};
 use vtable_tools::{Call, Code, Request, Result, TabId, Tool, catalog};
 
 use crate::browser::Browsers;
+use crate::calls::CallLog;
 use crate::files::Files;
 use crate::progress::Progress;
-use crate::replay::{Recorder, Remarks};
+use crate::remarks::Remarks;
+use crate::replay::Recorder;
 use crate::tabs::{Order, Tabs, in_doubt};
-use crate::{BrowserSettings, Folder, Origin, Site, VERSION};
+use crate::{AuditLog, BrowserSettings, Folder, Origin, Panel, Site, VERSION};
 
 /// How a hub is set up.
 #[derive(Debug)]
@@ -39,6 +41,10 @@ pub struct Settings {
     pub read_only: bool,
     /// Stop after this long without a tab or a call.
     pub exit_when_idle: Option<Duration>,
+    /// Where writing calls are written down.
+    pub audit_log: Option<AuditLog>,
+    /// Where the hub's own page is served.
+    pub panel: Option<Panel>,
 }
 
 pub(crate) struct Hub {
@@ -47,6 +53,7 @@ pub(crate) struct Hub {
     pub browsers: Browsers,
     pub files: Files,
     pub recorder: Recorder,
+    pub calls: CallLog,
 }
 
 #[derive(Serialize)]
@@ -79,6 +86,7 @@ impl Hub {
             tabs,
             files,
             recorder: Recorder::default(),
+            calls: CallLog::default(),
             settings,
         })
     }
@@ -93,9 +101,9 @@ impl Hub {
     ) -> Result<ResultJson> {
         let mut hangup = Hangup { tabs: &self.tabs, progress: Some(progress.clone()) };
         let (hub, name) = (self.clone(), tool.to_owned());
-        let work = async move { hub.run(&name, args, caller, progress).await };
+        let work = async move { hub.run_logged(&name, args, caller, progress).await };
         // What became of a write is worth knowing even when its caller has gone.
-        let outcome = match catalog::find(tool).is_ok_and(Tool::is_writing) {
+        let outcome = match is_writing(tool) {
             true => tokio::spawn(work).await.unwrap_or_else(|_| Err(in_doubt("The hub failed"))),
             false => work.await,
         };
@@ -103,7 +111,7 @@ impl Hub {
         outcome
     }
 
-    async fn run(
+    async fn run_logged(
         &self,
         tool: &str,
         args: Arguments,
@@ -111,7 +119,34 @@ impl Hub {
         progress: Progress,
     ) -> Result<ResultJson> {
         self.tabs.note_use();
-        let request = Request::check(tool, &args)?;
+        let mut running = self.calls.begin(tool, &args, &caller, &progress);
+        let request = Request::check(tool, &args);
+        let is_write = request.as_ref().map_or_else(|_| is_writing(tool), Request::may_change_page);
+        let audit_log = self.settings.audit_log.as_ref().filter(|_| is_write);
+        let remarks = Remarks::new(audit_log.is_some());
+        let outcome = async {
+            if let Some(log) = audit_log {
+                log.admit().await?;
+            }
+            self.run(request?, args.clone(), caller, remarks.clone(), progress.clone()).await
+        }
+        .await;
+        let finished = running.finish(&outcome, &remarks);
+        if let Some(log) = audit_log {
+            log.append(&finished, &remarks.take_changes(), progress.is_withdrawn()).await;
+        }
+        outcome
+    }
+
+    async fn run(
+        &self,
+        request: Request,
+        args: Arguments,
+        caller: Caller,
+        remarks: Remarks,
+        progress: Progress,
+    ) -> Result<ResultJson> {
+        let tool = request.tool.name;
         if self.settings.read_only && request.tool.is_writing() {
             return Err(Code::Denied.error(format!(
                 "{tool} is a writing tool, and the hub was started with --read-only. Only the user can lift that, \
@@ -120,6 +155,7 @@ impl Hub {
         }
         match request.call {
             Call::Hub(HubCall::Sessions(_)) => Ok(json(&self.tabs.sessions())),
+            Call::Hub(HubCall::Metrics(_)) => Ok(json(&self.calls.metrics())),
             Call::Hub(HubCall::Attach(attach)) => {
                 self.tabs.make_primary(&attach.tab)?;
                 Ok(json(&Attached { tab: attach.tab, role: Role::Primary }))
@@ -135,9 +171,8 @@ impl Hub {
                 Ok(json(&self.recorder.export(self, &request, history).await?))
             }
             _ => {
-                let (pending, remarks) = self.recorder.begin(self, &request, &args).unzip();
-                let outcome =
-                    self.forward(&request, args, caller, remarks.unwrap_or_default(), progress).await;
+                let pending = self.recorder.begin(self, &request, &args, remarks.clone());
+                let outcome = self.forward(&request, args, caller, remarks, progress).await;
                 if let Some(pending) = pending {
                     pending.finish(&outcome);
                 }
@@ -182,9 +217,15 @@ impl Hub {
             read_only: self.settings.read_only,
             allowed_origins: self.settings.allowed_origins.iter().map(Origin::to_string).collect(),
             page_token: self.settings.page_token.reveal().to_owned(),
+            hub_page: self.settings.panel.as_ref().map(Panel::link),
+            audit_log: self.settings.audit_log.as_ref().map(|log| log.path().display().to_string()),
             sessions: self.tabs.sessions(),
         }
     }
+}
+
+fn is_writing(tool: &str) -> bool {
+    catalog::find(tool).is_ok_and(Tool::is_writing)
 }
 
 pub(crate) fn json(result: &impl Serialize) -> ResultJson {

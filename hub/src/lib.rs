@@ -6,19 +6,23 @@
 //! own tabs.
 
 mod browser;
+mod calls;
 mod files;
 mod http;
 mod hub;
 pub mod limits;
 mod origin;
 mod progress;
+mod remarks;
 pub mod replay;
 mod site;
+pub mod snippets;
 mod tabs;
 
 pub use browser::BrowserSettings;
+pub use calls::AuditLog;
 pub use files::Folder;
-pub use http::serve;
+pub use http::{Panel, serve};
 pub use hub::Settings;
 pub use origin::Origin;
 pub use site::Site;

@@ -53,6 +53,14 @@ pub const MAX_RECORDED_CALLS: usize = 1000;
 pub const MAX_RECORDED_BYTES: usize = 1 << 20;
 /// What one recorded step may expect: room for a result of the default size.
 pub const MAX_EXPECTED_BYTES: usize = 20_000;
+/// The calls that the hub's page lists.
+pub const LOGGED_CALLS: usize = 200;
+/// What it shows of a call's arguments, and of its result.
+pub const LOGGED_CHARS: usize = 4000;
+/// The calls of each tool that its percentiles are taken from.
+pub const LATENCY_SAMPLES: usize = 1000;
+/// The disk space that a writing call needs for its line in the audit log: more than the longest takes.
+pub const AUDIT_ROOM_BYTES: usize = 64 << 20;
 
 const _: () = assert!(
     2 * (QUEUE_TIME.as_secs() + REPLY_TIME.as_secs() + FILE_TIME.as_secs())

@@ -186,7 +186,7 @@ impl Bridge {
         match request.call {
             Call::Vtable(call) => vtable::handle(call, self, turn, &reply).await,
             Call::Page(BridgeCall::History(args)) => {
-                turn.may_commit().and_then(|()| self.history.handle(&args, &reply))
+                turn.may_commit().and_then(|()| self.history.handle(&args, turn.audited, &reply))
             }
             Call::Page(BridgeCall::ListTools(args)) => page_tools::list(&args, self, &reply),
             Call::Page(BridgeCall::CallTool(args)) => page_tools::call(&args, self, turn, &reply).await,

@@ -8,8 +8,10 @@ use std::rc::Rc;
 use serde::Serialize;
 use vtable_tools::catalog::page::{History as Args, HistoryAction};
 use vtable_tools::limits::{HISTORY_CHANGES, HISTORY_EDITS};
+use vtable_tools::wire::CallId;
 use vtable_tools::{Code, Result, clip};
 
+use crate::audit;
 use crate::consent::{Proposal, ROWS_SHOWN, Row};
 use crate::js::Js;
 use crate::mask;
@@ -133,6 +135,8 @@ pub struct Origin {
     tool: &'static str,
     /// The SQL, or the text that was typed.
     input: String,
+    #[serde(skip)]
+    audited: Option<CallId>,
 }
 
 impl Origin {
@@ -143,6 +147,7 @@ impl Origin {
             when: when.map(|when| when.text()).unwrap_or_default(),
             tool,
             input: clip(input, 200).into_owned(),
+            audited: turn.audited,
         }
     }
 }
@@ -207,10 +212,11 @@ struct Log {
 impl History {
     /// Returns the edit's id.
     pub fn record(&self, origin: Origin, change: Rc<dyn Change>) -> String {
+        let edit = format!("e{}", self.0.borrow().edits + 1);
+        origin.audited.inspect(|call| audit::report(*call, &edit, &*change));
         let log = &mut *self.0.borrow_mut();
         log.edits += 1;
         log.steps += 1;
-        let edit = format!("e{}", log.edits);
         let (counts, latest) = (change.counts(), change.clone());
         let entry = Entry {
             edit: edit.clone(),
@@ -233,7 +239,7 @@ impl History {
         edit
     }
 
-    pub fn handle(&self, args: &Args, reply: &Reply) -> Result<Json> {
+    pub fn handle(&self, args: &Args, audited: Option<CallId>, reply: &Reply) -> Result<Json> {
         let (edit, offset) = (args.edit.as_deref(), args.offset.map_or(0, |offset| offset.get()));
         match (args.action, edit) {
             (HistoryAction::Export, _) => Err(needs_hub()),
@@ -242,8 +248,8 @@ impl History {
             }
             (HistoryAction::List, None) => self.list(offset, reply),
             (HistoryAction::List, Some(edit)) => list_changes(&self.entry(edit)?.for_agent()?, offset, reply),
-            (HistoryAction::Undo, _) => self.turn(edit, State::Undone, reply),
-            (HistoryAction::Redo, _) => self.turn(edit, State::Applied, reply),
+            (HistoryAction::Undo, _) => self.turn(edit, State::Undone, audited, reply),
+            (HistoryAction::Redo, _) => self.turn(edit, State::Applied, audited, reply),
         }
     }
 
@@ -275,8 +281,9 @@ impl History {
         Ok(entry)
     }
 
-    fn revert(&self, entry: &Entry, to: State) -> Result<Report> {
+    fn revert(&self, entry: &Entry, to: State, audited: Option<CallId>) -> Result<Report> {
         let (latest, report) = entry.latest.revert()?;
+        audited.inspect(|call| audit::report(*call, &entry.edit, &*latest));
         let log = &mut *self.0.borrow_mut();
         log.steps += 1;
         if let Some(kept) = log.entries.iter_mut().find(|kept| kept.edit == entry.edit) {
@@ -285,19 +292,19 @@ impl History {
         Ok(report)
     }
 
-    fn turn(&self, edit: Option<&str>, to: State, reply: &Reply) -> Result<Json> {
+    fn turn(&self, edit: Option<&str>, to: State, audited: Option<CallId>, reply: &Reply) -> Result<Json> {
         #[derive(Serialize)]
         struct Head {
             edit: String,
             state: State,
         }
         let entry = self.turnable(edit, to)?.for_agent()?;
-        self.revert(&entry, to)?.reply(reply, &Head { edit: entry.edit, state: to })
+        self.revert(&entry, to, audited)?.reply(reply, &Head { edit: entry.edit, state: to })
     }
 
     /// The user's own undo, from the badge.
     pub fn undo(&self, edit: &str) -> Result<()> {
-        self.revert(&self.turnable(Some(edit), State::Undone)?, State::Undone).map(drop)
+        self.revert(&self.turnable(Some(edit), State::Undone)?, State::Undone, None).map(drop)
     }
 
     /// What an undo or a redo would do.
@@ -405,8 +412,13 @@ mod tests {
     fn counted_to(last: usize) -> (impl Fn(HistoryAction, Option<&str>) -> Option<Code>, Number) {
         let (history, number) = (History::default(), Rc::new(RefCell::new(last)));
         for before in 0..last {
-            let origin =
-                Origin { who: "test".into(), when: String::new(), tool: "count", input: String::new() };
+            let origin = Origin {
+                who: "test".into(),
+                when: String::new(),
+                tool: "count",
+                input: String::new(),
+                audited: None,
+            };
             history.record(origin, Rc::new(Step { number: number.clone(), before, after: before + 1 }));
         }
         let reply = Reply { tab: "t".to_owned().try_into().unwrap(), max_bytes: 500 };
@@ -414,6 +426,7 @@ mod tests {
             history
                 .handle(
                     &Args { action, edit: edit.map(Into::into), offset: None, path: None, overwrite: false },
+                    None,
                     &reply,
                 )
                 .err()

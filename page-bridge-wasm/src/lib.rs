@@ -8,6 +8,7 @@
 mod action;
 mod attach;
 mod attachment;
+mod audit;
 mod badge;
 mod bridge;
 mod consent;

@@ -28,6 +28,8 @@ pub struct Turn {
     given_up: Rc<Cell<bool>>,
     /// The hub's id for the call, if it came from there.
     pub call: Option<CallId>,
+    /// The same, if the hub wants to hear of every change.
+    pub audited: Option<CallId>,
 }
 
 impl Turn {
@@ -41,6 +43,7 @@ impl Turn {
             unapproved: RefCell::default(),
             given_up,
             call: None,
+            audited: None,
         }
     }
 

@@ -50,5 +50,7 @@ pub const MAX_EDIT_CELLS: usize = 250_000;
 pub const HISTORY_EDITS: usize = 100;
 /// The most changes that a tab's history keeps, over all its edits.
 pub const HISTORY_CHANGES: usize = 1_000_000;
+/// The changes of one call that an audit log lists, as JSON.
+pub const MAX_AUDITED_BYTES: usize = 32 << 20;
 /// The events that a tab keeps of each kind and level, so that a flood of warnings can't push out an error.
 pub const EVENTS_PER_CLASS: usize = 200;

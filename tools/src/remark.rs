@@ -1,7 +1,8 @@
 //! What a page tells the hub about a call before it acts, so that the call can be written down for a replay. It
-//! can't wait for the reply, because the action may unload the page.
+//! can't wait for the reply, because the action may unload the page. For an audit log, it also tells what changed.
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use crate::wire::Arguments;
 
@@ -17,6 +18,19 @@ pub enum Remark {
     PlainField,
     /// The text goes into the password field of this name.
     PasswordField(String),
+    /// The next part of what the call has changed. Sent only when [`crate::wire::PageCall::is_audited`].
+    Changed(Changes),
+}
+
+/// What an edit, an undo or a redo did.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Changes {
+    /// Its id in the page's history.
+    pub edit: Option<String>,
+    /// How many changes have been counted so far, listed or not.
+    pub total: usize,
+    /// Some of them, as `page_history` lists them.
+    pub listed: Vec<Box<RawValue>>,
 }
 
 /// How to name a call's target so that it is found in another load of the page.

@@ -139,6 +139,9 @@ pub struct PageCall {
     pub raw_files: Vec<RawFile>,
     /// The caller's name for itself, for the history.
     pub client: String,
+    /// Whether the hub wants [`Remark::Changed`].
+    #[serde(default)]
+    pub is_audited: bool,
     /// The call is dropped if it arrives later than this: the page was blocked and the caller has been told.
     pub start_by: PageTime,
 }

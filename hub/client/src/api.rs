@@ -100,6 +100,10 @@ pub struct Status {
     pub allowed_origins: Vec<String>,
     /// What a page needs to attach.
     pub page_token: String,
+    /// The link that opens its own page.
+    pub hub_page: Option<String>,
+    /// The path of its audit log.
+    pub audit_log: Option<String>,
     /// Its tabs.
     pub sessions: Sessions,
 }

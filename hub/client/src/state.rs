@@ -62,8 +62,9 @@ fn read_or_create(folder: &Path, path: &Path) -> io::Result<Token> {
     token.map_err(|rule| io::Error::other(format!("{rule}; delete the file to get a new one")))
 }
 
+/// Gives a file or folder this `mode`, if other users have any right to it.
 #[cfg(unix)]
-fn restrict(path: &Path, mode: u32) -> io::Result<()> {
+pub fn restrict(path: &Path, mode: u32) -> io::Result<()> {
     use std::os::unix::fs::PermissionsExt;
 
     if fs::metadata(path)?.permissions().mode() & 0o077 != 0 {

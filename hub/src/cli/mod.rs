@@ -58,7 +58,7 @@ enum Command {
     },
     /// Play a replay file in a browser; exits with 1 if a step fails, and 2 if it can't run
     Run(run::Options),
-    /// Show the tabs and their roles, or why none is connected
+    /// Show the tabs and their roles, or why none is connected, and the link to the hub's page
     Status,
     /// Print the script tag, the bookmarklet and the console line that attach a page
     Snippet,

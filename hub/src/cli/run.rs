@@ -71,6 +71,8 @@ async fn play(Options { file, address, headed, out_dir, .. }: &Options) -> Resul
         browser: BrowserSettings::default(),
         read_only: false,
         exit_when_idle: None,
+        audit_log: None,
+        panel: None,
     };
     let stem = file.file_stem().unwrap_or_default().to_string_lossy();
     let failure_picture = format!("{}.failure.png", stem.trim_end_matches(".replay").trim_start_matches('.'));

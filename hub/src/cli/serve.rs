@@ -1,5 +1,6 @@
 //! Starting the hub.
 
+use std::env;
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -9,9 +10,12 @@ use clap::{Args, value_parser};
 use tokio::net::TcpListener;
 use vtable_client::api::HUB_NAME;
 use vtable_client::{Address, state};
-use vtable_hub::{BrowserSettings, Folder, Origin, Settings, Site, VERSION};
+use vtable_hub::{AuditLog, BrowserSettings, Folder, Origin, Panel, Settings, Site, VERSION, snippets};
 
-use super::{Target, print, snippet};
+use super::{Target, print};
+
+/// Not read by clap, for which it would count as an option given to every command.
+const AUDIT_LOG_VARIABLE: &str = "VTABLE_HUB_AUDIT_LOG";
 
 #[derive(Args, Default, PartialEq)]
 #[group(id = "serving")]
@@ -28,6 +32,9 @@ pub struct Options {
     /// Refuse every writing tool
     #[arg(long)]
     read_only: bool,
+    /// Append one line of JSON to this file for each writing call [default: $VTABLE_HUB_AUDIT_LOG, or none]
+    #[arg(long, value_name = "FILE")]
+    audit_log: Option<PathBuf>,
     /// The Chrome, Chromium or Edge that browser_open starts [default: $CHROME_PATH, or the usual ones]
     #[arg(long, value_name = "PATH")]
     browser: Option<PathBuf>,
@@ -44,13 +51,17 @@ pub async fn run(target: Target, options: Options) -> Result<()> {
     tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).log_internal_errors(false).init();
     let settings = settings(&target, options)?;
     let listener = bind(&target).await?;
+    let panel = Panel::bind().await.context("can't listen for the hub's own page")?;
     let address = Address { port: listener.local_addr()?.port() };
     let next_step = match settings.site {
-        Some(_) => format!("Open {}", snippet::link(address, &settings.page_token)),
+        Some(_) => format!("Open {}", snippets::site_link(address, &settings.page_token)),
         None => format!("To attach a page, run: {HUB_NAME} snippet --port {}", address.port),
     };
-    print(&format!("{HUB_NAME} {VERSION} is listening on {address}\n{next_step}"))?;
-    Ok(vtable_hub::serve(listener, settings).await?)
+    print(&format!(
+        "{HUB_NAME} {VERSION} is listening on {address}\n{next_step}\nThe hub's page: {}",
+        panel.link()
+    ))?;
+    Ok(vtable_hub::serve(listener, Settings { panel: Some(panel), ..settings }).await?)
 }
 
 fn settings(target: &Target, options: Options) -> Result<Settings> {
@@ -67,8 +78,14 @@ fn settings(target: &Target, options: Options) -> Result<Settings> {
     let out_dir = options.out_dir.unwrap_or_else(|| state.join("files"));
     let folder =
         Folder::create(&out_dir).with_context(|| format!("can't use {} as --out-dir", out_dir.display()))?;
-    let site = options.site.map(|root| {
-        Site::new(&root, &[&state, &out_dir]).with_context(|| format!("can't serve {}", root.display()))
+    let from_variable = env::var_os(AUDIT_LOG_VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from);
+    let site = options.site.as_deref().map(|root| {
+        Site::new(root, &[&state, &out_dir]).with_context(|| format!("can't serve {}", root.display()))
+    });
+    let audit_log = options.audit_log.or(from_variable).map(|path| {
+        let reachable: Vec<_> = options.site.as_deref().into_iter().chain([&*out_dir]).collect();
+        AuditLog::create(&path, &reachable)
+            .with_context(|| format!("can't use {} as the audit log", path.display()))
     });
     Ok(Settings {
         agent_token,
@@ -79,6 +96,8 @@ fn settings(target: &Target, options: Options) -> Result<Settings> {
         browser: BrowserSettings { program: options.browser, origins: options.browser_origin },
         read_only: options.read_only,
         exit_when_idle: options.exit_when_idle.map(|seconds| Duration::from_secs(seconds.into())),
+        audit_log: audit_log.transpose()?,
+        panel: None,
     })
 }
 

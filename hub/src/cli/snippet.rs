@@ -1,37 +1,16 @@
-//! The ways to hand a page its token, each quoted for where it is pasted.
+//! `vtable-hub snippet`.
 
 use anyhow::{Result, anyhow};
-use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde_json::Value;
-use vtable_client::{Address, Token, state};
+use vtable_client::state;
+use vtable_hub::snippets::{self, Snippet};
 use vtable_tools::Code;
 
 use super::Target;
 
-const IN_PARAMETER: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
-const IN_BOOKMARKLET: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'#').add(b'%').add(b'<').add(b'>');
-
-/// Opens a site of `--static`. A fragment reaches neither a server nor its logs.
-pub fn link(address: Address, token: &Token) -> String {
-    format!("{address}/#token={}", utf8_percent_encode(token.reveal(), IN_PARAMETER))
-}
-
 pub async fn all(target: Target) -> Result<String> {
-    let source = format!("{}/bridge.js", target.address());
-    let token = page_token(target).await?;
-    let attribute = token.replace('&', "&amp;").replace('"', "&quot;").replace('<', "&lt;");
-    let line = format!(
-        "{{const s=document.createElement('script');s.src='{source}';s.dataset.token={};\
-         void document.documentElement.append(s)}}",
-        Value::from(token)
-    );
-    Ok(format!(
-        "Script tag, for a page that you can edit:\n<script src=\"{source}\" data-token=\"{attribute}\"></script>\n\n\
-         Bookmarklet, to save as the address of a bookmark:\njavascript:{}\n\n\
-         Console line, to paste into the browser's developer tools:\n{line}\n\n\
-         A page that is not served from this machine also needs the hub to run with --allow-origin ORIGIN.",
-        utf8_percent_encode(&line, IN_BOOKMARKLET)
-    ))
+    let snippets = snippets::all(target.address(), &page_token(target).await?);
+    Ok(snippets.map(|Snippet { name, usage, text }| format!("{name}, {usage}:\n{text}\n\n")).concat()
+        + "A page that is not served from this machine also needs the hub to run with --allow-origin ORIGIN.")
 }
 
 /// A running hub is asked, because it may have been given a token that is not the stored one.

@@ -6,12 +6,14 @@ use vtable_client::api::{HUB_NAME, Session, Status};
 use vtable_tools::wire::Role;
 
 pub async fn report(client: &Client) -> Result<String> {
-    let Status { version, pid, read_only, allowed_origins, sessions, .. } =
+    let Status { version, pid, read_only, allowed_origins, sessions, hub_page, audit_log, .. } =
         client.status().await.map_err(|error| anyhow!(error.message))?;
     let mode = if read_only { ", read-only" } else { "" };
     let origins: String = allowed_origins.iter().map(|origin| format!(", {origin}")).collect();
+    let audit_log = audit_log.map(|path| format!("\nAudit log: {path}")).unwrap_or_default();
+    let hub_page = hub_page.map(|link| format!("\nThe hub's page: {link}")).unwrap_or_default();
     let mut paragraphs = vec![format!(
-        "{HUB_NAME} {version} at {} (process {pid}{mode})\nAllowed origins: loopback{origins}",
+        "{HUB_NAME} {version} at {} (process {pid}{mode})\nAllowed origins: loopback{origins}{audit_log}{hub_page}",
         client.address()
     )];
     paragraphs.extend(sessions.tabs.iter().map(describe));

@@ -8,6 +8,7 @@ use axum::http::header::{AUTHORIZATION, HOST, ORIGIN, WWW_AUTHENTICATE, X_CONTEN
 use axum::http::{HeaderMap, HeaderName};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use vtable_client::{Address, Token};
 use vtable_tools::Code;
 
 use super::App;
@@ -15,16 +16,15 @@ use super::api::Failure;
 use super::lobby::Ticket;
 
 /// For every route. A site that points its own name at 127.0.0.1 reaches the hub, but under that name.
-pub async fn host(State(app): State<Arc<App>>, request: Request, next: Next) -> impl IntoResponse {
+pub async fn host(State(address): State<Address>, request: Request, next: Next) -> impl IntoResponse {
     let is_ours = sole(request.headers(), HOST).is_some_and(|host| {
         let (name, port) = host.split_once(':').unwrap_or((host, "80"));
-        (name == "127.0.0.1" || name.eq_ignore_ascii_case("localhost"))
-            && port.parse() == Ok(app.address.port)
+        (name == "127.0.0.1" || name.eq_ignore_ascii_case("localhost")) && port.parse() == Ok(address.port)
     });
     let response = if is_ours {
         next.run(request).await
     } else {
-        let message = format!("The hub does not answer to this Host. Its address is {}.", app.address);
+        let message = format!("The hub does not answer to this Host. Its address is {address}.");
         Failure::from(Code::Denied.error(message)).into_response()
     };
     ([(X_CONTENT_TYPE_OPTIONS, "nosniff")], response)
@@ -41,11 +41,7 @@ pub async fn agent(
         let message = "Web pages may not call this route. Call it from a program, with no Origin header.";
         return Failure::from(Code::Denied.error(message)).into_response();
     }
-    let credentials = sole(request.headers(), AUTHORIZATION).and_then(|value| value.split_once(' '));
-    let is_agent = credentials.is_some_and(|(scheme, token)| {
-        scheme.eq_ignore_ascii_case("bearer") && app.hub.settings.agent_token.matches(token)
-    });
-    if !is_agent {
+    if !bears(request.headers(), &app.hub.settings.agent_token) {
         let message = "Send the agent token as `Authorization: Bearer TOKEN`. Unless the hub was started with \
                        another, it is in ~/.vtable-bridge/agent-token.";
         return ([(WWW_AUTHENTICATE, "Bearer")], Failure::from(Code::Unauthorized.error(message)))
@@ -53,6 +49,12 @@ pub async fn agent(
     }
     ticket.admit();
     next.run(request).await
+}
+
+pub fn bears(headers: &HeaderMap, token: &Token) -> bool {
+    let credentials = sole(headers, AUTHORIZATION).and_then(|value| value.split_once(' '));
+    credentials
+        .is_some_and(|(scheme, offered)| scheme.eq_ignore_ascii_case("bearer") && token.matches(offered))
 }
 
 /// The value of a header that is there exactly once.

@@ -5,6 +5,7 @@ mod bridge;
 mod guard;
 mod lobby;
 mod mcp;
+mod panel;
 mod public;
 
 use std::convert::Infallible;
@@ -26,6 +27,7 @@ use vtable_client::Address;
 use vtable_tools::limits::MAX_BODY_BYTES;
 
 use self::lobby::{Lobby, Ticket};
+pub use self::panel::Panel;
 use crate::Settings;
 use crate::hub::Hub;
 
@@ -50,7 +52,8 @@ pub async fn serve(listener: TcpListener, settings: Settings) -> io::Result<()> 
         mcp_sessions: mcp::Sessions::default(),
     });
     tokio::select! {
-        never = accept(listener, &app) => match never {},
+        never = accept(&listener, routes(&app), &app) => match never {},
+        never = accept_for_panel(&app) => match never {},
         () = idle(&app.hub) => Ok(()),
     }
 }
@@ -73,13 +76,19 @@ fn routes(app: &Arc<App>) -> Router {
         .route("/bridge.js", get(public::script))
         .route("/health", get(public::health))
         .route("/llms.txt", get(vtable_shim::GUIDE))
+        .route("/_hub", get(panel::signpost))
+        .route("/_hub/", get(panel::signpost))
         .fallback(get(public::site))
-        .layer(from_fn_with_state(app.clone(), guard::host))
+        .layer(from_fn_with_state(app.address, guard::host))
         .with_state(app.clone())
 }
 
-async fn accept(listener: TcpListener, app: &Arc<App>) -> Infallible {
-    let routes = routes(app);
+async fn accept_for_panel(app: &Arc<App>) -> Infallible {
+    let Some(panel) = &app.hub.settings.panel else { return future::pending().await };
+    accept(&panel.listener, panel.routes(app), app).await
+}
+
+async fn accept(listener: &TcpListener, routes: Router, app: &App) -> Infallible {
     loop {
         match listener.accept().await {
             Ok((stream, _)) => drop(tokio::spawn(converse(stream, routes.clone(), app.lobby.enter()))),

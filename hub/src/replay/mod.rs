@@ -13,6 +13,6 @@ mod secrets;
 mod windows;
 
 pub use self::plan::Plan;
-pub(crate) use self::record::{Recorder, Remarks};
+pub(crate) use self::record::Recorder;
 pub use self::report::{Report, StepReport, Verdict};
 pub use self::runner::{Run, run};

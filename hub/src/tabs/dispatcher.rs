@@ -310,6 +310,7 @@ impl Dispatcher {
             files: mem::take(&mut job.order.inputs.tables),
             raw_files: mem::take(&mut job.order.inputs.raw_files),
             client: job.order.caller.clone().into(),
+            is_audited: job.order.remarks.is_audited,
             start_by,
         }));
         match job.order.tool.effect {

@@ -15,7 +15,7 @@ use super::Ending;
 use crate::files::Inputs;
 use crate::limits::{LOAD_TIME, MAX_CALLS_ASIDE, MAX_WAITING_CALLS, QUEUE_TIME, REPLY_TIME};
 use crate::progress::Progress;
-use crate::replay::Remarks;
+use crate::remarks::Remarks;
 
 /// What the hub needs to know of a checked call in order to forward it.
 pub struct Order {

@@ -168,6 +168,7 @@ impl Socket {
         } else {
             let mut turn = Turn::new(call.client, given_up);
             turn.call = Some(call.id);
+            turn.audited = call.is_audited.then_some(call.id);
             turn.transfer = Some(transfer.clone());
             turn.host = super::is_hosted().then(|| Host::new(self.clone(), call.id));
             bridge.execute(&call.tool, &call.args, &turn).await

@@ -17,4 +17,9 @@ tools! {
         /// A tab from page_sessions.
         tab: TabId,
     } -> "`tab` and its `role`."
+
+    /// Count, latency, result size and errors of the calls so far, by tool.
+    Reads "page_metrics" Metrics {} -> "`since`, when the hub started, and `tools`, the most called first: `[{tool, \
+        count, errors, codes, latency_ms: {p50, p95, max}, bytes: {mean, max}}]`. `codes` counts the three commonest \
+        errors. The percentiles are of a tool's last 1000 calls."
 }

@@ -54,6 +54,7 @@ impl Entry {
                 Remark::Renamed(renaming) => warnings.extend(rename(&mut step, renaming)),
                 Remark::PlainField => is_plain = true,
                 Remark::PasswordField(name) => password = Some(name),
+                Remark::Changed(_) => {}
             }
         }
         if step.args.get("action").is_some_and(|action| action == "fill") && (password.is_some() || !is_plain)

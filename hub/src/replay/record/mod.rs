@@ -6,13 +6,12 @@ mod journal;
 mod recording;
 
 use std::mem;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use serde::Serialize;
 use serde_json::{Value, json};
 use vtable_tools::catalog::browser::Open;
 use vtable_tools::catalog::page::History;
-use vtable_tools::remark::Remark;
 use vtable_tools::wire::{Arguments, ResultJson};
 use vtable_tools::{Code, Request, Result, TabId};
 
@@ -24,25 +23,10 @@ use crate::files::shortened;
 use crate::hub::Hub;
 use crate::limits::MAX_RECORDINGS;
 use crate::lock;
-
-/// A page has no more than this to say of one call.
-const MAX_REMARKS: usize = 4;
+use crate::remarks::Remarks;
 
 #[derive(Default)]
 pub struct Recorder(Mutex<Journal>);
-
-/// Shared with a call's job, because they count however the job ends.
-#[derive(Clone, Default)]
-pub struct Remarks(Arc<Mutex<Vec<Remark>>>);
-
-impl Remarks {
-    pub fn add(&self, remark: Remark) {
-        let mut remarks = lock(&self.0);
-        if remarks.len() < MAX_REMARKS {
-            remarks.push(remark);
-        }
-    }
-}
 
 /// A call to a page that has begun.
 pub struct Pending<'a> {
@@ -89,7 +73,8 @@ impl Recorder {
         hub: &'a Hub,
         request: &Request,
         args: &Arguments,
-    ) -> Option<(Pending<'a>, Remarks)> {
+        remarks: Remarks,
+    ) -> Option<Pending<'a>> {
         let tab = request.tab.clone().or_else(|| hub.tabs.primary())?;
         let url = hub.tabs.page_of(&tab)?.url;
         let (home, frame) = home_of(hub, &tab);
@@ -102,8 +87,7 @@ impl Recorder {
             lock(&self.0).start(home.clone(), Start { url, ..Start::default() }, &open);
         }
         let (tool, args, is_in_doubt) = (request.tool.name, args.clone(), request.may_change_page());
-        let remarks = Remarks::default();
-        Some((Pending { hub, tool, args, home, frame, is_in_doubt, remarks: remarks.clone() }, remarks))
+        Some(Pending { hub, tool, args, home, frame, is_in_doubt, remarks })
     }
 
     /// Takes note of a `browser_open` that worked.
@@ -156,7 +140,7 @@ impl Pending<'_> {
     pub fn finish(mut self, outcome: &Result<ResultJson>) {
         self.is_in_doubt = false;
         let outcome = outcome.as_ref().map(|result| serde_json::from_str(result.get()).unwrap_or(json!({})));
-        let (mut args, remarks) = (mem::take(&mut self.args), mem::take(&mut *lock(&self.remarks.0)));
+        let (mut args, remarks) = (mem::take(&mut self.args), self.remarks.on_target());
         let popups = outcome.iter().flat_map(|result| items(result, "opened"));
         let popups: Vec<_> = popups.filter_map(tab_in).map(|popup| home_of(self.hub, &popup).0).collect();
         let mut journal = lock(&self.hub.recorder.0);
