@@ -19,11 +19,11 @@ export const WORDING: Record<Status | "absent", [label: string, explanation: str
   disconnected: ["Disconnected", "The hub can't be reached."],
 };
 
-export function showBridge(tools?: BridgeOptions["tools"]): void {
+export function showBridge(options?: Pick<BridgeOptions, "tools" | "runtimes">): void {
   const addCall = createFeed(element("calls", HTMLElement));
   drawStatus(window.VTableBridge ? "connecting" : "absent");
   window.VTableBridge?.attachBridge({
-    tools,
+    ...options,
     onStatus: drawStatus,
     onCall: ({ tool, args }) => addCall({ title: tool, detail: String(args.sql ?? args.action ?? args.name ?? "") }),
   }).catch((error: Error) => drawStatus("disconnected", error.message));

@@ -7,5 +7,5 @@ let timer = 0;
 export function showToast(message: string): void {
   toast.textContent = message;
   clearTimeout(timer);
-  timer = setTimeout(() => toast.replaceChildren(), SHOWN_FOR_MS);
+  timer = window.setTimeout(() => toast.replaceChildren(), SHOWN_FOR_MS);
 }

@@ -61,7 +61,7 @@ describe("screenshots", () => {
     await assert.rejects(shoot({ col: 2, row: 100 }), { code: "covered", message: /vtable_view/ });
     const half = await shoot({ col: 1, row: 2 });
     assert.deepEqual(await inspectImage(app.page, bytesOf(half), [[0.3, 0.15]]), { width: 50, height: 40, colours: [colourOf(1, 2)] });
-    assert.match(half.notes[0], /out of the grid's sight/);
+    assert.match(half.notes[0], /The rest is out of sight/);
     assert.deepEqual(await app.run(() => [window.app.table.scrollLeft, window.app.table.scrollTop]), [50, 0]);
   });
 
@@ -87,7 +87,7 @@ describe("screenshots", () => {
       assert.ok(Math.abs(width / height - full.width / full.height) < 0.1);
       assert.ok(colourOf(5, 6).every((channel, index) => Math.abs(channel - colours[0][index]) < 16), String(colours));
     }
-    await assert.rejects(shoot({ max_bytes: 500 }), { code: "too_large", message: /Raise max_bytes/ });
+    await assert.rejects(shoot({ max_bytes: 500 }), { code: "too_large", message: /max_bytes. Raise it/ });
   });
 
   test("are saved instead of returned, and replace a file only when told to", async () => {

@@ -121,6 +121,12 @@ export function useStage({ hubArgs = [], browserArgs = () => [], trusted = TRUST
     openApp: (t, html = "", tags = APP_TAGS) => stage.attach(stage.site.add(tags + html + bridgeTag(stage.hub)), t),
     /** Needs a hub that serves DEMO_FOLDER. */
     openDemo: (t) => stage.attach(`${stage.hub.url}/#token=${stage.hub.pageToken}`, t),
+    /** The same for the page that has a grid, a document and a sheet. */
+    async openReport(t) {
+      const page = await stage.attach(`${stage.hub.url}/report.html#token=${stage.hub.pageToken}`, t);
+      await page.waitForFunction(() => window.report?.univerAPI.getCurrentLifecycleStage() >= 2, undefined, { timeout: 60_000 });
+      return page;
+    },
     /** The same for the ERP demo. The page's `module` is the frame of the open tab, with its grids drawn. */
     async openErp(t, module = "purchasing") {
       const page = await stage.attach(`${stage.hub.url}/erp.html?module=${module}#token=${stage.hub.pageToken}`, t);

@@ -25,6 +25,6 @@ const store: Store = {
 };
 
 store.replace(startingWidgets());
-showBridge(dashboardTools(store));
+showBridge({ tools: dashboardTools(store) });
 
 window.dashboard = store;
