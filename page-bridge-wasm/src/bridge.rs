@@ -169,7 +169,14 @@ impl Bridge {
         if may_edit {
             badge::refresh(self);
         }
-        outcome
+        outcome.map_err(|error| match error.code {
+            Code::NoRuntime => error.code.error(format!(
+                "{} The page's runtimes: {}.",
+                error.message,
+                self.page_info().runtimes.join(", ")
+            )),
+            _ => error,
+        })
     }
 
     async fn run(&self, request: Request, turn: &Turn) -> Result<Json> {

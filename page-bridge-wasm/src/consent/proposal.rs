@@ -7,7 +7,7 @@ use vtable_tools::catalog::vtable::VtableCall;
 use vtable_tools::{Call, Result};
 
 use crate::bridge::Bridge;
-use crate::history::{Difference, What};
+use crate::history::{Difference, Place, What};
 use crate::js::Js;
 use crate::turn::Turn;
 use crate::value::Value;
@@ -46,13 +46,17 @@ impl Row {
 }
 
 impl From<Difference> for Row {
-    fn from(Difference { table, key, what, .. }: Difference) -> Self {
-        let (field, before, after) = match what {
-            What::Cell { field, before, after } => (field, Some(before.to_text()), Some(after.to_text())),
-            What::Inserted { .. } => (String::new(), None, Some(key.to_text())),
-            What::Deleted { .. } => (String::new(), Some(key.to_text()), None),
+    fn from(Difference { place, what }: Difference) -> Self {
+        let (place, name) = match place {
+            Place::Record { table, key, .. } => (format!("{table} · {}", key.to_text()), key.to_text()),
         };
-        Self { place: format!("{table} · {}", key.to_text()), field, before, after }
+        let content = |value: Option<Value>| Some(value.map_or(name, |value| value.to_text()));
+        let (field, before, after) = match what {
+            What::Changed { field, before, after } => (field, Some(before.to_text()), Some(after.to_text())),
+            What::Inserted { after, .. } => (None, None, content(after)),
+            What::Deleted { before, .. } => (None, content(before), None),
+        };
+        Self { place, field: field.unwrap_or_default(), before, after }
     }
 }
 

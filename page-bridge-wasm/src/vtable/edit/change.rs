@@ -5,7 +5,7 @@ use std::rc::Rc;
 use vtable_tools::Result;
 
 use super::pin::{Contents, Pin};
-use crate::history::{Change, Counts, Difference, Report, What};
+use crate::history::{Change, Counts, Difference, Place, Report, What};
 use crate::js::Js;
 use crate::vtable::adapter::value_of;
 use crate::vtable::catalog::Page;
@@ -81,19 +81,21 @@ impl TableChange {
 
     pub fn differences(&self, offset: usize) -> impl Iterator<Item = Difference> {
         let entry = |pin: &Pin, what| Difference {
-            table: self.table.clone(),
-            row: pin.row,
-            key: pin.label.clone(),
+            place: Place::Record { table: self.table.clone(), row: pin.row, key: pin.label.clone() },
             what,
         };
         let cells = self.cells.iter().skip(offset).map(move |cell| {
             let (before, after) = (value_of(&cell.before).brief(), value_of(&cell.after).brief());
-            entry(&cell.pin, What::Cell { field: cell.field.clone(), before, after })
+            entry(&cell.pin, What::Changed { field: Some(cell.field.clone()), before, after })
         });
-        let removed =
-            self.removed.iter().map(move |placed| entry(&placed.pin, What::Deleted { deleted: placed.size }));
-        let added =
-            self.added.iter().map(move |placed| entry(&placed.pin, What::Inserted { inserted: placed.size }));
+        let removed = self
+            .removed
+            .iter()
+            .map(move |placed| entry(&placed.pin, What::Deleted { deleted: placed.size, before: None }));
+        let added = self
+            .added
+            .iter()
+            .map(move |placed| entry(&placed.pin, What::Inserted { inserted: placed.size, after: None }));
         cells.chain(removed.chain(added).skip(offset.saturating_sub(self.cells.len())))
     }
 

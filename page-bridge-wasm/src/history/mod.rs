@@ -1,10 +1,15 @@
 //! The edits made through the bridge in this page load, and `page_history`. A runtime takes part by handing
 //! over a [`Change`].
 
+mod change;
+#[cfg(test)]
+mod tests;
+
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+pub use change::{Change, Counts, Difference, Place, Report, SAMPLE, What};
 use serde::Serialize;
 use vtable_tools::catalog::page::{History as Args, HistoryAction};
 use vtable_tools::limits::{HISTORY_CHANGES, HISTORY_EDITS};
@@ -19,106 +24,6 @@ use crate::reply::{Json, Reply, first};
 use crate::transfer::needs_hub;
 use crate::turn::Turn;
 use crate::value::Value;
-
-/// How many changes a result shows unasked.
-pub const SAMPLE: usize = 10;
-
-/// One changed cell, or one record added or removed.
-#[derive(Clone, Debug, Serialize)]
-pub struct Difference {
-    pub table: String,
-    #[serde(rename = "_row")]
-    pub row: usize,
-    /// The record's first column, which tells a reader more than `_row`.
-    pub key: Value,
-    #[serde(flatten)]
-    pub what: What,
-}
-
-#[derive(Clone, Debug, Serialize)]
-#[serde(untagged)]
-pub enum What {
-    Cell {
-        field: String,
-        before: Value,
-        after: Value,
-    },
-    /// These two count the record and its descendants.
-    Inserted {
-        inserted: usize,
-    },
-    Deleted {
-        deleted: usize,
-    },
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct Counts {
-    pub updated: usize,
-    pub inserted: usize,
-    pub deleted: usize,
-    pub cells: usize,
-}
-
-impl Counts {
-    pub fn changes(self) -> usize {
-        self.cells + self.inserted + self.deleted
-    }
-}
-
-/// What an edit, an undo or a redo did.
-#[derive(Default)]
-pub struct Report {
-    pub counts: Counts,
-    pub changes: Vec<Difference>,
-    /// What the app's listeners changed in turn: how many cells, and a sample.
-    pub side_effect_cells: usize,
-    pub side_effects: Vec<Difference>,
-    pub notes: Vec<String>,
-}
-
-impl Report {
-    /// Never too large, because the change has been made by now: the samples give way.
-    pub fn reply<H: Serialize>(&self, reply: &Reply, head: &H) -> Result<Json> {
-        #[derive(Serialize)]
-        struct Body<'a, H> {
-            #[serde(flatten)]
-            head: &'a H,
-            #[serde(flatten)]
-            counts: Counts,
-            changes: &'a [Difference],
-            #[serde(skip_serializing_if = "Option::is_none")]
-            side_effects: Option<SideEffects<'a>>,
-            #[serde(skip_serializing_if = "<[_]>::is_empty")]
-            notes: &'a [String],
-        }
-        #[derive(Serialize)]
-        struct SideEffects<'a> {
-            cells: usize,
-            changes: &'a [Difference],
-        }
-        reply.sample(SAMPLE + self.notes.len(), |count| {
-            let shown = count.saturating_sub(self.notes.len());
-            let side_effects =
-                SideEffects { cells: self.side_effect_cells, changes: first(&self.side_effects, shown / 2) };
-            Body {
-                head,
-                counts: self.counts,
-                changes: first(&self.changes, shown),
-                side_effects: (side_effects.cells > 0).then_some(side_effects),
-                notes: first(&self.notes, count),
-            }
-        })
-    }
-}
-
-/// Something done to the page that can be taken back.
-pub trait Change {
-    fn counts(&self) -> Counts;
-    fn differences(&self, offset: usize, count: usize) -> Vec<Difference>;
-    /// Takes it back, all or nothing, and returns the change that would do it again.
-    fn revert(&self) -> Result<(Rc<dyn Change>, Report)>;
-}
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -373,101 +278,4 @@ fn list_changes(entry: &Entry, offset: usize, reply: &Reply) -> Result<Json> {
     // More than can fit, so that the page is cut whenever there are more.
     let changes = entry.original.differences(offset, reply.max_bytes / SHORTEST_DIFFERENCE);
     reply.page((offset, changes.len(), false), |count| Listed { entry, changes: first(&changes, count) })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Moves a shared number from `before` to `after`.
-    struct Step {
-        number: Number,
-        before: usize,
-        after: usize,
-    }
-
-    impl Change for Step {
-        fn counts(&self) -> Counts {
-            Counts { cells: 1, ..Counts::default() }
-        }
-
-        fn differences(&self, _: usize, _: usize) -> Vec<Difference> {
-            Vec::new()
-        }
-
-        fn revert(&self) -> Result<(Rc<dyn Change>, Report)> {
-            if *self.number.borrow() != self.after {
-                return Err(Code::Conflict.error("changed since"));
-            }
-            self.number.replace(self.before);
-            Ok((
-                Rc::new(Self { number: self.number.clone(), before: self.after, after: self.before }),
-                Report::default(),
-            ))
-        }
-    }
-
-    type Number = Rc<RefCell<usize>>;
-
-    fn counted_to(last: usize) -> (impl Fn(HistoryAction, Option<&str>) -> Option<Code>, Number) {
-        let (history, number) = (History::default(), Rc::new(RefCell::new(last)));
-        for before in 0..last {
-            let origin = Origin {
-                who: "test".into(),
-                when: String::new(),
-                tool: "count",
-                input: String::new(),
-                audited: None,
-            };
-            history.record(origin, Rc::new(Step { number: number.clone(), before, after: before + 1 }));
-        }
-        let reply = Reply { tab: "t".to_owned().try_into().unwrap(), max_bytes: 500 };
-        let act = move |action, edit: Option<&str>| {
-            history
-                .handle(
-                    &Args { action, edit: edit.map(Into::into), offset: None, path: None, overwrite: false },
-                    None,
-                    &reply,
-                )
-                .err()
-                .map(|error| error.code)
-        };
-        (act, number)
-    }
-
-    #[test]
-    fn undo_and_redo_retrace_their_steps() {
-        let (act, number) = counted_to(2);
-        use HistoryAction::{Redo, Undo};
-        for (action, error, expected) in [
-            (Redo, Some(Code::NotFound), 2),
-            (Undo, None, 1),
-            (Undo, None, 0),
-            (Undo, Some(Code::NotFound), 0),
-            (Redo, None, 1),
-            (Redo, None, 2),
-        ] {
-            assert_eq!((act(action, None), *number.borrow()), (error, expected));
-        }
-    }
-
-    #[test]
-    fn a_refused_undo_stays_on_the_list() {
-        let (act, number) = counted_to(2);
-        assert_eq!(act(HistoryAction::Undo, Some("e1")), Some(Code::Conflict));
-        assert_eq!(
-            [act(HistoryAction::Undo, Some("e2")), act(HistoryAction::Undo, Some("e1"))],
-            [None, None]
-        );
-        assert_eq!(*number.borrow(), 0);
-    }
-
-    #[test]
-    fn the_oldest_edits_are_forgotten() {
-        let (act, _) = counted_to(HISTORY_EDITS + 1);
-        assert_eq!(
-            [act(HistoryAction::List, Some("e1")), act(HistoryAction::List, Some("e2"))],
-            [Some(Code::NotFound), None]
-        );
-    }
 }

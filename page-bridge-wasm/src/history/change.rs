@@ -1,0 +1,123 @@
+//! What every runtime says of an edit, for its result, the history, the audit log and the user's approval.
+
+use std::rc::Rc;
+
+use serde::Serialize;
+use vtable_tools::Result;
+
+use crate::reply::{Json, Reply, first};
+use crate::value::Value;
+
+/// How many changes a result shows unasked.
+pub const SAMPLE: usize = 10;
+
+/// One thing that was changed, added or removed.
+#[derive(Clone, Debug, Serialize)]
+pub struct Difference {
+    #[serde(flatten)]
+    pub place: Place,
+    #[serde(flatten)]
+    pub what: What,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub enum Place {
+    Record {
+        table: String,
+        #[serde(rename = "_row")]
+        row: usize,
+        /// The record's first column, which tells a reader more than `_row`.
+        key: Value,
+    },
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub enum What {
+    Changed {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        field: Option<String>,
+        before: Value,
+        after: Value,
+    },
+    /// These two count the thing and what it holds, and give its content where the place does not tell.
+    Inserted {
+        inserted: usize,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        after: Option<Value>,
+    },
+    Deleted {
+        deleted: usize,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        before: Option<Value>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Counts {
+    pub updated: usize,
+    pub inserted: usize,
+    pub deleted: usize,
+    pub cells: usize,
+}
+
+impl Counts {
+    pub fn changes(self) -> usize {
+        self.cells.max(self.updated) + self.inserted + self.deleted
+    }
+}
+
+/// What an edit, an undo or a redo did.
+#[derive(Default)]
+pub struct Report {
+    pub counts: Counts,
+    pub changes: Vec<Difference>,
+    /// What the app's listeners changed in turn: how many cells, and a sample.
+    pub side_effect_cells: usize,
+    pub side_effects: Vec<Difference>,
+    pub notes: Vec<String>,
+}
+
+impl Report {
+    /// Never too large, because the change has been made by now: the samples give way.
+    pub fn reply<H: Serialize>(&self, reply: &Reply, head: &H) -> Result<Json> {
+        #[derive(Serialize)]
+        struct Body<'a, H> {
+            #[serde(flatten)]
+            head: &'a H,
+            #[serde(flatten)]
+            counts: Counts,
+            changes: &'a [Difference],
+            #[serde(skip_serializing_if = "Option::is_none")]
+            side_effects: Option<SideEffects<'a>>,
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            notes: &'a [String],
+        }
+        #[derive(Serialize)]
+        struct SideEffects<'a> {
+            cells: usize,
+            changes: &'a [Difference],
+        }
+        reply.sample(SAMPLE + self.notes.len(), |count| {
+            let shown = count.saturating_sub(self.notes.len());
+            let side_effects =
+                SideEffects { cells: self.side_effect_cells, changes: first(&self.side_effects, shown / 2) };
+            Body {
+                head,
+                counts: self.counts,
+                changes: first(&self.changes, shown),
+                side_effects: (side_effects.cells > 0).then_some(side_effects),
+                notes: first(&self.notes, count),
+            }
+        })
+    }
+}
+
+/// Something done to the page that can be taken back.
+pub trait Change {
+    fn counts(&self) -> Counts;
+    fn differences(&self, offset: usize, count: usize) -> Vec<Difference>;
+    /// Takes it back, all or nothing, and returns the change that would do it again.
+    fn revert(&self) -> Result<(Rc<dyn Change>, Report)>;
+}

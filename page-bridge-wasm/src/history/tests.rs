@@ -1,0 +1,91 @@
+
+use super::*;
+
+/// Moves a shared number from `before` to `after`.
+struct Step {
+    number: Number,
+    before: usize,
+    after: usize,
+}
+
+impl Change for Step {
+    fn counts(&self) -> Counts {
+        Counts { cells: 1, ..Counts::default() }
+    }
+
+    fn differences(&self, _: usize, _: usize) -> Vec<Difference> {
+        Vec::new()
+    }
+
+    fn revert(&self) -> Result<(Rc<dyn Change>, Report)> {
+        if *self.number.borrow() != self.after {
+            return Err(Code::Conflict.error("changed since"));
+        }
+        self.number.replace(self.before);
+        Ok((
+            Rc::new(Self { number: self.number.clone(), before: self.after, after: self.before }),
+            Report::default(),
+        ))
+    }
+}
+
+type Number = Rc<RefCell<usize>>;
+
+fn counted_to(last: usize) -> (impl Fn(HistoryAction, Option<&str>) -> Option<Code>, Number) {
+    let (history, number) = (History::default(), Rc::new(RefCell::new(last)));
+    for before in 0..last {
+        let origin = Origin {
+            who: "test".into(),
+            when: String::new(),
+            tool: "count",
+            input: String::new(),
+            audited: None,
+        };
+        history.record(origin, Rc::new(Step { number: number.clone(), before, after: before + 1 }));
+    }
+    let reply = Reply { tab: "t".to_owned().try_into().unwrap(), max_bytes: 500 };
+    let act = move |action, edit: Option<&str>| {
+        history
+            .handle(
+                &Args { action, edit: edit.map(Into::into), offset: None, path: None, overwrite: false },
+                None,
+                &reply,
+            )
+            .err()
+            .map(|error| error.code)
+    };
+    (act, number)
+}
+
+#[test]
+fn undo_and_redo_retrace_their_steps() {
+    let (act, number) = counted_to(2);
+    use HistoryAction::{Redo, Undo};
+    for (action, error, expected) in [
+        (Redo, Some(Code::NotFound), 2),
+        (Undo, None, 1),
+        (Undo, None, 0),
+        (Undo, Some(Code::NotFound), 0),
+        (Redo, None, 1),
+        (Redo, None, 2),
+    ] {
+        assert_eq!((act(action, None), *number.borrow()), (error, expected));
+    }
+}
+
+#[test]
+fn a_refused_undo_stays_on_the_list() {
+    let (act, number) = counted_to(2);
+    assert_eq!(act(HistoryAction::Undo, Some("e1")), Some(Code::Conflict));
+    assert_eq!([act(HistoryAction::Undo, Some("e2")), act(HistoryAction::Undo, Some("e1"))], [None, None]);
+    assert_eq!(*number.borrow(), 0);
+}
+
+#[test]
+fn the_oldest_edits_are_forgotten() {
+    let (act, _) = counted_to(HISTORY_EDITS + 1);
+    assert_eq!(
+        [act(HistoryAction::List, Some("e1")), act(HistoryAction::List, Some("e2"))],
+        [Some(Code::NotFound), None]
+    );
+}
