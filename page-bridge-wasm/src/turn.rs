@@ -1,7 +1,9 @@
 //! Who a call is for, and whether anyone is still waiting for it.
 
 use std::cell::{Cell, RefCell};
+use std::future::poll_fn;
 use std::rc::Rc;
+use std::task::{Poll, Waker};
 
 use futures_util::future::{Either, select};
 use vtable_tools::limits::CALL_TIME;
@@ -15,6 +17,31 @@ use crate::host::Host;
 use crate::transfer::Transfer;
 use crate::{js, link};
 
+/// Whether a call has been given up. Setting it wakes the call.
+#[derive(Default)]
+pub struct GivenUp {
+    is_set: Cell<bool>,
+    waiter: Cell<Option<Waker>>,
+}
+
+impl GivenUp {
+    pub fn set(&self) {
+        self.is_set.set(true);
+        self.waiter.take().into_iter().for_each(Waker::wake);
+    }
+
+    pub fn get(&self) -> bool {
+        self.is_set.get()
+    }
+
+    fn happens(&self) -> impl Future<Output = ()> + Unpin {
+        poll_fn(|context| {
+            self.waiter.set(Some(context.waker().clone()));
+            if self.get() { Poll::Ready(()) } else { Poll::Pending }
+        })
+    }
+}
+
 pub struct Turn {
     /// The caller's name for itself.
     pub client: String,
@@ -25,7 +52,7 @@ pub struct Turn {
     deadline: Cell<f64>,
     /// The call, while the user has still to approve it.
     unapproved: RefCell<Option<Rc<Asked>>>,
-    given_up: Rc<Cell<bool>>,
+    given_up: Rc<GivenUp>,
     /// The hub's id for the call, if it came from there.
     pub call: Option<CallId>,
     /// The same, if the hub wants to hear of every change.
@@ -34,7 +61,7 @@ pub struct Turn {
 
 impl Turn {
     /// Whoever holds `given_up` sets it once the caller has been told that no answer will come.
-    pub fn new(client: String, given_up: Rc<Cell<bool>>) -> Self {
+    pub fn new(client: String, given_up: Rc<GivenUp>) -> Self {
         Self {
             client,
             transfer: None,
@@ -95,9 +122,10 @@ impl Turn {
         }
     }
 
-    /// Awaits `work` until the deadline.
+    /// Awaits `work` until the deadline, or until the call is given up.
     pub async fn wait<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        match select(Box::pin(work), Box::pin(js::sleep(self.deadline.get() - js::now()))).await {
+        let end = select(Box::pin(js::sleep(self.deadline.get() - js::now())), self.given_up.happens());
+        match select(Box::pin(work), end).await {
             Either::Left((result, _)) => result,
             Either::Right(_) => Err(out_of_time()),
         }

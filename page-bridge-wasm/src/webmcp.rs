@@ -1,6 +1,6 @@
 //! Offers the tools to the browser's own agent, through `document.modelContext`.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use serde_json::{Value, json};
@@ -12,7 +12,7 @@ use crate::attach::call_from_page;
 use crate::bridge::Bridge;
 use crate::js::{self, Js, Listener};
 use crate::page_tools;
-use crate::turn::Turn;
+use crate::turn::{GivenUp, Turn};
 
 /// A tool as it is registered, less its `execute`.
 #[derive(PartialEq)]
@@ -107,9 +107,12 @@ async fn answer(
     args: JsValue,
     signal: Js,
 ) -> std::result::Result<JsValue, JsValue> {
-    let given_up = Rc::new(Cell::new(signal.get("aborted").is_truthy()));
+    let given_up = Rc::<GivenUp>::default();
+    if signal.get("aborted").is_truthy() {
+        given_up.set();
+    }
     let turn = Turn::new("webmcp".into(), given_up.clone());
-    let _cancelling = Listener::new(&signal, "abort", move |_| given_up.set(true));
+    let _cancelling = Listener::new(&signal, "abort", move |_| given_up.set());
     let (tool, args) = match is_pages_own {
         true => ("page_call", Js::object([("name", (*name).into()), ("arguments", args)]).into()),
         false => (&*name, args),

@@ -28,20 +28,14 @@ describe("long calls", () => {
   for (const way of WAYS) {
     test(`a cancelled edit that waits on a validator is not applied when the validator agrees (${way.title})`, async (t) => {
       const client = await connectMcp(t, app.stage.hub, way);
-      const devtools = await app.page.context().newCDPSession(app.page);
-      t.after(() => devtools.detach());
-      let withdrawals = 0;
-      devtools.on("Network.webSocketFrameReceived", ({ response }) => (withdrawals += "withdraw" in JSON.parse(response.payloadData)));
-      await devtools.send("Network.enable");
       for (const options of [{}, { onprogress() {} }]) {
         await app.mount(() => mount({ columns: baseColumns({ n: { editor: validating(() => new Promise((resolve) => (window.app.agree = resolve))) } }) }));
         const cancel = begin(client, "vtable_edit", edit(), options);
         await app.page.waitForFunction(() => window.app.agree);
-        withdrawals = 0;
         await cancel();
-        await until(() => withdrawals > 0);
-        await app.run(() => window.app.agree(true));
         // This waits its turn behind the edit.
+        await app.rows("SELECT 1");
+        await app.run(() => window.app.agree(true));
         await app.rows("SELECT 1");
         await assertUntouched();
       }

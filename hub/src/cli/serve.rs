@@ -8,6 +8,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, value_parser};
 use tokio::net::TcpListener;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 use vtable_client::api::HUB_NAME;
 use vtable_client::{Address, state};
 use vtable_hub::{AuditLog, BrowserSettings, Folder, Origin, Panel, Settings, Site, VERSION, snippets};
@@ -48,7 +51,9 @@ pub struct Options {
 
 pub async fn run(target: Target, options: Options) -> Result<()> {
     // A log line that can't be written, as when the terminal has gone, is no reason to stop.
-    tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).log_internal_errors(false).init();
+    let log = tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).log_internal_errors(false);
+    // rmcp writes several lines for each request, and warns of each cancellation.
+    log.finish().with(Targets::new().with_default(Level::INFO).with_target("rmcp", Level::ERROR)).init();
     let settings = settings(&target, options)?;
     let listener = bind(&target).await?;
     let panel = Panel::bind().await.context("can't listen for the hub's own page")?;

@@ -20,7 +20,7 @@ use crate::bridge::{Bridge, Status};
 use crate::host::Host;
 use crate::js::{self, Js, Listener};
 use crate::transfer::{Inbox, Transfer};
-use crate::turn::Turn;
+use crate::turn::{GivenUp, Turn};
 
 const SHOW_LIFE_EVERY_MS: f64 = 500.0;
 /// The page's estimate of the hub's patience errs on the side of not running.
@@ -46,14 +46,14 @@ pub enum Ending {
 
 struct Running {
     id: CallId,
-    given_up: Rc<Cell<bool>>,
+    given_up: Rc<GivenUp>,
     /// Waits for the hub to let it go on after the user's approval.
     proceed: Option<oneshot::Sender<PageTime>>,
 }
 
 impl Running {
     fn give_up(&mut self) {
-        self.given_up.set(true);
+        self.given_up.set();
         self.proceed.take();
     }
 }
@@ -124,7 +124,7 @@ impl Socket {
                     Ok(ToPage::Call(mut call)) => {
                         let transfer = Rc::new(inbox.take(&mut call));
                         // Listed at once, since its withdrawal may be the very next message.
-                        let given_up = Rc::<Cell<bool>>::default();
+                        let given_up = Rc::<GivenUp>::default();
                         self.calls.borrow_mut().push(Running {
                             id: call.id,
                             given_up: given_up.clone(),
@@ -160,7 +160,7 @@ impl Socket {
         self: Rc<Self>,
         call: PageCall,
         transfer: Rc<Transfer>,
-        given_up: Rc<Cell<bool>>,
+        given_up: Rc<GivenUp>,
         bridge: Rc<Bridge>,
     ) {
         let outcome = if self.is_over() || PageTime(js::now()) > call.start_by {
