@@ -1,4 +1,3 @@
-
 use super::*;
 
 /// Moves a shared number from `before` to `after`.
