@@ -6,7 +6,8 @@ declare module "*/built/bridge.js" {
 }
 
 declare module "*/built/tools.js" {
-  export const toolDefinitions: import("./index.js").ToolDefinition[];
+  type List = import("./index.js").ToolDefinition[];
+  export const toolDefinitions: List, docToolDefinitions: List, sheetToolDefinitions: List;
 }
 
 interface Window {

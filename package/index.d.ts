@@ -3,6 +3,10 @@ export function attachBridge(options?: BridgeOptions): Promise<Bridge>;
 
 /** The tools that {@link Bridge.call} can run, as MCP lists them. None needs `tab`. */
 export const toolDefinitions: ToolDefinition[];
+/** Those to add for a tiptap editor. */
+export const docToolDefinitions: ToolDefinition[];
+/** Those to add for a Univer workbook. */
+export const sheetToolDefinitions: ToolDefinition[];
 
 export type BridgeOptions = (HubOptions | { url?: undefined; token?: undefined }) & PageOptions;
 
@@ -23,6 +27,8 @@ export interface PageOptions {
   tables?: Record<string, object>;
   /** A tiptap `Editor`, and Univer's facade `univerAPI`. */
   runtimes?: { doc?: object; sheet?: object };
+  /** Lets an agent write and export formulas that reach the network, such as `IMAGE`. */
+  networkFormulas?: boolean;
   /** The page's own tools, for `page_tools` and `page_call`. They leave with this attachment. */
   tools?: readonly PageTool[];
   /** Fields that no tool of the bridge's reveals. */

@@ -1,4 +1,4 @@
-export { toolDefinitions } from "./built/tools.js";
+export { docToolDefinitions, sheetToolDefinitions, toolDefinitions } from "./built/tools.js";
 
 /** @type {Promise<void> | undefined} */
 let loaded;

@@ -10,7 +10,7 @@ import { HUB } from "./programs.js";
 const ROOT = join(import.meta.dirname, "..");
 const [folder = join(ROOT, "target/package"), hub = HUB] = process.argv.slice(2);
 
-/** @type {{ version: string, script: string, tools: object[] }} */
+/** @type {{ version: string, script: string, tools: Record<string, object[]> }} */
 const { version, script, tools } = JSON.parse(execFileSync(hub, ["package-parts"], { encoding: "utf8", maxBuffer: Infinity }));
 const manifest = JSON.parse(readFileSync(join(ROOT, "package/package.json"), "utf8"));
 
@@ -20,7 +20,8 @@ try {
   cpSync(join(ROOT, "LICENSE"), join(staging, "LICENSE"));
   mkdirSync(join(staging, "built"));
   writeFileSync(join(staging, "package.json"), JSON.stringify({ ...manifest, version }, null, 2));
-  writeFileSync(join(staging, "built/tools.js"), `export const toolDefinitions = ${JSON.stringify(tools, null, 2)};\n`);
+  const lists = Object.entries(tools).map(([name, list]) => `export const ${name} = ${JSON.stringify(list, null, 2)};\n`);
+  writeFileSync(join(staging, "built/tools.js"), lists.join(""));
   // In a function, so that it does nothing when a bundler inlines it.
   writeFileSync(join(staging, "built/bridge.js"), `export function install() {\nconst IS_PACKAGE = true;\n${script}}\n`);
   mkdirSync(folder, { recursive: true });

@@ -1,7 +1,7 @@
 //! The groups of tools that `--tools` chooses among.
 
 use clap::ValueEnum;
-use vtable_tools::{Code, Result, Tool, clip};
+use vtable_tools::{Code, Result, Tool, catalog, clip};
 
 /// The first word of a tool's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -38,7 +38,12 @@ impl Family {
         names.split(',').map(|name| Self::from_str(name, false).map_err(|_| unknown(name))).collect()
     }
 
-    pub(crate) fn includes(self, tool: &Tool) -> bool {
+    /// In the order that clients list them.
+    pub fn tools_of(families: &[Self]) -> impl Iterator<Item = &'static Tool> {
+        catalog::all().filter(|tool| families.iter().any(|family| family.includes(tool)))
+    }
+
+    fn includes(self, tool: &Tool) -> bool {
         Self::from_str(tool.family(), false) == Ok(self)
     }
 }
@@ -49,7 +54,7 @@ mod tests {
 
     #[test]
     fn every_tool_can_be_selected() {
-        for tool in vtable_tools::catalog::all() {
+        for tool in catalog::all() {
             assert!(Family::value_variants().iter().any(|family| family.includes(tool)), "{}", tool.name);
         }
     }

@@ -54,8 +54,7 @@ pub struct Server<B> {
 impl<B: Backend> Server<B> {
     /// Offers the tools of `families`.
     pub fn new(backend: Arc<B>, families: &[Family]) -> Self {
-        let tools = catalog::all().filter(|tool| families.iter().any(|family| family.includes(tool)));
-        Self { backend, tools: tools.collect() }
+        Self { backend, tools: Family::tools_of(families).collect() }
     }
 
     async fn run(

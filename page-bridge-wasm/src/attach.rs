@@ -18,7 +18,18 @@ use crate::profile::Profile;
 use crate::turn::Turn;
 
 const OPTIONS: &[&str] = &[
-    "url", "token", "mode", "mask", "badge", "tables", "runtimes", "tools", "profile", "webmcp", "onStatus",
+    "url",
+    "token",
+    "mode",
+    "mask",
+    "badge",
+    "tables",
+    "runtimes",
+    "networkFormulas",
+    "tools",
+    "profile",
+    "webmcp",
+    "onStatus",
     "onCall",
 ];
 /// Set by the loader.

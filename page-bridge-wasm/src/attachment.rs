@@ -30,6 +30,7 @@ pub struct Attachment {
     pub runtimes: Vec<(&'static str, Js)>,
     pub tools: Vec<Rc<PageTool>>,
     pub offers_webmcp: bool,
+    pub allows_network_formulas: bool,
     pub on_status: Js,
     pub on_call: Js,
 }
@@ -56,6 +57,7 @@ impl Attachment {
             runtimes: runtimes(&options.get("runtimes"))?,
             tools: PageTool::from_option(&options.get("tools"))?,
             offers_webmcp: flag(options, "webmcp")?.unwrap_or(false),
+            allows_network_formulas: flag(options, "networkFormulas")?.unwrap_or(false),
             on_status: options.get("onStatus"),
             on_call: options.get("onCall"),
         })
@@ -136,7 +138,7 @@ impl Attachments {
         given.find(|(own, _)| *own == name).map(|(_, runtime)| runtime.clone())
     }
 
-    pub fn runtime_names(&self) -> impl Iterator<Item = &'static str> {
-        RUNTIMES.iter().map(|(name, ..)| *name).filter(|name| self.runtime(name).is_some())
+    pub fn allow_network_formulas(&self) -> bool {
+        self.0.borrow().iter().any(|attachment| attachment.allows_network_formulas)
     }
 }

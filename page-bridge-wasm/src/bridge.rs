@@ -12,13 +12,14 @@ use vtable_tools::{Call, Code, Effect, Request, Result, TabId};
 use crate::attachment::{Attachment, Attachments, Mode};
 use crate::badge::{self, Badge};
 use crate::consent::{self, Asked, Consent};
+use crate::dom::scopes::Scope;
 use crate::history::History;
 use crate::js::{self, Js};
 use crate::link::{self, Cause};
 use crate::profile::{Profile, Profiles};
 use crate::reply::{Json, Reply};
 use crate::turn::Turn;
-use crate::{page_tools, portable, transfer, ui, vtable, watch, webmcp};
+use crate::{doc, page_tools, portable, sheet, transfer, ui, vtable, watch, webmcp};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Status {
@@ -32,6 +33,8 @@ pub struct Bridge {
     pub history: History,
     pub tables: Rc<vtable::Tables>,
     pub trails: vtable::Trails,
+    pub editors: doc::Editors,
+    pub sheets: sheet::Memory,
     pub refs: ui::Refs,
     pub profiles: Rc<Profiles>,
     pub cells: vtable::act::Memory,
@@ -60,6 +63,8 @@ impl Bridge {
             history: History::default(),
             tables: Rc::default(),
             trails: vtable::Trails::default(),
+            editors: doc::Editors::default(),
+            sheets: sheet::Memory::default(),
             refs: ui::Refs::default(),
             profiles: Rc::default(),
             cells: vtable::act::Memory::default(),
@@ -80,9 +85,21 @@ impl Bridge {
 
     pub fn page_info(&self) -> PageInfo {
         let text = |path| vtable_tools::clip(&Js::global().get(path).text(), 500).into_owned();
-        let own = self.tables.seem_present().then_some("vtable").into_iter().chain(["ui"]);
-        let runtimes = own.chain(self.attachments.runtime_names()).map(Into::into).collect();
+        let runtimes = self.runtimes().into_iter().map(Into::into).collect();
         PageInfo { title: text("document.title"), url: text("location.href"), runtimes }
+    }
+
+    /// At a glance, since each heartbeat asks.
+    pub fn runtimes(&self) -> Vec<&'static str> {
+        let (scopes, is_given): (Vec<_>, _) =
+            (Scope::all().collect(), |name| self.attachments.runtime(name).is_some());
+        let all = [
+            ("vtable", self.tables.seem_present(&scopes)),
+            ("ui", true),
+            ("doc", is_given("doc") || scopes.iter().any(doc::Editors::seem_in)),
+            ("sheet", is_given("sheet")),
+        ];
+        all.into_iter().filter(|(_, is_there)| *is_there).map(|(name, _)| name).collect()
     }
 
     pub fn attach(&self, attachment: &Rc<Attachment>) {
@@ -173,7 +190,7 @@ impl Bridge {
             Code::NoRuntime => error.code.error(format!(
                 "{} The page's runtimes: {}.",
                 error.message,
-                self.page_info().runtimes.join(", ")
+                self.runtimes().join(", ")
             )),
             _ => error,
         })
@@ -200,6 +217,8 @@ impl Bridge {
             Call::Cell(call) => vtable::act::handle(call, self, turn, &reply).await,
             Call::Watch(call) => watch::handle(call, self, turn, &reply).await,
             Call::Ui(call) => ui::handle(call, self, turn, &reply).await,
+            Call::Doc(call) => doc::handle(call, self, turn, &reply).await,
+            Call::Sheet(call) => sheet::handle(call, self, turn, &reply).await,
             Call::Reflect(ReflectCall::Methods(args)) => vtable::methods::handle(&args, &self.tables, &reply),
             Call::Hub(_) | Call::Browser(_) => {
                 Err(Code::Unsupported.error(format!("{tool} is answered by the hub, not by a page.")))

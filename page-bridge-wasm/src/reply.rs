@@ -21,11 +21,16 @@ pub struct Cut {
 
 impl Reply {
     /// Returns as many as fit of `available` items that start at `offset`. `has_more` says whether others follow.
-    pub fn page<T: Serialize>(
+    pub fn page<T: Serialize>(&self, items: (usize, usize, bool), body: impl Fn(usize) -> T) -> Result<Json> {
+        self.counted_page(items, body).map(|(json, _)| json)
+    }
+
+    /// The same, with how many did fit.
+    pub fn counted_page<T: Serialize>(
         &self,
         (offset, available, has_more): (usize, usize, bool),
         body: impl Fn(usize) -> T,
-    ) -> Result<Json> {
+    ) -> Result<(Json, usize)> {
         let render = |count: usize| {
             let cut = (has_more || count < available)
                 .then_some(Cut { truncated: true, next_offset: offset + count });
@@ -46,7 +51,7 @@ impl Reply {
         most: usize,
         body: impl Fn(usize) -> T,
     ) -> Result<Json> {
-        self.largest(least, most, &|count| self.render(None, &body(count)))
+        self.largest(least, most, &|count| self.render(None, &body(count))).map(|(json, _)| json)
     }
 
     fn render<T: Serialize>(&self, cut: Option<Cut>, body: &T) -> Result<String> {
@@ -62,10 +67,15 @@ impl Reply {
             .map_err(|error| Code::PageError.error(error.to_string()))
     }
 
-    fn largest(&self, least: usize, most: usize, render: &dyn Fn(usize) -> Result<String>) -> Result<Json> {
+    fn largest(
+        &self,
+        least: usize,
+        most: usize,
+        render: &dyn Fn(usize) -> Result<String>,
+    ) -> Result<(Json, usize)> {
         let whole = render(most)?;
         if whole.len() <= self.max_bytes {
-            return Ok(Json(whole));
+            return Ok((Json(whole), most));
         }
         let mut best = render(least)?;
         if best.len() > self.max_bytes {
@@ -81,7 +91,7 @@ impl Reply {
                 too_many = count;
             }
         }
-        Ok(Json(best))
+        Ok((Json(best), fits))
     }
 
     fn too_large(&self, bytes: usize) -> Error {

@@ -6,11 +6,15 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
-use vtable_tools::files::{InputTable, OutputPart, RawFile, Scalar, Series};
-use vtable_tools::limits::{FILE_PART_BYTES, MAX_FILE_BYTES, MAX_FILE_ROWS, MAX_FRAME_BYTES};
+use vtable_tools::document::Imported;
+use vtable_tools::files::{InputTable, OutputPart, OutputSummary, RawFile, Scalar, Series};
+use vtable_tools::limits::{
+    FILE_PART_BYTES, MAX_DOCUMENT_BYTES, MAX_FILE_BYTES, MAX_FILE_ROWS, MAX_FRAME_BYTES,
+};
 use vtable_tools::wire::{InputPart, PageCall};
 use vtable_tools::{Code, Error, Result};
 
+use crate::reply::{Json, Reply, first};
 use crate::turn::{Turn, pulse};
 use crate::value::Value;
 
@@ -152,6 +156,33 @@ impl Output {
             Ok(part)
         }
     }
+}
+
+/// Hands a document or a workbook to the hub, which makes the file.
+pub fn save(content: &impl Serialize, warnings: &[String], turn: &Turn, reply: &Reply) -> Result<Json> {
+    let json = &*serde_json::to_string(content).map_err(garbled)?;
+    let transfer = turn.transfer.as_ref().ok_or_else(needs_hub)?;
+    if json.len() > MAX_DOCUMENT_BYTES {
+        let most = MAX_DOCUMENT_BYTES >> 20;
+        return Err(
+            Code::TooLarge.error(format!("The content is over {most} MiB as JSON, so nothing was saved."))
+        );
+    }
+    let (mut parts, mut rest) = (Vec::new(), json);
+    while !rest.is_empty() {
+        let cut = (FILE_PART_BYTES..rest.len()).find_map(|at| rest.split_at_checked(at));
+        let (part, after) = cut.unwrap_or((rest, ""));
+        parts.push(to_raw_value(part).map_err(garbled)?);
+        rest = after;
+    }
+    transfer.output.replace(parts);
+    reply.sample(warnings.len(), |count| OutputSummary { rows: 0, warnings: first(warnings, count).to_vec() })
+}
+
+/// The document of a call that names one, and the name of its file.
+pub fn document_of(turn: &Turn) -> Result<(String, Imported)> {
+    let file = files_of(turn)?.pop().ok_or_else(needs_hub)?;
+    Ok((file.name, serde_json::from_slice(&file.bytes).map_err(garbled)?))
 }
 
 pub fn needs_hub() -> Error {

@@ -53,7 +53,8 @@ fn offers(bridge: &Bridge) -> Vec<Offer> {
         let json = json!({ "name": name, "description": description, "inputSchema": schema, "annotations": annotations });
         Offer { name: name.into(), json: json.to_string(), is_pages_own }
     };
-    let mut offers: Vec<_> = hubless::definitions()
+    let families = [hubless::USUAL, &bridge.runtimes()].concat();
+    let mut offers: Vec<_> = hubless::definitions(&families)
         .map(|tool| {
             offer(
                 tool.name,

@@ -163,10 +163,39 @@ impl Argument for JsonObject {
         let value = match value {
             Value::Null => json!({}),
             Value::String(text) if text.trim().is_empty() => json!({}),
-            Value::String(text) => serde_json::from_str(text).map_err(|why| format!("{expected} ({why})"))?,
-            other => other.clone(),
+            other => from_json(other).map_err(|why| format!("{expected} ({why})"))?,
         };
         if value.is_object() { Ok(Self(value)) } else { Err(expected.into()) }
+    }
+}
+
+/// The value, or what its text stands for.
+pub(crate) fn from_json(value: &Value) -> serde_json::Result<Value> {
+    value.as_str().map_or_else(|| Ok(value.clone()), serde_json::from_str)
+}
+
+/// Rows of one length, whose items are strings, numbers, booleans and nulls. It is declared as text, since some
+/// clients refuse items of several types, and others would send each number as a string.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Block(pub Vec<Vec<Value>>);
+
+impl Argument for Block {
+    const KIND: Kind = Kind::Text;
+
+    fn read(value: &Value) -> Result<Self, Expected> {
+        let expected = |detail: &str| format!(r#"a JSON array of rows, such as [["a",1],["b",2]]{detail}"#);
+        let value = from_json(value).map_err(|why| expected(&format!(" ({why})")))?;
+        let rows: Option<Vec<_>> =
+            value.as_array().and_then(|rows| rows.iter().map(|row| row.as_array().cloned()).collect());
+        let rows = rows.ok_or_else(|| expected(""))?;
+        let width = rows.first().map(Vec::len).filter(|width| *width > 0).ok_or_else(|| expected(""))?;
+        if let Some(odd) = rows.iter().position(|row| row.len() != width) {
+            return Err(expected(&format!(", all of one length (row {} is not {width} long)", odd + 1)));
+        }
+        if rows.iter().flatten().any(|item| item.is_array() || item.is_object()) {
+            return Err(expected(", of strings, numbers, booleans and nulls"));
+        }
+        Ok(Self(rows))
     }
 }
 

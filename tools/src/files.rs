@@ -24,16 +24,29 @@ pub enum FileRole {
     Encoding,
     /// [`InputFiles`]
     RawInputs,
+    /// [`InputDocument`]
+    Document,
     /// [`OutputImage`]
     Image,
-    /// [`OutputTable`]
-    Output,
+    /// [`OutputTable`], [`OutputDocument`] or [`OutputWorkbook`]
+    Output(Content),
     /// [`Overwrite`]
     Overwrite,
 }
 
+/// What a page sends for the hub to save.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Content {
+    /// [`OutputPart`]s.
+    Table,
+    /// A [`crate::document::Node`] as JSON, cut into strings.
+    Document,
+    /// A [`crate::workbook::Workbook`], in the same way.
+    Workbook,
+}
+
 macro_rules! file_argument {
-    ($(#[doc = $doc:literal] $name:ident($inner:ty) as $role:ident;)+) => {$(
+    ($(#[doc = $doc:literal] $name:ident($inner:ty) as $role:ident $(($content:ident))?;)+) => {$(
         #[doc = $doc]
         #[derive(Clone, Debug, PartialEq, Eq)]
         pub struct $name;
@@ -41,7 +54,7 @@ macro_rules! file_argument {
         impl Argument for $name {
             const KIND: Kind = <$inner>::KIND;
             const REQUIRED: bool = <$inner>::REQUIRED;
-            const FILE_ROLE: Option<FileRole> = Some(FileRole::$role);
+            const FILE_ROLE: Option<FileRole> = Some(FileRole::$role $((Content::$content))?);
 
             fn read(value: &Value) -> std::result::Result<Self, Expected> {
                 <$inner>::read(value).map(|_| Self)
@@ -59,7 +72,13 @@ file_argument! {
     /// Paths of files whose bytes the hub sends with the call.
     InputFiles(Vec<String>) as RawInputs;
     /// The path at which the hub saves the table that the page sends.
-    OutputTable(String) as Output;
+    OutputTable(String) as Output(Table);
+    /// The same for a document.
+    OutputDocument(String) as Output(Document);
+    /// The same for a workbook.
+    OutputWorkbook(String) as Output(Workbook);
+    /// The path of a document. The hub sends a [`RawFile`] that holds a [`crate::document::Imported`] as JSON.
+    InputDocument(String) as Document;
     /// Whether that may replace a file.
     Overwrite(bool) as Overwrite;
 }
@@ -92,8 +111,10 @@ pub struct FileArguments {
     pub raw_inputs: Vec<String>,
     /// See [`OutputImage`].
     pub image: Option<String>,
-    /// See [`OutputTable`].
-    pub output: Option<String>,
+    /// See [`InputDocument`].
+    pub document: Option<String>,
+    /// What is to be saved, and where.
+    pub output: Option<(Content, String)>,
     /// See [`Overwrite`].
     pub overwrite: bool,
 }
@@ -107,7 +128,10 @@ impl FileArguments {
                 Some(FileRole::Encoding) => files.encoding = reader.get(parameter.name)?,
                 Some(FileRole::RawInputs) => files.raw_inputs = reader.get(parameter.name)?,
                 Some(FileRole::Image) => files.image = reader.get(parameter.name)?,
-                Some(FileRole::Output) => files.output = Some(reader.get(parameter.name)?),
+                Some(FileRole::Document) => files.document = Some(reader.get(parameter.name)?),
+                Some(FileRole::Output(content)) => {
+                    files.output = Some((content, reader.get(parameter.name)?))
+                }
                 Some(FileRole::Overwrite) => files.overwrite = reader.get(parameter.name)?,
                 None => {}
             }
@@ -119,6 +143,7 @@ impl FileArguments {
     pub fn names_any(&self) -> bool {
         !self.inputs.is_empty()
             || !self.raw_inputs.is_empty()
+            || self.document.is_some()
             || self.output.is_some()
             || self.image.is_some()
     }
@@ -210,10 +235,10 @@ pub enum OutputPart<Rows> {
     Rows(Rows),
 }
 
-/// The page's result for a tool with an [`OutputTable`], besides `tab`.
+/// The page's result for a tool that saves [`Content`], besides `tab`.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct OutputSummary {
-    /// How many rows it sent.
+    /// How many rows of a table it sent.
     pub rows: usize,
     /// What they leave out.
     pub warnings: Vec<String>,

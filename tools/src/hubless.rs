@@ -12,9 +12,12 @@ const HUB_ACTIONS: [&str; 2] = ["export", "upload"];
 /// Starts the last sentence of `page_history`'s description.
 const ABOUT_EXPORT: &str = " export:";
 
+/// The families that any page is offered. `doc` and `sheet` are for the pages that have them.
+pub const USUAL: &[&str] = &["page", "vtable", "ui"];
+
 /// The tools that `bridge.call` can run, less the arguments and actions that take a hub.
-pub fn definitions() -> impl Iterator<Item = Definition> {
-    catalog::all().filter(|tool| runs_without_hub(tool)).map(|tool| {
+pub fn definitions(families: &[&str]) -> impl Iterator<Item = Definition> {
+    catalog::all().filter(|tool| families.contains(&tool.family()) && runs_without_hub(tool)).map(|tool| {
         let mut definition = tool.definition_with(|parameter| !takes_hub(parameter));
         definition.description = tool.description.split(ABOUT_EXPORT).next().unwrap_or_default();
         let properties = definition.input_schema.get_mut("properties");

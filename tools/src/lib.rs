@@ -3,19 +3,22 @@
 
 mod argument;
 pub mod catalog;
+pub mod document;
 mod error;
 pub mod files;
 pub mod host;
 pub mod hubless;
 pub mod image;
 pub mod limits;
+pub mod losses;
 pub mod reference;
 pub mod remark;
 mod request;
 mod tool;
 pub mod wire;
+pub mod workbook;
 
-pub use argument::{Int, JsonObject, Kind, Parameter};
+pub use argument::{Block, Int, JsonObject, Kind, Parameter};
 pub use catalog::Call;
 pub use error::{Code, Error, Result, clip};
 pub use request::Request;

@@ -24,6 +24,10 @@ pub const MAX_FILE_COLUMNS: usize = 990;
 pub const MAX_FILE_BYTES: usize = 256 << 20;
 /// The files that one call hands to the app as they are, together.
 pub const MAX_RAW_BYTES: usize = 32 << 20;
+/// A document or a workbook that is read or written, as JSON.
+pub const MAX_DOCUMENT_BYTES: usize = 32 << 20;
+/// How deep the nodes of such a document may nest. A JSON parser follows twice as many levels.
+pub const MAX_DOCUMENT_DEPTH: usize = 60;
 /// Values and bytes travel in parts of about this size, so that neither side is held up by one message.
 pub const FILE_PART_BYTES: usize = 256 << 10;
 

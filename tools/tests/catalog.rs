@@ -83,7 +83,7 @@ fn a_refusal_names_the_argument_and_the_remedy() {
 
 #[test]
 fn a_page_by_itself_offers_nothing_that_takes_a_hub() {
-    for definition in vtable_tools::hubless::definitions() {
+    for definition in vtable_tools::hubless::definitions(&["page", "vtable", "ui", "doc", "sheet"]) {
         let text = json!(definition).to_string();
         for word in ["vtable-hub", "files", "\"export\"", "\"upload\"", "\"tab\""] {
             assert!(!text.contains(word), "{} has {word}", definition.name);

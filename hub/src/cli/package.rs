@@ -5,6 +5,11 @@ use vtable_hub::{BRIDGE_SCRIPT, VERSION};
 use vtable_tools::hubless;
 
 pub fn parts() -> String {
-    let tools: Vec<_> = hubless::definitions().collect();
+    let of = |families| hubless::definitions(families).collect::<Vec<_>>();
+    let tools = json!({
+        "toolDefinitions": of(hubless::USUAL),
+        "docToolDefinitions": of(&["doc"]),
+        "sheetToolDefinitions": of(&["sheet"]),
+    });
     json!({ "version": VERSION, "script": BRIDGE_SCRIPT, "tools": tools }).to_string()
 }

@@ -3,7 +3,7 @@
 use vtable_tools::{Code, Result};
 
 use super::folder::SafePath;
-use super::{Files, Target, blocking};
+use super::{Files, Target, about, blocking};
 use crate::browser::Login;
 use crate::limits::MAX_LOGIN_BYTES;
 
@@ -26,7 +26,7 @@ impl Files {
         blocking(move || {
             let too_large = || Code::TooLarge.error(format!("{path} is over {} MiB.", MAX_LOGIN_BYTES >> 20));
             let login = Login::parse(&folder.read(&path, MAX_LOGIN_BYTES)?.ok_or_else(too_large)?);
-            login.map_err(|error| error.code.error(format!("{path} {}", error.message)))
+            login.map_err(about(&path))
         })
         .await
     }

@@ -1,13 +1,17 @@
 //! The files that calls name. `folder` decides what a path may reach; `read` and `write` turn bytes into tables
-//! and back, free of I/O; this module runs them off the async thread.
+//! and back, and `docx` into documents, free of I/O; this module runs them off the async thread.
 
+mod color;
+mod docx;
 mod folder;
 mod formula;
 mod image;
 mod inputs;
 mod login;
+mod output;
 mod read;
 mod replay;
+mod workbook;
 mod write;
 
 use std::sync::Arc;
@@ -19,7 +23,7 @@ use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 use vtable_tools::files::{FileArguments, OutputSummary};
 use vtable_tools::limits::{MAX_FILE_BYTES, MAX_RAW_BYTES};
-use vtable_tools::{Code, Result, TabId};
+use vtable_tools::{Code, Error, Result, TabId};
 
 pub use self::folder::Folder;
 use self::folder::SafePath;
@@ -35,7 +39,7 @@ pub struct Files {
 
 /// Where a call's output is to go.
 #[derive(Clone)]
-pub struct Target<Format = write::Format> {
+pub struct Target<Format = output::Format> {
     path: SafePath,
     format: Format,
     overwrite: bool,
@@ -55,7 +59,8 @@ pub struct Saved {
     path: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     full_path: Option<String>,
-    rows: usize,
+    #[serde(flatten)]
+    extent: output::Extent,
     warnings: Vec<String>,
 }
 
@@ -64,24 +69,16 @@ impl Files {
         Self { folder, read_only, jobs: Arc::new(Semaphore::new(MAX_FILE_JOBS)) }
     }
 
-    /// Checks the path at which the call is to save a table, if it has one.
+    /// Checks the path at which the call is to save what the page sends, if it has one.
     pub async fn target(&self, arguments: &FileArguments) -> Result<Option<Target>> {
-        self.check(arguments.output.as_deref(), write::FORMATS, arguments.overwrite).await
+        let Some((content, path)) = &arguments.output else { return Ok(None) };
+        self.check_path(path, &output::formats(*content), arguments.overwrite).await.map(Some)
     }
 
     /// The same for an image.
     pub async fn image_target(&self, arguments: &FileArguments) -> Result<Option<Target<()>>> {
-        self.check(arguments.image.as_deref(), image::FORMATS, arguments.overwrite).await
-    }
-
-    async fn check<F: Copy>(
-        &self,
-        path: Option<&str>,
-        formats: &[(&str, F)],
-        overwrite: bool,
-    ) -> Result<Option<Target<F>>> {
-        let Some(path) = path else { return Ok(None) };
-        self.check_path(path, formats, overwrite).await.map(Some)
+        let Some(path) = &arguments.image else { return Ok(None) };
+        self.check_path(path, image::FORMATS, arguments.overwrite).await.map(Some)
     }
 
     async fn check_path<F: Copy>(
@@ -104,7 +101,8 @@ impl Files {
 
     /// Reads the files that the call names.
     pub async fn read(&self, arguments: &FileArguments) -> Result<Inputs> {
-        let count = arguments.inputs.len() + arguments.raw_inputs.len();
+        let count =
+            arguments.inputs.len() + arguments.raw_inputs.len() + usize::from(arguments.document.is_some());
         if count == 0 {
             return Ok(Inputs::default());
         }
@@ -119,13 +117,14 @@ impl Files {
                 let (path, sheet) = read::split_sheet(name);
                 let path = folder.path(path)?;
                 let format = path.format(read::FORMATS)?;
-                let too_large = || {
-                    Code::TooLarge.error(format!("{path} is over {} MiB. Split it.", MAX_FILE_BYTES >> 20))
-                };
-                let bytes = folder.read(&path, MAX_FILE_BYTES)?.ok_or_else(too_large)?;
-                login::refuse(&path, &bytes)?;
-                let table = read::table(&bytes, format, encoding, sheet);
-                inputs.add(table.map_err(|error| error.code.error(format!("{path} {}", error.message)))?)?;
+                let table = read::table(&content_of(&folder, &path)?, format, encoding, sheet);
+                inputs.add(table.map_err(about(&path))?)?;
+            }
+            if let Some(name) = &arguments.document {
+                let path = folder.path(name)?;
+                path.format(docx::READ_FORMATS)?;
+                let document = docx::read(&content_of(&folder, &path)?).map_err(about(&path))?;
+                inputs.add_raw(path.name(), &serde_json::to_vec(&document).expect("it is a plain struct"));
             }
             let mut room = MAX_RAW_BYTES;
             for name in &arguments.raw_inputs {
@@ -156,10 +155,10 @@ impl Files {
         let Target { path, format, overwrite } = target;
         let Reported { tab, summary: OutputSummary { rows, mut warnings } } =
             serde_json::from_str(answer.result.get()).map_err(write::garbled)?;
-        let file = self.heavy(move || write::table(&answer.output, rows, format)).await?;
+        let (file, extent) = self.heavy(move || output::file(&answer.output, rows, format)).await?;
         warnings.extend(file.warnings);
         let full_path = Some(self.folder.full_path(&path));
-        let saved = Saved { tab, path: path.as_str().into(), full_path, rows, warnings };
+        let saved = Saved { tab, path: path.as_str().into(), full_path, extent, warnings };
         let folder = self.folder.clone();
         blocking(move || folder.write(&path, &file.bytes, overwrite)).await?;
         Ok(saved)
@@ -197,6 +196,20 @@ impl Files {
             )))
         })
     }
+}
+
+/// The bytes of a file that the hub is to make sense of.
+fn content_of(folder: &Folder, path: &SafePath) -> Result<Vec<u8>> {
+    let too_large =
+        || Code::TooLarge.error(format!("{path} is over {} MiB. Split it.", MAX_FILE_BYTES >> 20));
+    let bytes = folder.read(path, MAX_FILE_BYTES)?.ok_or_else(too_large)?;
+    login::refuse(path, &bytes)?;
+    Ok(bytes)
+}
+
+/// A reader's error is worded to follow the file's name.
+fn about(path: &SafePath) -> impl Fn(Error) -> Error {
+    move |error| error.code.error(format!("{path} {}", error.message))
 }
 
 async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {

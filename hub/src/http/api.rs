@@ -13,10 +13,12 @@ use futures_util::stream;
 use serde::Serialize;
 use tokio::sync::watch;
 use vtable_client::api::{CALLER_HEADER, Caller, Reply, STREAMED, Stage, StageLine, Status, body_too_large};
+use vtable_shim::Family;
 use vtable_tools::wire::{CallBody, ResultJson};
-use vtable_tools::{Code, Definition, Error, Tool, catalog};
+use vtable_tools::{Code, Definition, Error, Tool};
 
 use super::App;
+use super::mcp::{Chosen, families};
 use crate::progress::Progress;
 
 pub async fn call(
@@ -67,8 +69,8 @@ pub struct ToolList {
 }
 
 /// In the shape of MCP's `tools/list`.
-pub async fn tools() -> Json<ToolList> {
-    Json(ToolList { tools: catalog::all().map(Tool::definition).collect() })
+pub async fn tools(choice: Chosen) -> Result<Json<ToolList>, Failure> {
+    Ok(Json(ToolList { tools: Family::tools_of(&families(choice)?).map(Tool::definition).collect() }))
 }
 
 pub async fn status(State(app): State<Arc<App>>) -> Json<Reply<Status>> {

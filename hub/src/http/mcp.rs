@@ -35,13 +35,20 @@ pub struct Choice {
     tools: Option<String>,
 }
 
+pub type Chosen = std::result::Result<Query<Choice>, QueryRejection>;
+
+/// What `?tools=` asks for.
+pub fn families(choice: Chosen) -> Result<Vec<Family>> {
+    let Query(Choice { tools }) = choice.map_err(|fault| Code::BadArguments.error(fault.body_text()))?;
+    Family::list(tools.as_deref().unwrap_or(Family::DEFAULTS))
+}
+
 pub async fn handle(
     State(app): State<Arc<App>>,
-    choice: std::result::Result<Query<Choice>, QueryRejection>,
+    choice: Chosen,
     request: Request,
 ) -> std::result::Result<Response, Failure> {
-    let Query(Choice { tools }) = choice.map_err(|fault| Code::BadArguments.error(fault.body_text()))?;
-    let families = Family::list(tools.as_deref().unwrap_or(Family::DEFAULTS))?;
+    let families = families(choice)?;
     let backend = Arc::new(OwnHub(app.hub.clone()));
     // The guards have checked both headers more strictly. rmcp checks Host by default, and Origin only if told to.
     let config = StreamableHttpServerConfig::default()

@@ -62,6 +62,8 @@ impl Language {
             "ui_interact" => ("use a control", "操作页面控件"),
             "page_call" => ("use one of the page's tools", "使用页面提供的工具"),
             "page_history" => ("undo or redo an edit", "撤销或重做修改"),
+            _ if tool.starts_with("doc_") => ("edit the document", "修改文档"),
+            _ if tool.starts_with("sheet_") => ("change the workbook", "修改工作簿"),
             _ => ("change this page", "修改此页面"),
         };
         self.of((format!(" wants to {english}"), format!(" 请求{chinese}")))

@@ -49,6 +49,8 @@ impl From<Difference> for Row {
     fn from(Difference { place, what }: Difference) -> Self {
         let (place, name) = match place {
             Place::Record { table, key, .. } => (format!("{table} · {}", key.to_text()), key.to_text()),
+            Place::Cells { sheet, range: Some(range) } => (format!("{sheet}!{range}"), range),
+            Place::Cells { sheet: name, .. } | Place::Node { r#type: name, .. } => (name.clone(), name),
         };
         let content = |value: Option<Value>| Some(value.map_or(name, |value| value.to_text()));
         let (field, before, after) = match what {
@@ -61,7 +63,7 @@ impl From<Difference> for Row {
 }
 
 pub fn is_made_by_handler(call: &Call) -> bool {
-    matches!(call, Call::Vtable(VtableCall::Edit(_)))
+    matches!(call, Call::Vtable(VtableCall::Edit(_)) | Call::Doc(_) | Call::Sheet(_))
 }
 
 /// A call that would be refused for its target is refused here, and the user is not troubled.

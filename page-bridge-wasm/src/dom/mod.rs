@@ -1,6 +1,7 @@
 //! The page as a person meets it: one picture, made of frames and shadow roots.
 
 pub mod geometry;
+pub mod scopes;
 pub mod tree;
 pub mod wait;
 

@@ -30,6 +30,17 @@ pub enum Place {
         /// The record's first column, which tells a reader more than `_row`.
         key: Value,
     },
+    Cells {
+        sheet: String,
+        /// None for the whole sheet.
+        #[serde(rename = "ref", skip_serializing_if = "Option::is_none")]
+        range: Option<String>,
+    },
+    Node {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        node_id: Option<String>,
+        r#type: String,
+    },
 }
 
 #[derive(Clone, Debug, Serialize)]

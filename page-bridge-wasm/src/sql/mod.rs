@@ -6,6 +6,7 @@
 mod column;
 mod keywords;
 mod lookup;
+mod names;
 mod sandbox;
 mod session;
 mod staging;
@@ -16,6 +17,7 @@ mod vtab;
 use std::rc::Rc;
 
 pub use column::Column;
+pub use names::{Names, TEXT_SUFFIX};
 pub use session::Session;
 pub use staging::{Cells, Staged};
 use vtable_tools::{Error, Result};

@@ -10,6 +10,7 @@ use vtable_tools::Result;
 use super::files::FileTable;
 use super::table::Table;
 use super::tables::{Bound, Listing, Tables};
+use crate::sheet::{self, SheetTable};
 use crate::sql::{Catalog, Session, Source};
 use crate::transfer::Transfer;
 use crate::turn::pulse;
@@ -18,11 +19,17 @@ pub struct Page {
     pub listing: Listing,
     files: Vec<Rc<FileTable>>,
     opened: RefCell<Vec<Rc<Table>>>,
+    sheets: RefCell<Vec<Rc<SheetTable>>>,
 }
 
 impl Page {
     pub fn new(tables: &Tables) -> Self {
-        Self { listing: tables.list(), files: Vec::new(), opened: RefCell::default() }
+        Self {
+            listing: tables.list(),
+            files: Vec::new(),
+            opened: RefCell::default(),
+            sheets: RefCell::default(),
+        }
     }
 
     pub fn with_files(self, transfer: Option<&Rc<Transfer>>) -> Self {
@@ -59,15 +66,23 @@ impl Page {
     /// What could not be seen of the tables that were read, and what the files hold.
     pub fn notes(&self) -> Result<Vec<String>> {
         let opened = self.opened.borrow().clone();
-        let of_files = self.files.iter().map(|file| Ok(file.notes()));
-        Ok(opened.iter().map(|table| table.notes()).chain(of_files).collect::<Result<Vec<_>>>()?.concat())
+        let sheets = self.sheets.borrow().clone();
+        let others =
+            self.files.iter().map(|file| file.notes()).chain(sheets.iter().map(|sheet| sheet.notes()));
+        Ok(opened
+            .iter()
+            .map(|table| table.notes())
+            .chain(others.map(Ok))
+            .collect::<Result<Vec<_>>>()?
+            .concat())
     }
 }
 
 impl Catalog for Page {
     fn names(&self) -> Vec<String> {
         let files = self.files.iter().map(|file| file.name().to_owned());
-        self.listing.tables.iter().flat_map(Bound::names).cloned().chain(files).collect()
+        let sheets = sheet::Listed::all().into_iter().flat_map(sheet::Listed::names);
+        self.listing.tables.iter().flat_map(Bound::names).cloned().chain(files).chain(sheets).collect()
     }
 
     fn unseen(&self) -> &[String] {
@@ -75,9 +90,15 @@ impl Catalog for Page {
     }
 
     fn open(&self, name: &str) -> Result<Rc<dyn Source>> {
-        match self.files.iter().find(|file| file.name() == name) {
-            Some(file) => Ok(file.clone()),
-            None => Ok(self.table(Some(name))?),
+        if let Some(file) = self.files.iter().find(|file| file.name() == name) {
+            return Ok(file.clone());
         }
+        let is_grid = self.listing.tables.iter().flat_map(Bound::names).any(|own| own == name);
+        let Some(sheet) = (!is_grid).then(|| sheet::Listed::called(name)).flatten() else {
+            return Ok(self.table(Some(name))?);
+        };
+        let sheet = Rc::new(sheet.open()?);
+        self.sheets.borrow_mut().push(sheet.clone());
+        Ok(sheet)
     }
 }

@@ -7,8 +7,8 @@ use std::rc::Rc;
 use vtable_tools::files::{InputColumn, InputTable, input_name};
 use vtable_tools::{Code, Error, Result, clip};
 
-use super::names::{Names, TEXT_SUFFIX};
 use crate::sql::{Column, ColumnDef, POSITION, Source, quoted};
+use crate::sql::{Names, TEXT_SUFFIX};
 use crate::transfer::Transfer;
 use crate::value::Value;
 

@@ -9,7 +9,6 @@ mod files;
 mod find;
 mod meta;
 pub mod methods;
-mod names;
 mod query;
 mod read_cells;
 pub mod shield;

@@ -6,10 +6,10 @@ use std::collections::BTreeSet;
 use vtable_tools::{Code, Result};
 
 use super::adapter::{Accessor, Grid, GridColumn, Place, Records, Veil, encode, value_of};
-use super::names::{Names, TEXT_SUFFIX};
 use crate::js::Js;
 use crate::mask;
 use crate::sql::{Column, ColumnDef, POSITION, Source, quoted};
+use crate::sql::{Names, TEXT_SUFFIX};
 use crate::value::{Tag, Value};
 
 /// Each field is two SQL columns, and SQLite allows 2000.

@@ -8,6 +8,7 @@ use vtable_tools::{Code, Error, Result, clip};
 use wasm_bindgen::JsCast;
 
 use super::adapter::{Discovery, Found, Grid};
+use crate::dom::scopes::Scope;
 use crate::js::Js;
 
 const FRAME_LIST_CHARS: usize = 120;
@@ -37,8 +38,9 @@ impl Tables {
     /// Takes `{name: instance}`.
     pub fn name_all(&self, instances: &Js) -> Result<()> {
         let named = instances.keys().into_iter().map(|name| {
-            let is_numbered =
-                name.strip_prefix(['t', 'T', 'f', 'F']).is_some_and(|rest| rest.parse::<usize>().is_ok());
+            let is_numbered = name
+                .strip_prefix(['t', 'T', 'f', 'F', 's', 'S'])
+                .is_some_and(|rest| rest.parse::<usize>().is_ok());
             match Grid::new(&instances.at(&name)) {
                 _ if is_numbered => Err(Code::BadArguments
                     .error(format!("The table name `{name}` is the bridge's own; pick another."))),
@@ -55,8 +57,8 @@ impl Tables {
         Ok(())
     }
 
-    pub fn seem_present(&self) -> bool {
-        !self.live_named().is_empty() || Discovery::glance()
+    pub fn seem_present(&self, scopes: &[Scope]) -> bool {
+        !self.live_named().is_empty() || Discovery::glance(scopes)
     }
 
     fn live_named(&self) -> Vec<(String, Grid)> {

@@ -181,7 +181,7 @@ fn timed_out(
         let likest = likest_line(&texts.join("\n"), needle)
             .map(|line| Passwords::in_roots(&roots.all).tidy(line, 200));
         sentences.extend(likest.map(|line| format!("The nearest is \"{line}\".")));
-        if bridge.tables.seem_present() {
+        if bridge.runtimes().contains(&"vtable") {
             sentences.push("A grid's cells are not page text: wait for those with `sql`.".into());
         }
     }

@@ -3,9 +3,11 @@
 
 pub mod browser;
 pub mod cell;
+pub mod doc;
 pub mod hub;
 pub mod page;
 pub mod reflect;
+pub mod sheet;
 pub mod ui;
 pub mod vtable;
 pub mod watch;
@@ -29,6 +31,10 @@ pub enum Call {
     Ui(ui::UiCall),
     /// The bridge answers it, from what it sees the page do.
     Watch(watch::WatchCall),
+    /// The `doc` runtime answers it.
+    Doc(doc::DocCall),
+    /// The `sheet` runtime answers it.
+    Sheet(sheet::SheetCall),
     /// The `vtable` runtime answers it, for a resource.
     Reflect(reflect::ReflectCall),
 }
@@ -67,6 +73,7 @@ impl Call {
 pub fn all() -> impl Iterator<Item = &'static Tool> {
     [hub::TOOLS, page::TOOLS, vtable::TOOLS, cell::TOOLS, ui::TOOLS, watch::TOOLS, browser::TOOLS]
         .into_iter()
+        .chain([doc::TOOLS, sheet::TOOLS])
         .flatten()
 }
 

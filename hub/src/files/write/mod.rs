@@ -66,7 +66,7 @@ pub fn table(parts: &[Box<RawValue>], count: usize, format: Format) -> Result<Fi
 
 pub fn garbled(cause: impl Display) -> Error {
     Code::PageError
-        .error(format!("The page sent no whole table ({cause}), so nothing was saved. Reload the page."))
+        .error(format!("The page sent no whole content ({cause}), so nothing was saved. Reload the page."))
 }
 
 /// Names a cell by the row that a spreadsheet shows it in.

@@ -15,7 +15,10 @@ pub fn of(tool: &str, result: &Value) -> Map<String, Value> {
     let keys: &[&str] = match tool {
         "vtable_query" => &["columns", "rows"],
         "vtable_read_cells" | "vtable_export" => &["rows"],
-        "vtable_find" => &["total"],
+        "vtable_find" | "doc_find" | "sheet_find" => &["total"],
+        "sheet_read" => &["csv", "formulas"],
+        "sheet_set_values" => &["results"],
+        "doc_export_docx" | "doc_import_docx" | "sheet_export_xlsx" => &["statistics"],
         "vtable_view" => &["matched", "shown"],
         "vtable_edit" | "page_history" => &["matched", "updated", "inserted", "deleted"],
         "vtable_cell_info" => &["value", "text", "editable"],

@@ -3,8 +3,8 @@
 use js_sys::WeakMap;
 use wasm_bindgen::JsCast;
 
-use super::scopes::{Scope, is_visible};
 use super::{Grid, owners, probe};
+use crate::dom::scopes::{Scope, is_visible};
 use crate::js::Js;
 
 /// The input that VTable puts beside its canvas. Unlike the `vtable` class, it is there for an app's own canvas too.
@@ -64,8 +64,8 @@ impl Discovery {
     }
 
     /// Whether there is a table, without looking for its instance: the heartbeat must not disturb the page.
-    pub fn glance() -> bool {
-        Scope::all().any(|scope| scope.select("canvas").any(|canvas| is_vtables(&canvas)))
+    pub fn glance(scopes: &[Scope]) -> bool {
+        scopes.iter().any(|scope| scope.select("canvas").any(|canvas| is_vtables(&canvas)))
     }
 
     fn add(&mut self, found: Found) {

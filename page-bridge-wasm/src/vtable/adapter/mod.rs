@@ -21,7 +21,6 @@ mod probe;
 mod reach;
 mod records;
 mod refresh;
-mod scopes;
 mod screen;
 mod sequence;
 mod settings;

@@ -1,0 +1,223 @@
+//! The runs of a paragraph, as text with marks.
+
+use vtable_tools::Result;
+use vtable_tools::document::Node;
+
+use super::styles::Layers;
+use super::xml::Element;
+use super::{NODE_BYTES, Reader, too_deep};
+use crate::files::docx::{UNSAFE_LINK, safe_link};
+
+const MAX_OPEN_FIELDS: usize = 64;
+const MONOSPACE: [&str; 6] = ["courier", "consolas", "menlo", "monaco", " mono", " code"];
+const SWITCHES: [(&str, &str); 4] =
+    [("b", "bold"), ("i", "italic"), ("strike", "strike"), ("dstrike", "strike")];
+
+/// What has been read of one paragraph.
+#[derive(Default)]
+pub struct Line<'a> {
+    pub nodes: Vec<Node>,
+    /// What its style gives to each run.
+    pub look: Layers<'a>,
+    pub text_boxes: Vec<&'a Element>,
+    pub has_rule: bool,
+}
+
+/// An instruction, and then the result that Word last worked out for it.
+#[derive(Default)]
+pub struct Field {
+    instruction: String,
+    pub shows_result: bool,
+    link: Option<String>,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn inlines(
+        &mut self,
+        parent: &'a Element,
+        link: Option<&str>,
+        line: &mut Line<'a>,
+    ) -> Result<()> {
+        for child in self.unwrapped(parent) {
+            match child.name.as_str() {
+                "r" => self.run(child, link, line)?,
+                "hyperlink" => {
+                    let address = child.attribute("id").and_then(|id| self.links.get(id).copied());
+                    let own = self.link(address, child.attribute("anchor"));
+                    self.inlines(child, own.as_deref(), line)?;
+                }
+                "fldSimple" => {
+                    let own = self.link_of_field(child.attribute("instr").unwrap_or_default());
+                    self.inlines(child, own.as_deref().or(link), line)?;
+                }
+                "oMath" | "oMathPara" => {
+                    self.losses.note("Equations lost their layout, and only their characters were kept");
+                    let text: String = child.find("t").iter().map(|part| part.text.as_str()).collect();
+                    self.add(Node::of_text(&text, Vec::new()), line)?;
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn run(&mut self, run: &'a Element, link: Option<&str>, line: &mut Line<'a>) -> Result<()> {
+        let own = run.child("rPr");
+        let mut look = self.styles.layers(Some(run), own.and_then(|own| own.value("rStyle")), "rPr");
+        look.0.extend(&line.look.0);
+        for child in self.unwrapped(run) {
+            let text = match child.name.as_str() {
+                // Spaces at the ends count only where the file says so.
+                "t" if child.attribute("space") == Some("preserve") => &child.text,
+                "t" => child.text.trim_matches([' ', '\t', '\r', '\n']),
+                "tab" | "ptab" => "\t",
+                "noBreakHyphen" => "\u{2011}",
+                "br" | "cr" if !matches!(child.attribute("type"), Some("page" | "column")) => {
+                    self.add(Node::new("hardBreak", Vec::new()), line)?;
+                    continue;
+                }
+                _ => {
+                    self.control(child, link, line)?;
+                    continue;
+                }
+            };
+            if look.is_on("vanish") {
+                self.losses.note("Hidden text was left out");
+                continue;
+            }
+            let link = link.or(self.fields.iter().rev().find_map(|field| field.link.as_deref()));
+            let marks = marks(&look, link);
+            let is_code = marks.iter().any(|mark| mark.kind == "code");
+            let font = own.and_then(|own| own.child("rFonts")?.attribute("ascii")).filter(|_| !is_code);
+            if font.is_some() || own.is_some_and(|own| own.child("sz").is_some()) {
+                self.losses.note("Fonts and sizes of text gave way to the editor's");
+            }
+            self.add(Node::of_text(&text.replace('\n', " "), marks), line)?;
+        }
+        Ok(())
+    }
+
+    /// What a run holds besides text.
+    fn control(&mut self, element: &'a Element, link: Option<&str>, line: &mut Line<'a>) -> Result<()> {
+        match (element.name.as_str(), element.attribute("fldCharType")) {
+            ("fldChar", Some("begin")) if self.fields.len() == MAX_OPEN_FIELDS => return Err(too_deep()),
+            ("fldChar", Some("begin")) => self.fields.push(Field::default()),
+            ("fldChar", Some("separate")) => {
+                if let Some(field) = self.fields.pop() {
+                    let link = self.link_of_field(&field.instruction);
+                    self.fields.push(Field { shows_result: true, link, ..Field::default() });
+                }
+            }
+            ("fldChar", _) => drop(self.fields.pop()),
+            ("instrText", _) => {
+                if let Some(field) = self.fields.last_mut() {
+                    field.instruction += &element.text;
+                }
+            }
+            ("ruby", _) => {
+                self.losses.note("Phonetic guides were left out");
+                element.all("rubyBase").try_for_each(|base| self.inlines(base, link, line))?;
+            }
+            ("drawing" | "pict" | "object", _) => self.drawing(element, line),
+            ("footnoteReference" | "endnoteReference", _) => {
+                self.losses.note("Footnotes and endnotes were left out")
+            }
+            ("commentReference", _) => self.losses.note("Comments were left out"),
+            ("sym", _) => self.losses.note("Characters of symbol fonts were left out"),
+            ("br", _) => self.losses.note("Page and column breaks were left out"),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn drawing(&mut self, drawing: &'a Element, line: &mut Line<'a>) {
+        let text_boxes = drawing.find("txbxContent");
+        if drawing.all("rect").any(|shape| shape.attribute("hr").is_some()) {
+            line.has_rule = true;
+        } else if text_boxes.is_empty() {
+            self.losses.note("Images, charts and shapes were left out");
+        } else {
+            self.losses.note("Text boxes became ordinary paragraphs");
+            line.text_boxes.extend(text_boxes);
+        }
+    }
+
+    /// Word splits text into runs at every edit and spelling mistake, so like ones are joined.
+    fn add(&mut self, node: Node, line: &mut Line<'a>) -> Result<()> {
+        let is_text = node.kind == "text";
+        if (is_text && node.text.is_empty()) || self.fields.iter().any(|field| !field.shows_result) {
+            return Ok(());
+        }
+        let marks = node.marks.iter().map(|mark| NODE_BYTES + mark.string("href").map_or(0, str::len));
+        self.spend(NODE_BYTES + node.text.len() + marks.sum::<usize>())?;
+        match line.nodes.last_mut() {
+            Some(last) if is_text && last.kind == "text" && last.marks == node.marks => {
+                last.text += &node.text
+            }
+            _ => line.nodes.push(node),
+        }
+        Ok(())
+    }
+
+    /// Of an instruction such as `HYPERLINK "https://example.com" \l "part"`.
+    fn link_of_field(&mut self, instruction: &str) -> Option<String> {
+        let pieces = instruction.split('"').enumerate();
+        let mut words = pieces.flat_map(|(at, piece)| match at % 2 {
+            0 => piece.split_whitespace().collect(),
+            _ => vec![piece],
+        });
+        words.next().filter(|name| name.eq_ignore_ascii_case("HYPERLINK"))?;
+        let (mut address, mut anchor) = (None, None);
+        while let Some(word) = words.next() {
+            match word {
+                r"\l" => anchor = words.next(),
+                r"\o" | r"\t" => drop(words.next()),
+                _ if word.len() == 2 && word.starts_with('\\') => {}
+                _ => address = address.or(Some(word)),
+            }
+        }
+        self.link(address, anchor)
+    }
+
+    fn link(&mut self, address: Option<&str>, anchor: Option<&str>) -> Option<String> {
+        let Some(address) = address else {
+            self.losses.note("Links within the document became plain text");
+            return None;
+        };
+        let link = safe_link(&anchor.map_or_else(|| address.into(), |anchor| format!("{address}#{anchor}")));
+        if link.is_none() {
+            self.losses.note(UNSAFE_LINK);
+        }
+        link
+    }
+}
+
+fn marks(look: &Layers<'_>, link: Option<&str>) -> Vec<Node> {
+    let mark = |kind: &str| Node::new(kind, Vec::new());
+    let mut marks: Vec<_> = link.map(|address| mark("link").with("href", address)).into_iter().collect();
+    marks.extend(SWITCHES.iter().filter(|(switch, _)| look.is_on(switch)).map(|(_, kind)| mark(kind)));
+    marks.dedup();
+    marks.extend(look.value("vertAlign").filter(|place| place.ends_with("script")).map(mark));
+    let fill = look.get("shd").and_then(|shade| shade.attribute("fill"));
+    if look.is_on("highlight")
+        || fill.is_some_and(|fill| fill != "auto" && !fill.eq_ignore_ascii_case("FFFFFF"))
+    {
+        marks.push(mark("highlight"));
+    }
+    // A link is blue and underlined by its nature.
+    if link.is_none() {
+        if look.value("u").is_some_and(|line| line != "none") {
+            marks.push(mark("underline"));
+        }
+        let color = look
+            .value("color")
+            .filter(|hex| hex.len() == 6 && u32::from_str_radix(hex, 16).is_ok_and(|rgb| rgb > 0));
+        marks.extend(color.map(|hex| mark("textStyle").with("color", format!("#{}", hex.to_lowercase()))));
+    }
+    let font =
+        look.0.iter().find_map(|layer| layer.child("rFonts")?.attribute("ascii")).map(str::to_lowercase);
+    if font.is_some_and(|font| MONOSPACE.iter().any(|name| font.contains(name))) {
+        marks.push(mark("code"));
+    }
+    marks
+}

@@ -1,0 +1,75 @@
+//! Word's flat run of paragraphs, to the quotes, lists and code blocks that they show.
+
+use std::iter::{from_fn, once};
+
+use vtable_tools::document::Node;
+
+use super::numbering::Item;
+use crate::files::docx::{LIST_LEVELS, NUMBER_FORMATS};
+
+pub struct Block<'a> {
+    pub node: Node,
+    pub is_quote: bool,
+    pub item: Option<Item<'a>>,
+    pub indent: i32,
+}
+
+impl Block<'_> {
+    pub fn plain(node: Node) -> Self {
+        Self { node, is_quote: false, item: None, indent: 0 }
+    }
+
+    /// Styles such as List Bullet 2 nest by their indent alone, each at the top of a list of its own.
+    fn lies_in(&self, outer: &Item<'_>, indent: i32) -> bool {
+        match &self.item {
+            Some(item) if item.list == outer.list || self.indent == indent => item.level > outer.level,
+            Some(_) => self.indent > indent,
+            None => indent > 0 && self.indent >= indent && self.node.kind != "heading",
+        }
+    }
+}
+
+/// `lists` is how many lists the blocks lie in.
+pub fn nest(blocks: Vec<Block<'_>>, lists: usize) -> Vec<Node> {
+    let (mut blocks, mut nodes) = (blocks.into_iter().peekable(), Vec::<Node>::new());
+    while let Some(block) = blocks.next() {
+        if block.is_quote {
+            let quoted = once(block).chain(from_fn(|| blocks.next_if(|next| next.is_quote)));
+            let quoted = quoted.map(|block| Block { is_quote: false, ..block }).collect();
+            nodes.push(Node::new("blockquote", nest(quoted, lists)));
+        } else if let Some(item) = &block.item {
+            let has_room = lists + 1 < LIST_LEVELS;
+            let inner =
+                from_fn(|| blocks.next_if(|next| has_room && next.lies_in(item, block.indent))).collect();
+            let content = once(block.node).chain(nest(inner, lists + 1)).collect();
+            add_item(&mut nodes, item, Node::new("listItem", content));
+        } else if let Some(code) =
+            nodes.last_mut().filter(|last| last.kind == "codeBlock" && last.kind == block.node.kind)
+        {
+            code.content.push(Node::of_text(&format!("\n{}", block.node.plain_text()), Vec::new()));
+        } else {
+            nodes.push(block.node);
+        }
+    }
+    nodes
+}
+
+fn add_item(nodes: &mut Vec<Node>, item: &Item<'_>, node: Node) {
+    let style = NUMBER_FORMATS.iter().find(|(_, word)| *word == item.format).map(|(html, _)| *html);
+    let goes_on = |list: &&mut Node| match item.format {
+        "bullet" => list.kind == "bulletList",
+        _ => {
+            let next = list.count("start").unwrap_or(1) + list.content.len();
+            list.kind == "orderedList" && list.string("type") == style && next == item.number
+        }
+    };
+    if let Some(list) = nodes.last_mut().filter(goes_on) {
+        return list.content.push(node);
+    }
+    let mut list = Node::new(if item.format == "bullet" { "bulletList" } else { "orderedList" }, vec![node]);
+    if item.format != "bullet" && item.number != 1 {
+        list = list.with("start", item.number);
+    }
+    list.attrs.extend(style.map(|style| ("type".into(), style.into())));
+    nodes.push(list);
+}

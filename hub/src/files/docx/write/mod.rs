@@ -1,0 +1,167 @@
+//! The blocks of a document, as WordprocessingML. Word has no nesting but tables: a paragraph shows the quotes and
+//! lists around it by its style, numbering and indent.
+
+mod inline;
+mod package;
+mod table;
+
+use vtable_tools::document::Node;
+use vtable_tools::losses::Losses;
+use vtable_tools::{Result, clip};
+
+use self::package::List;
+use super::{LIST_LEVELS, NUMBER_FORMATS};
+use crate::files::write::File;
+
+/// Of one level of a list, in twentieths of a point.
+const INDENT: usize = 720;
+/// Attributes that are written, or that mean nothing outside the editor.
+const KNOWN_ATTRIBUTES: [&str; 10] =
+    ["id", "level", "textAlign", "align", "start", "type", "checked", "colspan", "rowspan", "colwidth"];
+
+#[derive(Default)]
+struct Writer {
+    body: String,
+    links: Vec<String>,
+    lists: Vec<List>,
+    losses: Losses,
+}
+
+/// What a block lies in.
+#[derive(Clone, Copy, Default)]
+struct Around<'a> {
+    lists: usize,
+    is_quote: bool,
+    is_header: bool,
+    align: Option<&'a str>,
+    /// The numbering of the item that the block starts, and what goes before its text.
+    item: Option<(usize, &'static str)>,
+}
+
+pub fn write(blocks: &[Node]) -> Result<File> {
+    let mut writer = Writer::default();
+    writer.story(blocks, Around::default())?;
+    let bytes = package::pack(&writer.body, &writer.links, &writer.lists)?;
+    Ok(File { bytes, warnings: writer.losses.warnings() })
+}
+
+impl Writer {
+    /// The body or a cell. Word wants each to end in a paragraph.
+    fn story(&mut self, blocks: &[Node], around: Around<'_>) -> Result<()> {
+        self.blocks(blocks, around)?;
+        if !self.body.ends_with("</w:p>") {
+            self.body += "<w:p></w:p>";
+        }
+        Ok(())
+    }
+
+    fn blocks(&mut self, blocks: &[Node], mut around: Around<'_>) -> Result<()> {
+        for block in blocks {
+            self.block(block, around)?;
+            around.item = None;
+        }
+        Ok(())
+    }
+
+    fn block(&mut self, node: &Node, around: Around<'_>) -> Result<()> {
+        let around = Around { align: node.string("textAlign").or(around.align), ..around };
+        match node.kind.as_str() {
+            "paragraph" => self.paragraph(None, &node.content, around),
+            "heading" => {
+                let style = format!("Heading{}", node.count("level").unwrap_or(1).clamp(1, 6));
+                self.paragraph(Some(&style), &node.content, around);
+            }
+            "codeBlock" => self.paragraph(Some("SourceCode"), &node.content, around),
+            "horizontalRule" => self.paragraph(Some("HorizontalLine"), &[], around),
+            "blockquote" => {
+                if around.is_quote {
+                    self.losses.note("Quotes within quotes became one quote");
+                }
+                self.blocks(&node.content, Around { is_quote: true, ..around })?;
+            }
+            "bulletList" | "orderedList" | "taskList" => self.list(node, around)?,
+            "table" => self.table(node, around)?,
+            _ => return self.unknown_block(node, around),
+        }
+        self.note_attributes(node);
+        Ok(())
+    }
+
+    fn unknown_block(&mut self, node: &Node, around: Around<'_>) -> Result<()> {
+        if node.content.is_empty() || node.content.iter().any(|child| child.kind == "text") {
+            self.paragraph(None, std::slice::from_ref(node), around);
+            return Ok(());
+        }
+        self.note_unknown(node);
+        self.blocks(&node.content, around)
+    }
+
+    fn list(&mut self, list: &Node, around: Around<'_>) -> Result<()> {
+        if around.item.is_some() {
+            self.paragraph(None, &[], around);
+        }
+        if around.lists == LIST_LEVELS {
+            self.losses.note("Lists more than nine deep were put at the ninth level");
+        }
+        let level = around.lists.min(LIST_LEVELS - 1);
+        let format = NUMBER_FORMATS.iter().find(|(html, _)| list.string("type") == Some(html));
+        let format = (list.kind == "orderedList").then(|| format.map_or("decimal", |(_, word)| word));
+        self.lists.push(List { level, format, start: list.count("start").unwrap_or(1) });
+        let numbering = self.lists.len();
+        for item in &list.content {
+            let tick = match item.attrs.get("checked").and_then(|checked| checked.as_bool()) {
+                Some(true) => "☑ ",
+                Some(false) => "☐ ",
+                None => "",
+            };
+            self.blocks(&item.content, Around { lists: level + 1, item: Some((numbering, tick)), ..around })?;
+        }
+        Ok(())
+    }
+
+    fn paragraph(&mut self, style: Option<&str>, content: &[Node], around: Around<'_>) {
+        if style.is_some() && around.is_quote {
+            self.losses.note("Headings, code and rules in a quote are not shown as quoted");
+        }
+        let by_place = [
+            (around.is_quote, "Quote"),
+            (around.lists > 0, "ListParagraph"),
+            (around.is_header, "TableHeading"),
+        ];
+        self.body += "<w:p><w:pPr>";
+        if let Some(style) = style.or(by_place.iter().find(|(applies, _)| *applies).map(|(_, style)| *style))
+        {
+            self.body += &format!(r#"<w:pStyle w:val="{style}"/>"#);
+        }
+        if let Some((numbering, _)) = around.item {
+            let level = around.lists - 1;
+            self.body +=
+                &format!(r#"<w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="{numbering}"/></w:numPr>"#);
+        } else if around.lists > 0 {
+            self.body += &format!(r#"<w:ind w:left="{}"/>"#, around.lists * INDENT);
+        }
+        match around.align {
+            Some("justify") => self.body += r#"<w:jc w:val="both"/>"#,
+            Some(side @ ("left" | "center" | "right")) => self.body += &format!(r#"<w:jc w:val="{side}"/>"#),
+            _ => {}
+        }
+        self.body += "</w:pPr>";
+        self.run(around.item.map_or("", |(_, tick)| tick), "");
+        self.inlines(content);
+        self.body += "</w:p>";
+    }
+
+    fn note_unknown(&mut self, node: &Node) {
+        self.losses.note(&format!("Of `{}` nodes only the text was kept", clip(&node.kind, 40)));
+    }
+
+    fn note_attributes(&mut self, node: &Node) {
+        for (name, value) in &node.attrs {
+            let is_set = !(value.is_null() || value == "" || value == 0 || value == false);
+            if is_set && !KNOWN_ATTRIBUTES.contains(&name.as_str()) {
+                let (name, kind) = (clip(name, 40), clip(&node.kind, 40));
+                self.losses.note(&format!("The `{name}` of `{kind}` was left out"));
+            }
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! The `sheet` runtime. Only `adapter` knows Univer's API.
+
+mod adapter;
+mod address;
+mod cell;
+mod dates;
+mod export;
+mod find;
+mod formula;
+mod journal;
+mod manage;
+mod pick;
+mod read;
+mod rows_cols;
+mod set_values;
+mod structure;
+mod survey;
+mod table;
+mod values;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use adapter::{Book, Sheet};
+use journal::Journal;
+pub use table::SheetTable;
+use vtable_tools::catalog::sheet::SheetCall;
+use vtable_tools::{Code, Result};
+
+use crate::bridge::Bridge;
+use crate::reply::{Json, Reply};
+use crate::turn::Turn;
+
+pub async fn handle(call: SheetCall, bridge: &Bridge, turn: &Turn, reply: &Reply) -> Result<Json> {
+    match call {
+        SheetCall::Read(args) => read::handle(&args, &open(bridge)?, &bridge.sheets, reply).await,
+        SheetCall::Find(args) => find::handle(&args, &open(bridge)?, reply),
+        SheetCall::SetValues(args) => set_values::handle(&args, bridge, turn, reply).await,
+        SheetCall::EditRowsCols(args) => {
+            structure::perform(
+                "sheet_edit_rows_cols",
+                &|book| rows_cols::plan(&args, book),
+                (bridge, turn, reply),
+            )
+            .await
+        }
+        SheetCall::ExportXlsx(_) => export::handle(bridge, turn, reply).await,
+        SheetCall::ManageSheets(args) => manage::handle(&args, bridge, turn, reply).await,
+    }
+}
+
+fn open(bridge: &Bridge) -> Result<Book> {
+    Book::active(bridge.attachments.runtime("sheet").ok_or_else(|| {
+        Code::NoRuntime
+            .error("This page has handed over no workbook: attachBridge({ runtimes: { sheet: univerAPI } }).")
+    })?)
+}
+
+/// What lasts between calls.
+#[derive(Default)]
+pub struct Memory {
+    /// The ids of workbooks and their sheets, in the order seen, so that a table's number is never reused.
+    seen: RefCell<Vec<(String, String)>>,
+    journals: RefCell<Vec<(Book, Rc<Journal>)>>,
+}
+
+impl Memory {
+    /// Each sheet with its name in SQL.
+    fn tables(&self, book: &Book) -> Result<Vec<(String, Sheet)>> {
+        let sheets = book.sheets()?;
+        let seen = &mut *self.seen.borrow_mut();
+        let named = |sheet: Sheet| {
+            let key = (book.id.clone(), sheet.id.clone());
+            if !seen.contains(&key) {
+                seen.push(key.clone());
+            }
+            let earlier = seen.iter().take_while(|own| **own != key).filter(|(own, _)| *own == book.id);
+            (format!("s{}", earlier.count() + 1), sheet)
+        };
+        Ok(sheets.into_iter().map(named).collect())
+    }
+
+    /// It is kept from a workbook's first edit on.
+    fn journal(&self, book: &Book) -> Result<Rc<Journal>> {
+        let known = self.journals.borrow().clone();
+        if let Some((_, journal)) = known.into_iter().find(|(own, _)| own.is(book)) {
+            return Ok(journal);
+        }
+        let journal = Rc::new(Journal::default());
+        let heard = journal.clone();
+        book.listen(move |event| heard.add(event))?;
+        self.journals.borrow_mut().push((book.clone(), journal.clone()));
+        Ok(journal)
+    }
+}
+
+/// A sheet that SQL may name. None of its cells is read until it is opened.
+#[derive(Clone)]
+pub struct Listed(String, Sheet);
+
+impl Listed {
+    /// None where the page has no workbook.
+    pub fn all() -> Vec<Self> {
+        let tables = Bridge::of_page().and_then(|bridge| bridge.sheets.tables(&open(&bridge)?));
+        tables.unwrap_or_default().into_iter().map(|(name, sheet)| Self(name, sheet)).collect()
+    }
+
+    /// Its number, and its own name unless that could be taken for a number.
+    pub fn names(self) -> impl Iterator<Item = String> {
+        let is_numbered = |name: &String| name.get(1..).is_some_and(|rest| rest.parse::<usize>().is_ok());
+        [self.0].into_iter().chain(Some(self.1.name).filter(|name| !is_numbered(name)))
+    }
+
+    pub fn called(name: &str) -> Option<Self> {
+        Self::all().into_iter().find(|listed| listed.clone().names().any(|own| own == name))
+    }
+
+    pub fn open(&self) -> Result<SheetTable> {
+        SheetTable::open(self.0.clone(), self.1.clone())
+    }
+}
