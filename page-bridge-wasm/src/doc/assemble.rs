@@ -22,8 +22,8 @@ pub struct Assembler<'a> {
 struct Filling<'t> {
     parent: &'t Type,
     nodes: Vec<Node>,
-    /// A line end was met, which is a space if more text follows.
-    has_gap: bool,
+    /// The marks at a line end, which is a space if more follows.
+    gap: Option<Vec<Mark>>,
 }
 
 impl<'a> Assembler<'a> {
@@ -34,7 +34,7 @@ impl<'a> Assembler<'a> {
     /// The content for a node of type `parent`.
     pub fn content(&mut self, content: &[Content], parent: &Type) -> Result<Vec<Node>> {
         if parent.holds_text {
-            let mut filling = Filling { parent, nodes: Vec::new(), has_gap: false };
+            let mut filling = Filling { parent, nodes: Vec::new(), gap: None };
             self.inlines(content, &[], &mut filling)?;
             return Ok(filling.nodes);
         }
@@ -76,7 +76,7 @@ impl<'a> Assembler<'a> {
                 Content::Text(text) if !filling.parent.is_code => {
                     let last = text.matches('\n').count();
                     for (index, mut line) in text.split('\n').enumerate() {
-                        filling.has_gap |= index > 0;
+                        filling.gap = filling.gap.take().or((index > 0).then(|| marks.to_vec()));
                         line = if index > 0 { line.trim_start_matches([' ', '\t']) } else { line };
                         self.text(
                             if index < last { line.trim_end_matches([' ', '\t']) } else { line },
@@ -92,8 +92,8 @@ impl<'a> Assembler<'a> {
                         self.inlines(element.content.as_deref().unwrap_or_default(), &marks, filling)?;
                     }
                     _ => {
-                        filling.nodes.push(self.node(element, marks)?);
-                        filling.has_gap = false;
+                        let node = self.node(element, marks)?;
+                        self.add(node, filling)?;
                     }
                 },
             }
@@ -102,12 +102,14 @@ impl<'a> Assembler<'a> {
     }
 
     fn text(&self, text: &str, marks: &[Mark], filling: &mut Filling<'_>) -> Result<()> {
-        if !text.is_empty() {
-            let has_gap = std::mem::take(&mut filling.has_gap) && !filling.nodes.is_empty();
-            filling
-                .nodes
-                .push(self.document.schema.text(&[if has_gap { " " } else { "" }, text].concat(), marks)?);
+        if text.is_empty() { Ok(()) } else { self.add(self.document.schema.text(text, marks)?, filling) }
+    }
+
+    fn add(&self, node: Node, filling: &mut Filling<'_>) -> Result<()> {
+        if let Some(marks) = filling.gap.take().filter(|_| !filling.nodes.is_empty()) {
+            filling.nodes.push(self.document.schema.text(" ", &marks)?);
         }
+        filling.nodes.push(node);
         Ok(())
     }
 

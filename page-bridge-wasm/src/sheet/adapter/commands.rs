@@ -13,7 +13,9 @@ use crate::sheet::journal::{Event, Shift};
 use crate::value::Value;
 
 const UNDO_SERVICE: &str = "univer.undo-redo.service";
+/// Commands on rows and columns select what they touched and scroll to it.
 const SELECT: &str = "sheet.operation.set-selections";
+const ACTIVATE: &str = "sheet.operation.set-worksheet-active";
 /// Univer's default for `largeSheetCellCountThreshold`.
 const LARGE_SHEET_CELLS: usize = 6000;
 
@@ -47,7 +49,7 @@ impl Book {
         // The default mode keeps only the first command's undo, and so restores wrong values.
         let name = format!("vtable-bridge {} {}", js::now(), js_sys::Math::random());
         let group = history.call_if_present("beginUndoRedoGroup", (&self.id, name, "append"))?;
-        let outcome = self.keeping_selection(work);
+        let outcome = self.ignoring(SELECT, work);
         group.call_if_present("dispose", ())?;
         let item = Some(top()?).filter(|item| *item != before).unwrap_or_default();
         let step = Step { undo: item.get("undoMutations"), redo: item.get("redoMutations") };
@@ -89,13 +91,13 @@ impl Book {
         Ok(())
     }
 
-    /// Commands on rows and columns select what they touched and scroll to it. Those requests are dropped.
-    fn keeping_selection(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
+    /// Drops the requests for one command during `work`.
+    fn ignoring(&self, command: &'static str, work: impl FnOnce() -> Result<()>) -> Result<()> {
         type Execute = dyn Fn(JsValue, JsValue, JsValue) -> std::result::Result<JsValue, JsValue>;
         let service = self.api.get("_commandService");
         let filter = |method| {
             let (service, original) = (service.clone(), service.get(method));
-            Closure::<Execute>::new(move |id: JsValue, params, options| match id == SELECT {
+            Closure::<Execute>::new(move |id: JsValue, params, options| match id == command {
                 true => Ok(JsValue::TRUE),
                 false => {
                     let original = original.raw().unchecked_ref::<Function>();
@@ -125,10 +127,10 @@ impl Book {
         }
     }
 
-    /// Unlike the facade's, this does not show the new sheet.
+    /// The user stays on their sheet.
     pub fn add_sheet(&self, name: &str) -> Result<()> {
         let sheet = Js::object([("name", name.into())]);
-        self.run("sheet.command.insert-sheet", Js::object([("sheet", sheet.into())]))
+        self.ignoring(ACTIVATE, || self.run("sheet.command.insert-sheet", Js::object([("sheet", sheet.into())])))
     }
 
     /// Calls `hear` for as long as Univer lives, with each change that moves this workbook's cells.
@@ -240,7 +242,7 @@ impl Sheet {
     }
 
     pub fn activate(&self) -> Result<()> {
-        self.run("sheet.operation.set-worksheet-active", Js::object([]))
+        self.run(ACTIVATE, Js::object([]))
     }
 }
 
