@@ -77,7 +77,7 @@ export interface ToolDefinition {
   name: string;
   description: string;
   inputSchema: { type: "object"; properties: Record<string, object>; required?: string[] };
-  annotations: { readOnlyHint: boolean; destructiveHint: boolean; idempotentHint: boolean; openWorldHint: boolean };
+  annotations: { readOnlyHint: boolean; destructiveHint?: boolean; idempotentHint?: boolean; openWorldHint: boolean };
 }
 
 /** Lists of CSS selectors, by what they match. */

@@ -176,13 +176,11 @@ fn content_of(tool: &str, result: &ResultJson) -> std::result::Result<Vec<Conten
 }
 
 fn listed(Definition { name, description, input_schema, annotations }: Definition) -> rmcp::model::Tool {
-    let mut tool = rmcp::model::Tool::new(name, description, input_schema).with_annotations(
-        ToolAnnotations::new()
-            .read_only(annotations.read_only_hint)
-            .destructive(annotations.destructive_hint)
-            .idempotent(annotations.idempotent_hint)
-            .open_world(annotations.open_world_hint),
-    );
+    let mut hints =
+        ToolAnnotations::new().read_only(annotations.read_only_hint).open_world(annotations.open_world_hint);
+    hints.destructive_hint = annotations.destructive_hint;
+    hints.idempotent_hint = annotations.idempotent_hint;
+    let mut tool = rmcp::model::Tool::new(name, description, input_schema).with_annotations(hints);
     tool.meta = resources::view_of(name);
     tool
 }

@@ -7,7 +7,7 @@
  * @typedef {{ id: number, time: string, client: string, tool: string, tab: string | null, args: string, ms: number, stage: string | null, bytes: number | null, result: string | null, error: Failure | null }} Call
  * @typedef {{ revision: number, oldest: number, calls: Call[] }} Log
  * @typedef {{ type: string, description: string, enum?: string[] }} Parameter
- * @typedef {{ name: string, description: string, inputSchema: { properties: Record<string, Parameter>, required?: string[] }, annotations: { readOnlyHint: boolean, destructiveHint: boolean } }} Tool
+ * @typedef {{ name: string, description: string, inputSchema: { properties: Record<string, Parameter>, required?: string[] }, annotations: { readOnlyHint: boolean, destructiveHint?: boolean } }} Tool
  * @typedef {{ name: string, usage: string, text: string }} Snippet
  * @typedef {{ address: string, tools: Tool[], snippets: Snippet[], site_link: string | null }} Setup
  */

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { attach, edit } from "../support/fake-page.js";
 import { http, hubFor, launch, until } from "../support/programs.js";
 import { STATELESS, connectShim, startShim } from "./mcp-client.js";
@@ -34,6 +35,13 @@ for (const revision of [STATELESS, "2025-11-25", "2025-06-18"]) {
     await assert.rejects(shim.call("vtable_query"), { code: "bad_arguments", message: /`sql`/ });
   });
 }
+
+test("the default tool list takes at most 5,500 tokens", async (t) => {
+  const shim = await connectShim(t, await hubFor(t));
+  const tokens = countTokens(JSON.stringify(await shim.request("tools/list")));
+  t.diagnostic(`${tokens} tokens`);
+  assert.ok(tokens <= 5_500, `It takes ${tokens}.`);
+});
 
 test("a client's name reaches the page as one short line of text", async (t) => {
   const hub = await hubFor(t);

@@ -59,22 +59,24 @@ pub struct Definition {
     pub annotations: Annotations,
 }
 
-/// MCP's hints. All are given, because their defaults assume the worst.
+/// MCP's hints. Each costs the model tokens, so one that would tell a client nothing is left out.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Annotations {
     /// It changes nothing.
     pub read_only_hint: bool,
-    /// It may overwrite or remove data.
-    pub destructive_hint: bool,
-    /// Calling it twice is the same as once.
-    pub idempotent_hint: bool,
+    /// It may overwrite or remove data. MCP gives this no meaning for a tool that only reads.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub destructive_hint: Option<bool>,
+    /// Calling it twice is the same as once. Likewise, and the default is false.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub idempotent_hint: Option<bool>,
     /// It reaches beyond the pages that the user attached.
     pub open_world_hint: bool,
 }
 
 const READING_TAB: Parameter = Parameter::of::<Option<TabId>>("tab", "Default: the primary tab.");
-const WRITING_TAB: Parameter = Parameter::of::<TabId>("tab", "The `tab` of the result you based this on.");
+const WRITING_TAB: Parameter = Parameter::of::<TabId>("tab", "The `tab` of your last read.");
 const MAX_BYTES: Parameter =
     Parameter::of::<Option<MaxBytes>>("max_bytes", "Result size. Default 10000, at most 1000000.");
 const MAX_IMAGE_BYTES: Parameter = Parameter::of::<Option<MaxBytes>>(
@@ -119,13 +121,16 @@ impl Tool {
         if !required.is_empty() {
             input_schema.insert("required".into(), required.into());
         }
+        let (destructive_hint, idempotent_hint) = match self.effect {
+            Effect::Reads | Effect::Waits => (None, None),
+            Effect::Routes | Effect::Shows => (Some(false), Some(true)),
+            Effect::Saves => (Some(true), Some(true)),
+            Effect::Browses | Effect::Acts | Effect::Writes => (Some(true), None),
+        };
         let annotations = Annotations {
             read_only_hint: matches!(self.effect, Effect::Reads | Effect::Waits),
-            destructive_hint: matches!(
-                self.effect,
-                Effect::Saves | Effect::Browses | Effect::Acts | Effect::Writes
-            ),
-            idempotent_hint: !matches!(self.effect, Effect::Browses | Effect::Acts | Effect::Writes),
+            destructive_hint,
+            idempotent_hint,
             open_world_hint: self.effect == Effect::Browses,
         };
         Definition { name: self.name, description: self.description, input_schema, annotations }

@@ -40,6 +40,20 @@ fn definitions_fit_the_strictest_clients() {
 }
 
 #[test]
+fn hints_that_are_left_out_mislead_no_client() {
+    let hints = |tool| json!(catalog::find(tool).unwrap().definition().annotations);
+    assert_eq!(hints("vtable_query"), json!({ "readOnlyHint": true, "openWorldHint": false }));
+    assert_eq!(
+        hints("vtable_edit"),
+        json!({ "readOnlyHint": false, "destructiveHint": true, "openWorldHint": false })
+    );
+    assert_eq!(
+        hints("vtable_view"),
+        json!({ "readOnlyHint": false, "destructiveHint": false, "idempotentHint": true, "openWorldHint": false })
+    );
+}
+
+#[test]
 fn numbers_and_flags_may_arrive_as_text() {
     let args = json!({ "sql": "DELETE FROM t1", "expect_records": "5", "dry_run": "true", "tab": "abc" });
     let request = check("vtable_edit", args).unwrap();

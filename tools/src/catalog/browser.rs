@@ -17,7 +17,7 @@ tools! {
     Browses "browser_open" Open {
         /// http or https.
         url: String,
-        /// Default: only where there is no screen.
+        /// Default: true only where there is no screen.
         headless: Option<bool>,
         /// From browser_session.
         session: Option<String>,
@@ -29,13 +29,13 @@ tools! {
         tab: Option<TabId>,
     } -> "`tab`, `url`, `title`, the HTTP `status`, `session`, and `frames`: `[{tab, frame}]`, those of other origins."
 
-    /// Keep separate sets of logins for browser_open.
+    /// Keep separate sets of logins (cookies and storage) for browser_open.
     Saves "browser_session" Session {
-        /// What to do.
+        /// save writes `path`; create may read it.
         action: SessionAction,
         /// The session. For save and close, default: the only one.
         name: Option<String>,
-        /// A Playwright storage-state .json in the hub's files folder, to save to or create from.
+        /// A Playwright storage-state .json in the hub's files folder.
         path: Option<String>,
         /// Replace an existing file.
         overwrite: bool,

@@ -22,7 +22,7 @@ tools! {
     /// Describe one cell: value, displayed text, editor, style, merge, box, whether it is clipped, and what can be
     /// clicked in it. A cell is col and row, or field and where.
     Reads "vtable_cell_info" CellInfo {
-        /// Needed when the page shows several tables.
+        /// Such as t1. Needed if there are several.
         table: Option<String>,
         /// Grid column, from 0.
         col: Option<Int<0>>,
@@ -30,14 +30,14 @@ tools! {
         row: Option<Int<0>>,
         /// A column's field or title. Without where: its header.
         field: Option<String>,
-        /// An SQL condition that matches exactly one record.
+        /// An SQL condition matching one record.
         r#where: Option<String>,
     } -> "`col`, `row`, `field`, `_row`, `value`, `text`, `editor`, `style`, `merge`, `box`, `clipped` (the text is \
           cut off), `in_sight`, and `targets`. A record that has no row on this page has null for `col`, `row` and `box`."
 
     /// List what can be clicked or edited in the visible grid: header icons, controls in cells, editable cells.
     Reads "vtable_analysis" Analysis {
-        /// Needed when the page shows several tables.
+        /// Such as t1. Needed if there are several.
         table: Option<String>,
         /// Default interactive: one sample of each kind in each column. full: every target, with its text.
         mode: Option<AnalysisMode>,
@@ -46,10 +46,10 @@ tools! {
     } -> "`analysis_id`, and `targets`: `[{col, row, field, target, confidence, evidence, x, y}]`. `x` and `y` are in \
           the top viewport; `confidence` is `confirmed` or `candidate`."
 
-    /// Click a cell, or something in it, bringing it into sight first. The result says whether the click is
-    /// verified, and which dialogs, menus and toasts it caused.
+    /// Click a cell (field and where, or col and row) or a target in it, bringing it into sight first. Reports
+    /// whether the click is verified, and the dialogs, menus and toasts that follow.
     Acts "vtable_cell_click" CellClick {
-        /// Needed when the page shows several tables.
+        /// Such as t1. Needed if there are several.
         table: Option<String>,
         /// Grid column, from 0.
         col: Option<Int<0>>,
@@ -57,7 +57,7 @@ tools! {
         row: Option<Int<0>>,
         /// A column's field or title. Without where: its header.
         field: Option<String>,
-        /// An SQL condition that matches exactly one record.
+        /// An SQL condition matching one record.
         r#where: Option<String>,
         /// sort, menu, expand, checkbox, radio, switch, button, link, or a label in the cell.
         target: Option<String>,
@@ -69,14 +69,14 @@ tools! {
         count: Option<Int<1, 2>>,
         /// False to skip waiting for evidence.
         verify: Option<bool>,
-        /// Accept a native confirm() instead of dismissing it.
+        /// Accept a native confirm(). Default: dismiss.
         accept_dialog: bool,
     } -> "`col`, `row`, `x`, `y`, `verified`, `evidence`, `trusted` and `overlays`."
 
-    /// Type into a cell through the app's real editor, as a user would, and report whether the app accepted it.
-    /// For many cells use vtable_edit.
+    /// Type into a cell (field and where, or col and row) through the app's real editor, and report whether the
+    /// app accepted it. For many cells use vtable_edit.
     Acts "vtable_cell_type" CellType {
-        /// Needed when the page shows several tables.
+        /// Such as t1. Needed if there are several.
         table: Option<String>,
         /// Grid column, from 0.
         col: Option<Int<0>>,
@@ -84,18 +84,18 @@ tools! {
         row: Option<Int<0>>,
         /// A column's field or title.
         field: Option<String>,
-        /// An SQL condition that matches exactly one record.
+        /// An SQL condition matching one record.
         r#where: Option<String>,
         /// What to type, or the option to pick.
         text: String,
-        /// Accept a native confirm() instead of dismissing it.
+        /// Accept a native confirm(). Default: dismiss.
         accept_dialog: bool,
     } -> "`accepted`, the cell's `value` and `text` afterwards, the app's `message` on a refusal, `edit` (its id for \
           `page_history`), `side_effects`, `trusted` and `overlays`."
 
-    /// Drop files on a cell, and report whether the app took them.
+    /// Drop files on a cell (field and where, or col and row), and report whether the app took them.
     Acts "vtable_drop_files" DropFiles {
-        /// Needed when the page shows several tables.
+        /// Such as t1. Needed if there are several.
         table: Option<String>,
         /// Grid column, from 0.
         col: Option<Int<0>>,
@@ -103,18 +103,18 @@ tools! {
         row: Option<Int<0>>,
         /// A column's field or title.
         field: Option<String>,
-        /// An SQL condition that matches exactly one record.
+        /// An SQL condition matching one record.
         r#where: Option<String>,
         /// Paths in the hub's files folder; 32 MiB in all.
         files: InputFiles,
-        /// Accept a native confirm() instead of dismissing it.
+        /// Accept a native confirm(). Default: dismiss.
         accept_dialog: bool,
     } -> "`col`, `row`, `accepted` (the app handled the drop), `trusted` and `overlays`."
 
     /// Picture a table, a cell, an element or a box, without scrolling. In browser_open's tabs the default is the
     /// viewport; elsewhere only a table's canvas can be pictured.
     Saves "ui_screenshot" Screenshot {
-        /// Needed when the page shows several tables.
+        /// Such as t1. Needed if there are several.
         table: Option<String>,
         /// Grid column, from 0.
         col: Option<Int<0>>,
@@ -122,7 +122,7 @@ tools! {
         row: Option<Int<0>>,
         /// A column's field or title.
         field: Option<String>,
-        /// An SQL condition that matches exactly one record.
+        /// An SQL condition matching one record.
         r#where: Option<String>,
         /// "x,y,width,height" in the top viewport.
         r#box: Option<String>,

@@ -14,7 +14,7 @@ tools! {
     enum BridgeCall in Call::Page, in_page: true;
 
     /// List, undo or redo the edits made through these tools in a tab. All or nothing: refuses with `conflict`
-    /// if someone has changed one of the cells since. export: save the tab's calls as a test for `vtable-hub run`.
+    /// if someone has since changed the same data. export: save the tab's calls as a test for `vtable-hub run`.
     Writes "page_history" History {
         /// What to do.
         action: HistoryAction,

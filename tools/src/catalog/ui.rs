@@ -48,9 +48,9 @@ tools! {
         css: Option<String>,
         /// An XPath.
         xpath: Option<String>,
-        /// From vtable_analysis.
+        /// Of a target from vtable_analysis.
         x: Option<f64>,
-        /// From vtable_analysis.
+        /// With x.
         y: Option<f64>,
         /// From vtable_analysis.
         analysis_id: Option<String>,
@@ -65,9 +65,9 @@ tools! {
         button: Option<Button>,
         /// 2 for a double click.
         count: Option<Int<1, 2>>,
-        /// Wait for the element. Default 3000, at most 15000.
+        /// To wait for the element. Default 3000, at most 15000.
         timeout_ms: Option<Int<0, 15000>>,
-        /// Accept a native confirm() instead of dismissing it.
+        /// Accept a native confirm(). Default: dismiss.
         accept_dialog: bool,
     } -> "`trusted`, `overlays`, and the `element` afterwards, as in `ui_snapshot`. After fill, `as_given` says whether \
           the control holds exactly `value`; after upload, `accepted` whether the page took the files."

@@ -44,7 +44,7 @@ tools! {
     /// Read a block of the grid as the user sees it: by default the visible area, or the user's selection.
     /// Coordinates are 0-based and count header rows. For data, prefer vtable_query.
     Reads "vtable_read_cells" ReadCells {
-        /// Needed when the page shows several tables.
+        /// Such as t1. Needed if there are several.
         table: Option<String>,
         /// First column.
         col: Option<Int<0>>,
@@ -68,9 +68,9 @@ tools! {
     /// displayed), _row (position in the source), _shown (1 if it passes the grid's filter), _order (position on
     /// screen). Strings take 'single quotes'. Stops after 5 s.
     Reads "vtable_query" Query {
-        /// One SELECT. Aggregate here rather than reading many rows.
+        /// Aggregate here rather than reading many rows.
         sql: String,
-        /// Paths in the hub's file folder, read as tables f1, f2, ...: .csv, .tsv, .json, .xlsx or a.xlsx#Sheet.
+        /// Paths in the hub's files folder, read as tables f1, f2, ...: .csv, .tsv, .json, .xlsx or a.xlsx#Sheet.
         files: InputTables,
         /// Of text files, if not UTF-8: gbk, windows-1252, ...
         encoding: InputEncoding,
@@ -100,7 +100,7 @@ tools! {
     Shows "vtable_view" View {
         /// What to do.
         action: ViewAction,
-        /// Needed when the page shows several tables.
+        /// Such as t1. Needed if there are several.
         table: Option<String>,
         /// An SQL condition on the table's records, such as qty < 0.
         r#where: Option<String>,
@@ -141,9 +141,9 @@ tools! {
 
     /// Save a table, or the rows of a SELECT, to a file. A table is saved as filtered and sorted, with all pages.
     Saves "vtable_export" Export {
-        /// A .csv, .xlsx or .json path in the hub's file folder.
+        /// A .csv, .xlsx or .json path in the hub's files folder.
         path: OutputTable,
-        /// Needed when the page shows several tables.
+        /// Such as t1. Needed if there are several.
         table: Option<String>,
         /// One SELECT, instead of table.
         sql: Option<String>,
