@@ -3,6 +3,8 @@
 # Usage: scripts/check-dist.sh archive FILE    what `make dist` built
 #        scripts/check-dist.sh cargo           `cargo install` of the last commit, with an empty cache
 set -eu
+case "$#:${1:-}" in 2:archive | 1:cargo) ;; *) sed -n '2,4s/^# //p' "$0" >&2 && exit 2 ;; esac
+
 root=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
 mkdir "$scratch/home" "$scratch/installed"
@@ -25,14 +27,13 @@ from_cargo() (
 )
 
 trap 'echo "Failed. What was installed is in $scratch" >&2' EXIT
-case ${1:-} in
+case $1 in
 archive) from_archive "$2" ;;
 cargo)
     from_cargo
     programs=$scratch/installed/bin
     demo=$root/static/dist
     ;;
-*) sed -n 's/^# //p' "$0" >&2 && exit 2 ;;
 esac
 cd "$scratch/home"
 HOME=$PWD node "$root/scripts/main-job.js" "$programs" "$demo"
