@@ -1,4 +1,4 @@
-.PHONY: help setup demo test lint lint-rust lint-js unit integration static test-libraries docs package
+.PHONY: help bench setup demo test lint lint-rust lint-js unit integration static test-libraries docs package
 
 # Apple's clang can't build for wasm32, and Homebrew keeps its own off the PATH.
 ifeq ($(shell uname),Darwin)
@@ -51,6 +51,13 @@ target/libraries/%.js:
 	@mkdir -p $(@D)
 	archive=$(@D)/$$(npm pack --silent --pack-destination $(@D) @visactor/$*) && \
 	  tar -xzOf $$archive package/dist/$(firstword $(subst @, ,$*)).min.js > $@.part && mv $@.part $@ && rm $$archive
+
+bench: setup bench/peers/node_modules ## Time the product beside its peers, and at 1,000,000 rows
+	cargo build --locked --release
+	@node bench/peers.js && node bench/scale.js
+
+bench/peers/node_modules: bench/peers/package-lock.json
+	npm ci --prefix bench/peers --ignore-scripts --no-audit --no-fund
 
 package: setup ## Build the npm package into target/package
 	cargo build --locked --release

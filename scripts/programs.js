@@ -11,12 +11,13 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const BIN_DIR = process.env.VTABLE_BIN_DIR ?? join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "release");
 export const HUB = join(BIN_DIR, "vtable-hub");
-const SHIM = join(BIN_DIR, "vtable-shim");
+export const SHIM = join(BIN_DIR, "vtable-shim");
 
 /** @typedef {Record<string, string>} Environment */
 
 /**
  * @typedef {object} Hub
+ * @property {number} pid
  * @property {string} url
  * @property {string} link the demo's address, with the page token
  * @property {Promise<unknown[]>} exited resolves to the exit code and the signal
@@ -40,7 +41,7 @@ export async function startHub(port, env) {
   };
   for await (const line of createInterface({ input: hub.stdout })) {
     const link = /http:\S+#token=\S+/.exec(line)?.[0];
-    if (link) return { url: new URL(link).origin, link, exited, stop };
+    if (link) return { pid: hub.pid ?? 0, url: new URL(link).origin, link, exited, stop };
   }
   throw new Error("The hub ended before it printed its link.");
 }

@@ -1,4 +1,4 @@
-// Defines window.VTableBridge and starts the WASM on first use. hub/build.rs puts this file last in bridge.js,
+// Defines window.VTableBridge and starts the WASM on first use. hub/build puts this file last in bridge.js,
 // after the module's bytes, wasm-bindgen's glue and records.js.
 /* global GZIPPED_WASM, HOST, IS_PACKAGE, wasm_bindgen */
 

@@ -4,6 +4,11 @@
 
 /** @typedef {string | number | (string | number)[] | ((record: any, ...cell: unknown[]) => unknown)} Field */
 
+/** Up to this many, the engine's own search for each beats one pass with a Map. */
+const FEW_NEEDLES = 16;
+/** After this many strings it is known whether a column repeats itself. */
+const DICTIONARY_TRIAL = 8192;
+
 const recordLoops = {
   /**
    * A forest's nodes, depth first, with each one's parent (-1 for a root).
@@ -48,13 +53,13 @@ const recordLoops = {
   },
 
   /**
-   * 1 where an array holds a record; 0 at holes and nulls.
+   * Where an array has holes and nulls.
    * @param {any[]} records
    */
-  presence(records) {
-    const present = new Uint8Array(records.length);
-    for (let row = 0; row < records.length; row++) present[row] = records[row] == null ? 0 : 1;
-    return present;
+  gaps(records) {
+    const rows = [];
+    for (let row = 0; row < records.length; row++) if (records[row] == null) rows.push(row);
+    return Int32Array.from(rows);
   },
 
   /**
@@ -96,12 +101,73 @@ const recordLoops = {
    * @param {unknown[]} needles
    */
   positions(haystack, needles) {
+    if (needles.length <= FEW_NEEDLES) return Int32Array.from(needles, (needle) => (needle == null ? -1 : haystack.indexOf(needle)));
     const found = new Map();
     for (const needle of needles) found.set(needle, -1);
-    for (let index = 0; index < haystack.length; index++) {
-      if (haystack[index] != null && found.get(haystack[index]) === -1) found.set(haystack[index], index);
+    for (let index = 0, missing = found.size; index < haystack.length && missing > 0; index++) {
+      if (haystack[index] == null || found.get(haystack[index]) !== -1) continue;
+      found.set(haystack[index], index);
+      missing--;
     }
     return Int32Array.from(needles, (needle) => found.get(needle));
+  },
+
+  /**
+   * Which index key leads to each record, or -1.
+   * @param {any[]} roots
+   * @param {(number | number[])[]} indexKeys
+   * @param {unknown[]} records
+   */
+  listed(roots, indexKeys, records) {
+    const search = (/** @type {number} */ root) => (records.length <= FEW_NEEDLES ? indexKeys.indexOf(root) : -1);
+    const places = recordLoops.positions(roots, records).map((root) => (indexKeys[root] === root ? root : search(root)));
+    return places.includes(-1) ? recordLoops.positions(recordLoops.follow(roots, indexKeys), records) : places;
+  },
+
+  /**
+   * Several keys of each record, as an array for each key. Engines read a key much faster inside `for…in`.
+   * @param {any[]} records
+   * @param {string[]} wanted
+   */
+  readKeys(records, wanted) {
+    const usual = Object.keys(records.find((record) => record != null) ?? {});
+    const keys = [...new Set([...usual, ...wanted])];
+    const columns = keys.map((key) => (wanted.includes(key) ? new Array(records.length).fill(undefined) : undefined));
+    for (let row = 0; row < records.length; row++) {
+      const record = records[row];
+      if (record == null) continue;
+      let position = 0;
+      for (const key in record) {
+        if (key !== keys[position]) break;
+        const column = columns[position++];
+        if (column !== undefined) column[row] = record[key];
+      }
+      for (; position < keys.length; position++) {
+        const column = columns[position];
+        if (column !== undefined) column[row] = record[keys[position] ?? ""];
+      }
+    }
+    return wanted.map((key) => columns[keys.indexOf(key)]);
+  },
+
+  /**
+   * The values whose text may contain `needle`, with their rows. Only strings and numbers are ruled out here.
+   * @param {unknown[]} values
+   * @param {string} needle in lower case
+   */
+  sift(values, needle) {
+    // Only a dotted capital I grows in lower case.
+    const [shortest, isNumeric] = [needle.includes("\u0307") ? 0 : needle.length, /^[\d.-]+$/.test(needle)];
+    const rows = [];
+    for (let row = 0; row < values.length; row++) {
+      const value = values[row];
+      if (typeof value === "string") {
+        if (value.length >= shortest && value.toLowerCase().includes(needle)) rows.push(row);
+      } else if (typeof value === "number") {
+        if (isNumeric && (`${value}`.includes(needle) || `${value}`.includes("e"))) rows.push(row);
+      } else if (value != null) rows.push(row);
+    }
+    return { rows: Int32Array.from(rows), values: rows.map((row) => values[row]) };
   },
 
   /**
@@ -112,7 +178,11 @@ const recordLoops = {
    */
   read(records, field, cells) {
     const path = Array.isArray(field) ? field : typeof field === "string" && field.includes(".") && field.split(".");
-    const values = new Array(records.length);
+    const values = new Array(records.length).fill(undefined);
+    if (typeof field === "string" && !path) {
+      for (let row = 0; row < records.length; row++) values[row] = records[row]?.[field];
+      return values;
+    }
     for (let row = 0; row < records.length; row++) {
       const record = records[row];
       if (record == null) continue;
@@ -156,7 +226,7 @@ const recordLoops = {
    */
   differences(before, after) {
     const rows = [];
-    for (let row = 0; row < before.length; row++) if (!Object.is(before[row], after[row])) rows.push(row);
+    for (let row = 0; row < before.length; row++) if (before[row] !== after[row] && !Object.is(before[row], after[row])) rows.push(row);
     return Int32Array.from(rows);
   },
 
@@ -181,7 +251,7 @@ const recordLoops = {
   },
 
   /**
-   * Values as typed arrays, with each distinct string sent once.
+   * Values as typed arrays, with each distinct string sent once unless most differ.
    * @param {any[]} values
    * @param {string[]} maskedKeys
    */
@@ -190,19 +260,25 @@ const recordLoops = {
     const numbers = new Float64Array(values.length);
     /** @type {Map<string, number>} */
     const codes = new Map();
+    /** @type {string[]} */
+    const texts = [];
+    let repeats = 0;
     for (let row = 0; row < values.length; row++) {
       const tag = tags[row];
       if (tag === 1 || tag === 2) numbers[row] = Number(values[row]);
       if (tag === undefined || tag < 3 || tag > 5) continue;
       const value = values[row];
       const text = tag === 3 ? String(value) : tag === 4 ? value.toJSON() : recordLoops.json(value, maskedKeys);
-      let code = codes.get(text);
-      if (code === undefined) codes.set(text, (code = codes.size));
-      numbers[row] = code;
+      const isWorthLooking = texts.length < DICTIONARY_TRIAL || repeats > DICTIONARY_TRIAL / 8;
+      const code = isWorthLooking ? codes.get(text) : undefined;
+      if (code !== undefined) repeats++;
+      else if (isWorthLooking) codes.set(text, texts.length);
+      numbers[row] = code ?? texts.push(text) - 1;
     }
-    const texts = [...codes.keys()];
+    const lengths = new Uint32Array(texts.length);
+    for (let code = 0; code < texts.length; code++) lengths[code] = texts[code]?.length ?? 0;
     // The separator keeps half a surrogate pair at the end of one string from joining half at the next one's start.
-    return { tags, numbers, text: `${texts.join(",")},`, lengths: Uint32Array.from(texts, (text) => text.length) };
+    return { tags, numbers, text: new TextEncoder().encode(`${texts.join(",")},`), lengths };
   },
 
   /**

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, Hasher};
 
 use js_sys::{Array, Function, Object, Promise, Reflect};
 use vtable_tools::{Code, Error, Result, clip};
@@ -65,12 +66,35 @@ impl Arguments for Array {
     }
 }
 
-/// Making a JavaScript string costs more than most calls that it names, so each name is made once.
+/// Hashes the address and length of a literal.
+#[derive(Default)]
+struct AddressHasher(u64);
+
+impl Hasher for AddressHasher {
+    fn finish(&self) -> u64 {
+        self.0
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|byte| self.write_usize(usize::from(*byte)));
+    }
+
+    fn write_usize(&mut self, number: usize) {
+        self.0 = (self.0 ^ number as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(26);
+    }
+}
+
+/// The keys of a dotted path. Making a JavaScript string costs more than most calls that it names, so each path is
+/// made once.
+fn keys(path: &'static str) -> &'static [JsValue] {
+    type Paths = HashMap<(usize, usize), &'static [JsValue], BuildHasherDefault<AddressHasher>>;
+    thread_local!(static PATHS: RefCell<Paths> = RefCell::default());
+    let make = || &*path.split('.').map(JsValue::from).collect::<Vec<_>>().leak();
+    PATHS.with_borrow_mut(|paths| *paths.entry((path.as_ptr().addr(), path.len())).or_insert_with(make))
+}
+
 fn key(name: &'static str) -> JsValue {
-    thread_local!(static KEYS: RefCell<HashMap<(*const u8, usize), JsValue>> = RefCell::default());
-    KEYS.with_borrow_mut(|keys| {
-        keys.entry((name.as_ptr(), name.len())).or_insert_with(|| name.into()).clone()
-    })
+    if let [key] = keys(name) { key.clone() } else { name.into() }
 }
 
 impl Js {
@@ -100,16 +124,17 @@ impl Js {
 
     /// Follows a dotted path like `a?.b?.c`. A getter that throws counts as undefined.
     pub fn get(&self, path: &'static str) -> Self {
-        path.split('.').fold(self.clone(), |object, name| object.at(key(name)))
+        let Some((first, rest)) = keys(path).split_first() else { return Self::UNDEFINED };
+        rest.iter().fold(self.property(first), |object, key| object.property(key))
     }
 
     /// Like `self?.[key]`.
     pub fn at(&self, key: impl Into<JsValue>) -> Self {
-        if self.is_object() {
-            Self(Reflect::get(&self.0, &key.into()).unwrap_or_default())
-        } else {
-            Self::UNDEFINED
-        }
+        self.property(&key.into())
+    }
+
+    fn property(&self, key: &JsValue) -> Self {
+        if self.is_object() { Self(Reflect::get(&self.0, key).unwrap_or_default()) } else { Self::UNDEFINED }
     }
 
     pub fn has(&self, key: impl Into<JsValue>) -> bool {
@@ -121,8 +146,11 @@ impl Js {
     }
 
     pub fn put(&self, key: impl Into<JsValue>, value: impl Into<JsValue>) -> Result<()> {
-        let key = Self::of(key);
-        match Reflect::set(&self.0, &key.0, &value.into()).map_err(thrown)? {
+        self.put_value(&Self::of(key), &value.into())
+    }
+
+    fn put_value(&self, key: &Self, value: &JsValue) -> Result<()> {
+        match Reflect::set(&self.0, &key.0, value).map_err(thrown)? {
             true => Ok(()),
             false => {
                 Err(Code::NotEditable
@@ -160,6 +188,11 @@ impl Js {
     }
 
     pub fn call(&self, method: &'static str, args: impl Arguments) -> Result<Self> {
+        self.call_with(method, args.into_array())
+    }
+
+    /// Apart from the generic half, of which there are dozens of copies.
+    fn call_with(&self, method: &'static str, args: Array) -> Result<Self> {
         let function = self.get(method);
         if !function.is_function() {
             return Err(

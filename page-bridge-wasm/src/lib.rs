@@ -11,6 +11,7 @@ mod attachment;
 mod audit;
 mod badge;
 mod bridge;
+mod compact;
 mod consent;
 mod doc;
 mod dom;

@@ -7,6 +7,7 @@ use js_sys::Symbol;
 use vtable_tools::{Code, Error, Result};
 
 use crate::attachment::bad_option;
+use crate::compact::SortOn;
 use crate::js::Js;
 
 /// What stands in a result for something masked.
@@ -28,7 +29,7 @@ pub fn extend(option: &Js) -> Result<()> {
     })?;
     PATHS.with_borrow_mut(|all| {
         all.extend(paths);
-        all.sort();
+        all.sort_on(Path::clone);
         all.dedup();
     });
     Ok(())

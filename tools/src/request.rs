@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use crate::argument::Argument;
+use crate::argument::{Argument, Expected};
 use crate::files::FileArguments;
 use crate::limits::{DEFAULT_IMAGE_RESULT_BYTES, DEFAULT_RESULT_BYTES, MAX_RESULT_BYTES, MIN_RESULT_BYTES};
 use crate::wire::Arguments;
-use crate::{Call, Code, Int, Result, TabId, Tool, catalog, clip};
+use crate::{Call, Code, Error, Int, Result, TabId, Tool, catalog, clip};
 
 pub(crate) type MaxBytes = Int<MIN_RESULT_BYTES, MAX_RESULT_BYTES>;
 
@@ -62,13 +62,16 @@ pub(crate) struct Reader<'a> {
 impl Reader<'_> {
     pub(crate) fn get<T: Argument>(&self, name: &str) -> Result<T> {
         let value = self.args.get(name).unwrap_or(&Value::Null);
-        T::read(value).map_err(|expected| {
-            Code::BadArguments.error(if value.is_null() {
-                let about = self.tool.parameters().find(|p| p.name == name).map_or("", |p| p.description);
-                format!("{} needs `{name}`. {about}", self.tool.name)
-            } else {
-                format!("`{name}` must be {expected}, not {}.", clip(&value.to_string(), 60))
-            })
+        T::read(value).map_err(|expected| self.refusal(name, value, expected))
+    }
+
+    #[inline(never)]
+    fn refusal(&self, name: &str, value: &Value, expected: Expected) -> Error {
+        Code::BadArguments.error(if value.is_null() {
+            let about = self.tool.parameters().find(|p| p.name == name).map_or("", |p| p.description);
+            format!("{} needs `{name}`. {about}", self.tool.name)
+        } else {
+            format!("`{name}` must be {expected}, not {}.", clip(&value.to_string(), 60))
         })
     }
 }

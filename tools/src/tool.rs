@@ -176,7 +176,8 @@ macro_rules! tools {
         pub(super) const TOOLS: &[$crate::Tool] = &[$($crate::Tool {
             name: $name,
             description: concat!($($doc),+).trim_ascii(),
-            returns: $returns,
+            // The bridge has no use for it, and every page would download it.
+            returns: if cfg!(target_arch = "wasm32") { "" } else { $returns },
             effect: $crate::Effect::$effect,
             in_page: $in_page,
             own_parameters: &[$(

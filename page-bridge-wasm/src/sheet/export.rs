@@ -13,6 +13,7 @@ use super::cell::Cell;
 use super::formula::Formula;
 use super::open;
 use crate::bridge::Bridge;
+use crate::compact::Gather;
 use crate::reply::{Json, Reply};
 use crate::transfer;
 use crate::turn::{Turn, pulse};
@@ -55,7 +56,7 @@ impl Export {
     fn sheet(&mut self, sheet: &Sheet) -> Result<workbook::Sheet> {
         let (mut filled, spills) = (sheet.cells(Area::ALL)?, sheet.spills()?);
         let styled = sheet.stored_positions()?.into_iter().filter(|pos| sheet.protection.shows(*pos));
-        let positions: BTreeSet<_> = styled.chain(filled.keys().copied()).collect();
+        let positions: BTreeSet<_> = styled.chain(filled.keys().copied()).gather();
         let mut cells = Vec::new();
         for pos in positions {
             pulse();

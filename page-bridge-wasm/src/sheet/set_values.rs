@@ -14,6 +14,7 @@ use super::survey::Survey;
 use super::values::CellEdit;
 use super::{dates, open, pick};
 use crate::bridge::Bridge;
+use crate::compact::{Gather, SortOn};
 use crate::consent::{self, Proposal, ROWS_SHOWN, Row};
 use crate::history::{Change, Origin, Report};
 use crate::reply::{Json, Reply, json_len};
@@ -88,13 +89,13 @@ async fn add_results(
     let mut results: Vec<_> =
         formulas.map(|(pos, cell)| (pos, sheet.meaning(pos, &cell.value).brief())).collect();
     // Where not all fit, errors matter most.
-    results.sort_by_key(|(_, value)| !matches!(value, Value::Text(text) if text.starts_with('#')));
+    results.sort_on(|(_, value)| !matches!(value, Value::Text(text) if text.starts_with('#')));
     let (total, mut room) = (results.len(), Some(reply.max_bytes.saturating_sub(FIXED_BYTES) * 2 / 3));
     let fits = |result: &(Pos, Value)| {
         room = room.and_then(|room| room.checked_sub(json_len(result)));
         room.is_some()
     };
-    head.results = results.into_iter().take_while(fits).collect();
+    head.results = results.into_iter().take_while(fits).gather();
     head.more_results = Some(total - head.results.len()).filter(|more| *more > 0);
     Ok(())
 }

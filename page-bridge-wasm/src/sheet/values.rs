@@ -10,6 +10,7 @@ use super::cell::{Cell, Cells};
 use super::journal::{Journal, follow};
 use super::survey::Survey;
 use crate::bridge::Bridge;
+use crate::compact::Gather;
 use crate::history::{Change, Counts, Difference, Place, Report, SAMPLE, What};
 use crate::value::Value;
 
@@ -30,7 +31,7 @@ pub struct CellEdit {
 fn contents<'a>(sheet: &Sheet, positions: impl Iterator<Item = &'a Pos> + Clone) -> Result<Cells> {
     let mut entered =
         Area::around(positions.clone().copied()).map_or(Ok(Cells::new()), |area| sheet.entered(area))?;
-    Ok(positions.map(|pos| (*pos, entered.remove(pos).unwrap_or_default())).collect())
+    Ok(positions.map(|pos| (*pos, entered.remove(pos).unwrap_or_default())).gather())
 }
 
 fn conflict(cause: &str) -> Error {
@@ -146,7 +147,8 @@ impl Change for CellEdit {
             let moved =
                 cells.iter().map(|(pos, cell)| Some((follow(&events, &sheet.id, *pos)?, cell.clone())));
             moved
-                .collect::<Option<Cells>>()
+                .collect::<Option<Vec<_>>>()
+                .map(|all| all.into_iter().gather::<Cells>())
                 .ok_or_else(|| conflict("Its cells have been moved, sorted or deleted"))
         };
         let (expected, wanted) = (moved(&self.after)?, moved(&self.before)?);

@@ -2,6 +2,7 @@
 
 use rusqlite::types::ValueRef;
 
+use crate::compact::SortOn;
 use crate::value::{MAX_SAFE_INTEGER, Tag, Types, Value, is_whole};
 
 #[derive(Debug, Default)]
@@ -19,23 +20,20 @@ pub struct Column {
 }
 
 impl Column {
-    /// From the arrays that `encode` in `js/records.js` fills: `text` is the distinct strings, each followed by
+    /// From the arrays that `encode` in `js/records.js` fills: `text` is the strings, each followed by
     /// one separator, and `lengths` counts their UTF-16 units.
     pub fn decode(tags: &[u8], numbers: Vec<f64>, text: String, lengths: &[u32]) -> Self {
-        let mut chars = text.chars();
-        let offset = |chars: &std::str::Chars<'_>| text.len() - chars.as_str().len();
-        let spans = lengths
-            .iter()
-            .map(|&length| {
-                let (start, mut units) = (offset(&chars), 0);
-                while units < length as usize {
-                    units += chars.next().map_or(length as usize, char::len_utf16);
-                }
-                let end = offset(&chars);
-                chars.next();
-                (start, end)
-            })
-            .collect();
+        let (mut start, is_ascii) = (0, text.is_ascii());
+        let mut spans = Vec::with_capacity(lengths.len());
+        for &units in lengths {
+            let bytes = if is_ascii {
+                units as usize
+            } else {
+                bytes_of(text.get(start..).unwrap_or_default(), units)
+            };
+            spans.push((start, start + bytes));
+            start += bytes + 1;
+        }
         let tags = tags.iter().map(|&code| Tag::from_code(code)).collect();
         Self { tags, numbers, text, spans, ..Self::default() }.profiled()
     }
@@ -94,6 +92,32 @@ impl Column {
             (Tag::Blank, _) => ValueRef::Text(b""),
             (Tag::Text | Tag::Date | Tag::Json, code) => ValueRef::Text(self.string(code).as_bytes()),
         }
+    }
+
+    /// For each row, a number that orders it as SQLite would: nulls, then numbers, then text by its bytes. Equal
+    /// values get the same, and none is above the last of the pair.
+    pub fn ranks(&self, rows: usize) -> (Vec<usize>, usize) {
+        // Adding zero turns -0 into 0.
+        let number =
+            |row| matches!(self.cell(row).0, Tag::Bool | Tag::Number).then(|| self.cell(row).1 + 0.0);
+        let mut numbers: Vec<_> = (0..rows).filter_map(number).collect();
+        numbers.sort_unstable_by(f64::total_cmp);
+        numbers.dedup();
+        let mut texts: Vec<_> = (0..self.spans.len()).map(|code| (self.string(code as f64), code)).collect();
+        texts.sort_on(|(text, _)| *text);
+        let blank = numbers.len() + 1;
+        let (mut of_code, mut last) = (vec![0; texts.len()], ("", blank));
+        for (text, code) in texts {
+            last = (text, last.1 + usize::from(text != last.0));
+            of_code.get_mut(code).into_iter().for_each(|rank| *rank = last.1);
+        }
+        let rank = |row| match self.cell(row) {
+            (Tag::Null | Tag::Unloaded, _) => 0,
+            (Tag::Bool | Tag::Number, own) => numbers.partition_point(|number| *number <= own),
+            (Tag::Blank, _) => blank,
+            (Tag::Text | Tag::Date | Tag::Json, code) => of_code.get(code as usize).copied().unwrap_or(blank),
+        };
+        ((0..rows).map(rank).collect(), last.1)
     }
 
     /// The rows whose text, in lower case, contains `needle`.
@@ -157,6 +181,17 @@ impl Column {
             (*tag, *slot) = (value.tag(), number);
         }
     }
+}
+
+/// The length of the first `units` UTF-16 units of `text`.
+fn bytes_of(text: &str, units: u32) -> usize {
+    let mut left = units as usize;
+    let is_past = |c: char| {
+        let is_past = left == 0;
+        left = left.saturating_sub(c.len_utf16());
+        is_past
+    };
+    text.find(is_past).unwrap_or(text.len())
 }
 
 /// Declared types whose integers are booleans, so that a result can show them as such.

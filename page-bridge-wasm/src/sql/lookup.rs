@@ -9,6 +9,7 @@ use std::hash::{DefaultHasher, Hasher};
 use rusqlite::types::ValueRef;
 
 use super::Column;
+use crate::compact::SortOn;
 
 pub struct Lookup {
     /// Keys and their rows, sorted.
@@ -58,6 +59,18 @@ impl Lookup {
     }
 }
 
+/// The same without a [`Lookup`], where no comparison can turn one type into another.
+pub fn scan(column: &Column, value: ValueRef<'_>) -> Option<Vec<usize>> {
+    let number = as_number(value);
+    let is_text = matches!(value, ValueRef::Text(_));
+    let may_equal = |row: &usize| match column.sql_value(*row) {
+        ValueRef::Null => false,
+        own @ ValueRef::Text(_) => !is_text || own == value,
+        own => is_text || as_number(own) == number,
+    };
+    (!is_text || number.is_none()).then(|| (0..column.len()).filter(may_equal).collect())
+}
+
 /// The entries filed under a value's text and under its number.
 pub struct Candidates<'a>([&'a [(u64, usize)]; 2]);
 
@@ -69,7 +82,10 @@ impl Candidates<'_> {
     /// In source order.
     pub fn rows(self) -> Vec<usize> {
         let mut rows: Vec<_> = self.0.into_iter().flatten().map(|entry| entry.1).collect();
-        rows.sort_unstable();
+        // Each half is in order by itself.
+        if !rows.is_sorted() {
+            rows.sort_on(|row| *row);
+        }
         rows.dedup();
         rows
     }

@@ -7,6 +7,7 @@ mod column;
 mod keywords;
 mod lookup;
 mod names;
+mod order;
 mod sandbox;
 mod session;
 mod staging;

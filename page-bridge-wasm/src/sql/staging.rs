@@ -1,13 +1,16 @@
 //! A table as SQLite sees it during one call: the columns that the SQL uses, with its writes laid over them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use rusqlite::types::ValueRef;
 use vtable_tools::limits::MAX_EDIT_CELLS;
 use vtable_tools::{Code, Error, Result};
 
-use super::lookup::{Candidates, Lookup, as_number};
+use super::lookup::{Candidates, Lookup, as_number, scan};
+use super::order::{Term, sorted_by};
 use super::{Column, ColumnDef, POSITION, Source, always_quoted};
+use crate::compact::Gather;
 use crate::value::{Types, Value};
 
 /// Staged values by column.
@@ -30,6 +33,8 @@ impl Staged {
     }
 }
 
+pub type Rows = Arc<[usize]>;
+
 pub struct Staging {
     pub defs: Vec<ColumnDef>,
     /// Columns that the statements turned out to use.
@@ -38,8 +43,12 @@ pub struct Staging {
     pub refusal: Option<Error>,
     /// The SQL has `(a, b) IN …`, whose parts SQLite presents as plain equalities.
     pub in_row_value_sql: bool,
-    columns: BTreeMap<usize, Column>,
-    lookups: BTreeMap<usize, Lookup>,
+    /// Those that are loaded.
+    columns: Vec<Option<Column>>,
+    /// None after a column's first search, which is quicker without one.
+    lookups: BTreeMap<usize, Option<Lookup>>,
+    /// The last order that was asked for, since the inner table of a join is asked again and again.
+    order: Option<(Vec<Term>, Rows)>,
     /// By row: false once deleted, or where the source has no record.
     present: Vec<bool>,
     source_rows: usize,
@@ -50,13 +59,14 @@ pub struct Staging {
 
 impl Staging {
     pub fn new(source: &dyn Source) -> Self {
-        let present = source.present();
+        let (present, defs) = (source.present(), source.columns());
         Self {
-            defs: source.columns(),
+            columns: defs.iter().map(|_| None).collect(),
+            defs,
             wanted: BTreeSet::new(),
             refusal: None,
             in_row_value_sql: false,
-            columns: BTreeMap::new(),
+            order: None,
             lookups: BTreeMap::new(),
             source_rows: present.len(),
             present,
@@ -80,17 +90,41 @@ impl Staging {
 
     /// The wanted columns that have yet to be loaded.
     pub fn missing(&self) -> Vec<usize> {
-        let missing = |&column: &usize| !self.columns.contains_key(&column) && !self.is_position(column);
+        let missing = |&column: &usize| self.column(column).is_none() && !self.is_position(column);
         self.wanted.range(..self.defs.len()).copied().filter(missing).collect()
     }
 
     pub fn load(&mut self, index: usize, column: Column) {
-        self.columns.insert(index, column);
+        if let Some(slot) = self.columns.get_mut(index) {
+            *slot = Some(column);
+        }
+    }
+
+    fn column(&self, index: usize) -> Option<&Column> {
+        self.columns.get(index)?.as_ref()
+    }
+
+    pub fn is_loaded(&self, column: usize) -> bool {
+        self.column(column).is_some()
+    }
+
+    /// Every row, by loaded columns.
+    pub fn in_order(&mut self, terms: Vec<Term>) -> Rows {
+        if let Some((_, rows)) = self.order.as_ref().filter(|(known, _)| *known == terms) {
+            return rows.clone();
+        }
+        let columns =
+            terms.iter().rev().filter_map(|&(column, descends)| Some((self.column(column)?, descends)));
+        let all: Vec<_> = (0..self.rows()).collect();
+        let rows =
+            Rows::from(columns.fold(all, |rows, (column, descends)| sorted_by(&rows, column, descends)));
+        self.order = Some((terms, rows.clone()));
+        rows
     }
 
     pub fn declaration(&self) -> String {
         let columns = self.defs.iter().enumerate().map(|(index, def)| {
-            let declared = match self.columns.get(&index) {
+            let declared = match self.column(index) {
                 Some(column) => column.declared_type(),
                 None => "INTEGER",
             };
@@ -100,7 +134,7 @@ impl Staging {
     }
 
     pub fn value(&self, row: usize, column: usize) -> Option<ValueRef<'_>> {
-        match self.columns.get(&column) {
+        match self.column(column) {
             Some(loaded) => Some(loaded.sql_value(row)),
             None => self.is_position(column).then_some(ValueRef::Integer(row as i64)),
         }
@@ -111,19 +145,26 @@ impl Staging {
         if let Some((_, value)) = equalities.iter().find(|(column, _)| self.is_position(*column)) {
             return Some(as_number(*value).map(|row| row as usize).into_iter().collect());
         }
-        for (column, _) in equalities {
-            let loaded = self.columns.get(column)?;
-            self.lookups.entry(*column).or_insert_with(|| Lookup::new(loaded));
+        if let [(column, value)] = equalities
+            && !self.lookups.contains_key(column)
+        {
+            self.lookups.insert(*column, None);
+            return scan(self.column(*column)?, *value);
         }
-        let found =
-            equalities.iter().filter_map(|(column, value)| self.lookups.get(column)?.candidates(*value));
+        for (column, _) in equalities {
+            let loaded = self.columns.get(*column)?.as_ref()?;
+            self.lookups.entry(*column).or_default().get_or_insert_with(|| Lookup::new(loaded));
+        }
+        let found = equalities
+            .iter()
+            .filter_map(|(column, value)| self.lookups.get(column)?.as_ref()?.candidates(*value));
         found.min_by_key(Candidates::count).map(Candidates::rows)
     }
 
     pub fn update(&mut self, row: usize, column: usize, value: ValueRef<'_>) -> Result<()> {
         self.count_write()?;
         let name = self.defs.get(column).map_or("", |def| &def.name);
-        let Some(loaded) = self.columns.get_mut(&column) else {
+        let Some(loaded) = self.columns.get_mut(column).and_then(Option::as_mut) else {
             return Err(Code::NotEditable.error(format!("`{name}` can't be written.")));
         };
         let value = loaded
@@ -158,6 +199,7 @@ impl Staging {
 
     fn count_write(&mut self) -> Result<()> {
         self.writes += 1;
+        self.order = None;
         if self.writes > MAX_EDIT_CELLS {
             return Err(Code::TooLarge
                 .error(format!("An edit may write at most {MAX_EDIT_CELLS} cells. Split it into several.")));
@@ -171,7 +213,9 @@ impl Staging {
             updated: std::mem::take(&mut self.written),
             deleted: std::mem::take(&mut self.deleted),
             inserted,
-            types: self.columns.iter().map(|(&index, column)| (index, column.types())).collect(),
+            types: (0..self.defs.len())
+                .filter_map(|index| Some((index, self.column(index)?.types())))
+                .gather(),
         }
     }
 }

@@ -242,6 +242,12 @@ fn random_query(rng: &mut fastrand::Rng) -> String {
         format!("SELECT a._row, b._row FROM a {join} b ON a.{p} = b.{q} AND a.{r} = b.y"),
         format!("SELECT a._row, b._row FROM a {join} b USING (x)"),
         format!("SELECT min(_row), count(*) FROM a WHERE {q} IS NOT {k} GROUP BY {p}{collate}"),
+        format!("SELECT min(_row), count(*) FROM a GROUP BY {p}, {q} ORDER BY {p} DESC, {q} LIMIT 4"),
+        format!("SELECT min(_row) FROM a GROUP BY {p} LIMIT 3"),
+        format!("SELECT count(*) FROM (SELECT DISTINCT {p}, {q} FROM a)"),
+        format!("SELECT {p} IS {k}, {q} IS {l} FROM a ORDER BY {p}{collate} DESC, {q}, {p} LIMIT 5"),
+        format!("SELECT {p} IS {k} FROM a ORDER BY {p} NULLS LAST LIMIT 5"),
+        format!("SELECT min(a._row), count(*) FROM b {join} a ON a.{p} > b.{q} GROUP BY a.{r}"),
         format!("SELECT _row, rank() OVER (ORDER BY {p} DESC) FROM a"),
     ];
     queries[rng.usize(..queries.len())].clone()

@@ -9,13 +9,15 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rusqlite::types::ValueRef;
 use rusqlite::vtab::{
-    Context, CreateVTab, Filters, IndexConstraintOp, IndexInfo, Inserts, Module, UpdateVTab, Updates, VTab,
-    VTabConnection, VTabCursor, VTabKind,
+    Context, CreateVTab, Filters, IndexConstraintOp, IndexInfo, Inserts, Module, OrderBy, UpdateVTab,
+    Updates, VTab, VTabConnection, VTabCursor, VTabKind,
 };
 use rusqlite::{Connection, Error, Result, ffi};
 use vtable_tools::Code;
 
-use super::staging::Staging;
+use super::staging::{Rows, Staging};
+
+const DESCENDS: &str = "d";
 
 /// rusqlite wants its callbacks' state to be `Send`, although a page has one thread.
 #[derive(Clone)]
@@ -96,8 +98,16 @@ unsafe impl VTab for Table {
         for (argument, (index, _)) in (1..).zip(&equalities) {
             info.constraint_usage(*index).set_argv_index(argument);
         }
-        // The plan is the columns that `filter`'s arguments must equal.
-        info.set_idx_str(&equalities.iter().map(|(_, column)| format!("{column} ")).collect::<String>())?;
+        let term = |by: OrderBy<'_>| {
+            let column = usize::try_from(by.column()).ok().filter(|column| staging.is_loaded(*column))?;
+            Some(format!("{column}{} ", if by.is_order_by_desc() { DESCENDS } else { "" }))
+        };
+        let order = info.order_bys().map(term).collect::<Option<String>>();
+        let order = order.filter(|order| !order.is_empty() && equalities.is_empty());
+        info.set_order_by_consumed(order.is_some());
+        // The plan is the columns that `filter`'s arguments must equal, or with no arguments, those to sort by.
+        let plan = || equalities.iter().map(|(_, column)| format!("{column} ")).collect();
+        info.set_idx_str(&order.unwrap_or_else(plan))?;
         info.set_estimated_rows(estimate as i64);
         info.set_estimated_cost(estimate);
         Ok(true)
@@ -105,7 +115,7 @@ unsafe impl VTab for Table {
 
     fn open(&self) -> Result<Cursor<'_>> {
         let base = ffi::sqlite3_vtab_cursor::default();
-        Ok(Cursor { base, staging: &self.staging, rows: Box::new(0..0), row: None })
+        Ok(Cursor { base, staging: &self.staging, rows: None, end: 0, place: 0, row: None })
     }
 }
 
@@ -165,7 +175,11 @@ impl UpdateVTab for Table {
 struct Cursor<'a> {
     base: ffi::sqlite3_vtab_cursor,
     staging: &'a Shared,
-    rows: Box<dyn Iterator<Item = usize>>,
+    /// None for all, in their own order.
+    rows: Option<Rows>,
+    /// How many there are to visit, and how many have been.
+    end: usize,
+    place: usize,
     row: Option<usize>,
 }
 
@@ -173,19 +187,29 @@ struct Cursor<'a> {
 unsafe impl VTabCursor for Cursor<'_> {
     fn filter(&mut self, _: c_int, plan: Option<&CStr>, args: &Filters<'_>) -> Result<()> {
         let mut staging = self.staging.lock();
-        let columns =
-            plan.and_then(|plan| plan.to_str().ok()).unwrap_or_default().split(' ').flat_map(str::parse);
-        self.rows = match staging.candidates(&columns.zip(args.iter()).collect::<Vec<_>>()) {
-            Some(rows) => Box::new(rows.into_iter()),
-            None => Box::new(0..staging.rows()),
+        let plan = plan.and_then(|plan| plan.to_str().ok()).unwrap_or_default().split_whitespace();
+        let term =
+            |term: &str| Some((term.trim_end_matches(DESCENDS).parse().ok()?, term.ends_with(DESCENDS)));
+        let terms: Vec<_> = plan.filter_map(term).collect();
+        self.rows = if args.is_empty() {
+            (!terms.is_empty()).then(|| staging.in_order(terms))
+        } else {
+            let equalities: Vec<_> = terms.iter().map(|(column, _)| *column).zip(args.iter()).collect();
+            staging.candidates(&equalities).map(Rows::from)
         };
+        (self.end, self.place) = (self.rows.as_ref().map_or(staging.rows(), |rows| rows.len()), 0);
         drop(staging);
         self.next()
     }
 
     fn next(&mut self) -> Result<()> {
         let staging = self.staging.lock();
-        self.row = self.rows.find(|&row| staging.is_present(row));
+        self.row = None;
+        while self.row.is_none() && self.place < self.end {
+            let row = self.rows.as_ref().map_or(Some(self.place), |rows| rows.get(self.place).copied());
+            self.row = row.filter(|row| staging.is_present(*row));
+            self.place += 1;
+        }
         Ok(())
     }
 

@@ -9,6 +9,7 @@ use vtable_tools::{Code, Result};
 use super::adapter::{GridColumn, Place};
 use super::catalog::Page;
 use super::table::{Field, Table};
+use crate::compact::SortOn;
 use crate::reply::{Json, Reply};
 use crate::sql::Column;
 use crate::transfer::{Output, needs_hub};
@@ -96,7 +97,7 @@ fn grid_columns(table: &Table, displayed: bool) -> Vec<(&Field, &GridColumn)> {
             visible.take(per_field).map(move |column| (field, column))
         })
         .collect();
-    columns.sort_by_key(|(_, column)| if let Place::Line(line) = column.place { line } else { 0 });
+    columns.sort_on(|(_, column)| if let Place::Line(line) = column.place { line } else { 0 });
     columns
 }
 

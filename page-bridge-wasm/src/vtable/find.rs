@@ -6,10 +6,12 @@ use serde::Serialize;
 use vtable_tools::catalog::vtable::Find;
 use vtable_tools::{Code, Result};
 
+use super::adapter::{sift, value_of};
 use super::catalog::Page;
 use super::table::Table;
+use crate::compact::SortOn;
+use crate::js::Js;
 use crate::reply::{Json, Reply, first};
-use crate::sql::Column;
 use crate::turn::pulse;
 use crate::value::Value;
 
@@ -67,52 +69,46 @@ pub fn handle(args: &Find, page: &Page, reply: &Reply) -> Result<Json> {
 
 struct Search {
     table: Rc<Table>,
-    /// By field: its stored values, and its displayed ones if they differ. Kept only where there is a hit.
-    columns: Vec<Option<(Column, Option<Column>)>>,
+    /// By field: its stored values, and its displayed ones if they may differ.
+    columns: Vec<(Js, Option<Js>)>,
     /// Row and field, in that order.
     hits: Vec<(usize, usize)>,
 }
 
 impl Search {
     fn of(table: Rc<Table>, needle: &str) -> Result<Self> {
+        let (fields, records): (Vec<_>, _) = (table.fields.iter().collect(), &table.records.nodes);
         let (mut columns, mut hits) = (Vec::new(), Vec::new());
-        for (index, field) in table.fields.iter().enumerate() {
+        for (index, (field, stored)) in fields.iter().zip(table.values_of_all(&fields, records)?).enumerate()
+        {
             let is_control = field.toggle().is_some();
             let is_formatted =
                 is_control || field.columns.first().is_some_and(|column| column.format.is_some());
-            let (stored, texts) =
-                (table.stored(field)?, is_formatted.then(|| table.texts(field)).transpose()?);
+            let displayed = is_formatted.then(|| table.displayed(field, records)).transpose()?;
             // A control's 1 or 0 is not text that anyone sees.
-            let searched = [Some(&stored).filter(|_| !is_control), texts.as_ref()];
-            let before = hits.len();
-            hits.extend(
-                searched
-                    .into_iter()
-                    .flatten()
-                    .flat_map(|column| column.rows_containing(needle))
-                    .map(|row| (row, index)),
-            );
-            columns.push((hits.len() > before).then_some((stored, texts)));
-            pulse();
+            for values in Some(&stored).filter(|_| !is_control).into_iter().chain(&displayed) {
+                let (likely, rows) = sift(values, needle)?;
+                let likely = table.encoded(field, &likely)?;
+                hits.extend(likely.rows_containing(needle).filter_map(|at| Some((*rows.get(at)?, index))));
+                pulse();
+            }
+            columns.push((stored, displayed));
         }
-        hits.sort_unstable();
+        hits.sort_on(|hit| *hit);
         hits.dedup();
         Ok(Self { table, columns, hits })
     }
 
     fn describe(&self, row: usize, field: usize) -> Option<Match> {
-        let (stored, texts) = self.columns.get(field)?.as_ref()?;
-        let value = stored.value(row);
+        let (stored, displayed) = self.columns.get(field)?;
+        let value = value_of(&stored.at(row));
+        let text = displayed.as_ref().map(|displayed| value_of(&displayed.at(row)).to_text());
         Some(Match {
             table: self.table.name.clone(),
             row,
             key: self.table.label(&self.table.records.get(row)),
             field: self.table.fields.get(field)?.name.clone(),
-            text: texts
-                .as_ref()
-                .map(|texts| texts.value(row))
-                .filter(|text| text.to_text() != value.to_text())
-                .map(|text| text.brief()),
+            text: text.filter(|text| *text != value.to_text()).map(|text| Value::Text(text).brief()),
             value: value.brief(),
         })
     }

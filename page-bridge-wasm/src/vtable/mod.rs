@@ -5,6 +5,7 @@ mod adapter;
 pub mod catalog;
 mod edit;
 mod export;
+mod field;
 mod files;
 mod find;
 mod meta;

@@ -8,9 +8,10 @@ use serde::Serialize;
 use vtable_tools::catalog::vtable::ReadCells;
 use vtable_tools::{Code, Result};
 
-use super::adapter::{Block, Cell, Grid, positions, value_of};
+use super::adapter::{Block, Cell, Grid, value_of};
 use super::catalog::Page;
 use super::table::{Field, Table};
+use crate::compact::Gather;
 use crate::js::Js;
 use crate::reply::{Json, Reply, first, json_len};
 use crate::sql::Source;
@@ -49,7 +50,8 @@ enum Labels<'a> {
 }
 
 pub fn handle(args: &ReadCells, page: &Page, reply: &Reply) -> Result<Json> {
-    let table = page.table(args.table.as_deref())?;
+    let bound = page.listing.pick(args.table.as_deref())?;
+    let table = Table::open_columns(&bound.name, &bound.found.grid)?;
     let (grid, offset) = (&table.grid, args.offset.map_or(0, |offset| offset.get()));
     let selection = args.selection.then(|| grid.selection());
     let (cols, wanted_rows) = lines(args, grid, selection.as_deref())?;
@@ -59,6 +61,7 @@ pub fn handle(args: &ReadCells, page: &Page, reply: &Reply) -> Result<Json> {
         table: &table,
         stored: args.stored,
         is_lazy: grid.is_lazy(),
+        is_transposed: grid.is_transposed(),
         merged: BTreeMap::new(),
         unloaded: 0,
         toggles: BTreeMap::new(),
@@ -80,8 +83,12 @@ pub fn handle(args: &ReadCells, page: &Page, reply: &Reply) -> Result<Json> {
         if is_transposed { (grid_rows, &cols[..]) } else { (&cols[..], grid_rows) };
     let fields: Vec<_> =
         field_lines.iter().map(|&line| table.field_on(line).map(|field| field.name.as_str())).collect();
-    let records: Js = record_lines.iter().map(|&line| reader.record_on(line).unwrap_or_default()).collect();
-    let records = positions(&table.records.nodes, &records)?;
+    let records: Vec<_> =
+        record_lines.iter().map(|&line| reader.record_on(line).unwrap_or_default()).collect();
+    let start = grid.body_start();
+    let guesses: Vec<_> =
+        records.iter().zip(record_lines.iter().map(|line| line.saturating_sub(start))).collect();
+    let records = table.records.rows_of(&guesses)?;
     let (header_rows, header_cols) = grid.headers();
     let paths = |lines: &[usize], of_column: bool| -> Vec<_> {
         let at = |line| {
@@ -151,7 +158,7 @@ fn lines(args: &ReadCells, grid: &Grid, selection: Option<&[Block]>) -> Result<(
                     .iter()
                     .map(span)
                     .flat_map(|(start, length)| start..start.saturating_add(length).min(count))
-                    .collect()
+                    .gather()
             };
             (
                 covered(|block| (block.col, block.width), col_count),
@@ -184,6 +191,7 @@ struct Reader<'a> {
     table: &'a Table,
     stored: bool,
     is_lazy: bool,
+    is_transposed: bool,
     /// With the row where each was first met.
     merged: BTreeMap<Block, usize>,
     unloaded: usize,
@@ -201,7 +209,7 @@ impl Reader<'_> {
         if let Some(block) = grid.merge_at(at)?.filter(|_| !self.table.veil.covers(at)) {
             self.merged.entry(block).or_insert(at.row);
         }
-        let field = self.table.field_on(if grid.is_transposed() { at.row } else { at.col });
+        let field = self.table.field_on(if self.is_transposed { at.row } else { at.col });
         match field
             .filter(|field| field.toggle().is_some())
             .and_then(|field| Some((field, grid.record_at(at)?)))

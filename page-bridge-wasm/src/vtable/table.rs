@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 
 use vtable_tools::{Code, Result};
 
-use super::adapter::{Accessor, Grid, GridColumn, Place, Records, Veil, encode, value_of};
+use super::adapter::{Accessor, Grid, Place, Records, Veil, encode, read_keys, value_of};
+pub use super::field::Field;
+use super::field::{grid_fields, name_fields};
 use crate::js::Js;
 use crate::mask;
 use crate::sql::{Column, ColumnDef, POSITION, Source, quoted};
@@ -35,39 +37,6 @@ const HIDDEN: [(Hidden, &str); 5] = [
     (Hidden::Depth, "_depth"),
 ];
 
-pub struct Field {
-    /// In SQL.
-    pub name: String,
-    pub accessor: Accessor,
-    /// The grid's columns for it: several if it is repeated, none if only the records have it.
-    pub columns: Vec<GridColumn>,
-}
-
-impl Field {
-    /// Its column, if it is a checkbox, a switch or a radio.
-    pub fn toggle(&self) -> Option<&GridColumn> {
-        self.columns.first().filter(|column| column.toggle.is_some())
-    }
-
-    /// What the user knows it by.
-    pub fn title(&self) -> String {
-        self.columns
-            .iter()
-            .map(|column| &column.title)
-            .find(|title| !title.is_empty())
-            .unwrap_or(&self.name)
-            .clone()
-    }
-
-    pub fn is_in_grid(&self) -> bool {
-        self.columns.iter().any(|column| column.place != Place::Hidden)
-    }
-
-    pub fn is_computed(&self) -> bool {
-        matches!(self.accessor, Accessor::Computed(_)) && self.toggle().is_none()
-    }
-}
-
 /// What an SQL column stands for.
 pub enum SqlColumn<'a> {
     Stored(&'a Field),
@@ -89,15 +58,30 @@ pub struct Table {
     unloaded_fields: RefCell<BTreeSet<String>>,
 }
 
+type Keys<'a> = &'a dyn Fn(&Records, &[Field]) -> Result<Vec<String>>;
+
 impl Table {
     pub fn open(name: &str, grid: &Grid) -> Result<Self> {
+        Self::open_with(name, grid, &|records, _| records.keys(MAX_FIELDS + 1))
+    }
+
+    /// It may lack the fields that have no column, since finding those takes a look at every record.
+    pub fn open_columns(name: &str, grid: &Grid) -> Result<Self> {
+        Self::open_with(name, grid, &|records, fields| {
+            let is_named_last = |field: &Field| field.is_computed() || field.toggle().is_some();
+            let needs_all = mask::is_set() || fields.iter().any(is_named_last);
+            if needs_all { records.keys(MAX_FIELDS + 1) } else { Ok(Vec::new()) }
+        })
+    }
+
+    fn open_with(name: &str, grid: &Grid, keys: Keys<'_>) -> Result<Self> {
         if !grid.is_live() {
             return Err(Code::Conflict.error(format!("The app has released table {name}.")));
         }
         let records = grid.records()?;
         let veil = grid.veil(&records.nodes)?;
         let mut fields = grid_fields(grid, &veil);
-        let keys = records.keys(MAX_FIELDS + 1)?;
+        let keys = keys(&records, &fields)?;
         let has_more_keys = keys.len() > MAX_FIELDS;
         let (masked, own_keys): (Vec<_>, Vec<_>) = keys.into_iter().partition(|key| veil.hides_field(key));
         let own_keys = own_keys.into_iter().map(Accessor::Key);
@@ -110,7 +94,7 @@ impl Table {
         }));
         let fields_left_out = has_more_keys || fields.len() > MAX_FIELDS;
         fields.truncate(MAX_FIELDS);
-        name_fields(&mut fields);
+        name_fields(&mut fields, Names::besides(HIDDEN.map(|(_, name)| name)));
         Ok(Self {
             name: name.into(),
             grid: grid.clone(),
@@ -126,6 +110,14 @@ impl Table {
     /// The same table as it is now.
     pub fn reopen(&self) -> Result<Self> {
         Self::open(&self.name, &self.grid)
+    }
+
+    /// The same after a write to cells, for looking at the fields that it had.
+    pub fn reopen_known(&self) -> Result<Self> {
+        let keys =
+            self.fields.iter().filter_map(|field| field.key().map(String::from)).chain(self.masked.clone());
+        let keys: Vec<_> = keys.collect();
+        Self::open_with(&self.name, &self.grid, &|_, _| Ok(keys.clone()))
     }
 
     pub fn field(&self, name: &str) -> Result<&Field> {
@@ -155,12 +147,31 @@ impl Table {
         }
     }
 
+    /// The same for several fields, most of them in one pass over the records.
+    pub fn values_of_all(&self, fields: &[&Field], records: &Js) -> Result<Vec<Js>> {
+        fn plain_key(field: &Field) -> Option<&str> {
+            field.key().filter(|key| !key.contains('.'))
+        }
+        let keys: Vec<_> = fields.iter().filter_map(|field| plain_key(field)).collect();
+        let mut read = read_keys(records, &keys)?.into_iter();
+        let values = |field: &&Field| {
+            plain_key(field).and_then(|_| read.next()).map_or_else(|| self.values(field, records), Ok)
+        };
+        fields.iter().map(values).collect()
+    }
+
     /// The text displayed for `field` in each record.
     pub fn texts(&self, field: &Field) -> Result<Column> {
         self.texts_in(field, &self.records.nodes)
     }
 
     pub fn texts_in(&self, field: &Field, records: &Js) -> Result<Column> {
+        let shown = self.encoded(field, &self.displayed(field, records)?)?;
+        Ok((0..shown.len()).map(|row| Value::Text(shown.value(row).to_text())).collect())
+    }
+
+    /// What VTable is given to draw.
+    pub fn displayed(&self, field: &Field, records: &Js) -> Result<Js> {
         let column = field.columns.first();
         let accessor = column.and_then(|column| column.format.as_ref()).unwrap_or(&field.accessor);
         let mut shown = self.grid.read(records, accessor, column)?;
@@ -171,15 +182,14 @@ impl Table {
             };
             shown = shown.items().map(label).collect();
         }
-        let shown = self.encoded(field, &shown)?;
-        Ok((0..shown.len()).map(|row| Value::Text(shown.value(row).to_text())).collect())
+        Ok(shown)
     }
 
     pub fn stored(&self, field: &Field) -> Result<Column> {
         self.encoded(field, &self.values(field, &self.records.nodes)?)
     }
 
-    fn encoded(&self, field: &Field, values: &Js) -> Result<Column> {
+    pub fn encoded(&self, field: &Field, values: &Js) -> Result<Column> {
         let column = encode(values)?;
         if column.types().has(Tag::Unloaded) {
             self.unloaded_fields.borrow_mut().insert(field.name.clone());
@@ -259,40 +269,6 @@ impl Table {
             format!("{name}.{field} has values that the app fetches on demand; they read as NULL.")
         }));
         Ok(notes)
-    }
-}
-
-/// Columns that show the same value make one field.
-fn grid_fields(grid: &Grid, veil: &Veil) -> Vec<Field> {
-    let mut fields: Vec<Field> = Vec::new();
-    for column in grid.columns().into_iter().filter(|column| !veil.hides_column(column)) {
-        let is_plain = |field: &&mut Field| field.toggle().is_none() && column.toggle.is_none();
-        match fields.iter_mut().filter(is_plain).find(|field| field.accessor == column.accessor) {
-            Some(field) => field.columns.push(column),
-            None => fields.push(Field {
-                name: String::new(),
-                accessor: column.accessor.clone(),
-                columns: vec![column],
-            }),
-        }
-    }
-    fields
-}
-
-/// Real fields choose first, so that a checkbox or a computed column never takes a name from one.
-fn name_fields(fields: &mut [Field]) {
-    let mut names = Names::besides(HIDDEN.map(|(_, name)| name));
-    let mut by_precedence: Vec<_> = fields.iter_mut().collect();
-    by_precedence.sort_by_cached_key(|field| {
-        // Not by position, which would swap `ID` and `id` when the user drags a column.
-        (field.is_computed(), field.toggle().is_some(), field.columns.is_empty(), field.accessor.name())
-    });
-    for field in by_precedence {
-        let own = |column: &GridColumn| {
-            column.key.clone().or_else(|| Some(column.title.clone()).filter(|title| !title.is_empty()))
-        };
-        let wanted = field.accessor.name().or_else(|| field.columns.first().and_then(own));
-        field.name = names.claim(wanted.as_deref().unwrap_or("computed"));
     }
 }
 

@@ -8,6 +8,7 @@ use vtable_tools::{Code, Error, Result, clip};
 use wasm_bindgen::JsCast;
 
 use super::adapter::{Discovery, Found, Grid};
+use crate::compact::SortOn;
 use crate::dom::scopes::Scope;
 use crate::js::Js;
 
@@ -74,9 +75,9 @@ impl Tables {
         let discovery = Discovery::of_page(&given);
         let (notes, mut found) = (unseen(&discovery), discovery.found);
         // Of tables found together, those that the user can see get the lower numbers and are listed first.
-        found.sort_by_key(|found| !found.visible);
+        found.sort_on(|found| !found.visible);
         let mut numbered: Vec<_> = found.into_iter().map(|found| (self.number(&found.grid), found)).collect();
-        numbered.sort_by_key(|(number, found)| (!found.visible, *number));
+        numbered.sort_on(|(number, found)| (!found.visible, *number));
         let bind = |(number, found): (usize, Found)| Bound {
             name: format!("t{number}"),
             aliases: named

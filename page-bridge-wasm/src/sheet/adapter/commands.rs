@@ -130,7 +130,9 @@ impl Book {
     /// The user stays on their sheet.
     pub fn add_sheet(&self, name: &str) -> Result<()> {
         let sheet = Js::object([("name", name.into())]);
-        self.ignoring(ACTIVATE, || self.run("sheet.command.insert-sheet", Js::object([("sheet", sheet.into())])))
+        self.ignoring(ACTIVATE, || {
+            self.run("sheet.command.insert-sheet", Js::object([("sheet", sheet.into())]))
+        })
     }
 
     /// Calls `hear` for as long as Univer lives, with each change that moves this workbook's cells.

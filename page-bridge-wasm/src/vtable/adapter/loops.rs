@@ -43,7 +43,11 @@ pub fn loaded(source: &Js, length: usize) -> Result<Js> {
 }
 
 pub fn presence(records: &Js) -> Result<Vec<bool>> {
-    Ok(bytes(&run("presence", (records,))?).into_iter().map(|present| present == 1).collect())
+    let mut present = vec![true; records.len()];
+    for row in indexes(&run("gaps", (records,))?).into_iter().flatten() {
+        present.get_mut(row).into_iter().for_each(|slot| *slot = false);
+    }
+    Ok(present)
 }
 
 pub fn keys(records: &Js, limit: usize) -> Result<Vec<String>> {
@@ -57,6 +61,22 @@ pub fn follow(roots: &Js, index_keys: &Js) -> Result<Js> {
 /// Where each needle first stands in the haystack.
 pub fn positions(haystack: &Js, needles: &Js) -> Result<Vec<Option<usize>>> {
     Ok(indexes(&run("positions", (haystack, needles))?))
+}
+
+/// Which of `index_keys` leads to each record.
+pub fn listed(roots: &Js, index_keys: &Js, records: &Js) -> Result<Vec<Option<usize>>> {
+    Ok(indexes(&run("listed", (roots, index_keys, records))?))
+}
+
+/// An array of values for each key.
+pub fn read_keys(records: &Js, keys: &[&str]) -> Result<Vec<Js>> {
+    Ok(run("readKeys", (records, keys.iter().copied().collect::<Js>()))?.items().collect())
+}
+
+/// The values that may contain `needle`, which is in lower case, and their rows.
+pub fn sift(values: &Js, needle: &str) -> Result<(Js, Vec<usize>)> {
+    let sifted = run("sift", (values, needle))?;
+    Ok((sifted.get("values"), indexes(&sifted.get("rows")).into_iter().flatten().collect()))
 }
 
 pub fn read(records: &Js, field: &Js, cells: &Js) -> Result<Js> {
@@ -93,7 +113,7 @@ pub fn encode(values: &Js) -> Result<Column> {
     Ok(Column::decode(
         &bytes(&encoded.get("tags")),
         encoded.get("numbers").raw().unchecked_ref::<Float64Array>().to_vec(),
-        encoded.get("text").string().unwrap_or_default(),
+        String::from_utf8(bytes(&encoded.get("text"))).unwrap_or_default(),
         &encoded.get("lengths").raw().unchecked_ref::<Uint32Array>().to_vec(),
     ))
 }

@@ -35,7 +35,7 @@ pub use discover::{Discovery, Found};
 pub use editor::{Editability, Editor, EditorInfo, Verdict};
 pub use folding::{Folds, Nodes};
 pub use hearing::{Hearing, OpenEditor, SHAPE_CLICKED};
-pub use loops::{differences, encode, holds_masked, positions, to_js, types_of, value_of};
+pub use loops::{differences, encode, holds_masked, positions, read_keys, sift, to_js, types_of, value_of};
 pub use marking::RecordSet;
 pub use marks::{Mark, MarkKind, Style};
 pub use reach::{DataCell, Reach};

@@ -11,6 +11,7 @@ use vtable_tools::{Code, Result};
 
 use super::records::IndexKey;
 use super::{Cell, Grid, GridColumn, Place, loops};
+use crate::compact::Gather;
 use crate::js::Js;
 
 /// An address that shows this record's value for this column, as VTable has just confirmed.
@@ -115,10 +116,7 @@ impl Grid {
     }
 
     fn body_positions(&self, records: &Js) -> Result<Vec<Option<usize>>> {
-        loops::positions(
-            &loops::follow(&self.view_roots()?, &self.source().get("_currentPagerIndexedData"))?,
-            records,
-        )
+        loops::listed(&self.view_roots()?, &self.source().get("_currentPagerIndexedData"), records)
     }
 
     pub(super) fn page_by(&self, paging: &Js) -> Result<()> {
@@ -141,7 +139,7 @@ impl Grid {
     }
 
     /// The first row of records, or the first column in a transposed table.
-    pub(super) fn body_start(&self) -> usize {
+    pub fn body_start(&self) -> usize {
         let after_headers =
             self.layout().call("getRecordStartRowByRecordIndex", (0,)).ok().and_then(|start| start.index());
         after_headers.unwrap_or(0) + if self.is_transposed() { self.row_number_columns() } else { 0 }
@@ -193,7 +191,7 @@ impl Reach<'_> {
     /// The rows that the records are in, or their columns in a transposed table.
     pub fn lines(&self) -> BTreeSet<usize> {
         let start = self.grid.body_start();
-        self.positions.iter().flatten().map(|position| start + position).collect()
+        self.positions.iter().flatten().map(|position| start + position).gather()
     }
 
     pub(super) fn positions(&self) -> &[Option<usize>] {

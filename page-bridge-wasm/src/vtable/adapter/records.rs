@@ -44,6 +44,14 @@ impl Records {
         self.nodes.at(row)
     }
 
+    /// The row of each record, given the row where it is likely to be.
+    pub fn rows_of(&self, guesses: &[(&Js, usize)]) -> Result<Vec<Option<usize>>> {
+        if guesses.iter().all(|(record, row)| record.is_nullish() || self.get(*row) == **record) {
+            return Ok(guesses.iter().map(|(record, row)| (!record.is_nullish()).then_some(*row)).collect());
+        }
+        loops::positions(&self.nodes, &guesses.iter().map(|(record, _)| *record).collect())
+    }
+
     pub fn parent(&self, row: usize) -> Option<usize> {
         self.parents.get(row).copied().flatten()
     }
@@ -156,7 +164,8 @@ impl Grid {
         } else if self.is_lazy() {
             Ok(vec![true; records.len()])
         } else {
-            Ok(loops::positions(&self.view()?.nodes, records)?.iter().map(Option::is_some).collect())
+            let nodes = if self.kind() == Kind::List { self.view_roots()? } else { self.view()?.nodes };
+            Ok(loops::positions(&nodes, records)?.iter().map(Option::is_some).collect())
         }
     }
 

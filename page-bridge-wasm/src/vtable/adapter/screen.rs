@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use vtable_tools::Result;
 
 use super::{Block, Cell, Grid, Kind, is_group, value_of};
+use crate::compact::Gather;
 use crate::js::Js;
 use crate::value::Value;
 
@@ -28,7 +29,7 @@ impl Grid {
                 .chain(scrolled)
                 .chain(count.saturating_sub(last)..count)
                 .filter(|line| *line < count)
-                .collect()
+                .gather()
         };
         let places = |at: Cell| self.cell_rect(at).ok().zip(self.window_for(at).ok());
         let overlap = |start: f64, end: f64, from: f64, to: f64| end.min(to) - start.max(from) >= 1.0;

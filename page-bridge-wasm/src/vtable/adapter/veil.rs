@@ -6,6 +6,7 @@ use vtable_tools::{Result, clip};
 
 use super::columns::title_of;
 use super::{Accessor, Cell, Grid, GridColumn, Kind, Place, loops};
+use crate::compact::Gather;
 use crate::dom::geometry::Rect;
 use crate::js::Js;
 use crate::mask;
@@ -151,7 +152,7 @@ impl Veil {
 
     /// Tells the caller what it can't see of a table whose records have these masked keys. Objects may have more.
     pub fn note(&self, table: &str, keys: &[String]) -> Option<String> {
-        let mut names: BTreeSet<_> = self.column_names().chain(keys.iter().cloned()).collect();
+        let mut names: BTreeSet<_> = self.column_names().chain(keys.iter().cloned()).gather();
         names.extend(self.is_whole.then(|| "every cell of the pivot grid".into()));
         let names = Vec::from_iter(names).join(", ");
         mask::is_set().then(|| match names.as_str() {

@@ -90,7 +90,7 @@ fn apply(table: &Table, change: &TableChange, done: &mut TableChange, on_error: 
     if !change.added.is_empty() {
         structure::add(&table.reopen()?, &change.added, &mut done.added, on_error)?;
     }
-    table.reopen()
+    if change.moves_records() { table.reopen() } else { table.reopen_known() }
 }
 
 /// Whether the groups, or a pivot table's totals, must be worked out again.

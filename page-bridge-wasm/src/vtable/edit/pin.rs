@@ -6,7 +6,7 @@ use vtable_tools::Result;
 
 use crate::js::Js;
 use crate::value::Value;
-use crate::vtable::adapter::{Accessor, positions, value_of};
+use crate::vtable::adapter::{Accessor, value_of};
 use crate::vtable::table::{Field, Table};
 
 #[derive(Clone)]
@@ -40,7 +40,8 @@ impl Pin {
 /// The row of each pinned record now. A record whose object is gone is found only where no other could be meant:
 /// it alone has the same id, and most of its other fields agree; or it is an exact copy in the same place.
 pub fn find<'a>(table: &Table, pins: impl Iterator<Item = &'a Pin> + Clone) -> Result<Vec<Option<usize>>> {
-    let mut rows = positions(&table.records.nodes, &pins.clone().map(|pin| &pin.record).collect())?;
+    let mut rows =
+        table.records.rows_of(&pins.clone().map(|pin| (&pin.record, pin.row)).collect::<Vec<_>>())?;
     if rows.iter().all(Option::is_some) {
         return Ok(rows);
     }

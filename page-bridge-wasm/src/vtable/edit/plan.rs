@@ -6,6 +6,7 @@ use vtable_tools::{Code, Error, Result};
 
 use super::change::{CellChange, Placed, TableChange};
 use super::pin::Pin;
+use crate::compact::SortOn;
 use crate::js::Js;
 use crate::sql::{Cells, Staged};
 use crate::turn::pulse;
@@ -113,7 +114,10 @@ impl<'a> Planner<'a> {
         let (pin, mut changes) = (Pin::new(self.table, row), Vec::new());
         for (&column, after) in cells {
             let field = self.field(column)?;
-            let before = self.stored(field)?.at(row);
+            let before = match field.key() {
+                Some(_) => field.accessor.get(&pin.record)?,
+                None => self.stored(field)?.at(row),
+            };
             if value_of(&before) != *after {
                 let after = self.admit(column, field, &value_of(&before), after);
                 let after = after.map_err(|error| about(error, &field.name, &pin.describe(self.table)))?;
@@ -163,7 +167,7 @@ impl<'a> Planner<'a> {
                 });
             }
         }
-        cells.sort_by_key(|cell| cell.pin.row);
+        cells.sort_on(|cell| cell.pin.row);
         Ok(())
     }
 

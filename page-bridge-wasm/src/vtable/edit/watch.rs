@@ -25,12 +25,9 @@ impl<'a> Watch<'a> {
             .records
             .nodes
             .call("concat", (change.added.iter().map(|placed| &placed.pin.record).collect::<Js>(),))?;
-        let fields = table.fields.iter().filter(|field| !field.is_computed());
-        Ok(Self {
-            table,
-            values: fields.map(|field| Ok((field, table.values(field, &records)?))).collect::<Result<_>>()?,
-            records,
-        })
+        let fields: Vec<_> = table.fields.iter().filter(|field| !field.is_computed()).collect();
+        let values = table.values_of_all(&fields, &records)?;
+        Ok(Self { table, values: fields.into_iter().zip(values).collect(), records })
     }
 
     /// `done` holds the same cells as `asked`, with the objects that stand for their records now. Returns the
@@ -50,11 +47,9 @@ impl<'a> Watch<'a> {
             intended.insert((row, cell.field.as_str()), &cell.after);
         }
         let mut changed = Vec::new();
-        for (field, before) in &self.values {
-            let Ok(now) = after.field(&field.name).and_then(|field| after.values(field, &self.records))
-            else {
-                continue;
-            };
+        let kept = self.values.iter().filter_map(|own| Some((after.field(&own.0.name).ok()?, own)));
+        let (fields, watched): (Vec<_>, Vec<_>) = kept.unzip();
+        for ((field, before), now) in watched.into_iter().zip(after.values_of_all(&fields, &self.records)?) {
             for row in differences(before, &now)? {
                 let before = intended
                     .get(&(row, field.name.as_str()))

@@ -1,20 +1,28 @@
 //! Builds the page bridge for wasm32 and bundles it as `bridge.js` in `OUT_DIR`, so that a hub always serves
 //! the bridge that speaks its protocol and no built file is committed.
 
+mod reorder;
+
 use std::error::Error;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, fs};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use flate2::{Compression, write::GzEncoder};
+use libdeflater::{CompressionLvl, Compressor};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 const C_COMPILER: &str = "CC_wasm32_unknown_unknown";
 const TARGET_DIR: &str = "VTABLE_BRIDGE_TARGET_DIR";
+/// Leaves out what no statement can reach.
+const SQLITE_FLAGS: &str = "-USQLITE_ENABLE_FTS5 -USQLITE_ENABLE_RTREE -USQLITE_ENABLE_DBSTAT_VTAB \
+    -USQLITE_ENABLE_SESSION -USQLITE_ENABLE_PREUPDATE_HOOK -USQLITE_ENABLE_API_ARMOR -DSQLITE_OMIT_WAL \
+    -DSQLITE_OMIT_INTEGRITY_CHECK -DSQLITE_OMIT_AUTOVACUUM -DSQLITE_OMIT_DESERIALIZE -DSQLITE_OMIT_INCRBLOB \
+    -DSQLITE_OMIT_SCHEMA_PRAGMAS -DSQLITE_OMIT_INTROSPECTION_PRAGMAS -DSQLITE_OMIT_XFER_OPT -DSQLITE_OMIT_UTF16 \
+    -DSQLITE_OMIT_AUTOINCREMENT -DSQLITE_OMIT_CHECK -DSQLITE_OMIT_FOREIGN_KEY \
+    -DSQLITE_OMIT_FLAG_PRAGMAS -DSQLITE_OMIT_SCHEMA_VERSION_PRAGMAS -DSQLITE_OMIT_COMPILEOPTION_DIAGS -DSQLITE_OMIT_TRACE -DSQLITE_UNTESTABLE";
 
 fn main() -> ExitCode {
     match build() {
@@ -74,8 +82,7 @@ fn compile(root: &Path, target_dir: &Path) -> Result<PathBuf> {
         // The outer cargo holds the lock on its own folders; sharing either would deadlock.
         .env("CARGO_TARGET_DIR", target_dir)
         .env("CARGO_BUILD_BUILD_DIR", target_dir)
-        // Extensions that no statement can reach.
-        .env("SQLITE_WASM_RS_FLAGS", "-USQLITE_ENABLE_FTS5 -USQLITE_ENABLE_RTREE -USQLITE_ENABLE_DBSTAT_VTAB")
+        .env("SQLITE_WASM_RS_FLAGS", SQLITE_FLAGS)
         // These describe the outer build: its flags are for another target, and its wrapper may be clippy.
         .env_remove("CARGO_ENCODED_RUSTFLAGS")
         .env_remove("RUSTFLAGS")
@@ -90,19 +97,31 @@ fn compile(root: &Path, target_dir: &Path) -> Result<PathBuf> {
 /// One classic script that needs no second request, so that it also works from a bookmarklet.
 fn bundle(module: &Path, scripts: &Path) -> Result<String> {
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
-    let mut output = bindgen
-        .input_path(module)
-        .no_modules(true)?
-        .omit_default_module_path(true)
-        .remove_name_section(true)
-        .generate_output()?;
-    let mut gzip = GzEncoder::new(Vec::new(), Compression::best());
-    gzip.write_all(&output.wasm_mut().emit_wasm())?;
-    let wasm = BASE64_STANDARD.encode(gzip.finish()?);
+    let mut output =
+        bindgen.input_path(module).no_modules(true)?.omit_default_module_path(true).generate_output()?;
+    let wasm = BASE64_STANDARD.encode(gzip(&reorder::by_name(&output.wasm_mut().emit_wasm())?)?);
     let glue = output.js();
     let records = fs::read_to_string(scripts.join("records.js"))?;
     let loader = fs::read_to_string(scripts.join("loader.js"))?;
     Ok(format!(
         "(() => {{\n\"use strict\";\nconst GZIPPED_WASM = \"{wasm}\";\n{glue}\n{records}\n{loader}}})();\n"
     ))
+}
+
+/// libdeflate's best is about 4% smaller than zlib's.
+fn gzip(bytes: &[u8]) -> Result<Vec<u8>> {
+    let mut compressor = Compressor::new(CompressionLvl::best());
+    let mut gzipped = vec![0; compressor.gzip_compress_bound(bytes.len())];
+    let length = compressor.gzip_compress(bytes, &mut gzipped)?;
+    gzipped.truncate(length);
+    Ok(gzipped)
+}
+
+/// Drops the indentation, and the lines that hold only a comment. None of the scripts has a string of several lines.
+fn bare(script: &str) -> String {
+    let is_comment = |line: &str| {
+        let is_block = line.starts_with("/*") && line.find("*/").is_none_or(|end| end + 2 == line.len());
+        is_block || line.starts_with("//") || line.starts_with("* ") || matches!(line, "*" | "*/")
+    };
+    script.lines().map(str::trim).filter(|line| !is_comment(line)).collect::<Vec<_>>().join("\n")
 }

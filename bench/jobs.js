@@ -1,0 +1,138 @@
+// Each job as the product's call and as the script that an ideal agent would give a peer, with the right answer.
+
+/** @typedef {import("./records.js").Line} Line */
+
+/**
+ * @typedef {object} Task
+ * @property {string} tool
+ * @property {Record<string, unknown>} args
+ * @property {(result: any) => unknown} answer picks what `script` returns out of the tool's result
+ * @property {string} script the body of an async function
+ * @property {unknown} expected
+ * @property {[expression: string, expected: unknown]} [effect] what the app must hold afterwards
+ */
+
+/**
+ * @typedef {object} Job
+ * @property {string} name
+ * @property {number} goal the ratio to the fastest tuned peer
+ * @property {(round: number, records: Line[]) => Task} task differs in each round
+ */
+
+const QTY = 7;
+
+/**
+ * A record far from the last round's.
+ * @param {number} round
+ * @param {Line[]} records
+ */
+const indexFor = (round, records) => Math.floor(((round * 0.381966 + 0.3) % 1) * (records.length - 100));
+
+/** @type {(name: string, goal: number, width: number, height: number) => Job} */
+const reading = (name, goal, width, height) => ({
+  name,
+  goal,
+  task(round, records) {
+    const index = indexFor(round, records);
+    return {
+      tool: "vtable_read_cells",
+      args: { col: 0, row: index + 1, width, height, max_bytes: 20_000 },
+      answer: ({ rows }) => rows,
+      script: `return Array.from({ length: ${height} }, (_, row) => Array.from({ length: ${width} }, (_, col) => table.getCellValue(col, ${index + 1} + row)))`,
+      expected: records.slice(index, index + height).map((record) => Object.values(record).slice(0, width)),
+    };
+  },
+});
+
+/** @type {(name: string, choose: (round: number, records: Line[]) => ["id" | "bin", string | number]) => Job} */
+const editing = (name, choose) => ({
+  name,
+  goal: 1.5,
+  task(round, records) {
+    const [field, key] = choose(round, records);
+    const [literal, qty] = [JSON.stringify(key).replaceAll('"', "'"), 1000 * (round + 1) + Number(field === "id")];
+    const matched = records.filter((record) => record[field] === key);
+    for (const record of matched) record.qty = qty;
+    return {
+      tool: "vtable_edit",
+      args: { sql: `UPDATE t1 SET qty = ${qty} WHERE ${field} = ${literal}`, expect_records: matched.length },
+      answer: ({ updated }) => updated,
+      script: `let count = 0;
+        for (let index = 0; index < records.length; index++) {
+          if (records[index].${field} !== ${literal}) continue;
+          table.changeCellValue(${QTY}, index + 1, ${qty});
+          if (++count === ${matched.length}) break;
+        }
+        return count`,
+      expected: matched.length,
+      effect: [`[records.filter(({ qty }) => qty === ${qty}).map(({ id }) => id), heard.changes + (heard.changes = 0)]`, [matched.map(({ id }) => id), matched.length]],
+    };
+  },
+});
+
+/** @type {Job[]} */
+export const JOBS = [
+  reading("Read one cell", 0.6, 1, 1),
+  reading("Read 100 × 10", 0.8, 10, 100),
+  {
+    name: "Find a text in any column",
+    goal: 1,
+    task(round, records) {
+      const text = `TICKET T${997 * (round + 1)}.`;
+      const isMatch = (/** @type {unknown} */ value) => String(value).toUpperCase().includes(text);
+      return {
+        tool: "vtable_find",
+        args: { text },
+        answer: ({ matches }) => matches.map((/** @type {any} */ { _row, field }) => [_row, field]),
+        script: `const found = [], pattern = /${text.replace(".", "\\.")}/i;
+          for (let row = 0; row < records.length; row++) {
+            const record = records[row];
+            for (const field in record) if (typeof record[field] === "string" && pattern.test(record[field])) found.push([row, field]);
+          }
+          return found`,
+        expected: records.flatMap((record, row) => Object.entries(record).flatMap(([field, value]) => (isMatch(value) ? [[row, field]] : []))),
+      };
+    },
+  },
+  {
+    name: "Filter, group-by sum, top 20",
+    goal: 1.5,
+    task(round, records) {
+      const [least, sums] = [10 + round, new Map()];
+      for (const { customer, qty } of records.filter(({ price }) => price > least)) sums.set(customer, (sums.get(customer) ?? 0) + qty);
+      return {
+        tool: "vtable_query",
+        args: { sql: `SELECT customer, sum(qty) FROM t1 WHERE price > ${least} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 20` },
+        answer: ({ rows }) => rows,
+        script: `const sums = new Map();
+          for (const { customer, qty, price } of records) if (price > ${least}) sums.set(customer, (sums.get(customer) ?? 0) + qty);
+          return [...sums].sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1)).slice(0, 20)`,
+        expected: [...sums].sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1)).slice(0, 20),
+      };
+    },
+  },
+  editing("Edit one record by key", (round, records) => ["id", records[indexFor(round, records)]?.id ?? ""]),
+  editing("Edit 1,000 cells", (round) => ["bin", round]),
+  {
+    name: "Scroll and verified click",
+    goal: 1.2,
+    task(round, records) {
+      const [col, row] = [2, indexFor(round + 0.5, records) + 1];
+      return {
+        tool: "vtable_cell_click",
+        args: { col, row },
+        answer: ({ verified }) => verified,
+        script: `table.scrollToCell({ col: ${col}, row: ${row} });
+          await new Promise(requestAnimationFrame);
+          const box = table.getCellRelativeRect(${col}, ${row}), frame = table.canvas.getBoundingClientRect();
+          const at = { clientX: frame.x + box.left + box.width / 2, clientY: frame.y + box.top + box.height / 2 };
+          for (const type of ["pointermove", "pointerdown", "pointerup"]) {
+            table.canvas.dispatchEvent(new PointerEvent(type, { ...at, bubbles: true, pointerType: "mouse", isPrimary: true, buttons: +(type === "pointerdown") }));
+          }
+          return heard.clicked?.[1] === ${row}`,
+        expected: true,
+        effect: ["heard.clicked", [col, row]],
+      };
+    },
+  },
+];

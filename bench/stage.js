@@ -1,0 +1,103 @@
+// One headless Chromium that shows the benchmark's table, with no debugger attached but a bare socket.
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout as pause } from "node:timers/promises";
+import { WebSocket } from "ws";
+import { launchOptions } from "../scripts/browser.js";
+import { makeRecords } from "./records.js";
+
+const LIBRARIES = ["vtable/dist/vtable.min.js", "vtable-editors/dist/vtable-editors.min.js"];
+
+/** @typedef {Awaited<ReturnType<typeof openStage>>} Stage */
+
+/**
+ * @param {number} rows
+ * @param {string} tag what attaches the bridge, if anything
+ */
+const pageOf = (rows, tag) => `<!doctype html><meta charset="utf-8"><title>Orders</title>
+<div id="grid" style="width: 1100px; height: 500px"></div>
+${LIBRARIES.map((path) => `<script src="/${path}"></script>`).join("")}
+<script>
+  const records = (${makeRecords})(${rows});
+  const columns = Object.keys(records[0]).map((field) => ({ field, title: field, width: 105, editor: new VTable.editors.InputEditor() }));
+  const table = new VTable.ListTable(document.getElementById("grid"), { records, columns });
+  const heard = { changes: 0, clicked: undefined };
+  table.on("change_cell_value", () => heard.changes++);
+  table.on("click_cell", ({ col, row }) => (heard.clicked = [col, row]));
+</script>${tag}`;
+
+/**
+ * @param {number} rows
+ * @param {string} [tag]
+ */
+export async function openStage(rows, tag = "") {
+  const site = createServer((request, response) => {
+    const library = LIBRARIES.find((path) => request.url === `/${path}`);
+    response.setHeader("content-type", `text/${library ? "javascript" : "html"}; charset=utf-8`);
+    response.end(library ? readFileSync(new URL(`../node_modules/@visactor/${library}`, import.meta.url)) : pageOf(rows, tag));
+  });
+  await once(site.listen(0, "127.0.0.1"), "listening");
+  const { port } = /** @type {import("node:net").AddressInfo} */ (site.address());
+
+  const [{ executablePath = "", args = [], chromiumSandbox }, profile] = [launchOptions(), mkdtempSync(join(tmpdir(), "vtable-bench-"))];
+  const flags = ["--headless", "--window-size=1280,800", "--remote-debugging-port=0", `--user-data-dir=${profile}`, ...args];
+  const browser = spawn(executablePath, [...flags, ...(chromiumSandbox ? [] : ["--no-sandbox"]), `http://127.0.0.1:${port}/`]);
+  const cdpUrl = await debuggingAddress(browser.stderr);
+  const send = await connect(cdpUrl);
+
+  const stage = {
+    cdpUrl,
+    send,
+    /** @param {string} expression */
+    evaluate: async (expression) => (await send("Runtime.evaluate", { expression, awaitPromise: true, returnByValue: true }))?.result.value,
+    /** Waits out the drawing that a call has set off, which is not to be charged to the next one. */
+    settle: () => stage.evaluate("new Promise((resolve) => requestAnimationFrame(() => requestIdleCallback(resolve, { timeout: 500 })))"),
+    async close() {
+      browser.kill();
+      await once(browser, "exit");
+      site.close().closeAllConnections();
+      rmSync(profile, { recursive: true, force: true, maxRetries: 10 });
+    },
+  };
+  while (!(await stage.evaluate("typeof table === 'object' && document.readyState === 'complete'"))) await pause(50);
+  return stage;
+}
+
+/** @param {import("node:stream").Readable} log */
+function debuggingAddress(log) {
+  return /** @type {Promise<string>} */ (
+    new Promise((resolve, reject) => {
+      const lines = createInterface({ input: log }).on("close", () => reject(new Error("The browser did not start.")));
+      lines.on("line", (line) => line.startsWith("DevTools listening") && resolve(`http://${/ws:\/\/([^/]+)/.exec(line)?.[1]}`));
+    })
+  );
+}
+
+/** @param {string} cdpUrl */
+async function connect(cdpUrl) {
+  /** @type {{ type: string, url: string, webSocketDebuggerUrl: string } | undefined} */
+  let page;
+  while (!page) {
+    await pause(50);
+    /** @type {NonNullable<typeof page>[]} */
+    const targets = await (await fetch(`${cdpUrl}/json`)).json();
+    page = targets.find(({ type, url }) => type === "page" && url.startsWith("http"));
+  }
+  const socket = new WebSocket(page.webSocketDebuggerUrl, { maxPayload: 0 });
+  await once(socket, "open");
+  let lastId = 0;
+  /** @type {(method: string, params?: object) => Promise<any>} */
+  return async (method, params) => {
+    socket.send(JSON.stringify({ id: ++lastId, method, params }));
+    for (;;) {
+      const { id, result } = JSON.parse(String((await once(socket, "message"))[0]));
+      if (id === lastId) return result;
+    }
+  };
+}
