@@ -63,5 +63,16 @@ package: setup ## Build the npm package into target/package
 	cargo build --locked --release
 	@node scripts/package.js
 
+.PHONY: dist check-dist
+dist: setup ## Build the archive and the npm package into target/dist
+	rm -rf static/dist
+	npm run --silent build
+	cargo build --locked --release
+	@node scripts/dist.js
+
+check-dist: dist ## Run the main job from that archive, and from a cold cargo install
+	scripts/check-dist.sh archive target/dist/*.tar.gz
+	scripts/check-dist.sh cargo
+
 docs: ## Regenerate docs/tools.md from the tools' declarations
 	UPDATE_DOCS=1 cargo test -p vtable-tools
