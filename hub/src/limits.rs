@@ -51,6 +51,8 @@ pub const MAX_RECORDINGS: usize = 2 * MAX_TABS;
 pub const MAX_RECORDED_CALLS: usize = 1000;
 /// Their size as JSON.
 pub const MAX_RECORDED_BYTES: usize = 1 << 20;
+/// The same for all the tabs that have gone, together, so that reloads don't make the hub grow.
+pub const MAX_ENDED_BYTES: usize = 4 * MAX_RECORDED_BYTES;
 /// What one recorded step may expect: room for a result of the default size.
 pub const MAX_EXPECTED_BYTES: usize = 20_000;
 /// The calls that the hub's page lists.

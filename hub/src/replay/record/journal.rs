@@ -8,7 +8,7 @@ use vtable_tools::wire::Arguments;
 
 use super::entry::Entry;
 use super::recording::{Recording, Start};
-use crate::limits::MAX_RECORDINGS;
+use crate::limits::{MAX_ENDED_BYTES, MAX_RECORDINGS};
 use crate::replay::format::Step;
 use crate::replay::plan::NAVIGATE;
 
@@ -38,10 +38,13 @@ impl Journal {
         self.kept.iter().any(|kept| kept.homes.contains(home))
     }
 
-    /// The oldest recording that has no `open` window makes room.
+    /// The oldest recordings that have no `open` window make room.
     pub fn start(&mut self, home: Home, start: Start, open: &[Home]) {
         let has_ended = |kept: &Kept| !kept.homes.iter().any(|home| open.contains(home));
-        if self.kept.len() >= MAX_RECORDINGS {
+        let ended_bytes = |all: &[Kept]| -> usize {
+            all.iter().filter(|kept| has_ended(kept)).map(|kept| kept.recording.bytes()).sum()
+        };
+        while self.kept.len() >= MAX_RECORDINGS || ended_bytes(&self.kept) > MAX_ENDED_BYTES {
             self.kept.remove(self.kept.iter().position(has_ended).unwrap_or(0));
         }
         self.kept.push(Kept { homes: vec![home], recording: Recording::new(start) });
@@ -85,5 +88,23 @@ impl Journal {
 
     fn kept_of(&mut self, home: &Home) -> Option<&mut Kept> {
         self.kept.iter_mut().find(|kept| kept.homes.contains(home))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::limits::MAX_RECORDED_BYTES;
+
+    #[test]
+    fn the_large_recordings_of_tabs_that_have_gone_do_not_pile_up() {
+        let mut journal = Journal::default();
+        for window in 0..10 {
+            journal.start(Home::Window(window), Start::default(), &[Home::Window(0), Home::Window(window)]);
+            let step = Step { tool: "x".repeat(MAX_RECORDED_BYTES - 100), ..Step::default() };
+            journal.add(&Home::Window(window), None, Entry { step: Some(step), warning: None });
+        }
+        let known: Vec<_> = (0..10).filter(|window| journal.knows(&Home::Window(*window))).collect();
+        assert_eq!(known, [0, 5, 6, 7, 8, 9]);
     }
 }

@@ -118,7 +118,7 @@ impl Recorder {
         let recorded = lock(&self.0).recording_of(&home).map(|recording| recording.to_replay(path));
         let (replay, warnings) = recorded.ok_or_else(|| {
             Code::NotFound.error(format!(
-                "The hub has recorded no call in tab {tab}. It remembers the latest {MAX_RECORDINGS} tabs, until it stops."
+                "The hub has recorded no call in tab {tab}. It remembers up to {MAX_RECORDINGS} of the latest tabs, until it stops."
             ))
         })?;
         if replay.steps.is_empty() {

@@ -19,7 +19,8 @@ pub struct Start {
 #[derive(Default)]
 pub struct Recording {
     pub start: Start,
-    steps: Vec<Step>,
+    /// As JSON text, since parsed values take many times the room.
+    steps: Vec<Box<str>>,
     warnings: Vec<String>,
     calls: usize,
     bytes: usize,
@@ -46,15 +47,22 @@ impl Recording {
 
     pub fn add(&mut self, Entry { step, warning }: Entry) {
         self.calls += 1;
-        self.bytes += serde_json::to_vec(&step).map_or(0, |json| json.len());
-        if self.calls > MAX_RECORDED_CALLS || self.bytes > MAX_RECORDED_BYTES {
+        let step = step.map(|step| serde_json::to_string(&step).expect("JSON values serialize"));
+        let bytes = self.bytes + step.iter().chain(&warning).map(String::len).sum::<usize>();
+        if self.overflow > 0 || self.calls > MAX_RECORDED_CALLS || bytes > MAX_RECORDED_BYTES {
             self.overflow += 1;
             return;
         }
+        self.bytes = bytes;
         let next = self.steps.len() + 1;
         let place = if step.is_some() { format!("Step {next}:") } else { format!("Before step {next},") };
         self.warnings.extend(warning.map(|warning| format!("{place} {warning}.")));
-        self.steps.extend(step);
+        self.steps.extend(step.map(String::into_boxed_str));
+    }
+
+    /// The size of what it keeps.
+    pub fn bytes(&self) -> usize {
+        self.bytes
     }
 
     /// The replay that is to be saved at `path`, and the warnings about it.
@@ -62,7 +70,10 @@ impl Recording {
         let Start { url, login, bypass_csp } = self.start.clone();
         let (folder, file) = path.trim_start_matches("./").rsplit_once('/').unwrap_or(("", path));
         let name = file.trim_start_matches("./").trim_end_matches(".json").trim_end_matches(".replay");
-        let mut replay = Replay::new(name.into(), url, self.steps.clone());
+        let steps: Vec<Step> = self.steps.iter().map_while(|step| serde_json::from_str(step).ok()).collect();
+        let unreadable = (steps.len() < self.steps.len())
+            .then(|| format!("Step {} and the rest are left out: it nests too deeply.", steps.len() + 1));
+        let mut replay = Replay::new(name.into(), url, steps);
         (replay.login, replay.bypass_csp) = (login, bypass_csp);
 
         let overflow = (self.overflow > 0).then(|| {
@@ -73,14 +84,15 @@ impl Recording {
             )
         });
         let reads_files =
-            replay.login.is_some() || self.steps.iter().any(|step| step.args.contains_key("files"));
+            replay.login.is_some() || replay.steps.iter().any(|step| step.args.contains_key("files"));
         let elsewhere = (reads_files && !folder.is_empty()).then(|| {
             format!(
                 "The files that it reads are not in {}: run it with this hub's --out-dir.",
                 clip(folder, 60)
             )
         });
-        (replay, overflow.into_iter().chain(elsewhere).chain(self.warnings.clone()).collect())
+        let warnings = [unreadable, overflow, elsewhere].into_iter().flatten();
+        (replay, warnings.chain(self.warnings.clone()).collect())
     }
 }
 
