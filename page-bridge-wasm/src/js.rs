@@ -320,15 +320,20 @@ pub fn is_own_call() -> bool {
 }
 
 pub async fn sleep(milliseconds: f64) {
-    struct Timer(JsValue);
+    struct Timer {
+        id: JsValue,
+        resolve: js_sys::Function,
+    }
     impl Drop for Timer {
         fn drop(&mut self) {
-            clear_timeout(&self.0);
+            clear_timeout(&self.id);
+            // A `JsFuture` is freed only when its promise settles.
+            self.resolve.call0(&JsValue::UNDEFINED).ok();
         }
     }
     let mut _timer = None;
     let elapsed = Promise::new(&mut |resolve, _| {
-        _timer = Some(Timer(own_call(|| set_timeout(&resolve, milliseconds))))
+        _timer = Some(Timer { id: own_call(|| set_timeout(&resolve, milliseconds)), resolve })
     });
     JsFuture::from(elapsed).await.ok();
 }
