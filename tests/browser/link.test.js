@@ -17,6 +17,7 @@ describe("the link", () => {
   const slowValidator = "mount({ columns: baseColumns({ n: { editor: validating(() => new Promise((resolve) => (window.answer = resolve))) } }) })";
   const warning = (page, pattern) => until(() => page.logs.find((line) => line.startsWith("VTable Bridge:") && pattern.test(line)));
 
+  // penpot/penpot#10595
   test("only the primary is written to, and an observer takes over when it closes", async (t) => {
     const [observer, primary] = [await openTable(t), await openTable(t)];
     await assert.rejects(observer.edit(EDIT, 1), { code: "not_primary" });
@@ -52,6 +53,7 @@ describe("the link", () => {
     assert.equal(await valueOfA(page), 30);
   });
 
+  // penpot/penpot#10323
   test("a frozen tab says so, and comes back as itself", async (t) => {
     const page = await stage.attachUnwatched(stage.site.add(`${APP_TAGS}<script>mount()</script>${bridgeTag(stage.hub)}`), t);
     await page.send("Page.setWebLifecycleState", { state: "frozen" });
@@ -124,6 +126,7 @@ describe("a public site", () => {
     ],
   });
 
+  // webflow/mcp-server#124
   test("names the browser's local-network permission when that is what blocks it", async (t) => {
     const page = await stage.visit(stage.site.add("").replace("127.0.0.1", "shop.test"), t);
     // Such a site can't load the script from the hub either, so it carries its own copy.

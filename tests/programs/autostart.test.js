@@ -43,6 +43,7 @@ test("a hub is there for pages before the first call, and outlives the shim's pr
   assert.equal((await hub.call("vtable_meta")).tab, "a");
 });
 
+// leancoderkavy/premiere-pro-mcp#279
 test("five shims started at once share one hub, and any of them may exit", async (t) => {
   const place = await vacancy(t);
   const shims = await Promise.all(Array.from({ length: 5 }, () => connectShim(t, place)));

@@ -81,6 +81,25 @@ test("the page's errors and results are held to their limits", async (t) => {
   await assert.rejects(answered("vtable_edit", edit("a"), { result }), { code: "outcome_unknown" });
 });
 
+// ahujasid/blender-mcp#219, ahujasid/blender-mcp#279
+test("a reply of megabytes that comes in pieces is taken whole, and the next call gets its own", async (t) => {
+  const hub = await hubFor(t);
+  const page = await attach(hub, "a", { manual: true });
+  async function answered(result) {
+    const pending = hub.call("vtable_meta", { max_bytes: 1_000_000 });
+    const bytes = Buffer.from(JSON.stringify({ reply: { id: (await page.nextCall()).id, outcome: { result } } }));
+    // Some pieces end inside a character.
+    for (let at = 0; at < bytes.length; at += 65_536) {
+      page.socket.send(bytes.subarray(at, at + 65_536), { binary: false, fin: at + 65_536 >= bytes.length });
+    }
+    return pending;
+  }
+  await assert.rejects(answered({ text: "仓".repeat(1_300_000) }), { code: "too_large" });
+  const largest = { text: "仓".repeat(333_000) };
+  assert.deepEqual(await answered(largest), largest);
+  assert.deepEqual(await answered({ tab: "a" }), { tab: "a" });
+});
+
 test("a repeated or unknown reply is ignored", async (t) => {
   const hub = await hubFor(t);
   const page = await attach(hub, "a", { manual: true });
@@ -144,6 +163,7 @@ test("a caller that hangs up keeps the slot if its call was sent, and withdraws 
   assert.equal((await page.nextCall()).tool, "vtable_meta");
 });
 
+// CoplayDev/unity-mcp#790
 test("when a tab goes, only a write that was sent is in doubt, and it is not sent again", async (t) => {
   const hub = await hubFor(t);
   const page = await attach(hub, "a", { manual: true });

@@ -47,6 +47,7 @@ describe("deadlines", { concurrency: true }, () => {
     await until(async () => (await listed(hub)).responsive);
   });
 
+  // IvanMurzak/Unity-MCP#945
   test("a write to a blocked page is never sent", async (t) => {
     const hub = await hubFor(t);
     const page = await attach(hub, "a");
@@ -71,6 +72,7 @@ describe("deadlines", { concurrency: true }, () => {
     assert.ok(page.calls[0].start_by <= page.clock());
   });
 
+  // IvanMurzak/Unity-MCP#945, ahujasid/blender-mcp#279
   test("silence after a write is outcome_unknown, and the write behind it is not sent", async (t) => {
     const { hub, page, call, outcome } = await stuckInCall(t, "vtable_edit", edit("a"));
     await assert.rejects(hub.call("vtable_edit", edit("a")), { code: "unresponsive" });

@@ -21,6 +21,7 @@ const MAX_STRANGERS = 128;
 
 const refusal = ({ status, body }) => [status, JSON.parse(body).error.code];
 
+// lgazo/drawio-mcp-server#50
 test("it listens on 127.0.0.1 and on no other address", async (t) => {
   const hub = await hubFor(t);
   assert.equal((await http(hub.port, "/health")).status, 200);
@@ -124,6 +125,7 @@ test("a socket must open with a hello of this protocol that holds the page token
   assert.deepEqual((await hub.call("page_sessions")).tabs, []);
 });
 
+// ahujasid/blender-mcp#219
 test("an oversized frame costs its tab the connection, and no one else", async (t) => {
   const hub = await hubFor(t);
   const greedy = await attach(hub, "greedy");

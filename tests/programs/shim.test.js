@@ -91,6 +91,7 @@ test("VTABLE_HUB_URL and VTABLE_HUB_TOKEN lead to a hub with another home", asyn
   assert.equal((await shim.call("vtable_meta")).tab, "a");
 });
 
+// noemica-io/open-claude-in-chrome#1
 test("two shims that use the same request ids each get their own replies", async (t) => {
   const hub = await hubFor(t);
   await attach(hub, "a");
@@ -130,6 +131,7 @@ test("a cancelled write that is still waiting is never sent", async (t) => {
   );
 });
 
+// southleft/figma-console-mcp#17
 test("it exits cleanly on end of input, SIGINT and SIGTERM, before a session and within one", async (t) => {
   const hub = await hubFor(t);
   for (const end of ["EOF", "SIGINT", "SIGTERM"]) {

@@ -37,6 +37,7 @@ test("page_attach moves the role, and both pages are told", async (t) => {
   assert.deepEqual([a.roles.join(), b.roles.join()], ["primary,observer", "observer,primary"]);
 });
 
+// penpot/penpot#10595
 test("the oldest observer takes over, and a write meant for the old primary lands nowhere", async (t) => {
   const hub = await hubFor(t);
   const [a, b, c] = [await attach(hub, "a"), await attach(hub, "b"), await attach(hub, "c")];
@@ -61,6 +62,7 @@ test("a write is refused if its tab loses the role before it is sent", async (t)
   assert.deepEqual(a.calls, []);
 });
 
+// lgazo/drawio-mcp-server#50
 test("tab_gone and no_tab say how the tab left", async (t) => {
   const hub = await hubFor(t);
   await assert.rejects(hub.call("vtable_meta"), { code: "no_tab", status: 503, message: /vtable-hub snippet/ });
