@@ -1,4 +1,4 @@
-// Finds and launches the installed Chromium. Playwright's own browser downloads are never used.
+// Finds the installed browsers, and launches Chromium. Playwright's own browser downloads are never used.
 
 import { chromium } from "playwright-core";
 import which from "which";
@@ -14,6 +14,8 @@ const USUAL_BROWSERS = [
   "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 ];
 
+const USUAL_FIREFOXES = ["firefox-esr", "firefox", "/Applications/Firefox.app/Contents/MacOS/firefox"];
+
 /** Keeps the browser from calling home, which is slow and noisy on a closed network. */
 const QUIET_FLAGS = [
   "--disable-background-networking",
@@ -24,21 +26,27 @@ const QUIET_FLAGS = [
 ];
 
 /**
- * The browser that `CHROME_PATH` names, or else the first of the usual ones.
+ * The program that `variable` names, or else the first of the usual ones.
+ * @param {string} name
+ * @param {string} variable
+ * @param {string[]} usual
  * @returns {string} its full path
  */
-export function findBrowser() {
-  const chosen = process.env.CHROME_PATH;
-  for (const candidate of chosen ? [chosen] : USUAL_BROWSERS) {
+function findProgram(name, variable, usual) {
+  const chosen = process.env[variable];
+  for (const candidate of chosen ? [chosen] : usual) {
     const path = which.sync(candidate, { nothrow: true });
     if (path) return path;
   }
   throw new Error(
     chosen
-      ? `CHROME_PATH is ${chosen}, which is not an executable file.`
-      : "No Chromium or Chrome is installed. Run `make setup`, or set CHROME_PATH to the browser's executable.",
+      ? `${variable} is ${chosen}, which is not an executable file.`
+      : `No ${name} is installed. Run \`make setup\`, or set ${variable} to the browser's executable.`,
   );
 }
+
+export const findBrowser = () => findProgram("Chromium or Chrome", "CHROME_PATH", USUAL_BROWSERS);
+export const findFirefox = () => findProgram("Firefox", "FIREFOX_PATH", USUAL_FIREFOXES);
 
 /**
  * @param {import("playwright-core").LaunchOptions} [options] Playwright's; headless unless they say otherwise

@@ -1,9 +1,11 @@
 #!/bin/sh
 # Installs whatever the build and the tests need and this machine lacks. With nothing missing, it changes nothing.
+# Firefox is left out unless the argument is "tests".
 set -eu
 cd "$(dirname "$0")/.."
 
 WASM_TARGET=wasm32-unknown-unknown
+PURPOSE=${1:-build}
 
 has() { command -v "$1" >/dev/null; }
 
@@ -27,28 +29,32 @@ set_up_npm() {
 }
 
 has_wasm_clang() { "${CC_wasm32_unknown_unknown:-clang}" --print-targets 2>/dev/null | grep -q wasm32; }
-has_browser() { node --input-type=module -e '(await import("./scripts/browser.js")).findBrowser()' 2>/dev/null; }
+finds() { node --input-type=module -e "(await import('./scripts/browser.js')).$1()" 2>/dev/null; }
+has_browser() { finds findBrowser; }
+lacks_firefox() { [ "$PURPOSE" = tests ] && ! finds findFirefox; }
 has_cjk_font() { [ "$(uname)" = Darwin ] || fc-list :lang=zh 2>/dev/null | grep -q .; }
 
-# Prints the missing system packages, given this system's names for a C compiler, clang, Chromium and a CJK font.
+# Prints the missing system packages, given this system's names for a C compiler, clang, Chromium, a CJK font and Firefox.
 missing_packages() {
     has cc || printf ' %s' "$1"
     has_wasm_clang || printf ' %s' "$2"
     has_browser || printf ' %s' "$3"
     has_cjk_font || printf ' %s' "$4"
+    ! lacks_firefox || printf ' %s' "$5"
 }
 
-missing_in_words() { missing_packages '[a C compiler]' '[clang and llvm with wasm32]' '[Chromium]' '[a CJK font]'; }
+missing_in_words() { missing_packages '[a C compiler]' '[clang and llvm with wasm32]' '[Chromium]' '[a CJK font]' '[Firefox]'; }
 
 install_command() {
     sudo=$([ "$(id -u)" = 0 ] || echo 'sudo ')
     if has apt-get; then
-        packages=$(missing_packages build-essential 'clang llvm' chromium 'fontconfig fonts-noto-cjk')
+        firefox=$(grep -qsi ubuntu /etc/os-release && echo firefox || echo firefox-esr)
+        packages=$(missing_packages build-essential 'clang llvm' chromium 'fontconfig fonts-noto-cjk' "$firefox")
         echo "${sudo}apt-get update && ${sudo}apt-get install -y --no-install-recommends$packages"
     elif has dnf; then
-        echo "${sudo}dnf install -y$(missing_packages gcc 'clang llvm' chromium 'fontconfig google-noto-sans-cjk-fonts')"
+        echo "${sudo}dnf install -y$(missing_packages gcc 'clang llvm' chromium 'fontconfig google-noto-sans-cjk-fonts' firefox)"
     elif has brew; then
-        echo "brew install$(missing_packages gcc llvm google-chrome font-noto-sans-cjk)"
+        echo "brew install$(missing_packages gcc llvm google-chrome font-noto-sans-cjk firefox)"
     fi
 }
 
@@ -62,6 +68,7 @@ may_install() {
 
 set_up_system() {
     [ -z "${CHROME_PATH:-}" ] || has_browser || fail "CHROME_PATH is $CHROME_PATH, which is not an executable file."
+    [ -z "${FIREFOX_PATH:-}" ] || ! lacks_firefox || fail "FIREFOX_PATH is $FIREFOX_PATH, which is not an executable file."
     missing=$(missing_in_words)
     [ -n "$missing" ] || return 0
     echo "Missing:$missing"
