@@ -35,9 +35,15 @@ unit: setup ## The Rust tests
 ACTION_TESTS := badge click controls drop-files forms interact overlays qa-jobs random-clicks typing
 
 integration: static test-libraries ## The real hub and shim, with and without a browser
+	@scripts/setup.sh tests
 	cargo build --locked
-	node --test --test-reporter=spec tests/programs/*.test.js tests/browser/*.test.js tests/managed/*.test.js
+	node --test --test-reporter=spec tests/programs/*.test.js tests/browser/*.test.js tests/managed/*.test.js tests/soak/*.test.js
 	VTABLE_INPUT=trusted VTABLE_VERSIONS=1.26.1 node --test --test-reporter=spec $(ACTION_TESTS:%=tests/browser/%.test.js)
+
+.PHONY: soak
+soak: setup target/libraries/vtable@1.26.1.js ## 100,000 calls while tabs, sockets and the hub fail; CALLS and SEED change it
+	cargo build --locked
+	node tests/soak/main.js $(CALLS:%=--calls %) $(SEED:%=--seed %)
 
 static: setup ## Bundle the demo app into static/dist
 	npm run --silent build

@@ -100,12 +100,12 @@ export async function http(port, path, { body, ...options } = {}) {
 export function hubAt({ port, home, token, pageToken }) {
   token ??= storedToken(home, "agent-token");
   pageToken ??= storedToken(home, "page-token");
-  const post = (body, { headers, signal } = {}) =>
+  const post = (body, { headers, ...options } = {}) =>
     http(port, "/api/call", {
       method: "POST",
       headers: { authorization: `Bearer ${token}`, "content-type": "application/json", ...headers },
       body,
-      signal,
+      ...options,
     });
   /** Resolves to the result; rejects with an Error that has `code`, `message` and the HTTP `status`. */
   async function call(tool, args = {}, options = {}) {
