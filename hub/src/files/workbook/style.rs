@@ -6,6 +6,7 @@ use vtable_tools::workbook::{Align, Stroke, Style};
 
 use crate::files::color;
 
+type Switch = fn(Format) -> Format;
 type Setter<T> = fn(Format, T) -> Format;
 
 const SIDES: [(Setter<FormatBorder>, Setter<Color>); 4] = [
@@ -27,7 +28,7 @@ pub fn format(style: &Style, losses: &mut Losses) -> Format {
         }
         rgb.map(Color::RGB)
     };
-    let switches: [(bool, fn(Format) -> Format); 4] = [
+    let switches: [(bool, Switch); 4] = [
         (style.bold, Format::set_bold),
         (style.italic, Format::set_italic),
         (style.strike, Format::set_font_strikethrough),
