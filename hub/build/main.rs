@@ -100,12 +100,11 @@ fn bundle(module: &Path, scripts: &Path) -> Result<String> {
     let mut output =
         bindgen.input_path(module).no_modules(true)?.omit_default_module_path(true).generate_output()?;
     let wasm = BASE64_STANDARD.encode(gzip(&reorder::by_name(&output.wasm_mut().emit_wasm())?)?);
-    let glue = output.js();
-    let records = fs::read_to_string(scripts.join("records.js"))?;
-    let loader = fs::read_to_string(scripts.join("loader.js"))?;
-    Ok(format!(
-        "(() => {{\n\"use strict\";\nconst GZIPPED_WASM = \"{wasm}\";\n{glue}\n{records}\n{loader}}})();\n"
-    ))
+    // In a function, so that each instance has a glue of its own, and a dead one's callbacks never reach the next.
+    let glue = format!("function createGlue(WebAssembly) {{\n{}\nreturn wasm_bindgen;\n}}", output.js());
+    let own = ["records.js", "instance.js", "loader.js"].map(|name| fs::read_to_string(scripts.join(name)));
+    let own = own.into_iter().collect::<std::io::Result<Vec<_>>>()?.join("\n");
+    Ok(format!("(() => {{\n\"use strict\";\nconst GZIPPED_WASM = \"{wasm}\";\n{glue}\n{own}}})();\n"))
 }
 
 /// libdeflate's best is about 4% smaller than zlib's.

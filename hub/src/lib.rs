@@ -11,6 +11,8 @@ mod files;
 mod http;
 mod hub;
 pub mod limits;
+#[cfg(test)]
+mod malformed;
 mod origin;
 mod progress;
 mod remarks;

@@ -1,4 +1,4 @@
-//! The limits that only the hub needs to know. `docs/programs.md` lists them for users.
+//! The limits that only the hub needs to know. `docs/limits.md` lists them for users.
 
 use std::time::Duration;
 

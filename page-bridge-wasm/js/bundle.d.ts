@@ -2,15 +2,24 @@
 
 declare const GZIPPED_WASM: string;
 
-declare const wasm_bindgen: {
+/** wasm-bindgen's glue for one instance. It takes `loader` for the global `WebAssembly`. */
+declare function createGlue(loader: {
+  Instance: unknown;
+  instantiate(module: ArrayBuffer, imports: WebAssembly.Imports): Promise<{ instance: { exports: object } }>;
+}): Glue;
+
+interface Glue {
   (options: { module_or_path: ArrayBuffer }): Promise<unknown>;
-  attach(options: unknown): BridgeHandle;
+  resume(): void;
+  attach(id: number, options: unknown): string;
+  call(id: number, tool: string, args?: object): Promise<object>;
+  detach(id: number): void;
   attachHosted(socket: new () => EventTarget): void;
   stepAside(isHidden: boolean, isTaken: boolean): boolean;
   veilGrids(isStarting: boolean): Promise<string>;
   meetFrame(frame: Element, tab: string): string[];
   askAboutFrame(frame: Element, question: string): Promise<string>;
-};
+}
 
 /** Only where the hub injects the script; see injection.js. */
 declare const HOST: Host | undefined;
@@ -26,7 +35,8 @@ interface Host {
 }
 
 /** What the hub calls in the page. */
-interface HostPort extends Pick<typeof wasm_bindgen, "stepAside" | "veilGrids" | "meetFrame" | "askAboutFrame"> {
+interface HostPort extends Pick<Glue, "stepAside" | "veilGrids" | "askAboutFrame"> {
+  meetFrame(frame: Element, tab: string): Promise<string[]>;
   begin(): void;
   deliver(messages: string[]): void;
   subject(): Element | undefined;

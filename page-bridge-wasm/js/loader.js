@@ -1,23 +1,6 @@
-// Defines window.VTableBridge and starts the WASM on first use. hub/build puts this file last in bridge.js,
-// after the module's bytes, wasm-bindgen's glue and records.js.
-/* global GZIPPED_WASM, HOST, IS_PACKAGE, wasm_bindgen */
-
-/** @type {Promise<unknown> | undefined} */
-let started;
-
-async function start() {
-  const gzipped = Uint8Array.from(atob(GZIPPED_WASM), (char) => char.charCodeAt(0));
-  const bytes = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
-  try {
-    await wasm_bindgen({ module_or_path: await new Response(bytes).arrayBuffer() });
-  } catch (cause) {
-    const message =
-      "the bridge's WebAssembly could not start. If the page has a Content Security Policy (CSP), " +
-      `add 'wasm-unsafe-eval' to its script-src. ${cause}`;
-    console.warn(`VTable Bridge: ${message}`);
-    throw Object.assign(new Error(message, { cause }), { code: "unsupported" });
-  }
-}
+// Defines window.VTableBridge. hub/build puts this file last in bridge.js, after the module's bytes, wasm-bindgen's
+// glue, records.js and instance.js.
+/* global HOST, IS_PACKAGE, coming, live, recovery, withBridge */
 
 /**
  * In the hub's own browser, links this window to the hub over a DevTools binding. No script of the page has run yet.
@@ -45,18 +28,18 @@ function startHosted({ signal, isBlank, expose }) {
     }
   }
   function begin() {
-    started = (started ?? start()).then(() => wasm_bindgen.attachHosted(BindingSocket));
-    started.catch((error) => signal(`failed ${error.cause ?? error}`));
+    recovery.onFailure = (error) => signal(`failed ${error.cause}`);
+    withBridge((glue) => glue.attachHosted(BindingSocket)).catch((error) => signal(`failed ${error.cause ?? error}`));
   }
   expose({
     begin,
     deliver: (messages) => messages.forEach((data) => socket?.dispatchEvent(new MessageEvent("message", { data }))),
     subject: () => socket?.subject,
-    stepAside: wasm_bindgen.stepAside,
+    stepAside: (isHidden, isTaken) => live?.stepAside(isHidden, isTaken) ?? false,
     // A page that asked for a mask while the module was starting has it by the time this goes on.
-    veilGrids: async (isStarting) => (started ? started.then(() => wasm_bindgen.veilGrids(isStarting)) : '{"Ok":null}'),
-    meetFrame: wasm_bindgen.meetFrame,
-    askAboutFrame: wasm_bindgen.askAboutFrame,
+    veilGrids: async (isStarting) => (coming ? withBridge((glue) => glue.veilGrids(isStarting)) : '{"Ok":null}'),
+    meetFrame: (frame, tab) => withBridge((glue) => glue.meetFrame(frame, tab)),
+    askAboutFrame: (frame, question) => withBridge((glue) => glue.askAboutFrame(frame, question)),
   });
   signal(isBlank ? "blank" : "own");
   if (!isBlank) begin();
@@ -64,14 +47,14 @@ function startHosted({ signal, isBlank, expose }) {
 
 /** @returns {BridgeApi} */
 function createApi() {
+  let lastId = 0;
   return {
     async attachBridge(options) {
-      await (started ??= start());
-      const handle = wasm_bindgen.attach(options);
+      const id = ++lastId;
       return {
-        tab: handle.tab,
-        call: (tool, args) => handle.call(tool, args),
-        detach: () => handle.detach(),
+        tab: await withBridge((glue) => glue.attach(id, options)),
+        call: (tool, args) => withBridge((glue) => glue.call(id, tool, args)),
+        detach: () => void withBridge((glue) => glue.detach(id)).catch(() => {}),
       };
     },
   };

@@ -171,6 +171,14 @@ const recordLoops = {
   },
 
   /**
+   * A grid's filter, which must go on working whatever becomes of the WASM.
+   * @param {{ has(member: any): boolean }} members
+   * @param {string} [key] the field by which a record is a member; by default it is one itself
+   * @returns {(record: any) => boolean}
+   */
+  memberTest: (members, key) => (record) => members.has(key === undefined ? record : record?.[key]),
+
+  /**
    * One field of each record, found as VTable finds it.
    * @param {any[]} records
    * @param {Field} field

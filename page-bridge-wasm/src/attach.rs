@@ -1,6 +1,5 @@
 //! The JavaScript API: `attachBridge` and the handle that it resolves to.
 
-use std::cell::RefCell;
 use std::fmt::Display;
 use std::rc::Rc;
 
@@ -8,13 +7,13 @@ use js_sys::Promise;
 use vtable_tools::wire::Arguments;
 use vtable_tools::{Code, Error, Result, catalog};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::future_to_promise;
 
 use crate::attachment::{Attachment, bad_option};
 use crate::bridge::Bridge;
 use crate::js::Js;
 use crate::link::{self, Hub};
 use crate::profile::Profile;
+use crate::recovery::{self, kept};
 use crate::turn::Turn;
 
 const OPTIONS: &[&str] = &[
@@ -35,20 +34,14 @@ const OPTIONS: &[&str] = &[
 /// Set by the loader.
 const FROM_SCRIPT_TAG: &str = "fromScriptTag";
 
-// A component that joined a script tag's link, and ended it by unmounting, gets it back when it mounts again.
-thread_local!(static SCRIPT_TAGS_HUB: RefCell<Option<Hub>> = const { RefCell::new(None) });
+/// A component that joined a script tag's link, and ended it by unmounting, gets it back when it mounts again.
+const SCRIPT_TAGS_HUB: &str = "scriptTagsHub";
 
-/// One attachment. All of a page's attachments share one tab, which leaves when the last one detaches.
+/// Adds the attachment that the loader knows by `id`, and returns the tab's id. All of a page's attachments share one
+/// tab, which leaves when the last one detaches.
 #[wasm_bindgen]
-pub struct Handle {
-    bridge: Rc<Bridge>,
-    attachment: u32,
-}
-
-/// What `VTableBridge.attachBridge` calls once the module has started.
-#[wasm_bindgen]
-pub fn attach(options: JsValue) -> std::result::Result<Handle, JsValue> {
-    attach_with(&Js::of(options)).map_err(rejection)
+pub fn attach(id: u32, options: JsValue) -> std::result::Result<String, JsValue> {
+    attach_with(id, &Js::of(options)).map_err(rejection)
 }
 
 /// What the loader calls in the hub's own browser, before the page can attach.
@@ -60,7 +53,7 @@ pub fn attach_hosted(binding: JsValue) -> std::result::Result<(), JsValue> {
     Ok(())
 }
 
-fn attach_with(options: &Js) -> Result<Handle> {
+fn attach_with(id: u32, options: &Js) -> Result<String> {
     // First, because a page may have a link already, which a mistake in another option would leave unmasked.
     crate::mask::extend(&options.get("mask")).and_then(|()| crate::mask::publish())?;
     // An option that is silently ignored, such as a mask, would leave the page less safe than its author thinks.
@@ -69,7 +62,8 @@ fn attach_with(options: &Js) -> Result<Handle> {
     {
         return Err(bad_option(&format!("has no option `{unknown}`. It takes: {}", OPTIONS.join(", "))));
     }
-    let attachment = Rc::new(Attachment::from_options(options, !options.get(FROM_SCRIPT_TAG).is_truthy())?);
+    let attachment =
+        Rc::new(Attachment::from_options(id, options, !options.get(FROM_SCRIPT_TAG).is_truthy())?);
     let hub = match (options.get("url").string(), options.get("token").string()) {
         (Some(url), Some(token)) if url.starts_with("ws://") || url.starts_with("wss://") => {
             Some(Hub { url, token, binding: None })
@@ -83,42 +77,35 @@ fn attach_with(options: &Js) -> Result<Handle> {
     bridge.profiles.add(profile);
     bridge.watch.start(&bridge.profiles);
     if !attachment.is_held {
-        SCRIPT_TAGS_HUB.set(hub.clone());
+        kept::set(SCRIPT_TAGS_HUB, hub.as_ref().map(Hub::to_kept).unwrap_or_default());
     }
     if let Some(hub) =
-        hub.or_else(|| SCRIPT_TAGS_HUB.with_borrow(Clone::clone).filter(|_| !bridge.is_active()))
+        hub.or_else(|| Hub::from_kept(&kept::get(SCRIPT_TAGS_HUB)).filter(|_| !bridge.is_active()))
     {
         link::connect(&bridge, hub);
     }
     bridge.attach(&attachment);
-    Ok(Handle { bridge, attachment: attachment.id })
+    Ok(bridge.tab.to_string())
 }
 
+/// Runs a tool in this page, with no hub involved.
 #[wasm_bindgen]
-impl Handle {
-    /// The id that results and `page_sessions` give this page.
-    #[wasm_bindgen(getter)]
-    pub fn tab(&self) -> String {
-        self.bridge.tab.to_string()
-    }
+pub fn call(attachment: u32, tool: JsValue, args: JsValue) -> Promise {
+    let tool = Js::of(tool).text();
+    let bridge = Bridge::of_page().ok().filter(|bridge| bridge.attachments.has(attachment));
+    let name = tool.clone();
+    let call = async move {
+        let bridge = bridge
+            .ok_or_else(|| Code::TabGone.error("This handle was detached. Call attachBridge again."))?;
+        call_from_page(&bridge, &name, args, &Turn::new("page".into(), Rc::default())).await
+    };
+    recovery::promise(&tool, call, |error| Err(rejection(error)))
+}
 
-    /// Runs a tool in this page, with no hub involved.
-    pub fn call(&self, tool: JsValue, args: JsValue) -> Promise {
-        let (bridge, is_attached) = (self.bridge.clone(), self.bridge.attachments.has(self.attachment));
-        let call = async move {
-            if !is_attached {
-                return Err(Code::TabGone.error("This handle was detached. Call attachBridge again."));
-            }
-            call_from_page(&bridge, &Js::of(tool).text(), args, &Turn::new("page".into(), Rc::default()))
-                .await
-        };
-        future_to_promise(async { call.await.map(Into::into).map_err(rejection) })
-    }
-
-    /// Ends this attachment.
-    pub fn detach(&self) {
-        self.bridge.detach(self.attachment);
-    }
+/// Ends an attachment.
+#[wasm_bindgen]
+pub fn detach(attachment: u32) {
+    Bridge::of_page().iter().for_each(|bridge| bridge.detach(attachment));
 }
 
 /// Runs a tool for a caller inside the page, from and to JavaScript values.

@@ -1,12 +1,13 @@
 //! What each `attachBridge` of a page asked for, and what they come to together.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use vtable_tools::{Code, Error, Result};
 
 use crate::js::Js;
 use crate::page_tools::PageTool;
+use crate::recovery::{Cleanup, kept};
 
 /// From the most open to the strictest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,11 +34,11 @@ pub struct Attachment {
     pub allows_network_formulas: bool,
     pub on_status: Js,
     pub on_call: Js,
+    _last_status: Cleanup,
 }
 
 impl Attachment {
-    pub fn from_options(options: &Js, is_held: bool) -> Result<Self> {
-        thread_local!(static LAST_ID: Cell<u32> = const { Cell::new(0) });
+    pub fn from_options(id: u32, options: &Js, is_held: bool) -> Result<Self> {
         let mode = match options.get("mode").present().map(|mode| mode.text()).as_deref() {
             None | Some("write") => Mode::Write,
             Some("ask") => Mode::Ask,
@@ -48,9 +49,8 @@ impl Attachment {
                 )));
             }
         };
-        LAST_ID.set(LAST_ID.get() + 1);
         Ok(Self {
-            id: LAST_ID.get(),
+            id,
             is_held,
             mode,
             shows_badge: flag(options, "badge")?.unwrap_or(true),
@@ -60,7 +60,35 @@ impl Attachment {
             allows_network_formulas: flag(options, "networkFormulas")?.unwrap_or(false),
             on_status: options.get("onStatus"),
             on_call: options.get("onCall"),
+            _last_status: Cleanup::calling(&options.get("onStatus"), ("disconnected", "the bridge failed")),
         })
+    }
+
+    /// The options as they were read, since the page may change its object later.
+    fn to_kept(&self) -> Js {
+        let runtimes = Js::object([]);
+        self.runtimes.iter().for_each(|(name, runtime)| drop(runtimes.set(name, runtime)));
+        let mode = match self.mode {
+            Mode::Write => "write",
+            Mode::Ask => "ask",
+            Mode::Read => "read",
+        };
+        Js::object([
+            ("id", self.id.into()),
+            ("isHeld", self.is_held.into()),
+            ("mode", mode.into()),
+            ("badge", self.shows_badge.into()),
+            ("runtimes", runtimes.into()),
+            ("tools", self.tools.iter().map(|tool| &tool.object).collect::<Js>().into()),
+            ("webmcp", self.offers_webmcp.into()),
+            ("networkFormulas", self.allows_network_formulas.into()),
+            ("onStatus", (&self.on_status).into()),
+            ("onCall", (&self.on_call).into()),
+        ])
+    }
+
+    pub fn from_kept(kept: &Js) -> Result<Self> {
+        Self::from_options(kept.get("id").index().unwrap_or(0) as u32, kept, kept.get("isHeld").is_truthy())
     }
 }
 
@@ -95,12 +123,19 @@ pub fn bad_option(complaint: &str) -> Error {
 pub struct Attachments(RefCell<Vec<Rc<Attachment>>>);
 
 impl Attachments {
+    /// It takes the place of one with its id, which a trap has interrupted.
     pub fn add(&self, attachment: Rc<Attachment>) {
-        self.0.borrow_mut().push(attachment);
+        let others = self.all().into_iter().filter(|other| other.id != attachment.id);
+        self.set(others.chain([attachment.clone()]).collect());
     }
 
     pub fn remove(&self, id: u32) {
-        self.0.borrow_mut().retain(|attachment| attachment.id != id);
+        self.set(self.all().into_iter().filter(|attachment| attachment.id != id).collect());
+    }
+
+    pub fn set(&self, all: Vec<Rc<Attachment>>) {
+        kept::set("attachments", all.iter().map(|attachment| attachment.to_kept()).collect::<Js>());
+        self.0.replace(all);
     }
 
     /// A copy, oldest first, because a callback may attach or detach.

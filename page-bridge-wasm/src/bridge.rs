@@ -17,6 +17,7 @@ use crate::history::History;
 use crate::js::{self, Js};
 use crate::link::{self, Cause};
 use crate::profile::{Profile, Profiles};
+use crate::recovery::kept;
 use crate::reply::{Json, Reply};
 use crate::turn::Turn;
 use crate::{doc, page_tools, portable, sheet, transfer, ui, vtable, watch, webmcp};
@@ -58,8 +59,11 @@ impl Bridge {
     }
 
     fn new() -> Result<Self> {
+        let tab =
+            kept::get("tab").string().and_then(|tab| tab.try_into().ok()).map_or_else(random_tab_id, Ok)?;
+        kept::set("tab", tab.to_string());
         Ok(Self {
-            tab: random_tab_id()?,
+            tab,
             history: History::default(),
             tables: Rc::default(),
             trails: vtable::Trails::default(),
@@ -107,21 +111,32 @@ impl Bridge {
             self.set_status(Status::Disconnected(Cause::NoHubNamed));
         }
         self.attachments.add(attachment.clone());
-        self.is_active.set(true);
-        webmcp::refresh(self);
-        self.consent.recall_pause(self.attachments.show_badge() && badge::can_be_shown());
-        badge::refresh(self);
+        self.set_active(true);
+        self.show_attachments();
         self.tell_status(attachment);
+    }
+
+    /// Takes over from an instance that has trapped.
+    pub fn resume(&self, attachments: Vec<Attachment>, is_active: bool, is_paused: bool) {
+        self.attachments.set(attachments.into_iter().map(Rc::new).collect());
+        self.set_active(is_active);
+        if is_paused {
+            self.consent.set_paused(true);
+        }
     }
 
     pub fn detach(&self, attachment: u32) {
         if self.attachments.is_last_held(attachment) && !link::is_hosted() {
-            self.is_active.set(false);
+            self.set_active(false);
             self.consent.questions().iter().for_each(|question| self.consent.answer(question.id, false));
             link::disconnect(self);
             self.watch.stop();
         }
         self.attachments.remove(attachment);
+        self.show_attachments();
+    }
+
+    pub fn show_attachments(&self) {
         webmcp::refresh(self);
         self.consent.recall_pause(self.attachments.show_badge() && badge::can_be_shown());
         badge::refresh(self);
@@ -129,6 +144,11 @@ impl Bridge {
 
     pub fn is_active(&self) -> bool {
         self.is_active.get()
+    }
+
+    fn set_active(&self, is_active: bool) {
+        self.is_active.set(is_active);
+        kept::set("isActive", is_active);
     }
 
     pub fn status(&self) -> Status {

@@ -15,13 +15,14 @@ use crate::dom::{describe, wait};
 use crate::input::focus::focused;
 use crate::js::Js;
 use crate::link::Socket;
+use crate::recovery::kept;
 use crate::ui::frames::{label, names};
 use crate::ui::wording::{list, quoted};
 
 /// A frame in another process tells its parent of the focus a moment later.
 const FOCUS_WITHIN_MS: f64 = 500.0;
 
-thread_local!(static TABS_OF_FRAMES: WeakMap = WeakMap::new());
+thread_local!(static TABS_OF_FRAMES: WeakMap = kept::weak_map("tabsOfFrames"));
 
 /// Serves one call.
 #[derive(Clone)]

@@ -9,6 +9,8 @@ use vtable_tools::{Code, Error, Result, clip};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
+use crate::recovery::Cleanup;
+
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(js_name = String, catch)]
@@ -17,8 +19,6 @@ extern "C" {
     pub fn now() -> f64;
     #[wasm_bindgen(js_name = setTimeout)]
     fn set_timeout(callback: &Function, milliseconds: f64) -> JsValue;
-    #[wasm_bindgen(js_name = clearTimeout)]
-    fn clear_timeout(timer: &JsValue);
 }
 
 /// Any JavaScript value. Equal means `===`.
@@ -93,7 +93,7 @@ fn keys(path: &'static str) -> &'static [JsValue] {
     PATHS.with_borrow_mut(|paths| *paths.entry((path.as_ptr().addr(), path.len())).or_insert_with(make))
 }
 
-fn key(name: &'static str) -> JsValue {
+pub fn key(name: &'static str) -> JsValue {
     if let [key] = keys(name) { key.clone() } else { name.into() }
 }
 
@@ -180,11 +180,13 @@ impl Js {
         let is_own = Reflect::get_own_property_descriptor(self.0.unchecked_ref::<Object>(), &key(name))
             .map_err(thrown)?;
         let (object, own) = (self.clone(), is_own.is_object().then(|| self.get(name)));
+        let (method, args) = match own {
+            Some(value) => ("set", (object, key(name), value).into_array()),
+            None => ("deleteProperty", (object, key(name)).into_array()),
+        };
+        let cleanup = Cleanup::new(&Self::global().get("Reflect"), method, args);
         self.set(name, value)?;
-        Ok(move || match &own {
-            Some(value) => object.set(name, value),
-            None => object.delete(key(name)),
-        })
+        Ok(move || cleanup.run())
     }
 
     pub fn call(&self, method: &'static str, args: impl Arguments) -> Result<Self> {
@@ -321,29 +323,28 @@ pub fn is_own_call() -> bool {
 
 pub async fn sleep(milliseconds: f64) {
     struct Timer {
-        id: JsValue,
+        clearing: Cleanup,
         resolve: js_sys::Function,
     }
     impl Drop for Timer {
         fn drop(&mut self) {
-            clear_timeout(&self.id);
+            self.clearing.run().ok();
             // A `JsFuture` is freed only when its promise settles.
             self.resolve.call0(&JsValue::UNDEFINED).ok();
         }
     }
     let mut _timer = None;
     let elapsed = Promise::new(&mut |resolve, _| {
-        _timer = Some(Timer { id: own_call(|| set_timeout(&resolve, milliseconds)), resolve })
+        let id = own_call(|| set_timeout(&resolve, milliseconds));
+        _timer = Some(Timer { clearing: Cleanup::new(&Js::global(), "clearTimeout", (id,)), resolve });
     });
     JsFuture::from(elapsed).await.ok();
 }
 
 /// An event listener that is removed when dropped.
 pub struct Listener {
-    target: Js,
-    event: &'static str,
-    captures: bool,
-    callback: Closure<dyn Fn(JsValue)>,
+    removal: Cleanup,
+    _callback: Closure<dyn Fn(JsValue)>,
 }
 
 impl Listener {
@@ -364,13 +365,14 @@ impl Listener {
     ) -> Result<Self> {
         let callback = Closure::<dyn Fn(JsValue)>::new(move |event| callback(Js(event)));
         target.call("addEventListener", (event, callback.as_ref(), captures))?;
-        Ok(Self { target: target.clone(), event, captures, callback })
+        let removal = Cleanup::new(target, "removeEventListener", (event, callback.as_ref(), captures));
+        Ok(Self { removal, _callback: callback })
     }
 }
 
 impl Drop for Listener {
     fn drop(&mut self) {
-        self.target.call("removeEventListener", (self.event, self.callback.as_ref(), self.captures)).ok();
+        self.removal.run().ok();
     }
 }
 

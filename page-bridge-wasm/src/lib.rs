@@ -1,6 +1,6 @@
 //! The part of VTable Bridge that runs in the page: the link to the hub, and one runtime per tool prefix.
 //!
-//! A panic kills the WASM instance, so nothing here may panic on any input or on anything the page throws. Page
+//! A panic costs the WASM instance and the history, so nothing here may panic on any input or on anything the page throws. Page
 //! code can also call back into the bridge, so no `RefCell` is borrowed across a call into the page.
 
 #![cfg_attr(not(test), deny(clippy::expect_used, clippy::indexing_slicing, clippy::panic))]
@@ -25,6 +25,7 @@ mod page_tools;
 mod picture;
 mod portable;
 mod profile;
+mod recovery;
 mod reply;
 mod sheet;
 mod sql;

@@ -9,6 +9,7 @@ use vtable_tools::{Code, Error, Result};
 use crate::attachment::bad_option;
 use crate::compact::SortOn;
 use crate::js::Js;
+use crate::recovery::kept;
 
 /// What stands in a result for something masked.
 pub const STAND_IN: &str = "***";
@@ -27,19 +28,26 @@ pub fn extend(option: &Js) -> Result<()> {
     let paths = paths.filter(|_| option.is_array() || option.is_nullish()).ok_or_else(|| {
         bad_option("takes `mask` as an array of field names, such as [\"salary\", \"bank.account\"]")
     })?;
+    let before = size();
     PATHS.with_borrow_mut(|all| {
         all.extend(paths);
         all.sort_on(Path::clone);
         all.dedup();
     });
+    if size() > before {
+        kept::set("mask", names());
+    }
     Ok(())
+}
+
+fn names() -> Js {
+    PATHS.with_borrow(|all| all.iter().map(|path| path.join(".")).collect())
 }
 
 /// Lets the other bridges of this origin know of the mask.
 pub fn publish() -> Result<()> {
     adopt_others();
-    Js::global()
-        .put(shared_key(), PATHS.with_borrow(|all| all.iter().map(|path| path.join(".")).collect::<Js>()))
+    Js::global().put(shared_key(), names())
 }
 
 /// A frame that attached before the page around it has a bridge of its own, and both see the same tables.

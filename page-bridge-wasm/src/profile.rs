@@ -8,6 +8,7 @@ use vtable_tools::{Code, Result, clip};
 
 use crate::dom;
 use crate::js::Js;
+use crate::recovery::kept;
 
 const ARIA: &str = include_str!("../profiles/aria.json");
 const LIBRARIES: [&str; 3] = [
@@ -129,6 +130,7 @@ impl Profile {
         if let Some(wrong) = profile.selectors().find(|selector| !is_selector(selector)) {
             return Err(refuse(&format!("`{}` is not a CSS selector", clip(wrong, 100))));
         }
+        kept::get_or("profiles", || Js::object([])).put(json, true)?;
         Ok(profile)
     }
 }
@@ -151,6 +153,15 @@ impl Default for Profiles {
 impl Profiles {
     pub fn current(&self) -> Rc<Profile> {
         self.0.borrow().clone()
+    }
+
+    /// Adds those that an instance had which has trapped.
+    pub fn recall(&self) {
+        kept::get("profiles")
+            .keys()
+            .iter()
+            .flat_map(|json| serde_json::from_str(json))
+            .for_each(|own| self.add(own));
     }
 
     pub fn add(&self, profile: Profile) {

@@ -6,12 +6,13 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 use vtable_tools::{Result, hubless};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::{future_to_promise, spawn_local};
+use wasm_bindgen_futures::spawn_local;
 
 use crate::attach::call_from_page;
 use crate::bridge::Bridge;
 use crate::js::{self, Js, Listener};
 use crate::page_tools;
+use crate::recovery::{self, Cleanup};
 use crate::turn::{GivenUp, Turn};
 
 /// A tool as it is registered, less its `execute`.
@@ -22,9 +23,9 @@ struct Offer {
     is_pages_own: bool,
 }
 
-/// Each with the `AbortController` that unregisters it.
+/// Each with what unregisters it.
 #[derive(Default)]
-pub struct Registrations(RefCell<Vec<(Offer, Js)>>);
+pub struct Registrations(RefCell<Vec<(Offer, Cleanup)>>);
 
 /// The tools are registered once for as long as any attachment asks for them, since a name can't be there twice.
 pub fn refresh(bridge: &Bridge) {
@@ -33,13 +34,13 @@ pub fn refresh(bridge: &Bridge) {
     let mut wanted = if is_wanted { offers(bridge) } else { Vec::new() };
     let (mut kept, stale): (Vec<_>, _) =
         bridge.webmcp.0.take().into_iter().partition(|(offer, _)| wanted.contains(offer));
-    for (_, controller) in stale {
-        controller.call("abort", ()).ok();
+    for (_, removal) in stale {
+        removal.run().ok();
     }
     wanted.retain(|offer| kept.iter().all(|(registered, _)| registered != offer));
     for offer in wanted {
         match register(&context, &offer) {
-            Ok(controller) => kept.push((offer, controller)),
+            Ok(controller) => kept.push((offer, Cleanup::new(&controller, "abort", ()))),
             Err(error) => warn(&offer.name, &error.message),
         }
     }
@@ -84,7 +85,11 @@ fn register(context: &Js, offer: &Offer) -> Result<Js> {
     let tool = Js::global().get("JSON").call("parse", (&offer.json,))?;
     let (name, is_pages_own) = (Rc::<str>::from(offer.name.as_str()), offer.is_pages_own);
     let execute = Closure::<dyn Fn(JsValue, JsValue) -> js_sys::Promise>::new(move |args, options| {
-        future_to_promise(answer(name.clone(), is_pages_own, args, Js::of(options).get("signal")))
+        let (tool, args) = match is_pages_own {
+            true => ("page_call".into(), Js::object([("name", (*name).into()), ("arguments", args)]).into()),
+            false => (name.clone(), args),
+        };
+        recovery::promise(&tool, answer(tool.clone(), args, Js::of(options).get("signal")), refusal)
     });
     tool.set("execute", execute.into_js_value())?;
     let controller = Js::global().get("AbortController").construct(())?;
@@ -101,32 +106,20 @@ fn register(context: &Js, offer: &Offer) -> Result<Js> {
     Ok(controller)
 }
 
-/// A refusal is a result too, because the browser keeps the reason of a rejection from its agent.
-async fn answer(
-    name: Rc<str>,
-    is_pages_own: bool,
-    args: JsValue,
-    signal: Js,
-) -> std::result::Result<JsValue, JsValue> {
+async fn answer(tool: Rc<str>, args: JsValue, signal: Js) -> Result<Js> {
     let given_up = Rc::<GivenUp>::default();
     if signal.get("aborted").is_truthy() {
         given_up.set();
     }
     let turn = Turn::new("webmcp".into(), given_up.clone());
     let _cancelling = Listener::new(&signal, "abort", move |_| given_up.set());
-    let (tool, args) = match is_pages_own {
-        true => ("page_call", Js::object([("name", (*name).into()), ("arguments", args)]).into()),
-        false => (&*name, args),
-    };
-    let outcome = async { call_from_page(&*Bridge::of_page()?, tool, args, &turn).await }.await;
-    let refusal = |error: vtable_tools::Error| {
-        Js::object([
-            ("isError", true.into()),
-            ("code", error.code.name().into()),
-            ("message", error.message.into()),
-        ])
-    };
-    Ok(outcome.unwrap_or_else(refusal).into())
+    call_from_page(&*Bridge::of_page()?, &tool, args, &turn).await
+}
+
+/// It is a result too, because the browser keeps the reason of a rejection from its agent.
+fn refusal(error: vtable_tools::Error) -> std::result::Result<JsValue, JsValue> {
+    let (code, message) = (error.code.name().into(), error.message.into());
+    Ok(Js::object([("isError", true.into()), ("code", code), ("message", message)]).into())
 }
 
 fn warn(name: &str, cause: &str) {

@@ -84,3 +84,12 @@ test("of a joined browser's logins, only those of the sites that were opened are
   const saved = readFileSync(join(hub.files, "ann.json"), "utf8");
   assert.deepEqual([/SECRET-ann/.test(saved), /private/.test(saved)], [true, false]);
 });
+
+test("sessions are capped, and a place that is freed can be taken", async (t) => {
+  const hub = await managingHub(t);
+  const create = (name) => session(hub, "create", { name });
+  for (let count = 0; count < 16; count++) await create(`user${count}`);
+  await assert.rejects(create("late"), { code: "busy", message: /16/ });
+  await session(hub, "close", { name: "user0" });
+  await create("late");
+});

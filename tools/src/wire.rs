@@ -234,6 +234,8 @@ pub enum Departure {
     Frozen,
     /// The page called `detach()`.
     Detached,
+    /// The bridge's WebAssembly trapped. A new instance reconnects, with the same id.
+    Trapped,
 }
 
 /// Why the hub closes a socket. The value is the WebSocket close code.

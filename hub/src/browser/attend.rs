@@ -125,7 +125,9 @@ impl Browsers {
         let outcome = {
             let _acting = Acting::begin(window, request.call.accepts_dialogs());
             let outcome = self.shared.tabs.forward(Some(tab), order).await;
-            if !errand.has_acted() {
+            // A bridge that starts again is no sign that the action has led to another page.
+            let is_in_doubt = outcome.as_ref().is_err_and(|error| error.code == Code::OutcomeUnknown);
+            if !errand.has_acted() || is_in_doubt && self.shared.tabs.has_trapped(tab) {
                 return outcome;
             }
             outcome

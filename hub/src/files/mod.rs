@@ -8,6 +8,8 @@ mod formula;
 mod image;
 mod inputs;
 mod login;
+#[cfg(test)]
+mod malformed;
 mod output;
 mod read;
 mod replay;

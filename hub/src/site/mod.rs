@@ -11,6 +11,8 @@ use cap_std::ambient_authority;
 use cap_std::fs::{Dir, OpenOptions};
 use percent_encoding::percent_decode_str;
 
+pub(crate) use self::inject::add_bridge;
+
 /// How much of a page is searched for the place where the bridge goes.
 const PAGE_START_BYTES: u64 = 64 << 10;
 
@@ -79,7 +81,7 @@ fn open_file(folder: &Dir, name: &str) -> io::Result<Entry> {
     let mut start = Vec::new();
     if content_type == "text/html" {
         (&rest).take(PAGE_START_BYTES).read_to_end(&mut start)?;
-        length += inject::add_bridge(&mut start) as u64;
+        length += add_bridge(&mut start) as u64;
     }
     Ok(Entry::File { content_type, length, start, rest })
 }

@@ -30,11 +30,16 @@ pub enum Ending {
 }
 
 impl Ending {
+    pub const TRAPPED: Self = Self::Left(Departure::Trapped);
+
     pub fn next_step(self) -> &'static str {
         match self {
             Self::Left(Departure::Unloaded) => "A page that is loaded again has a new tab id.",
             Self::Left(Departure::Frozen) => "It comes back when the user switches to it.",
             Self::Left(Departure::Detached) => "The page has to attach again.",
+            Self::Left(Departure::Trapped) => {
+                "It comes back in a moment, with an empty page_history; if it does not, reload the page."
+            }
             Self::Crashed => "browser_open loads the page again.",
             Self::Lost | Self::Garbled => "If it is still open, it reconnects by itself.",
         }
@@ -48,6 +53,7 @@ impl fmt::Display for Ending {
             Self::Left(Departure::Unloaded) => "was closed, reloaded or navigated away",
             Self::Left(Departure::Frozen) => "was frozen by the browser",
             Self::Left(Departure::Detached) => "detached its bridge",
+            Self::Left(Departure::Trapped) => "had a fault in its bridge",
             Self::Crashed => "crashed, or its browser did",
             Self::Lost => "lost its connection",
             Self::Garbled => "was cut off for a malformed or oversized message",
@@ -113,6 +119,10 @@ impl Incidents {
             Some((_, ending, at)) => format!("Tab {tab} {ending} {}. {}", ago(*at, now), ending.next_step()),
             None => format!("Tab {tab} is not connected, and this hub has no record of it."),
         }
+    }
+
+    pub fn last_ending_of(&self, tab: &TabId) -> Option<Ending> {
+        self.departures.iter().find(|(departed, ..)| departed == tab).map(|(_, ending, _)| *ending)
     }
 
     /// The recent refusals, a sentence each.

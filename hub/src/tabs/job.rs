@@ -162,7 +162,15 @@ impl Job {
         if !self.order.may_change_page {
             return self.refuse(failure);
         }
-        let error = in_doubt(&format!("Tab {} {}", self.tab, failure.explain().1));
+        let (_, cause, next_step) = failure.explain();
+        let error = match failure {
+            Failure::Gone(Ending::TRAPPED) => Code::OutcomeUnknown.error(format!(
+                "Tab {} {cause} after the call was sent, so the call may have run, or a part of it. {next_step} Read \
+                 the data before trying again.",
+                self.tab
+            )),
+            _ => in_doubt(&format!("Tab {} {cause}", self.tab)),
+        };
         self.answer(Err(error));
     }
 
@@ -235,6 +243,9 @@ impl Failure {
             Self::FellSilent => (Code::Unresponsive, format!("fell silent for {SILENCE:?}"), UNBLOCK),
             Self::Overdue => {
                 (Code::Timeout, format!("did not finish within {REPLY_TIME:?}"), "Ask for less in one call.")
+            }
+            Self::Gone(ending) if *ending == Ending::TRAPPED => {
+                (Code::PageError, ending.to_string(), ending.next_step())
             }
             Self::Gone(ending) => (Code::TabGone, ending.to_string(), ending.next_step()),
             Self::NotAnObject => {

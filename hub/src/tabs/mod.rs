@@ -108,6 +108,11 @@ impl Tabs {
         self.primary.borrow().clone()
     }
 
+    /// Whether it was a trap that the tab last left for.
+    pub fn has_trapped(&self, id: &TabId) -> bool {
+        lock(&self.state).incidents.last_ending_of(id) == Some(Ending::TRAPPED)
+    }
+
     /// As of its last heartbeat or call.
     pub fn page_of(&self, id: &TabId) -> Option<PageInfo> {
         lock(&self.state).roster.get(id).map(|tab| tab.page.clone())

@@ -9,6 +9,7 @@ use vtable_tools::Result;
 use super::view::{Command, Drawing};
 use crate::dom::matches;
 use crate::js::{Js, Listener};
+use crate::recovery::Cleanup;
 use crate::watch::roots::select;
 
 const HOST_TAG: &str = "vtable-bridge-badge";
@@ -35,6 +36,7 @@ pub fn is_host(element: &Js) -> bool {
 pub struct Shell {
     parts: Rc<Parts>,
     _listeners: Vec<Listener>,
+    removal: Cleanup,
 }
 
 struct Parts {
@@ -75,7 +77,8 @@ impl Shell {
             let parts = parts.clone();
             Listener::capturing(&window, name, move |event| drop(parts.hear(name, &event)))
         };
-        Ok(Self { _listeners: KEPT_FROM_APP.into_iter().map(listen).collect::<Result<_>>()?, parts })
+        let removal = Cleanup::new(&parts.host, "remove", ());
+        Ok(Self { removal, _listeners: KEPT_FROM_APP.into_iter().map(listen).collect::<Result<_>>()?, parts })
     }
 
     /// Parts that look as they did stay in place, and so keep their scroll position and the focus.
@@ -215,6 +218,6 @@ impl Drop for Shell {
         if self.parts.root.get("activeElement").is_truthy() {
             self.parts.give_focus_back().ok();
         }
-        self.parts.host.call("remove", ()).ok();
+        self.removal.run().ok();
     }
 }

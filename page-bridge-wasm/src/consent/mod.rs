@@ -15,6 +15,7 @@ use vtable_tools::{Call, Code, Error, Result};
 use crate::attachment::Mode;
 use crate::bridge::Bridge;
 use crate::js::{self, Js};
+use crate::recovery::kept;
 use crate::turn::Turn;
 use crate::{badge, link};
 
@@ -74,7 +75,7 @@ impl Consent {
     }
 
     pub fn set_paused(&self, is_paused: bool) {
-        self.is_paused.set(is_paused);
+        self.note_paused(is_paused);
         let storage = Js::global().get("sessionStorage");
         if is_paused {
             self.questions().iter().for_each(|question| self.answer(question.id, false));
@@ -90,7 +91,13 @@ impl Consent {
             .get("sessionStorage")
             .call("getItem", (PAUSE_KEY,))
             .is_ok_and(|value| value.is_truthy());
-        self.is_paused.set(has_badge && (stored || self.is_paused.get()));
+        self.note_paused(has_badge && (stored || self.is_paused.get()));
+    }
+
+    /// The page may have no storage.
+    fn note_paused(&self, is_paused: bool) {
+        self.is_paused.set(is_paused);
+        kept::set("isPaused", is_paused);
     }
 }
 

@@ -54,9 +54,8 @@ impl Document {
 
     pub fn id_of(&self, part: &Part) -> String {
         let issue = || {
-            self.known.last_id.set(self.known.last_id.get() + 1);
             let id = Rc::new(Id {
-                name: format!("n{}", self.known.last_id.get()),
+                name: format!("n{}", self.known.last_id.next("nodes")),
                 marker: self.known.journal.mark(Anchor::Node, part.outer.start),
                 unique_id: part.unique_id().into(),
                 seen: part.node.clone().into(),

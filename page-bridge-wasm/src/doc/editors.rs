@@ -1,6 +1,6 @@
 //! The page's editors, and the ids that their nodes have been given.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use vtable_tools::{Code, Result, clip};
@@ -11,6 +11,7 @@ use super::journal::{Journal, Marker};
 use crate::bridge::Bridge;
 use crate::compact::SortOn;
 use crate::dom::scopes::Scope;
+use crate::recovery::kept::Counter;
 
 /// A node's id is the bridge's own, and short. It follows the node by position, and by UniqueID where there is one.
 pub struct Id {
@@ -29,14 +30,14 @@ pub struct Known {
     pub journal: Rc<Journal>,
     pub ids: RefCell<Vec<Rc<Id>>>,
     /// Shared by all editors, so that an id also tells its document.
-    pub last_id: Rc<Cell<usize>>,
+    pub last_id: Rc<Counter>,
 }
 
 #[derive(Default)]
 pub struct Editors {
     known: RefCell<Vec<Rc<Known>>>,
-    last_number: Cell<usize>,
-    last_id: Rc<Cell<usize>>,
+    last_number: Counter,
+    last_id: Rc<Counter>,
 }
 
 impl Editors {
@@ -81,8 +82,7 @@ impl Editors {
         let journal = Rc::new(Journal::default());
         let heard = journal.clone();
         editor.listen(move |transaction| heard.hear(transaction))?;
-        self.last_number.set(self.last_number.get() + 1);
-        let (name, last_id) = (format!("d{}", self.last_number.get()), self.last_id.clone());
+        let (name, last_id) = (format!("d{}", self.last_number.next("documents")), self.last_id.clone());
         let known = Rc::new(Known { name, editor, journal, ids: RefCell::default(), last_id });
         all.push(known.clone());
         self.known.replace(all);

@@ -20,6 +20,7 @@ use crate::audit;
 use crate::consent::{Proposal, ROWS_SHOWN, Row};
 use crate::js::Js;
 use crate::mask;
+use crate::recovery::kept::Counter;
 use crate::reply::{Json, Reply, first};
 use crate::transfer::needs_hub;
 use crate::turn::Turn;
@@ -110,17 +111,16 @@ pub struct History(RefCell<Log>);
 #[derive(Default)]
 struct Log {
     entries: VecDeque<Entry>,
-    edits: u64,
+    edits: Counter,
     steps: u64,
 }
 
 impl History {
     /// Returns the edit's id.
     pub fn record(&self, origin: Origin, change: Rc<dyn Change>) -> String {
-        let edit = format!("e{}", self.0.borrow().edits + 1);
+        let edit = format!("e{}", self.0.borrow().edits.next("edits"));
         origin.audited.inspect(|call| audit::report(*call, &edit, &*change));
         let log = &mut *self.0.borrow_mut();
-        log.edits += 1;
         log.steps += 1;
         let (counts, latest) = (change.counts(), change.clone());
         let entry = Entry {

@@ -5,11 +5,12 @@ struct Step {
     number: Number,
     before: usize,
     after: usize,
+    cells: usize,
 }
 
 impl Change for Step {
     fn counts(&self) -> Counts {
-        Counts { cells: 1, ..Counts::default() }
+        Counts { cells: self.cells, ..Counts::default() }
     }
 
     fn differences(&self, _: usize, _: usize) -> Vec<Difference> {
@@ -22,7 +23,7 @@ impl Change for Step {
         }
         self.number.replace(self.before);
         Ok((
-            Rc::new(Self { number: self.number.clone(), before: self.after, after: self.before }),
+            Rc::new(Self { number: self.number.clone(), before: self.after, after: self.before, ..*self }),
             Report::default(),
         ))
     }
@@ -31,6 +32,13 @@ impl Change for Step {
 type Number = Rc<RefCell<usize>>;
 
 fn counted_to(last: usize) -> (impl Fn(HistoryAction, Option<&str>) -> Option<Code>, Number) {
+    counted_in_edits_of(1, last)
+}
+
+fn counted_in_edits_of(
+    cells: usize,
+    last: usize,
+) -> (impl Fn(HistoryAction, Option<&str>) -> Option<Code>, Number) {
     let (history, number) = (History::default(), Rc::new(RefCell::new(last)));
     for before in 0..last {
         let origin = Origin {
@@ -40,7 +48,7 @@ fn counted_to(last: usize) -> (impl Fn(HistoryAction, Option<&str>) -> Option<Co
             input: String::new(),
             audited: None,
         };
-        history.record(origin, Rc::new(Step { number: number.clone(), before, after: before + 1 }));
+        history.record(origin, Rc::new(Step { number: number.clone(), before, after: before + 1, cells }));
     }
     let reply = Reply { tab: "t".to_owned().try_into().unwrap(), max_bytes: 500 };
     let act = move |action, edit: Option<&str>| {
@@ -82,9 +90,12 @@ fn a_refused_undo_stays_on_the_list() {
 
 #[test]
 fn the_oldest_edits_are_forgotten() {
-    let (act, _) = counted_to(HISTORY_EDITS + 1);
-    assert_eq!(
-        [act(HistoryAction::List, Some("e1")), act(HistoryAction::List, Some("e2"))],
-        [Some(Code::NotFound), None]
-    );
+    for (act, _) in [(1, HISTORY_EDITS + 1), (HISTORY_CHANGES / 4, 5)]
+        .map(|(cells, last)| counted_in_edits_of(cells, last))
+    {
+        assert_eq!(
+            [act(HistoryAction::List, Some("e1")), act(HistoryAction::List, Some("e2"))],
+            [Some(Code::NotFound), None]
+        );
+    }
 }

@@ -156,4 +156,11 @@ mod tests {
             assert_eq!(Chord::parse(keys).unwrap_err().code, Code::BadArguments, "{keys}");
         }
     }
+
+    #[test]
+    fn damaged_chords_are_read_or_refused() {
+        vtable_mangle::texts(&["Control+Shift+ArrowLeft", "Meta++", "F12", "ß"], 5000, |keys| {
+            Chord::parse(keys).map(|chord| chord.character()).is_ok()
+        });
+    }
 }

@@ -16,6 +16,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use crate::bridge::{Bridge, Status};
 use crate::js::{self, Js, Listener};
+use crate::recovery::kept;
 pub use diagnosis::Cause;
 use socket::Ending;
 pub use socket::Socket;
@@ -29,6 +30,22 @@ pub struct Hub {
     pub token: String,
     /// In the hub's own browser, the loader's stand-in for `WebSocket`, which needs neither of those.
     pub binding: Option<Js>,
+}
+
+impl Hub {
+    pub fn to_kept(&self) -> Js {
+        let Self { url, token, binding } = self.clone();
+        Js::object([
+            ("url", url.into()),
+            ("token", token.into()),
+            ("binding", binding.unwrap_or_default().into()),
+        ])
+    }
+
+    pub fn from_kept(kept: &Js) -> Option<Self> {
+        let (url, token) = (kept.get("url").string()?, kept.get("token").string()?);
+        Some(Self { url, token, binding: kept.get("binding").present() })
+    }
 }
 
 struct Link {
@@ -54,6 +71,7 @@ pub fn connect(bridge: &Rc<Bridge>, hub: Hub) {
         return;
     }
     end();
+    kept::set("hub", hub.to_kept());
     let (task, registration) = AbortHandle::new_pair();
     LINK.set(Some(Link { hub: hub.clone(), task, socket: None }));
     let work = Abortable::new(stay_connected(bridge.clone(), hub), registration);
@@ -73,6 +91,7 @@ pub fn disconnect(bridge: &Bridge) {
 fn end() {
     leave(Departure::Detached);
     if let Some(link) = LINK.take() {
+        kept::set("hub", Js::UNDEFINED);
         link.task.abort();
     }
 }

@@ -19,6 +19,7 @@ use super::Hub;
 use crate::bridge::{Bridge, Status};
 use crate::host::Host;
 use crate::js::{self, Js, Listener};
+use crate::recovery::Cleanup;
 use crate::transfer::{Inbox, Transfer};
 use crate::turn::{GivenUp, Turn};
 
@@ -62,6 +63,9 @@ pub struct Socket {
     socket: Js,
     events: UnboundedSender<Event>,
     _listeners: [Listener; 4],
+    closing: Cleanup,
+    /// From the hello to the close.
+    farewell: Cell<Option<Cleanup>>,
     last_sent: Cell<f64>,
     is_over: Cell<bool>,
     calls: RefCell<Vec<Running>>,
@@ -86,9 +90,20 @@ impl Socket {
             forward("error", |_| Event::Closed(0))?,
             forward("close", |event| Event::Closed(event.get("code").index().unwrap_or(0) as u16))?,
         ];
-        let (last_sent, is_over, calls, last_serial, asked) = Default::default();
-        let socket =
-            Self { socket, events, _listeners: listeners, last_sent, is_over, calls, last_serial, asked };
+        let (farewell, last_sent, is_over, calls, last_serial, asked) = Default::default();
+        let closing = Cleanup::new(&socket, "close", ());
+        let socket = Self {
+            socket,
+            events,
+            _listeners: listeners,
+            closing,
+            farewell,
+            last_sent,
+            is_over,
+            calls,
+            last_serial,
+            asked,
+        };
         Ok((Rc::new(socket), receiver))
     }
 
@@ -101,13 +116,7 @@ impl Socket {
         let (mut role, mut inbox) = (None, Inbox::default());
         let ending = loop {
             match events.next().await {
-                Some(Event::Opened) => self.send(&ToHub::Hello {
-                    protocol: PROTOCOL,
-                    token: token.into(),
-                    tab: bridge.tab.clone(),
-                    page: bridge.page_info(),
-                    clock: PageTime(js::now()),
-                }),
+                Some(Event::Opened) => self.greet(bridge, token),
                 Some(Event::Message(text)) => match serde_json::from_str(&text) {
                     Ok(ToPage::Role(given)) => {
                         role = Some(given);
@@ -154,6 +163,13 @@ impl Socket {
         };
         self.close();
         ending
+    }
+
+    fn greet(&self, bridge: &Bridge, token: &str) {
+        let (tab, page, clock) = (bridge.tab.clone(), bridge.page_info(), PageTime(js::now()));
+        self.send(&ToHub::Hello { protocol: PROTOCOL, token: token.into(), tab, page, clock });
+        let farewell = serde_json::to_string(&ToHub::Leaving(Departure::Trapped)).ok();
+        self.farewell.set(farewell.map(|text| Cleanup::new(&self.socket, "send", (text,))));
     }
 
     async fn answer(
@@ -241,7 +257,8 @@ impl Socket {
         self.is_over.set(true);
         self.asked.take();
         self.give_up_calls();
-        self.socket.call("close", ()).ok();
+        self.farewell.take();
+        self.closing.run().ok();
     }
 
     fn give_up_calls(&self) {

@@ -29,7 +29,7 @@ pub struct PageTool {
     pub(super) execute: Js,
     /// `this` for `execute`.
     #[serde(skip)]
-    pub(super) object: Js,
+    pub object: Js,
 }
 
 impl PageTool {

@@ -8,6 +8,8 @@ mod export;
 mod find;
 mod formula;
 mod journal;
+#[cfg(test)]
+mod malformed;
 mod manage;
 mod pick;
 mod read;
@@ -28,6 +30,8 @@ use vtable_tools::catalog::sheet::SheetCall;
 use vtable_tools::{Code, Result};
 
 use crate::bridge::Bridge;
+use crate::js::Js;
+use crate::recovery::kept;
 use crate::reply::{Json, Reply};
 use crate::turn::Turn;
 
@@ -59,25 +63,24 @@ fn open(bridge: &Bridge) -> Result<Book> {
 /// What lasts between calls.
 #[derive(Default)]
 pub struct Memory {
-    /// The ids of workbooks and their sheets, in the order seen, so that a table's number is never reused.
-    seen: RefCell<Vec<(String, String)>>,
     journals: RefCell<Vec<(Book, Rc<Journal>)>>,
 }
 
 impl Memory {
     /// Each sheet with its name in SQL.
     fn tables(&self, book: &Book) -> Result<Vec<(String, Sheet)>> {
-        let sheets = book.sheets()?;
-        let seen = &mut *self.seen.borrow_mut();
+        // Each workbook's sheets in the order seen, so that a number is never reused, even after a trap.
+        let books = kept::get_or("sheets", || Js::of(js_sys::Map::new()));
+        let seen = books.call("get", (&book.id,))?.or_else(|| Js::of(js_sys::Array::new()));
+        books.call("set", (&book.id, &seen))?;
         let named = |sheet: Sheet| {
-            let key = (book.id.clone(), sheet.id.clone());
-            if !seen.contains(&key) {
-                seen.push(key.clone());
-            }
-            let earlier = seen.iter().take_while(|own| **own != key).filter(|(own, _)| *own == book.id);
-            (format!("s{}", earlier.count() + 1), sheet)
+            let number = match seen.call("indexOf", (&sheet.id,))?.index() {
+                Some(place) => place + 1,
+                None => seen.call("push", (&sheet.id,))?.index().unwrap_or_default(),
+            };
+            Ok((format!("s{number}"), sheet))
         };
-        Ok(sheets.into_iter().map(named).collect())
+        book.sheets()?.into_iter().map(named).collect()
     }
 
     /// It is kept from a workbook's first edit on.

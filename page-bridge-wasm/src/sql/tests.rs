@@ -293,3 +293,13 @@ fn queries_agree_with_ordinary_tables() {
         }
     }
 }
+
+#[test]
+fn damaged_statements_are_run_or_refused() {
+    let samples = [
+        "SELECT id, sum(price) /* a */ FROM t1 WHERE (id, sold) IN (VALUES ('a', 1)) UNION SELECT [id], 2 FROM `t1` -- b",
+        "UPDATE t1 SET price = price * 2 WHERE _row = 1; INSERT OR IGNORE INTO t1 (id) VALUES ('it''s')",
+        "DELETE FROM t1 WHERE rowid >= 2 AND id LIKE 'c%' OR _row IN (1, 2.5, x'00')",
+    ];
+    vtable_mangle::texts(&samples, 1500, |sql| shop().rows(sql).is_ok() | shop().stage(sql).is_ok());
+}

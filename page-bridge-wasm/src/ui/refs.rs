@@ -1,6 +1,6 @@
 //! Short names for elements. An element keeps its ref, no other gets it, and a ref keeps nothing alive.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::HashMap;
 
 use js_sys::WeakMap;
@@ -9,6 +9,7 @@ use wasm_bindgen::JsCast;
 
 use crate::dom::tree::is_on_page;
 use crate::js::Js;
+use crate::recovery::kept::Counter;
 
 const SWEEP_EVERY: usize = 2000;
 
@@ -17,7 +18,7 @@ pub struct Refs {
     numbers: WeakMap,
     /// Number to `WeakRef`.
     elements: RefCell<HashMap<usize, Js>>,
-    last_number: Cell<usize>,
+    given: Counter,
 }
 
 fn number_in(name: &str) -> Option<usize> {
@@ -32,8 +33,7 @@ impl Refs {
     pub fn of(&self, element: &Js) -> String {
         let key = element.raw().unchecked_ref();
         let number = Js::of(self.numbers.get(key)).index().unwrap_or_else(|| {
-            let number = self.last_number.get() + 1;
-            self.last_number.set(number);
+            let number = self.given.next("refs");
             self.numbers.set(key, &number.into());
             let weak = Js::global().get("WeakRef").construct((element,)).unwrap_or_default();
             let mut elements = self.elements.take();
@@ -48,11 +48,11 @@ impl Refs {
     }
 
     pub fn element(&self, name: &str) -> Result<Js> {
-        let number = number_in(name).filter(|number| (1..=self.last_number.get()).contains(number));
+        let number = number_in(name).filter(|number| (1..=self.given.last("refs")).contains(number));
         let weak = number.and_then(|number| self.elements.borrow().get(&number).cloned());
         weak.as_ref().and_then(deref).filter(is_on_page).ok_or_else(|| {
             let why = if number.is_some() {
-                "is stale: its element has left the page"
+                "is stale: its element has left the page, or the bridge has restarted"
             } else {
                 "was never given out"
             };

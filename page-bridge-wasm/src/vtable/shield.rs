@@ -14,6 +14,7 @@ use crate::dom::{matches, wait};
 use crate::input::Chord;
 use crate::js::Js;
 use crate::mask;
+use crate::recovery::Cleanup;
 use crate::watch::roots::is_opaque;
 
 const TOOLTIP: &str = ".vtable__bubble-tooltip-element";
@@ -80,9 +81,8 @@ pub fn check_keys(target: &Js, chord: &Chord) -> Result<()> {
 /// A still, masked copy in the place of a grid's canvas, so that no scroll can bring a value into a picture.
 struct StandIn {
     canvas: Js,
-    holder: Js,
-    /// The canvas's own settings for [`Self::HIDING`].
-    styles: [Js; 3],
+    /// Gives the canvas its own settings for [`Self::HIDING`] again, and removes the copy.
+    undoing: Vec<Cleanup>,
 }
 
 impl StandIn {
@@ -91,9 +91,12 @@ impl StandIn {
     fn new(grid: &Grid, veil: &Veil) -> Result<Self> {
         let canvas = grid.canvas();
         let holder = canvas.get("ownerDocument").call("createElement", ("div",))?;
-        let styles = Self::HIDING.map(|(name, _)| canvas.get("style").get(name));
-        let stand_in = Self { canvas, holder, styles };
-        let Self { canvas, holder, .. } = &stand_in;
+        let (style, reflect) = (canvas.get("style"), Js::global().get("Reflect"));
+        let restore = |(name, _)| Cleanup::new(&reflect, "set", (&style, name, style.get(name)));
+        let undoing =
+            Self::HIDING.map(restore).into_iter().chain([Cleanup::new(&holder, "remove", ())]).collect();
+        let stand_in = Self { canvas, undoing };
+        let canvas = &stand_in.canvas;
         if is_shown(canvas) {
             let [left, top, width, height] = ["offsetLeft", "offsetTop", "offsetWidth", "offsetHeight"]
                 .map(|side| canvas.get(side).text());
@@ -114,10 +117,7 @@ impl StandIn {
 
 impl Drop for StandIn {
     fn drop(&mut self) {
-        for ((name, _), own) in Self::HIDING.iter().zip(&self.styles) {
-            self.canvas.get("style").set(name, own).ok();
-        }
-        self.holder.call("remove", ()).ok();
+        self.undoing.iter().for_each(|step| drop(step.run()));
     }
 }
 

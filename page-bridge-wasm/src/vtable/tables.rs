@@ -1,9 +1,8 @@
 //! Gives the page's tables their names. The page is searched at each call and no instance is kept alive, so an
 //! idle page pays nothing and a released table is simply not found again.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
-use js_sys::WeakMap;
 use vtable_tools::{Code, Error, Result, clip};
 use wasm_bindgen::JsCast;
 
@@ -11,13 +10,13 @@ use super::adapter::{Discovery, Found, Grid};
 use crate::compact::SortOn;
 use crate::dom::scopes::Scope;
 use crate::js::Js;
+use crate::recovery::kept::{self, Counter};
 
 const FRAME_LIST_CHARS: usize = 120;
 
 #[derive(Default)]
 pub struct Tables {
-    numbers: WeakMap,
-    last_number: Cell<usize>,
+    numbered: Counter,
     /// From the `tables` option.
     named: RefCell<Vec<(String, Grid)>>,
 }
@@ -52,10 +51,23 @@ impl Tables {
             }
         });
         let named = named.collect::<Result<Vec<_>>>()?;
-        let all = &mut *self.named.borrow_mut();
+        let mut all = self.named.take();
         all.retain(|(old, _)| named.iter().all(|(new, _)| !new.eq_ignore_ascii_case(old)));
         all.extend(named);
+        self.set_named(all);
         Ok(())
+    }
+
+    fn set_named(&self, named: Vec<(String, Grid)>) {
+        let entry = |(name, grid): &(String, Grid)| Js::from_iter([&Js::of(name), grid.identity()]);
+        kept::set("namedTables", named.iter().map(entry).collect::<Js>());
+        self.named.replace(named);
+    }
+
+    /// Takes over the names from an instance that has trapped.
+    pub fn recall_names(&self) {
+        let named = |entry: Js| Some((entry.at(0).string()?, Grid::new(&entry.at(1))?));
+        self.set_named(kept::get("namedTables").items().filter_map(named).collect());
     }
 
     pub fn seem_present(&self, scopes: &[Scope]) -> bool {
@@ -65,7 +77,7 @@ impl Tables {
     fn live_named(&self) -> Vec<(String, Grid)> {
         let mut named = self.named.take();
         named.retain(|(_, grid)| grid.is_live());
-        self.named.replace(named.clone());
+        self.set_named(named.clone());
         named
     }
 
@@ -91,11 +103,11 @@ impl Tables {
     }
 
     fn number(&self, grid: &Grid) -> usize {
-        let key = grid.identity().raw().unchecked_ref();
-        Js::of(self.numbers.get(key)).index().unwrap_or_else(|| {
-            self.last_number.set(self.last_number.get() + 1);
-            self.numbers.set(key, &self.last_number.get().into());
-            self.last_number.get()
+        let (numbers, key) = (kept::weak_map("tableNumbers"), grid.identity().raw().unchecked_ref());
+        Js::of(numbers.get(key)).index().unwrap_or_else(|| {
+            let number = self.numbered.next("tables");
+            numbers.set(key, &number.into());
+            number
         })
     }
 }

@@ -4,6 +4,7 @@ use js_sys::{Array, Function, Reflect};
 use wasm_bindgen::prelude::*;
 
 use crate::js::{self, Js};
+use crate::recovery::until_trap;
 
 /// What a function returned or threw.
 pub type Completion = Result<JsValue, JsValue>;
@@ -44,7 +45,8 @@ impl Hook {
             let invocation = Invocation { original, this: Js::of(this), args: Js::of(args) };
             if js::is_own_call() { invocation.proceed() } else { around(&invocation) }
         });
-        let handler = Js::object([("apply", trap.as_ref().clone())]);
+        let handler =
+            Js::object([("apply", until_trap(trap.as_ref(), &Js::global().get("Reflect.apply")).into())]);
         let proxy = Js::global().get("Proxy").construct((&original, &handler)).ok()?;
         owner.set(name, &proxy).ok()?;
         Some(Self { owner: owner.clone(), name, original, proxy, handler, _trap: trap })
@@ -64,16 +66,13 @@ impl Drop for Hook {
 /// A promise that ends as `promise` does, once `observe` has seen how. Handing the page the original instead would
 /// hide a rejection that it forgot to handle.
 pub fn tap(promise: JsValue, observe: impl Fn(Result<Js, Js>) + Clone + 'static) -> JsValue {
-    let observe_failure = observe.clone();
-    let kept = Closure::<dyn Fn(JsValue) -> Completion>::new(move |value: JsValue| {
-        observe(Ok(Js::of(&value)));
-        Ok(value)
-    });
-    let broken = Closure::<dyn Fn(JsValue) -> Completion>::new(move |reason: JsValue| {
-        observe_failure(Err(Js::of(&reason)));
-        Err(reason)
-    });
-    let tapped = Js::of(&promise).call("then", (kept.into_js_value(), broken.into_js_value()));
+    let observer = |outcome: fn(Js) -> Result<Js, Js>| {
+        let observe = observe.clone();
+        Closure::<dyn Fn(JsValue)>::new(move |value: JsValue| observe(outcome(Js::of(value)))).into_js_value()
+    };
+    // On a branch of their own, so that the page's value does not pass through an instance that may have trapped.
+    let observed = Js::of(&promise).call("then", (observer(Ok), observer(Err)));
+    let tapped = observed.and_then(|_| Js::of(&promise).call("then", (Js::UNDEFINED,)));
     // A wrapper of the page's may have put methods of its own, such as `abort`, on the promise.
     let tapped = tapped.and_then(|tapped| Js::global().get("Object").call("assign", (tapped, &promise)));
     tapped.map_or(promise, Into::into)

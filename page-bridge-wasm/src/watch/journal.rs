@@ -1,6 +1,6 @@
 //! The latest events of each kind, in one order.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::VecDeque;
 
 use serde::Serialize;
@@ -11,6 +11,7 @@ use vtable_tools::limits::EVENTS_PER_CLASS;
 use super::content::Overlay;
 use crate::compact::SortOn;
 use crate::js;
+use crate::recovery::kept::{self, Counter};
 
 /// Counts events from 1.
 pub type Cursor = usize;
@@ -87,11 +88,16 @@ struct Ring {
 pub struct Journal(RefCell<Vec<Ring>>);
 
 // It outlives a journal, so that a cursor stays good when the page detaches and attaches again.
-thread_local!(static LATEST: Cell<Cursor> = const { Cell::new(0) });
+thread_local!(static CURSORS: Counter = Counter::default());
+
+/// The events so far went with an instance that trapped.
+pub fn note_events_lost() {
+    kept::set("lastLostEvent", Journal::default().latest());
+}
 
 impl Journal {
     pub fn latest(&self) -> Cursor {
-        LATEST.get()
+        CURSORS.with(|cursors| cursors.last("events"))
     }
 
     pub fn add(&self, event: Event) -> Cursor {
@@ -99,8 +105,8 @@ impl Journal {
     }
 
     pub fn add_at(&self, at: f64, event: Event) -> Cursor {
-        let (cursor, class, mut rings) = (LATEST.get().saturating_add(1), event.class(), self.0.borrow_mut());
-        LATEST.set(cursor);
+        let cursor = CURSORS.with(|cursors| cursors.next("events"));
+        let (class, mut rings) = (event.class(), self.0.borrow_mut());
         let entry = Entry { cursor, at, event };
         match rings.iter_mut().find(|ring| ring.class == class) {
             Some(ring) => {
@@ -134,7 +140,8 @@ impl Journal {
     }
 
     pub fn has_dropped_since(&self, cursor: Cursor, is_wanted: impl Fn(Class) -> bool) -> bool {
-        self.0.borrow().iter().any(|ring| is_wanted(ring.class) && ring.last_dropped > cursor)
+        kept::get("lastLostEvent").index().is_some_and(|lost| lost > cursor)
+            || self.0.borrow().iter().any(|ring| is_wanted(ring.class) && ring.last_dropped > cursor)
     }
 
     pub fn overlays_since(&self, cursor: Cursor) -> Vec<Overlay> {

@@ -21,6 +21,7 @@ mod wait;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+pub use journal::note_events_lost;
 pub use settle::Observation;
 use vtable_tools::catalog::watch::WatchCall;
 use vtable_tools::host::Seen;

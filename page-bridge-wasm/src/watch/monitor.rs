@@ -17,6 +17,7 @@ use super::{console, dialogs, network, settle};
 use crate::dom::tree::is_element;
 use crate::js::{Js, Listener};
 use crate::profile::Profiles;
+use crate::recovery::Cleanup;
 
 /// The attributes by which pages show and hide things, or load a frame.
 const ATTRIBUTES: [&str; 9] =
@@ -41,6 +42,7 @@ pub struct Monitor {
     activities: RefCell<Vec<Rc<Activity>>>,
     loading_frames: RefCell<Vec<(Js, Rc<Work>)>>,
     observer: Js,
+    disconnection: Cleanup,
     _on_mutations: Closure<dyn Fn(JsValue)>,
 }
 
@@ -55,6 +57,7 @@ impl Monitor {
             let (journal, sightings, trees, activities, loading_frames) = Default::default();
             let me = me.clone();
             Self {
+                disconnection: Cleanup::new(&observer, "disconnect", ()),
                 profiles,
                 journal,
                 me,
@@ -258,7 +261,7 @@ impl Monitor {
 
 impl Drop for Monitor {
     fn drop(&mut self) {
-        self.observer.call("disconnect", ()).ok();
+        self.disconnection.run().ok();
     }
 }
 

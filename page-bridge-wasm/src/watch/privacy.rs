@@ -89,4 +89,13 @@ mod tests {
             "Bad: ***,…"
         );
     }
+
+    #[test]
+    fn damaged_addresses_and_formats_are_tidied() {
+        vtable_mangle::texts(&["%s at https://u:p@a.test:1/b?key=1#c, %c%d %%"], 5000, |text| {
+            super::super::console::format([text.to_owned(), text.to_owned()].into_iter());
+            assert!(!bare_url(text).contains(['?', '#']));
+            with_bare_urls(text) == text
+        });
+    }
 }

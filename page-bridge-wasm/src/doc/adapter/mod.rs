@@ -16,6 +16,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::dom::scopes::Scope;
 use crate::js::Js;
+use crate::recovery::listener_for_life;
 
 const FLASH_MS: u32 = 1200;
 
@@ -76,7 +77,7 @@ impl Editor {
             let all = [event.get("transaction")].into_iter().chain(event.get("appendedTransactions").items());
             all.filter(|one| one.get("docChanged").is_truthy()).for_each(|one| hear(Transaction::read(&one)));
         });
-        self.0.call("on", ("transaction", listener.into_js_value())).map(drop)
+        self.0.call("on", ("transaction", listener_for_life(listener.into_js_value()))).map(drop)
     }
 
     /// An animation leaves the DOM as it is, so the editor has nothing to parse back.

@@ -99,4 +99,10 @@ mod tests {
         }
         assert_eq!(parse("a<br>b").unwrap(), parse("a<br/>b").unwrap());
     }
+
+    #[test]
+    fn damaged_xml_is_read_or_refused() {
+        let xml = r#"<p id="n1" a='&lt;'>a<br><b>&#x4ed3;&amp;</b><![CDATA[<]]><!-- c --></p><hr/>"#;
+        vtable_mangle::texts(&[xml], 5000, |xml| parse(xml).is_ok());
+    }
 }

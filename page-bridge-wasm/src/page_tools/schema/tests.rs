@@ -79,3 +79,20 @@ fn a_schema_that_would_not_be_kept_is_refused() {
         assert!(message.contains(fault), "{message}");
     }
 }
+
+#[test]
+fn a_damaged_schema_is_refused_or_checks_anything() {
+    let list = json!({ "type": "array", "items": { "$ref": "#/$defs/own" }, "prefixItems": [true], "uniqueItems": true });
+    let number = json!({ "type": ["number", "null"], "multipleOf": 0.5, "maximum": 9, "enum": [1.5] });
+    let schema = json!({
+        "properties": { "a": list, "b": { "anyOf": [number, { "maxLength": 2 }] }, "c": { "$ref": "#/properties/a" } },
+        "required": ["a"],
+        "additionalProperties": false,
+        "$defs": { "own": { "oneOf": [{ "type": "string" }, { "required": ["a"], "type": "object" }] } },
+    });
+    let arguments = json!({ "a": [1, "x", { "a": [] }], "b": 1.5, "c": [] });
+    Schema::read(&schema).unwrap();
+    vtable_mangle::values(&[json!([schema, arguments])], 3000, |pair| {
+        Schema::read(&pair[0]).and_then(|schema| schema.check_arguments(&pair[1])).is_ok()
+    });
+}

@@ -148,7 +148,10 @@ impl Book {
                 hear(event);
             }
         });
-        self.api.get("_commandService").call("onCommandExecuted", (listener.into_js_value(),)).map(drop)
+        self.api
+            .get("_commandService")
+            .call("onCommandExecuted", (crate::recovery::listener_for_life(listener.into_js_value()),))
+            .map(drop)
     }
 }
 

@@ -58,7 +58,7 @@ struct Kept {
 }
 
 #[derive(Default)]
-pub struct Analyses(RefCell<(u64, VecDeque<Kept>)>);
+pub struct Analyses(RefCell<(crate::recovery::kept::Counter, VecDeque<Kept>)>);
 
 #[derive(Serialize)]
 struct Body<'a> {
@@ -104,7 +104,7 @@ pub fn handle(args: &Analysis, page: &Page, bridge: &Bridge, reply: &Reply) -> R
 
     let id = {
         let (count, kept) = &mut *bridge.cells.analyses.0.borrow_mut();
-        *count += 1;
+        let count = count.next("analyses");
         kept.truncate(KEPT_ANALYSES - 1);
         kept.push_front(Kept { id: format!("a{count}"), table: table.name.clone(), targets: all });
         format!("a{count}")

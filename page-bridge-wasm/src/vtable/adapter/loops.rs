@@ -84,6 +84,10 @@ pub fn read(records: &Js, field: &Js, cells: &Js) -> Result<Js> {
 }
 
 /// The rows where two readings of a column differ.
+pub fn member_test(members: &Js, key: Option<&str>) -> Result<Js> {
+    run("memberTest", (members, key))
+}
+
 pub fn differences(before: &Js, after: &Js) -> Result<Vec<usize>> {
     Ok(indexes(&run("differences", (before, after))?).into_iter().flatten().collect())
 }

@@ -5,6 +5,7 @@ use wasm_bindgen::prelude::*;
 
 use super::{Accessor, Cell, Grid, GridColumn, Setting};
 use crate::js::Js;
+use crate::recovery::until_trap;
 
 const HIGHLIGHT: &str = "#ffe58f";
 const STYLE_HOOK: &str = "getCustomCellStyle";
@@ -39,11 +40,8 @@ impl RecordSet {
 
     /// `condition` is kept on the rule for describing the filter.
     pub fn into_filter(self, condition: &str) -> Setting {
-        let passes = Closure::<dyn Fn(JsValue) -> bool>::new(move |record| self.has(&Js::of(record)));
-        Setting::Filter(vec![Js::object([
-            ("filterFunc", passes.into_js_value()),
-            ("sqlCondition", condition.into()),
-        ])])
+        let passes = super::loops::member_test(&self.members, self.key.as_deref()).unwrap_or_default();
+        Setting::Filter(vec![Js::object([("filterFunc", passes.into()), ("sqlCondition", condition.into())])])
     }
 }
 
@@ -76,7 +74,7 @@ impl Grid {
         let style = Closure::<dyn Fn(usize, usize) -> JsValue>::new(move |col, row| {
             style(col, row).unwrap_or_default().into()
         });
-        styles.set(STYLE_HOOK, style.into_js_value())?;
+        styles.set(STYLE_HOOK, until_trap(&style.into_js_value(), &styles.get(STYLE_HOOK)))?;
         self.repaint();
         Ok(())
     }

@@ -70,7 +70,7 @@ impl Ticks {
 
 thread_local! {
     /// Table to record to state, for records that left the view while the bridge changed it.
-    static PARKED: WeakMap = WeakMap::new();
+    static PARKED: WeakMap = crate::recovery::kept::weak_map("parkedTicks");
 }
 
 impl Grid {

@@ -1,0 +1,151 @@
+// Starts the WASM, and starts it again after a trap: a panic, a stack overflow, or memory running out. The instance
+// can't be trusted to tidy up by then, so src/recovery/ has said beforehand what to undo and what to keep.
+/* global GZIPPED_WASM, createGlue */
+/* exported recovery, withBridge */
+
+const MOST_TRAPS = 5;
+const TRAPS_WITHIN_MS = 60_000;
+
+/** @type {Glue | undefined} */
+let live;
+/** @type {Promise<void> | undefined} Settles when there is next a live instance, or never will be. */
+let coming;
+/** @type {WeakMap<Function, Function> | undefined} */
+let liveFunctions;
+/** @type {(() => void) | undefined} Has the last instance replaced. It may be called often, since a full stack can defeat it. */
+let noteTrap;
+/** @type {unknown} */
+let trapCause;
+/** @type {number[]} */
+let trapTimes = [];
+
+const recovery = {
+  kept: Object.create(null),
+  /** @type {Set<[object: any, method: string, args: unknown[]]>} */
+  cleanups: new Set(),
+  /** @type {(error: Error) => void} */
+  onFailure: () => {},
+  /**
+   * A function for the page to hold, which is `own` while this instance lives and `fallback` after.
+   * @param {Function} own
+   * @param {Function} fallback
+   */
+  untilTrap(own, fallback) {
+    /** @type {(this: unknown, ...args: unknown[]) => unknown} */
+    const either = function (...args) {
+      return Reflect.apply(liveFunctions?.get(either) ?? fallback, this, args);
+    };
+    liveFunctions?.set(either, own);
+    return either;
+  },
+};
+
+/**
+ * Runs `work` on a live instance, at once if there is one, and again on the next if it traps.
+ * @template T
+ * @param {(glue: Glue) => T | Promise<T>} work
+ * @returns {Promise<T>}
+ */
+async function withBridge(work) {
+  for (;;) {
+    while (!live) {
+      noteTrap?.();
+      await (coming ??= start());
+    }
+    const glue = live;
+    try {
+      return work(glue);
+    } catch (error) {
+      if (live === glue) throw error;
+    }
+  }
+}
+
+async function start() {
+  const gzipped = Uint8Array.from(atob(GZIPPED_WASM), (char) => char.charCodeAt(0));
+  const bytes = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
+  /** @type {() => void} */
+  let onTrap = () => {};
+  // Resolving is put off, because a promise that runs out of stack while it does so can't be resolved again.
+  const trapped = new Promise((resolve) => (onTrap = () => void Promise.resolve().then(resolve)));
+  const glue = createGlue({
+    Instance: WebAssembly.Instance,
+    async instantiate(module, imports) {
+      const { instance } = await WebAssembly.instantiate(module, imports);
+      return { instance: { exports: guard(instance.exports, onTrap) } };
+    },
+  });
+  try {
+    await glue({ module_or_path: await new Response(bytes).arrayBuffer() });
+  } catch (cause) {
+    const advice = "If the page has a Content Security Policy (CSP), add 'wasm-unsafe-eval' to its script-src.";
+    throw failure("unsupported", `the bridge's WebAssembly could not start. ${advice}`, cause);
+  }
+  [live, liveFunctions, noteTrap, coming] = [glue, new WeakMap(), onTrap, trapped.then(restart)];
+  coming.catch(() => {});
+  try {
+    glue.resume();
+  } catch {
+    // A trap, which is seen to like any other.
+  }
+}
+
+/**
+ * Whatever is thrown through the module skips its destructors, so none of its code may run after that.
+ * @param {WebAssembly.Exports} exports
+ * @param {() => void} onTrap
+ */
+function guard(exports, onTrap) {
+  let depth = 0;
+  let isDead = false;
+  /** @type {(run: Function) => (...args: unknown[]) => unknown} */
+  const guarded = (run) => (...args) => {
+    // Frames of the module that are still on the stack must unwind. A late event is only ignored.
+    if (isDead && depth > 0) throw trapCause;
+    if (isDead) return onTrap();
+    depth++;
+    try {
+      return run(...args);
+    } catch (error) {
+      // wasm-bindgen throws this for a callback that the page kept too long, before any of the bridge's code runs.
+      if (/** @type {Error | undefined} */ (error)?.message === "closure invoked recursively or after being dropped") throw error;
+      if (!isDead) trapCause = error;
+      isDead = true;
+      live = liveFunctions = undefined;
+      onTrap();
+      throw error;
+    } finally {
+      depth--;
+    }
+  };
+  return Object.fromEntries(Object.entries(exports).map(([name, value]) => [name, typeof value === "function" ? guarded(value) : value]));
+}
+
+function restart() {
+  // As text, since an error holds on to the instance that threw it.
+  const cause = (trapCause = String(trapCause));
+  for (const [object, method, args] of [...recovery.cleanups].reverse()) {
+    try {
+      object[method](...args);
+    } catch {
+      // The others must still be done.
+    }
+  }
+  recovery.cleanups.clear();
+  trapTimes = [...trapTimes.filter((time) => performance.now() - time < TRAPS_WITHIN_MS), performance.now()];
+  if (trapTimes.length >= MOST_TRAPS) throw failure("page_error", "the bridge keeps failing, and stays off until the page is reloaded.", cause);
+  console.warn(`VTable Bridge: the bridge failed, and is starting again. ${cause}`);
+  return start();
+}
+
+/**
+ * @param {string} code
+ * @param {string} message
+ * @param {unknown} cause
+ */
+function failure(code, message, cause) {
+  const error = Object.assign(new Error(`${message} ${cause}`, { cause }), { code });
+  console.warn(`VTable Bridge: ${error.message}`);
+  recovery.onFailure(error);
+  return error;
+}
