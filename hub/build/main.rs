@@ -104,7 +104,8 @@ fn bundle(module: &Path, scripts: &Path) -> Result<String> {
     let glue = format!("function createGlue(WebAssembly) {{\n{}\nreturn wasm_bindgen;\n}}", output.js());
     let own = ["records.js", "instance.js", "loader.js"].map(|name| fs::read_to_string(scripts.join(name)));
     let own = own.into_iter().collect::<std::io::Result<Vec<_>>>()?.join("\n");
-    Ok(format!("(() => {{\n\"use strict\";\nconst GZIPPED_WASM = \"{wasm}\";\n{glue}\n{own}}})();\n"))
+    let script = bare(&[glue, own].join("\n"));
+    Ok(format!("(() => {{\n\"use strict\";\nconst GZIPPED_WASM = \"{wasm}\";\n{script}\n}})();\n"))
 }
 
 /// libdeflate's best is about 4% smaller than zlib's.
