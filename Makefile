@@ -1,4 +1,4 @@
-.PHONY: help bench setup demo test lint lint-rust lint-js unit integration static test-libraries docs package
+.PHONY: help programs bench setup demo test lint lint-rust lint-js unit integration static test-libraries docs package
 
 # Apple's clang can't build for wasm32, and Homebrew keeps its own off the PATH.
 ifeq ($(shell uname),Darwin)
@@ -15,7 +15,14 @@ demo: static ## Build, open the demo app and take an agent's tour of it
 	cargo build --locked --release
 	@node scripts/demo.js
 
-test: lint unit integration ## Run every check
+# The bridge is optimised on one core, and the JavaScript's turn comes meanwhile.
+test: setup ## Run every check
+	$(MAKE) -j2 programs lint-js static test-libraries
+	$(MAKE) lint-rust unit integration
+
+# With the features that the Rust tests give their dependencies, so that nothing is built twice.
+programs: setup
+	cargo build --locked --workspace --all-targets
 
 lint: lint-rust lint-js ## Formatting, lints and types
 
@@ -34,11 +41,12 @@ unit: setup ## The Rust tests
 # They run a second time, with the browser's own input.
 ACTION_TESTS := badge click controls drop-files forms interact overlays qa-jobs random-clicks typing
 
-integration: static test-libraries ## The real hub and shim, with and without a browser
+NODE_TEST := node --test --test-reporter=spec --test-concurrency=2
+
+integration: programs static test-libraries ## The real hub and shim, with and without a browser
 	@scripts/setup.sh tests
-	cargo build --locked
-	node --test --test-reporter=spec tests/programs/*.test.js tests/browser/*.test.js tests/managed/*.test.js tests/soak/*.test.js
-	VTABLE_INPUT=trusted VTABLE_VERSIONS=1.26.1 node --test --test-reporter=spec $(ACTION_TESTS:%=tests/browser/%.test.js)
+	$(NODE_TEST) tests/programs/*.test.js tests/browser/*.test.js tests/managed/*.test.js tests/soak/*.test.js
+	VTABLE_INPUT=trusted VTABLE_VERSIONS=1.26.1 $(NODE_TEST) $(ACTION_TESTS:%=tests/browser/%.test.js)
 
 .PHONY: soak
 soak: setup target/libraries/vtable@1.26.1.js ## 100,000 calls while tabs, sockets and the hub fail; CALLS and SEED change it
