@@ -20,9 +20,10 @@ test: setup ## Run every check
 	$(MAKE) -j2 programs lint-js static test-libraries
 	$(MAKE) lint-rust unit integration
 
-# With the features that the Rust tests give their dependencies, so that nothing is built twice.
+# With the features that the Rust tests give their dependencies, so that nothing is built twice. Cargo
+# counts the cores itself, and not by make's -j.
 programs: setup
-	cargo build --locked --workspace --all-targets
+	MAKEFLAGS= cargo build --locked --workspace --all-targets
 
 lint: lint-rust lint-js ## Formatting, lints and types
 

@@ -31,9 +31,11 @@ try {
     all.push(contestant);
     closers.push(contestant.close);
   }
-  const [records, lines] = [makeRecords(ROWS), []];
+  const records = makeRecords(ROWS);
+  const lines = [];
   for (const job of JOBS) lines.push(line(`${job.name}, ms`, job.goal, await race(job, all, records, ROUNDS)));
-  const [memory, starts] = [all.map((contestant) => contestant.megabytes()), []];
+  const memory = all.map((contestant) => contestant.megabytes());
+  const starts = [];
   for (const contestant of all) {
     const times = [];
     while (times.length < STARTS) times.push(await contestant.timeStart());

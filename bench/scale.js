@@ -60,7 +60,8 @@ async function idleMilliseconds({ send }) {
 /** @type {number[][]} */
 const columns = [];
 for (const rows of SIZES) {
-  const [product, records, figures] = [await enterProduct(rows), makeRecords(rows), []];
+  const [product, records] = [await enterProduct(rows), makeRecords(rows)];
+  const figures = [];
   try {
     if (rows === SIZES[0]) console.log(`An idle page ran scripts for ${figure(await idleMilliseconds(product.stage))} ms in ${IDLE_SECONDS} s\n`);
     for (const job of [...JOBS, JOIN]) figures.push(...(await race(job, [product], records, ROUNDS)));

@@ -14,6 +14,7 @@ import { makeRecords } from "./records.js";
 
 const LIBRARIES = ["vtable/dist/vtable.min.js", "vtable-editors/dist/vtable-editors.min.js"];
 
+/** @typedef {{ type: string, url: string, webSocketDebuggerUrl: string }} Target */
 /** @typedef {Awaited<ReturnType<typeof openStage>>} Stage */
 
 /**
@@ -49,6 +50,7 @@ export async function openStage(rows, tag = "") {
   const flags = ["--headless", "--window-size=1280,800", "--remote-debugging-port=0", `--user-data-dir=${profile}`, ...args];
   const browser = spawn(executablePath, [...flags, ...(chromiumSandbox ? [] : ["--no-sandbox"]), `http://127.0.0.1:${port}/`]);
   const cdpUrl = await debuggingAddress(browser.stderr);
+  /** @type {(method: string, params?: object) => Promise<any>} */
   const send = await connect(cdpUrl);
 
   const stage = {
@@ -81,19 +83,18 @@ function debuggingAddress(log) {
 
 /** @param {string} cdpUrl */
 async function connect(cdpUrl) {
-  /** @type {{ type: string, url: string, webSocketDebuggerUrl: string } | undefined} */
+  /** @type {Target | undefined} */
   let page;
   while (!page) {
     await pause(50);
-    /** @type {NonNullable<typeof page>[]} */
+    /** @type {Target[]} */
     const targets = await (await fetch(`${cdpUrl}/json`)).json();
     page = targets.find(({ type, url }) => type === "page" && url.startsWith("http"));
   }
   const socket = new WebSocket(page.webSocketDebuggerUrl, { maxPayload: 0 });
   await once(socket, "open");
   let lastId = 0;
-  /** @type {(method: string, params?: object) => Promise<any>} */
-  return async (method, params) => {
+  return async (/** @type {string} */ method, /** @type {object | undefined} */ params) => {
     socket.send(JSON.stringify({ id: ++lastId, method, params }));
     for (;;) {
       const { id, result } = JSON.parse(String((await once(socket, "message"))[0]));

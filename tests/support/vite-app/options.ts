@@ -9,6 +9,7 @@ const everything: Required<BridgeOptions> = {
   badge: false,
   tables: { orders: {} },
   runtimes: { doc: {}, sheet: {} },
+  networkFormulas: true,
   tools: [
     { name: "typed", description: "Typed.", execute: ({ id }: { id: string }, { signal }) => signal.aborted || id },
     { name: "untyped", description: "Untyped.", readOnly: true, execute: ({ id }) => id },
