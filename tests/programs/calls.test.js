@@ -149,7 +149,7 @@ test("a caller that hangs up keeps the slot if its call was sent, and withdraws 
   const hub = await hubFor(t);
   const page = await attach(hub, "a", { manual: true });
   const callers = [];
-  const hangsUp = () => callers[callers.push(new AbortController()) - 1];
+  const hangsUp = () => ({ signal: callers[callers.push(new AbortController()) - 1].signal });
   const running = hub.call("vtable_edit", edit("a"), hangsUp()).catch(() => {});
   const sent = await page.nextCall();
   const queued = await fillQueue(hub, "vtable_edit", edit("a"), hangsUp);

@@ -94,7 +94,8 @@ impl Jar {
         }
         let (target_id, tab) = self.browser.new_target(self.context.clone(), true).await?;
         let visit_all = async {
-            tab.tell(EnableNetwork::default());
+            // Its answer shows that the blank page is up. Navigating sooner can crash the tab.
+            tab.call(EnableNetwork::default()).await?;
             tab.tell(BypassServiceWorker { bypass: true });
             tab.call(EnableFetch::for_documents()).await?;
             for storage in &mut origins {
