@@ -76,3 +76,9 @@ test("a frame that navigates gets a new tab, and its element is pictured", async
   const { colours } = await inspectImage(page, Buffer.from(image, "base64"), [[0.01, 0.05], [0.99, 0.95]]);
   assert.deepEqual(colours, Array(2).fill([255, 0, 0, 255]));
 });
+
+test("a frame that loads while its page is busy is still found", async (t) => {
+  const busy = "<script>for (const end = performance.now() + 1500; performance.now() < end; );</script>";
+  const { rows } = moduleOf(await stage.open(stage.site.add(iframe(far()) + busy), t));
+  assert.deepEqual(await rows("SELECT sum(n) FROM t1"), [[150]]);
+});

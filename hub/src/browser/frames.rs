@@ -15,7 +15,10 @@ pub struct Frames(HashMap<String, Frame>);
 #[derive(Default)]
 pub struct Frame {
     pub parent: Option<String>,
-    pub document: Option<Document>,
+    /// Its document in a process of its own, and that in its parent's. While a frame moves it has both, and the two
+    /// processes' events come in any order: a busy parent tells of the first, blank document after the real one.
+    pub apart: Option<Document>,
+    pub beside_parent: Option<Document>,
     /// The request for its next document, while that is under way.
     pub navigation: Option<String>,
 }
@@ -57,16 +60,16 @@ impl Frames {
 
     /// Forgets a session's documents, or the one of them with this context.
     pub fn unload(&mut self, session: &str, context: Option<i64>) {
-        for frame in self.0.values_mut() {
-            frame.document.take_if(|own| {
+        for document in self.0.values_mut().flat_map(Frame::documents) {
+            document.take_if(|own| {
                 own.session == session && context.is_none_or(|context| context == own.context)
             });
         }
     }
 
     pub fn in_context(&mut self, session: &str, context: i64) -> Option<(&String, &mut Document)> {
-        let mut documents = self.0.iter_mut().filter_map(|(id, frame)| Some((id, frame.document.as_mut()?)));
-        documents.find(|(_, document)| document.session == session && document.context == context)
+        let is_it = |document: &&mut Document| document.session == session && document.context == context;
+        (self.0.iter_mut()).find_map(|(id, frame)| Some((id, frame.documents().flatten().find(is_it)?)))
     }
 
     pub fn end_navigation(&mut self, request: &str) {
@@ -106,7 +109,11 @@ impl Frames {
 
 impl Frame {
     pub fn home(&self) -> &Home {
-        self.document.as_ref().map_or(&Home::Unknown, |document| &document.home)
+        self.apart.as_ref().or(self.beside_parent.as_ref()).map_or(&Home::Unknown, |document| &document.home)
+    }
+
+    fn documents(&mut self) -> impl Iterator<Item = &mut Option<Document>> {
+        [&mut self.apart, &mut self.beside_parent].into_iter()
     }
 }
 

@@ -197,7 +197,7 @@ impl Window {
     fn navigated(self: &Arc<Self>, state: &mut State, Frame { id, parent_id, url, unreachable_url }: Frame) {
         let frame = state.frames.entry(&id);
         (frame.navigation, frame.parent) = (None, parent_id.or(frame.parent.take()));
-        if let Some(document @ Document { home: Home::Blank, .. }) = &mut frame.document
+        if let Some(document @ Document { home: Home::Blank, .. }) = &mut frame.apart
             && url.starts_with("http")
         {
             document.home = self.settle(&id, &self.cdp, document);
@@ -216,7 +216,9 @@ impl Window {
         if let Some(ContextData { is_default: true, frame_id: Some(frame) }) = aux_data {
             self.jar.note_visit(&origin);
             let document = Document { session: session.into(), context: id, origin, home: Home::Unknown };
-            state.frames.entry(&frame).document = Some(document);
+            let is_root = state.sessions.iter().any(|(cdp, root)| cdp.session() == session && *root == frame);
+            let frame = state.frames.entry(&frame);
+            *(if is_root { &mut frame.apart } else { &mut frame.beside_parent }) = Some(document);
         }
     }
 
