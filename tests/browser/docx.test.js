@@ -34,6 +34,14 @@ describe("Word files", () => {
     assert.equal(await doc.html(), "<p>old</p>");
   });
 
+  test("an import reports only the blocks that differ", async () => {
+    await doc.mount("<p>one</p><p>two</p><p>three</p>", { ids: true });
+    await doc.call("doc_export_docx", { path: "three.docx" });
+    await doc.replace("two", "2");
+    const { changes } = await doc.call("doc_import_docx", { path: "three.docx" });
+    assert.deepEqual(changes.map(({ before, after }) => [before, after]), [["2", "two"]]);
+  });
+
   test("an export says what it lost", async () => {
     await doc.mount('<p><x-comment thread="1">hi</x-comment> <x-mention label="Ann"></x-mention></p>');
     const { warnings } = await doc.call("doc_export_docx", { path: "lossy.docx" });

@@ -37,6 +37,8 @@ pub fn describe<'a>(before: &'a Part, after: &'a Part, regions: &[Region]) -> Ve
             let pairs = old
                 .into_iter()
                 .zip(new)
+                // An import replaces even the blocks that stay the same, which UniqueID then gives new ids.
+                .filter(|(old, new)| !old.is_like(new))
                 .map(|(old, new)| (changed((old, old.inner.clone()), (new, new.inner.clone())), new));
             all.extend(pairs.map(|(what, part)| Described { part, what }));
             continue;

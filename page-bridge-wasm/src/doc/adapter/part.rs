@@ -144,6 +144,16 @@ impl Part {
         self.node.0.get("attrs").get(attribute).index()
     }
 
+    /// Whether the two differ in nothing but UniqueID's ids.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let is_same_mark =
+            |(own, other): (&Mark, &Mark)| own.kind.name == other.kind.name && own.attrs() == other.attrs();
+        (&self.kind.name, &self.text, self.attrs()) == (&other.kind.name, &other.text, other.attrs())
+            && (self.marks.len(), self.children.len()) == (other.marks.len(), other.children.len())
+            && self.marks.iter().zip(&other.marks).all(is_same_mark)
+            && self.children.iter().zip(&other.children).all(|(own, other)| own.is_like(other))
+    }
+
     /// The id that the UniqueID extension has given it.
     pub fn unique_id(&self) -> Option<String> {
         Some(self.node.0.get("attrs").at(self.kind.id_attribute.as_ref()?).present()?.text())
