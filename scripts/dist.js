@@ -1,8 +1,9 @@
 // `make dist`: packs the built programs, the demo and the manual into an archive, beside the npm tarball.
 
 import { execFileSync } from "node:child_process";
-import { cpSync, rmSync } from "node:fs";
+import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { noticesOf, ofBridge, ofDemo, ofPrograms } from "./notices.js";
 import { HUB } from "./programs.js";
 
 const ROOT = join(import.meta.dirname, "..");
@@ -21,6 +22,7 @@ const name = `vtable-bridge-${version}-${process.platform}-${process.arch}`;
 
 rmSync(DIST, { recursive: true, force: true });
 for (const [entry, source] of Object.entries(CONTENTS)) cpSync(source, join(DIST, name, entry), { recursive: true });
+writeFileSync(join(DIST, name, "THIRD-PARTY.txt"), noticesOf([...ofPrograms(), ...ofBridge(), ...ofDemo()]));
 execFileSync("tar", ["-czf", `${name}.tar.gz`, name], { cwd: DIST });
 rmSync(join(DIST, name), { recursive: true });
 console.log(join(DIST, `${name}.tar.gz`));

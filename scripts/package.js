@@ -5,6 +5,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { noticesOf, ofBridge } from "./notices.js";
 import { HUB } from "./programs.js";
 
 const ROOT = join(import.meta.dirname, "..");
@@ -18,6 +19,7 @@ const staging = mkdtempSync(join(tmpdir(), "vtable-package-"));
 try {
   cpSync(join(ROOT, "package"), staging, { recursive: true });
   cpSync(join(ROOT, "LICENSE"), join(staging, "LICENSE"));
+  writeFileSync(join(staging, "THIRD-PARTY.txt"), noticesOf(ofBridge()));
   mkdirSync(join(staging, "built"));
   writeFileSync(join(staging, "package.json"), JSON.stringify({ ...manifest, version }, null, 2));
   const lists = Object.entries(tools).map(([name, list]) => `export const ${name} = ${JSON.stringify(list, null, 2)};\n`);
