@@ -46,6 +46,8 @@ function findProgram(name, variable, usual) {
 }
 
 export const findBrowser = () => findProgram("Chromium or Chrome", "CHROME_PATH", USUAL_BROWSERS);
+/** Chromium without its own interface, where the system has that: it opens a page for under half the work. */
+export const findLightBrowser = () => findProgram("Chromium or Chrome", "CHROME_PATH", ["chromium-headless-shell", ...USUAL_BROWSERS]);
 export const findFirefox = () => findProgram("Firefox", "FIREFOX_PATH", USUAL_FIREFOXES);
 
 /**

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs whatever the build and the tests need and this machine lacks. With nothing missing, it changes nothing.
-# Firefox is left out unless the argument is "tests".
+# Firefox and Chromium's headless shell are left out unless the argument is "tests".
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -80,7 +80,16 @@ set_up_system() {
     [ -z "$missing" ] || fail "Still missing after the installation:$missing"
 }
 
+# The tests also pass without it, only slower, so nobody is asked for it.
+set_up_headless_shell() {
+    [ "$PURPOSE" = tests ] && [ "$(id -u)" = 0 ] && has apt-get && ! has chromium-headless-shell || return 0
+    apt-get update
+    apt-cache show chromium-headless-shell >/dev/null 2>&1 || return 0
+    DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends chromium-headless-shell
+}
+
 set_up_rust
 # Before the system packages, because finding the browser takes an npm package.
 set_up_npm
 set_up_system
+set_up_headless_shell

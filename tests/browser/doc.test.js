@@ -235,6 +235,28 @@ describe("documents", () => {
     await doc.run(() => window.bridge.detach());
   });
 
+  test('each kind of write is one step of the user\'s Ctrl+Z, and is refused in mode "read"', async () => {
+    await doc.mount("<p>words</p><table><tr><td>1</td></tr></table><p>end</p>");
+    const [[paragraph], [table], before] = [await doc.idsOf("p"), await doc.idsOf("table"), await doc.json()];
+    const writes = [
+      () => doc.call("doc_format_text", { node_id: paragraph, find: "or", mark: "bold" }),
+      () => doc.call("doc_table_edit", { node_id: table, action: "insert_rows", values: [[2], [3]] }),
+      () => doc.modify({ action: "remove", node_id: table }, { action: "remove", node_id: paragraph }),
+    ];
+    // The last handle's detach would end the link.
+    await doc.run(() => void window.VTableBridge.attachBridge());
+    await doc.run(async () => void (window.bridge = await window.VTableBridge.attachBridge({ mode: "read" })));
+    for (const write of writes) await doc.refuses(write, "denied");
+    await doc.run(() => window.bridge.detach());
+    await doc.select("end");
+    for (const write of writes) {
+      await write();
+      assert.notDeepEqual(await doc.json(), before);
+      await doc.page.keyboard.press("Control+z");
+      assert.deepEqual(await doc.json(), before);
+    }
+  });
+
   test('mode "ask" shows the change first', async () => {
     await doc.mount("<p>old words</p>");
     await doc.run(async () => void (window.bridge = await window.VTableBridge.attachBridge({ mode: "ask" })));

@@ -119,6 +119,7 @@ describe("the link", () => {
 
 describe("a public site", () => {
   const stage = useStage({
+    whole: true,
     browserArgs: ({ site }) => [
       "--host-resolver-rules=MAP shop.test 127.0.0.1",
       `--unsafely-treat-insecure-origin-as-secure=http://shop.test:${site.port}`,

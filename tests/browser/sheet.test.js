@@ -3,10 +3,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, before, beforeEach, describe, test } from "node:test";
+import { isDeepStrictEqual } from "node:util";
 import readWorkbook from "read-excel-file/node";
 import { badgeOf, outcomeOf } from "../support/badge.js";
 import { DEMO_FOLDER, useStage } from "../support/browser.js";
-import { temporaryFolder } from "../support/programs.js";
+import { temporaryFolder, until } from "../support/programs.js";
 import { partsOf } from "../support/zip.js";
 
 describe("sheets", () => {
@@ -106,6 +107,40 @@ describe("sheets", () => {
     await page.undo();
     assert.deepEqual(await run(() => window.sheet.getRange("D2:D4").getFormulas().flat()), ["=B2*C2", "=B3*C3", "=SUM(D2:D3)"]);
     assert.deepEqual(await values("B2:B3"), [[3], [2]]);
+  });
+
+  test("each change of structure is one step of the user's undo", async () => {
+    const shape = () => run(() => window.book.getSheets().map((sheet) => [sheet.getSheetName(), sheet.getRange("A1:E4").getFormulas(), sheet.getRange("A1:A4").getRawValues()]));
+    const before = await shape();
+    for (const [change, formula, expected] of [
+      [() => lines("insert_cols", "B"), "E2", "=C2*D2"],
+      [() => lines("delete_rows", "2"), "D2", "=B2*C2"],
+      [() => manage("rename", "Stock", "Items"), "D4", "=SUM(D2:D3)"],
+      [() => manage("add", "New"), "D4", "=SUM(D2:D3)"],
+    ]) {
+      await change();
+      assert.notDeepEqual(await shape(), before);
+      assert.equal(await run((ref) => window.sheet.getRange(ref).getFormula(), formula), expected);
+      await usersUndo();
+      // Formulas are worked out again a moment later.
+      await until(async () => isDeepStrictEqual(await shape(), before));
+    }
+  });
+
+  test("a long sheet comes in pages that add up to the whole", async () => {
+    await set("A5", Array.from({ length: 200 }, (_, index) => [`line ${index}`]));
+    const pages = [];
+    for (let offset = 0; offset !== undefined; offset = pages.at(-1).next_offset) pages.push(await page.call("sheet_read", { sheet: "Stock", offset, max_bytes: 1000 }));
+    assert.ok(pages.length > 3);
+    const rowsOf = ({ csv }) => csv.split("\n").slice(1);
+    assert.deepEqual(pages.flatMap(rowsOf), rowsOf(await page.call("sheet_read", { sheet: "Stock" })));
+  });
+
+  test('mode "read" refuses every write', async (t) => {
+    await run(async () => void (window.bridge = await window.VTableBridge.attachBridge({ mode: "read" })));
+    t.after(() => run(() => window.bridge.detach()));
+    for (const write of [() => set("B2", [[9]]), () => lines("insert_rows", "2"), () => manage("add", "New")]) await refuses(write, "denied");
+    assert.equal((await page.call("sheet_find", { text: "pen" })).total, 1);
   });
 
   test("sheets are added, renamed, shown and deleted by name", async () => {

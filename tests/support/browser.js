@@ -6,7 +6,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { basename, join } from "node:path";
 import { after, before, describe } from "node:test";
-import { launchBrowser } from "../../scripts/browser.js";
+import { findBrowser, findLightBrowser, launchBrowser } from "../../scripts/browser.js";
 import { startJoinable } from "./joinable.js";
 import { startHub, until } from "./programs.js";
 
@@ -66,8 +66,11 @@ export async function startSite() {
   };
 }
 
-/** Starts a hub, a site and a browser for the tests of one file or suite, and stops them afterwards. */
-export function useStage({ hubArgs = [], browserArgs = () => [], trusted = TRUSTED } = {}) {
+/**
+ * Starts a hub, a site and a browser for the tests of one file or suite, and stops them afterwards. Only a `whole`
+ * browser is sure to hide and freeze tabs, and to guard the local network, as a user's does.
+ */
+export function useStage({ hubArgs = [], browserArgs = () => [], trusted = TRUSTED, whole = false } = {}) {
   const stage = {
     /** Opens an address. The page's `logs` collects its console, and `crashes` its uncaught errors. */
     async visit(url, t, context = stage.context) {
@@ -105,7 +108,8 @@ export function useStage({ hubArgs = [], browserArgs = () => [], trusted = TRUST
     attachUnwatched: (url, t) =>
       asPrimary(stage.hub, async () => {
         // In the profile that the hub joins, Playwright takes every tab for its own.
-        const browser = trusted ? await launchBrowser() : stage.browser;
+        const isOwn = trusted || !whole;
+        const browser = isOwn ? await launchBrowser() : stage.browser;
         const devtools = await browser.newBrowserCDPSession();
         const context = await devtools.send("Target.createBrowserContext");
         const { targetId } = await devtools.send("Target.createTarget", { url, ...context });
@@ -113,7 +117,7 @@ export function useStage({ hubArgs = [], browserArgs = () => [], trusted = TRUST
         let id = 0;
         const page = {
           send: (method, params) => devtools.send("Target.sendMessageToTarget", { sessionId, message: JSON.stringify({ id: ++id, method, params }) }),
-          close: () => (trusted ? browser.close() : devtools.send("Target.disposeBrowserContext", context)),
+          close: () => (isOwn ? browser.close() : devtools.send("Target.disposeBrowserContext", context)),
         };
         t.after(() => leave(page));
         return page;
@@ -155,8 +159,9 @@ export function useStage({ hubArgs = [], browserArgs = () => [], trusted = TRUST
   }
   before(async () => {
     [stage.hub, stage.site] = await Promise.all([startHub({ args: hubArgs }), startSite()]);
-    if (trusted) return Object.assign(stage, await startJoinable(browserArgs(stage)));
-    stage.browser = await launchBrowser({ args: browserArgs(stage) });
+    const [args, executablePath] = [browserArgs(stage), whole ? findBrowser() : findLightBrowser()];
+    if (trusted) return Object.assign(stage, await startJoinable(args, executablePath));
+    stage.browser = await launchBrowser({ args, executablePath });
     stage.context = await stage.browser.newContext();
   });
   after(() => Promise.all([stage.browser?.close(), stage.hub?.stop(), stage.site?.stop()]));
