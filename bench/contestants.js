@@ -85,7 +85,7 @@ export async function enterProduct(rows) {
     await pause(50);
     tab = JSON.parse(textOf(await product.client.callTool({ name: "page_sessions" }))).tabs[0]?.tab;
   }
-  return { ...product, url: hub.url, close: () => product.close().then(hub.stop) };
+  return { ...product, url: hub.url, close: () => product.close().finally(hub.stop) };
 }
 
 const PLAYWRIGHT = { program: "playwright-mcp", attach: "--cdp-endpoint", tool: "browser_evaluate", pattern: /### Result\n([^]*?)(\n###|$)/ };

@@ -48,7 +48,8 @@ async function pageMegabytes({ send }) {
 }
 
 /** @param {import("./stage.js").Stage} stage */
-async function idleMilliseconds({ send }) {
+async function idleMilliseconds({ send, settle }) {
+  await settle();
   await send("Performance.enable");
   /** @type {() => Promise<number>} */
   const scriptSeconds = async () => (await send("Performance.getMetrics")).metrics.find((/** @type {any} */ { name }) => name === "ScriptDuration").value;

@@ -2,7 +2,8 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -13,6 +14,11 @@ import { launchOptions } from "../scripts/browser.js";
 import { makeRecords } from "./records.js";
 
 const LIBRARIES = ["vtable/dist/vtable.min.js", "vtable-editors/dist/vtable-editors.min.js"];
+
+const SETTLE = `(async () => {
+  do await new Promise((resolve) => requestAnimationFrame(() => requestIdleCallback(resolve, { timeout: 500 })));
+  while (table.scenegraph.proxy.isProgressing);
+})()`;
 
 /** @typedef {{ type: string, url: string, webSocketDebuggerUrl: string }} Target */
 /** @typedef {Awaited<ReturnType<typeof openStage>>} Stage */
@@ -59,12 +65,13 @@ export async function openStage(rows, tag = "") {
     /** @param {string} expression */
     evaluate: async (expression) => (await send("Runtime.evaluate", { expression, awaitPromise: true, returnByValue: true }))?.result.value,
     /** Waits out the drawing that a call has set off, which is not to be charged to the next one. */
-    settle: () => stage.evaluate("new Promise((resolve) => requestAnimationFrame(() => requestIdleCallback(resolve, { timeout: 500 })))"),
+    settle: () => stage.evaluate(SETTLE),
     async close() {
       browser.kill();
       await once(browser, "exit");
       site.close().closeAllConnections();
-      rmSync(profile, { recursive: true, force: true, maxRetries: 10 });
+      // The browser's other processes write there a moment longer.
+      await rm(profile, { recursive: true, force: true, maxRetries: 10 });
     },
   };
   while (!(await stage.evaluate("typeof table === 'object' && document.readyState === 'complete'"))) await pause(50);

@@ -22,7 +22,12 @@ const SQLITE_FLAGS: &str = "-USQLITE_ENABLE_FTS5 -USQLITE_ENABLE_RTREE -USQLITE_
     -DSQLITE_OMIT_INTEGRITY_CHECK -DSQLITE_OMIT_AUTOVACUUM -DSQLITE_OMIT_DESERIALIZE -DSQLITE_OMIT_INCRBLOB \
     -DSQLITE_OMIT_SCHEMA_PRAGMAS -DSQLITE_OMIT_INTROSPECTION_PRAGMAS -DSQLITE_OMIT_XFER_OPT -DSQLITE_OMIT_UTF16 \
     -DSQLITE_OMIT_AUTOINCREMENT -DSQLITE_OMIT_CHECK -DSQLITE_OMIT_FOREIGN_KEY \
-    -DSQLITE_OMIT_FLAG_PRAGMAS -DSQLITE_OMIT_SCHEMA_VERSION_PRAGMAS -DSQLITE_OMIT_COMPILEOPTION_DIAGS -DSQLITE_OMIT_TRACE -DSQLITE_UNTESTABLE";
+    -DSQLITE_OMIT_FLAG_PRAGMAS -DSQLITE_OMIT_SCHEMA_VERSION_PRAGMAS -DSQLITE_OMIT_COMPILEOPTION_DIAGS \
+    -DSQLITE_OMIT_TRACE -DSQLITE_UNTESTABLE -USQLITE_ENABLE_UNLOCK_NOTIFY -USQLITE_ENABLE_COLUMN_METADATA \
+    -DSQLITE_OMIT_LIKE_OPTIMIZATION -DSQLITE_OMIT_TRUNCATE_OPTIMIZATION -DSQLITE_OMIT_QUICKBALANCE \
+    -DSQLITE_OMIT_GENERATED_COLUMNS";
+/// Instructions that Rust's half of the module uses already, and that older versions of clang leave off.
+const C_FLAGS: &str = "-msign-ext -mnontrapping-fptoint";
 
 fn main() -> ExitCode {
     match build() {
@@ -83,6 +88,7 @@ fn compile(root: &Path, target_dir: &Path) -> Result<PathBuf> {
         .env("CARGO_TARGET_DIR", target_dir)
         .env("CARGO_BUILD_BUILD_DIR", target_dir)
         .env("SQLITE_WASM_RS_FLAGS", SQLITE_FLAGS)
+        .env("CFLAGS_wasm32_unknown_unknown", C_FLAGS)
         // These describe the outer build: its flags are for another target, and its wrapper may be clippy.
         .env_remove("CARGO_ENCODED_RUSTFLAGS")
         .env_remove("RUSTFLAGS")
@@ -99,12 +105,17 @@ fn bundle(module: &Path, scripts: &Path) -> Result<String> {
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
     let mut output =
         bindgen.input_path(module).no_modules(true)?.omit_default_module_path(true).generate_output()?;
+    // The linker takes a function that SQLITE_FLAGS left out for one that the page will provide.
+    if let Some(import) = output.wasm().imports.iter().find(|import| import.module == "env") {
+        return Err(format!("the page bridge calls `{}`, which nothing defines", import.name).into());
+    }
     let wasm = BASE64_STANDARD.encode(gzip(&reorder::by_name(&output.wasm_mut().emit_wasm())?)?);
     // In a function, so that each instance has a glue of its own, and a dead one's callbacks never reach the next.
     let glue = format!("function createGlue(WebAssembly) {{\n{}\nreturn wasm_bindgen;\n}}", output.js());
-    let own = ["records.js", "instance.js", "loader.js"].map(|name| fs::read_to_string(scripts.join(name)));
+    let own = ["access.js", "records.js", "columns.js", "instance.js", "loader.js"];
+    let own = own.map(|name| fs::read_to_string(scripts.join(name)));
     let own = own.into_iter().collect::<std::io::Result<Vec<_>>>()?.join("\n");
-    let script = bare(&[glue, own].join("\n"));
+    let script = bare(&[glue, own].join("\n"))?;
     Ok(format!("(() => {{\n\"use strict\";\nconst GZIPPED_WASM = \"{wasm}\";\n{script}\n}})();\n"))
 }
 
@@ -117,11 +128,15 @@ fn gzip(bytes: &[u8]) -> Result<Vec<u8>> {
     Ok(gzipped)
 }
 
-/// Drops the indentation, and the lines that hold only a comment. None of the scripts has a string of several lines.
-fn bare(script: &str) -> String {
+/// Drops the indentation, and the lines that hold only a comment.
+fn bare(script: &str) -> Result<String> {
     let is_comment = |line: &str| {
         let is_block = line.starts_with("/*") && line.find("*/").is_none_or(|end| end + 2 == line.len());
         is_block || line.starts_with("//") || line.starts_with("* ") || matches!(line, "*" | "*/")
     };
-    script.lines().map(str::trim).filter(|line| !is_comment(line)).collect::<Vec<_>>().join("\n")
+    let lines: Vec<_> = script.lines().map(str::trim).filter(|line| !is_comment(line)).collect();
+    match lines.iter().find(|line| line.matches('`').count() % 2 == 1) {
+        Some(line) => Err(format!("a string of several lines would be damaged in the bridge: {line}").into()),
+        None => Ok(lines.join("\n")),
+    }
 }

@@ -62,7 +62,9 @@ async function withBridge(work) {
 }
 
 async function start() {
-  const gzipped = Uint8Array.from(atob(GZIPPED_WASM), (char) => char.charCodeAt(0));
+  const text = atob(GZIPPED_WASM);
+  const gzipped = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) gzipped[index] = text.charCodeAt(index);
   const bytes = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
   /** @type {() => void} */
   let onTrap = () => {};

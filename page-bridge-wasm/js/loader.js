@@ -1,5 +1,5 @@
 // Defines window.VTableBridge. hub/build puts this file last in bridge.js, after the module's bytes, wasm-bindgen's
-// glue, records.js and instance.js.
+// glue and the other scripts.
 /* global HOST, IS_PACKAGE, coming, live, recovery, withBridge */
 
 /**

@@ -6,8 +6,58 @@
 
 /** Up to this many, the engine's own search for each beats one pass with a Map. */
 const FEW_NEEDLES = 16;
-/** After this many strings it is known whether a column repeats itself. */
-const DICTIONARY_TRIAL = 8192;
+/** How many values of a snapshot share an array. Larger arrays are given fresh memory, which is slow to touch. */
+const SNAPSHOT_CHUNK = 8192;
+
+/**
+ * Whether a record has just these keys, in this order. Most repeat those of the one before.
+ * @param {unknown} record
+ * @param {string[]} keys
+ */
+function hasKeys(record, keys) {
+  let position = 0;
+  for (const key in /** @type {object} */ (record)) if (position === keys.length || keys[position++] !== key) return false;
+  return position === keys.length;
+}
+
+/**
+ * Some keys in the order that the first record has them in. Engines read a key much faster inside `for…in`, so the
+ * loops here stay in one for as long as a record's keys are the expected ones, and read the rest by name.
+ * @param {any[]} records
+ * @param {string[]} wanted
+ */
+function inUsualOrder(records, wanted) {
+  const usual = Object.keys(records.find((record) => record != null) ?? {});
+  return [...new Set([...usual.filter((key) => wanted.includes(key)), ...wanted])];
+}
+
+/**
+ * Tells the values whose text may contain `needle` from those whose text can't. Only strings and numbers are ruled out.
+ * @param {string} needle in lower case
+ * @returns {(value: unknown) => boolean}
+ */
+function mayContain(needle) {
+  // A dotted capital I becomes an i and a dot in lower case, which a pattern does not know.
+  const [shortest, isNumeric] = [needle.includes("\u0307") ? 0 : needle.length, /^[\d.-]+$/.test(needle)];
+  const escaped = [...needle].slice(0, 200).join("").replace(/[$()*+./?[\\\]^{|}]/g, "\\$&");
+  const pattern = new RegExp(escaped.replaceAll("i", "[i\u0130]").replaceAll("\u0307", "\u0307?"), "iu");
+  return (value) => {
+    if (typeof value === "string") return value.length >= shortest && pattern.test(value);
+    if (typeof value === "number") return isNumeric && (`${value}`.includes(needle) || `${value}`.includes("e"));
+    return value != null;
+  };
+}
+
+/**
+ * A field of one record, found as VTable finds it.
+ * @param {any} record
+ * @param {Exclude<Field, Function>} field
+ */
+function fieldOf(record, field) {
+  const isPath = Array.isArray(field) || (typeof field === "string" && field.includes(".") && !(field in record));
+  if (!isPath) return record[field];
+  return (Array.isArray(field) ? field : field.split(".")).reduce((value, key) => value?.[key], record);
+}
 
 const recordLoops = {
   /**
@@ -70,14 +120,12 @@ const recordLoops = {
   keys(records, limit) {
     const found = new Set();
     /** @type {string[]} */
-    const usual = [];
+    let usual = [];
     for (let row = 0; row < records.length && found.size < limit; row++) {
-      let position = 0;
-      for (const key in records[row]) {
-        // Most records repeat the keys of the one before, which is cheaper to notice than to look up.
-        if (usual[position] !== key) found.add((usual[position] = key));
-        position++;
-      }
+      if (hasKeys(records[row], usual)) continue;
+      usual = [];
+      for (const key in records[row]) usual.push(key);
+      for (const key of usual) found.add(key);
     }
     return [...found];
   },
@@ -125,48 +173,93 @@ const recordLoops = {
   },
 
   /**
-   * Several keys of each record, as an array for each key. Engines read a key much faster inside `for…in`.
-   * @param {any[]} records
+   * Notes what records hold under some keys, and returns what later finds the values that are no longer the same.
+   * @param {any[]} records which may be given other objects for the same records meanwhile
    * @param {string[]} wanted
+   * @returns {() => [row: number, key: number, before: unknown][]}
    */
-  readKeys(records, wanted) {
-    const usual = Object.keys(records.find((record) => record != null) ?? {});
-    const keys = [...new Set([...usual, ...wanted])];
-    const columns = keys.map((key) => (wanted.includes(key) ? new Array(records.length).fill(undefined) : undefined));
-    for (let row = 0; row < records.length; row++) {
-      const record = records[row];
-      if (record == null) continue;
+  snapshot(records, wanted) {
+    const keys = inUsualOrder(records, wanted);
+    const perChunk = Math.ceil(SNAPSHOT_CHUNK / Math.max(keys.length, 1));
+    /** @type {(record: any, values: unknown[], at: number) => void} */
+    const note = (record, values, at) => {
       let position = 0;
       for (const key in record) {
+        if (position === keys.length) break;
+        values[at + position] = record[key];
         if (key !== keys[position]) break;
-        const column = columns[position++];
-        if (column !== undefined) column[row] = record[key];
+        position++;
       }
-      for (; position < keys.length; position++) {
-        const column = columns[position];
-        if (column !== undefined) column[row] = record[keys[position] ?? ""];
+      for (; position < keys.length; position++) values[at + position] = record?.[keys[position] ?? ""];
+    };
+    /** @type {(record: any, values: unknown[], at: number) => boolean} */
+    const isAsNoted = (record, values, at) => {
+      let position = 0;
+      for (const key in record) {
+        if (position === keys.length || !Object.is(values[at + position], record[key]) || key !== keys[position]) break;
+        position++;
       }
-    }
-    return wanted.map((key) => columns[keys.indexOf(key)]);
+      while (position < keys.length && Object.is(values[at + position], record?.[keys[position] ?? ""])) position++;
+      return position === keys.length;
+    };
+    const chunks = Array.from({ length: Math.ceil(records.length / perChunk) }, (_, chunk) => {
+      const some = records.slice(chunk * perChunk, (chunk + 1) * perChunk);
+      const values = new Array(some.length * keys.length);
+      for (let row = 0; row < some.length; row++) note(some[row], values, row * keys.length);
+      return values;
+    });
+    return () => {
+      /** @type {[number, number, unknown][]} */
+      const changes = [];
+      for (let row = 0; row < records.length; row++) {
+        const values = chunks[Math.floor(row / perChunk)] ?? [];
+        const at = (row % perChunk) * keys.length;
+        if (isAsNoted(records[row], values, at)) continue;
+        keys.forEach((key, position) => {
+          if (!Object.is(values[at + position], records[row]?.[key])) changes.push([row, wanted.indexOf(key), values[at + position]]);
+        });
+      }
+      return changes;
+    };
   },
 
   /**
-   * The values whose text may contain `needle`, with their rows. Only strings and numbers are ruled out here.
-   * @param {unknown[]} values
+   * The records that may have `needle` under one of some keys, with their rows.
+   * @param {any[]} records
+   * @param {string[]} wanted
    * @param {string} needle in lower case
    */
-  sift(values, needle) {
-    // Only a dotted capital I grows in lower case.
-    const [shortest, isNumeric] = [needle.includes("\u0307") ? 0 : needle.length, /^[\d.-]+$/.test(needle)];
+  siftRecords(records, wanted, needle) {
+    const [keys, isLikely] = [inUsualOrder(records, wanted), mayContain(needle)];
+    /** @type {(record: any) => boolean} */
+    const mayMatch = (record) => {
+      let position = 0;
+      for (const key in record) {
+        if (position === keys.length || isLikely(record[key]) || key !== keys[position]) break;
+        position++;
+      }
+      while (position < keys.length && !isLikely(record?.[keys[position] ?? ""])) position++;
+      return position < keys.length;
+    };
+    return recordLoops.where(records, mayMatch);
+  },
+
+  /**
+   * The values that may contain `needle`, with their rows.
+   * @param {unknown[]} values
+   * @param {string} needle in lower case
+   * @returns {{ rows: Int32Array, values: unknown[] }}
+   */
+  sift: (values, needle) => recordLoops.where(values, mayContain(needle)),
+
+  /**
+   * @param {unknown[]} values
+   * @param {(value: unknown) => boolean} test
+   * @returns {{ rows: Int32Array, values: unknown[] }}
+   */
+  where(values, test) {
     const rows = [];
-    for (let row = 0; row < values.length; row++) {
-      const value = values[row];
-      if (typeof value === "string") {
-        if (value.length >= shortest && value.toLowerCase().includes(needle)) rows.push(row);
-      } else if (typeof value === "number") {
-        if (isNumeric && (`${value}`.includes(needle) || `${value}`.includes("e"))) rows.push(row);
-      } else if (value != null) rows.push(row);
-    }
+    for (let row = 0; row < values.length; row++) if (test(values[row])) rows.push(row);
     return { rows: Int32Array.from(rows), values: rows.map((row) => values[row]) };
   },
 
@@ -185,21 +278,42 @@ const recordLoops = {
    * @param {{ table: unknown, cols: Int32Array, rows: Int32Array }} [cells] for a function that asks for its cell
    */
   read(records, field, cells) {
-    const path = Array.isArray(field) ? field : typeof field === "string" && field.includes(".") && field.split(".");
     const values = new Array(records.length).fill(undefined);
-    if (typeof field === "string" && !path) {
+    if (typeof field === "string" && !field.includes(".")) {
       for (let row = 0; row < records.length; row++) values[row] = records[row]?.[field];
       return values;
     }
     for (let row = 0; row < records.length; row++) {
       const record = records[row];
       if (record == null) continue;
-      if (typeof field === "function") values[row] = field(record, cells?.cols[row], cells?.rows[row], cells?.table);
-      else if (!Array.isArray(field) && (!path || field in record)) values[row] = record[field];
-      else if (path) values[row] = path.reduce((value, key) => value?.[key], record);
+      values[row] = typeof field === "function" ? field(record, cells?.cols[row], cells?.rows[row], cells?.table) : fieldOf(record, field);
     }
     return values;
   },
+
+  /**
+   * @param {any} record
+   * @param {Field} field
+   */
+  readOne(record, field) {
+    if (record == null) return undefined;
+    return typeof field === "function" ? field(record, undefined, undefined, undefined) : fieldOf(record, field);
+  },
+
+  /**
+   * What one of a table's methods says of each cell.
+   * @param {any} table
+   * @param {string} method
+   * @param {Int32Array} cells each one's `col` and `row`
+   */
+  askCells: (table, method, cells) => Array.from({ length: cells.length / 2 }, (_, index) => table[method](cells[2 * index], cells[2 * index + 1])),
+
+  /**
+   * Those of VTable's cell ranges that span more than one cell, with their places.
+   * @param {unknown[]} ranges
+   * @returns {{ rows: Int32Array, values: unknown[] }}
+   */
+  spanning: (ranges) => recordLoops.where(ranges, (/** @type {any} */ range) => range?.start?.col !== range?.end?.col || range?.start?.row !== range?.end?.row),
 
   /**
    * The dotted paths that a function reads in any of the records.
@@ -236,72 +350,5 @@ const recordLoops = {
     const rows = [];
     for (let row = 0; row < before.length; row++) if (before[row] !== after[row] && !Object.is(before[row], after[row])) rows.push(row);
     return Int32Array.from(rows);
-  },
-
-  /**
-   * The type of each value, numbered as `Tag` in src/value.rs.
-   * @param {any[]} values
-   */
-  tags(values) {
-    const tags = new Uint8Array(values.length);
-    for (let row = 0; row < values.length; row++) {
-      const value = values[row];
-      if (typeof value === "string") tags[row] = value === "" ? 6 : 3;
-      else if (typeof value === "number") tags[row] = Number.isNaN(value) ? 0 : 2;
-      else if (typeof value === "boolean") tags[row] = 1;
-      else if (typeof value === "bigint") tags[row] = Number.isSafeInteger(Number(value)) ? 2 : 3;
-      else if (typeof value === "function" || typeof value?.then === "function") tags[row] = 7;
-      // Not instanceof, which fails for a Date from another frame.
-      else if (typeof value?.getTime === "function") tags[row] = Number.isNaN(value.getTime()) ? 0 : 4;
-      else if (typeof value === "object" && value !== null) tags[row] = 5;
-    }
-    return tags;
-  },
-
-  /**
-   * Values as typed arrays, with each distinct string sent once unless most differ.
-   * @param {any[]} values
-   * @param {string[]} maskedKeys
-   */
-  encode(values, maskedKeys) {
-    const tags = recordLoops.tags(values);
-    const numbers = new Float64Array(values.length);
-    /** @type {Map<string, number>} */
-    const codes = new Map();
-    /** @type {string[]} */
-    const texts = [];
-    let repeats = 0;
-    for (let row = 0; row < values.length; row++) {
-      const tag = tags[row];
-      if (tag === 1 || tag === 2) numbers[row] = Number(values[row]);
-      if (tag === undefined || tag < 3 || tag > 5) continue;
-      const value = values[row];
-      const text = tag === 3 ? String(value) : tag === 4 ? value.toJSON() : recordLoops.json(value, maskedKeys);
-      const isWorthLooking = texts.length < DICTIONARY_TRIAL || repeats > DICTIONARY_TRIAL / 8;
-      const code = isWorthLooking ? codes.get(text) : undefined;
-      if (code !== undefined) repeats++;
-      else if (isWorthLooking) codes.set(text, texts.length);
-      numbers[row] = code ?? texts.push(text) - 1;
-    }
-    const lengths = new Uint32Array(texts.length);
-    for (let code = 0; code < texts.length; code++) lengths[code] = texts[code]?.length ?? 0;
-    // The separator keeps half a surrogate pair at the end of one string from joining half at the next one's start.
-    return { tags, numbers, text: new TextEncoder().encode(`${texts.join(",")},`), lengths };
-  },
-
-  /**
-   * @param {object} value
-   * @param {string[]} maskedKeys in lower case; they are left out at any depth
-   */
-  json(value, maskedKeys) {
-    /** @type {(key: string) => boolean} */
-    const isMasked = (key) => key.split(".").some((part) => maskedKeys.includes(part.trim().toLowerCase()));
-    /** @type {(key: string, inner: unknown) => unknown} */
-    const unmasked = (key, inner) => (isMasked(key) ? undefined : inner);
-    try {
-      return JSON.stringify(value, maskedKeys.length > 0 ? unmasked : undefined) ?? "null";
-    } catch {
-      return "[an object that is not JSON]";
-    }
   },
 };

@@ -1,7 +1,11 @@
-//! The standard library compiles its sort anew for each caller, and for each `collect` into a B-tree: some 5 kB a
-//! time, in a module that every page downloads. These share one copy.
+//! The standard library compiles its sort anew for each caller, for each `collect` into a B-tree and for each kind of
+//! map: up to 5 kB a time, in a module that every page downloads. These share one copy.
 
 use std::cmp::Ordering;
+
+use vtable_tools::Result;
+
+use crate::js::Js;
 
 fn order(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     let mut order: Vec<_> = (0..count).collect();
@@ -33,3 +37,16 @@ pub trait Gather: Iterator + Sized {
 }
 
 impl<I: Iterator> Gather for I {}
+
+/// A few values by name, each worked out when it is first needed.
+#[derive(Default)]
+pub struct Few(Vec<(String, Js)>);
+
+impl Few {
+    pub fn get_or(&mut self, name: &str, make: &dyn Fn() -> Result<Js>) -> Result<Js> {
+        if let Some((_, value)) = self.0.iter().find(|(own, _)| own == name) {
+            return Ok(value.clone());
+        }
+        make().inspect(|value| self.0.push((name.into(), value.clone())))
+    }
+}

@@ -36,15 +36,15 @@ pub enum Tag {
 }
 
 impl Tag {
+    #[inline(always)]
     pub fn from_code(code: u8) -> Self {
         use Tag::*;
-        [Null, Bool, Number, Text, Date, Json, Blank, Unloaded]
-            .get(usize::from(code))
-            .copied()
-            .unwrap_or(Null)
+        static ALL: [Tag; 8] = [Null, Bool, Number, Text, Date, Json, Blank, Unloaded];
+        ALL.get(usize::from(code)).map_or(Null, |tag| *tag)
     }
 }
 
+#[inline(always)]
 pub fn is_whole(number: f64) -> bool {
     number.fract() == 0.0 && number.abs() <= MAX_SAFE_INTEGER
 }
@@ -120,13 +120,11 @@ const TYPE_NAMES: [(Tag, &str); 5] = [
     (Tag::Json, "json"),
 ];
 
-impl FromIterator<Tag> for Types {
-    fn from_iter<I: IntoIterator<Item = Tag>>(tags: I) -> Self {
-        Self(tags.into_iter().fold(0, |set, tag| set | 1 << tag as u8))
-    }
-}
-
 impl Types {
+    pub fn of(tags: &[Tag]) -> Self {
+        Self(tags.iter().fold(0, |set, tag| set | 1 << *tag as u8))
+    }
+
     pub fn has(self, tag: Tag) -> bool {
         self.0 & 1 << tag as u8 != 0
     }
@@ -185,10 +183,10 @@ mod tests {
 
     #[test]
     fn blanks_do_not_change_a_columns_type() {
-        assert_eq!(Types::from_iter([Tag::Number, Tag::Blank, Tag::Null]).name(), "number");
-        assert_eq!(Types::from_iter([Tag::Blank]).name(), "text");
-        assert_eq!(Types::from_iter([Tag::Null]).name(), "empty");
-        assert_eq!(Types::from_iter([Tag::Number, Tag::Bool]).name(), "mixed");
+        assert_eq!(Types::of(&[Tag::Number, Tag::Blank, Tag::Null]).name(), "number");
+        assert_eq!(Types::of(&[Tag::Blank]).name(), "text");
+        assert_eq!(Types::of(&[Tag::Null]).name(), "empty");
+        assert_eq!(Types::of(&[Tag::Number, Tag::Bool]).name(), "mixed");
     }
 
     #[test]
@@ -206,7 +204,7 @@ mod tests {
             (&[Tag::Number, Tag::Text], &one, text("007"), false),
             (&[Tag::Null], &Value::Null, text("a"), true),
         ] {
-            let refusal = Types::from_iter(tags.iter().copied()).refusal(before, &after);
+            let refusal = Types::of(tags).refusal(before, &after);
             assert_eq!(refusal.is_none(), fits, "{before} to {after} among {tags:?}");
         }
     }

@@ -24,7 +24,7 @@ impl Cleanup {
 
     /// Makes the call now.
     pub fn run(&self) -> vtable_tools::Result<()> {
-        let [object, method, args] = [0, 1, 2].map(|place| self.0.at(place));
+        let [object, method, args] = [0, 1, 2].map(|place| self.0.item(place));
         object.at(method).apply(&object, JsValue::from(args).unchecked_into::<Array>()).map(drop)
     }
 }

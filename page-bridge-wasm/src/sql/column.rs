@@ -2,16 +2,16 @@
 
 use rusqlite::types::ValueRef;
 
+use super::texts::{Texts, put};
 use crate::compact::SortOn;
 use crate::value::{MAX_SAFE_INTEGER, Tag, Types, Value, is_whole};
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Column {
     tags: Vec<Tag>,
-    /// A number, 1 or 0, or an index into `spans`, as the tag says.
+    /// A number, or 1 or 0, as the tag says. It may end before the rows do.
     numbers: Vec<f64>,
-    text: String,
-    spans: Vec<(usize, usize)>,
+    texts: Texts,
     /// As loaded: staged values don't change what the column accepts.
     types: Types,
     /// Numbers reach SQLite as reals, so that 10 beside 10.5 does not divide as an integer. In a column that
@@ -19,27 +19,14 @@ pub struct Column {
     real: bool,
 }
 
+// What runs for each row is inlined by hand, since the module is built for size.
 impl Column {
-    /// From the arrays that `encode` in `js/records.js` fills: `text` is the strings, each followed by
-    /// one separator, and `lengths` counts their UTF-16 units.
-    pub fn decode(tags: &[u8], numbers: Vec<f64>, text: String, lengths: &[u32]) -> Self {
-        let (mut start, is_ascii) = (0, text.is_ascii());
-        let mut spans = Vec::with_capacity(lengths.len());
-        for &units in lengths {
-            let bytes = if is_ascii {
-                units as usize
-            } else {
-                bytes_of(text.get(start..).unwrap_or_default(), units)
-            };
-            spans.push((start, start + bytes));
-            start += bytes + 1;
-        }
-        let tags = tags.iter().map(|&code| Tag::from_code(code)).collect();
-        Self { tags, numbers, text, spans, ..Self::default() }.profiled()
+    pub fn new(tags: Vec<Tag>, numbers: Vec<f64>, texts: Texts) -> Self {
+        Self { tags, numbers, texts, ..Self::default() }.profiled()
     }
 
     fn profiled(mut self) -> Self {
-        self.types = self.tags.iter().copied().collect();
+        self.types = Types::of(&self.tags);
         self.real = self.types.has(Tag::Bool) || !self.numbers.iter().all(|&number| is_whole(number));
         self
     }
@@ -64,71 +51,94 @@ impl Column {
         }
     }
 
-    fn cell(&self, row: usize) -> (Tag, f64) {
-        (self.tags.get(row).copied().unwrap_or(Tag::Null), self.numbers.get(row).copied().unwrap_or_default())
+    #[inline(always)]
+    fn tag(&self, row: usize) -> Tag {
+        self.tags.get(row).map_or(Tag::Null, |tag| *tag)
     }
 
-    fn string(&self, code: f64) -> &str {
-        self.spans.get(code as usize).and_then(|&(start, end)| self.text.get(start..end)).unwrap_or_default()
+    #[inline(always)]
+    fn number(&self, row: usize) -> f64 {
+        self.numbers.get(row).map_or(0.0, |number| *number)
     }
 
     pub fn value(&self, row: usize) -> Value {
-        match self.cell(row) {
-            (Tag::Null | Tag::Unloaded, _) => Value::Null,
-            (Tag::Bool, flag) => Value::Bool(flag != 0.0),
-            (Tag::Number, number) => Value::Number(number),
-            (Tag::Blank, _) => Value::Text(String::new()),
-            (Tag::Text, code) => Value::Text(self.string(code).into()),
-            (Tag::Date, code) => Value::Date(self.string(code).into()),
-            (Tag::Json, code) => Value::Json(self.string(code).into()),
+        let text = || String::from_utf8_lossy(self.texts.get(row)).into_owned();
+        match self.tag(row) {
+            Tag::Null | Tag::Unloaded => Value::Null,
+            Tag::Bool => Value::Bool(self.number(row) != 0.0),
+            Tag::Number => Value::Number(self.number(row)),
+            Tag::Blank => Value::Text(String::new()),
+            Tag::Text => Value::Text(text()),
+            Tag::Date => Value::Date(text()),
+            Tag::Json => Value::Json(text()),
         }
     }
 
+    #[inline(always)]
     pub fn sql_value(&self, row: usize) -> ValueRef<'_> {
-        match self.cell(row) {
-            (Tag::Null | Tag::Unloaded, _) => ValueRef::Null,
-            (Tag::Number, number) if self.real => ValueRef::Real(number),
-            (Tag::Bool | Tag::Number, number) => ValueRef::Integer(number as i64),
-            (Tag::Blank, _) => ValueRef::Text(b""),
-            (Tag::Text | Tag::Date | Tag::Json, code) => ValueRef::Text(self.string(code).as_bytes()),
+        match self.tag(row) {
+            Tag::Null | Tag::Unloaded => ValueRef::Null,
+            Tag::Number if self.real => ValueRef::Real(self.number(row)),
+            Tag::Bool | Tag::Number => ValueRef::Integer(self.number(row) as i64),
+            Tag::Blank => ValueRef::Text(b""),
+            Tag::Text | Tag::Date | Tag::Json => ValueRef::Text(self.texts.get(row)),
         }
+    }
+
+    /// Has the processor fetch these rows' values side by side. Met one by one and out of order, each is a wait.
+    pub fn prefetch(&self, rows: &[usize]) {
+        let all = self.texts.if_copied();
+        for &row in rows {
+            std::hint::black_box(
+                (self.tag(row) as usize)
+                    ^ self.number(row).to_bits() as usize
+                    ^ all.map_or(0, |all| all.code(row)),
+            );
+        }
+    }
+
+    /// The rows that hold `text`, if the column has no numbers and there is a quick way to find them.
+    pub fn rows_with(&self, text: &str) -> Option<Vec<usize>> {
+        self.numbers.is_empty().then(|| self.texts.rows_with(text))?
     }
 
     /// For each row, a number that orders it as SQLite would: nulls, then numbers, then text by its bytes. Equal
     /// values get the same, and none is above the last of the pair.
     pub fn ranks(&self, rows: usize) -> (Vec<usize>, usize) {
         // Adding zero turns -0 into 0.
-        let number =
-            |row| matches!(self.cell(row).0, Tag::Bool | Tag::Number).then(|| self.cell(row).1 + 0.0);
-        let mut numbers: Vec<_> = (0..rows).filter_map(number).collect();
+        let number = |row| matches!(self.tag(row), Tag::Bool | Tag::Number).then(|| self.number(row) + 0.0);
+        let mut numbers: Vec<_> = (0..self.numbers.len()).filter_map(number).collect();
         numbers.sort_unstable_by(f64::total_cmp);
         numbers.dedup();
-        let mut texts: Vec<_> = (0..self.spans.len()).map(|code| (self.string(code as f64), code)).collect();
+        let all = self.texts.all();
+        let mut texts: Vec<_> = all.strings().zip(0..).collect();
         texts.sort_on(|(text, _)| *text);
         let blank = numbers.len() + 1;
         let (mut of_code, mut last) = (vec![0; texts.len()], ("", blank));
         for (text, code) in texts {
             last = (text, last.1 + usize::from(text != last.0));
-            of_code.get_mut(code).into_iter().for_each(|rank| *rank = last.1);
+            of_code.get_mut::<usize>(code).into_iter().for_each(|rank| *rank = last.1);
         }
-        let rank = |row| match self.cell(row) {
-            (Tag::Null | Tag::Unloaded, _) => 0,
-            (Tag::Bool | Tag::Number, own) => numbers.partition_point(|number| *number <= own),
-            (Tag::Blank, _) => blank,
-            (Tag::Text | Tag::Date | Tag::Json, code) => of_code.get(code as usize).copied().unwrap_or(blank),
-        };
-        ((0..rows).map(rank).collect(), last.1)
+        let mut ranks = vec![0; rows];
+        for (row, rank) in ranks.iter_mut().enumerate() {
+            *rank = match self.tag(row) {
+                Tag::Null | Tag::Unloaded => 0,
+                Tag::Bool | Tag::Number => numbers.partition_point(|number| *number <= self.number(row)),
+                Tag::Blank => blank,
+                Tag::Text | Tag::Date | Tag::Json => of_code.get(all.code(row)).map_or(blank, |rank| *rank),
+            };
+        }
+        (ranks, last.1)
     }
 
     /// The rows whose text, in lower case, contains `needle`.
     pub fn rows_containing<'a>(&'a self, needle: &'a str) -> impl Iterator<Item = usize> {
-        let in_string: Vec<_> = (0..self.spans.len())
-            .map(|code| self.string(code as f64).to_lowercase().contains(needle))
-            .collect();
+        let all = self.texts.all();
+        let in_string: Vec<_> = all.strings().map(|text| text.to_lowercase().contains(needle)).collect();
         let may_be_in_number = needle.chars().all(|c| c.is_ascii_digit() || matches!(c, '.' | '-'));
-        (0..self.len()).filter(move |&row| match self.cell(row) {
-            (Tag::Text | Tag::Date | Tag::Json, code) => in_string.get(code as usize) == Some(&true),
-            (Tag::Number, _) if !may_be_in_number => false,
+        (0..self.len()).filter(move |&row| match self.tag(row) {
+            Tag::Text | Tag::Date | Tag::Json => in_string.get(all.code(row)) == Some(&true),
+            Tag::Number if !may_be_in_number => false,
             _ => self.value(row).to_text().contains(needle),
         })
     }
@@ -136,7 +146,7 @@ impl Column {
     /// What an SQL value means in this cell. SQLite has no booleans, dates or objects, so the cell's present
     /// type decides, or the column's when the cell is empty.
     pub fn interpret(&self, row: usize, value: ValueRef<'_>) -> Result<Value, &'static str> {
-        let expected = match self.cell(row).0 {
+        let expected = match self.tag(row) {
             Tag::Null | Tag::Blank | Tag::Unloaded => self.types.only(),
             tag => Some(tag),
         };
@@ -163,35 +173,16 @@ impl Column {
 
     /// Overwrites a row, or grows the column to hold it.
     pub fn set(&mut self, row: usize, value: &Value) {
+        put(&mut self.tags, row, value.tag(), Tag::Null);
         let number = match value {
-            Value::Null => 0.0,
+            Value::Null => return,
             Value::Bool(flag) => f64::from(*flag),
             Value::Number(number) => *number,
-            Value::Text(text) | Value::Date(text) | Value::Json(text) => {
-                self.spans.push((self.text.len(), self.text.len() + text.len()));
-                self.text.push_str(text);
-                (self.spans.len() - 1) as f64
-            }
+            Value::Text(text) | Value::Date(text) | Value::Json(text) => return self.texts.set(row, text),
         };
         self.real |= !is_whole(number);
-        let len = self.len().max(row + 1);
-        self.tags.resize(len, Tag::Null);
-        self.numbers.resize(len, 0.0);
-        if let (Some(tag), Some(slot)) = (self.tags.get_mut(row), self.numbers.get_mut(row)) {
-            (*tag, *slot) = (value.tag(), number);
-        }
+        put(&mut self.numbers, row, number, 0.0);
     }
-}
-
-/// The length of the first `units` UTF-16 units of `text`.
-fn bytes_of(text: &str, units: u32) -> usize {
-    let mut left = units as usize;
-    let is_past = |c: char| {
-        let is_past = left == 0;
-        left = left.saturating_sub(c.len_utf16());
-        is_past
-    };
-    text.find(is_past).unwrap_or(text.len())
 }
 
 /// Declared types whose integers are booleans, so that a result can show them as such.
@@ -205,18 +196,5 @@ impl FromIterator<Value> for Column {
             column.set(row, &value);
         }
         column.profiled()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn strings_are_split_by_utf16_length() {
-        let column =
-            Column::decode(&[3, 3, 6, 3], vec![1.0, 0.0, 0.0, 2.0], "仓😀,a,b,c,".into(), &[3, 3, 1]);
-        let values: Vec<_> = (0..4).map(|row| column.value(row).to_text()).collect();
-        assert_eq!(values, ["a,b", "仓😀", "", "c"]);
     }
 }

@@ -63,9 +63,15 @@ impl Lookup {
 pub fn scan(column: &Column, value: ValueRef<'_>) -> Option<Vec<usize>> {
     let number = as_number(value);
     let is_text = matches!(value, ValueRef::Text(_));
+    if let Some(rows) =
+        value.as_str().ok().filter(|_| number.is_none()).and_then(|text| column.rows_with(text))
+    {
+        return Some(rows);
+    }
     let may_equal = |row: &usize| match column.sql_value(*row) {
         ValueRef::Null => false,
         own @ ValueRef::Text(_) => !is_text || own == value,
+        ValueRef::Integer(own) => is_text || Some(own as f64) == number,
         own => is_text || as_number(own) == number,
     };
     (!is_text || number.is_none()).then(|| (0..column.len()).filter(may_equal).collect())

@@ -13,6 +13,7 @@ mod session;
 mod staging;
 #[cfg(test)]
 mod tests;
+mod texts;
 mod vtab;
 
 use std::rc::Rc;
@@ -21,6 +22,7 @@ pub use column::Column;
 pub use names::{Names, TEXT_SUFFIX};
 pub use session::Session;
 pub use staging::{Cells, Staged};
+pub use texts::{Dictionary, Remote, Texts};
 use vtable_tools::{Error, Result};
 
 /// The hidden column that holds a row's position. It needs no loading.
@@ -53,7 +55,7 @@ pub trait Source {
 
 /// The tables that SQL may name.
 pub trait Catalog {
-    fn names(&self) -> Vec<String>;
+    fn names(&self) -> Box<dyn Iterator<Item = String> + '_>;
     /// Why there may be more tables than it can name.
     fn unseen(&self) -> &[String] {
         &[]

@@ -5,14 +5,16 @@ use super::Column;
 /// A column, and whether it descends.
 pub type Term = (usize, bool);
 
-/// The same rows by `column`, with ties in the order that they had.
+/// All of a table's rows by `column`, with ties in the order that they had.
 pub fn sorted_by(rows: &[usize], column: &Column, descends: bool) -> Vec<usize> {
-    let (ranks, highest) = column.ranks(rows.len());
-    let bucket = |row: usize| ranks.get(row).map_or(0, |&rank| if descends { highest - rank } else { rank });
+    let (mut buckets, highest) = column.ranks(rows.len());
+    if descends {
+        buckets.iter_mut().for_each(|rank| *rank = highest - *rank);
+    }
     // Each bucket's size, and then its next free place.
-    let mut places = vec![0; highest + 1];
-    for &row in rows {
-        if let Some(size) = places.get_mut(bucket(row)) {
+    let (mut places, mut sorted) = (vec![0; highest + 1], vec![0; rows.len()]);
+    for &bucket in &buckets {
+        if let Some(size) = places.get_mut(bucket) {
             *size += 1;
         }
     }
@@ -20,9 +22,9 @@ pub fn sorted_by(rows: &[usize], column: &Column, descends: bool) -> Vec<usize> 
     for place in &mut places {
         (*place, start) = (start, start + *place);
     }
-    let mut sorted = vec![0; rows.len()];
     for &row in rows {
-        if let Some(place) = places.get_mut(bucket(row))
+        if let Some(&bucket) = buckets.get(row)
+            && let Some(place) = places.get_mut(bucket)
             && let Some(slot) = sorted.get_mut(*place)
         {
             (*slot, *place) = (row, *place + 1);

@@ -1,6 +1,6 @@
 //! A fresh in-memory SQLite connection that can do no more than a call may.
 
-use std::sync::mpsc::Sender;
+use std::sync::{Arc, Mutex};
 
 use rusqlite::config::DbConfig;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
@@ -16,10 +16,20 @@ pub enum Use {
     Delete { table: String },
 }
 
+/// The uses that SQLite has reported and nobody has taken yet.
+#[derive(Clone, Default)]
+pub struct Uses(Arc<Mutex<Vec<Use>>>);
+
+impl Uses {
+    pub fn take(&self) -> Vec<Use> {
+        self.0.lock().map(|mut uses| std::mem::take(&mut *uses)).unwrap_or_default()
+    }
+}
+
 /// `expired` is polled while a statement runs, and stops it.
-pub fn open(uses: Sender<Use>, expired: impl FnMut() -> bool + Send + 'static) -> Result<Connection> {
+pub fn open(uses: Uses, expired: impl FnMut() -> bool + Send + 'static) -> Result<Connection> {
     let mut db = Connection::open_in_memory()?;
-    db.pragma_update(None, "hard_heap_limit", SQL_MEMORY_BYTES as i64)?;
+    db.prepare(&format!("PRAGMA hard_heap_limit = {SQL_MEMORY_BYTES}"))?.raw_query().next()?;
     // Otherwise a misspelt "column" is silently taken for a string.
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
     db.set_limit(Limit::SQLITE_LIMIT_LENGTH, SQL_VALUE_BYTES as i32)?;
@@ -42,8 +52,7 @@ pub fn open(uses: Sender<Use>, expired: impl FnMut() -> bool + Send + 'static) -
             AuthAction::Delete { table_name } => Use::Delete { table: table_name.into() },
             _ => return Authorization::Deny,
         };
-        // Nobody listens once the columns are loaded.
-        uses.send(used).ok();
+        uses.0.lock().map(|mut uses| uses.push(used)).ok();
         Authorization::Allow
     }))?;
     Ok(db)

@@ -2,7 +2,6 @@
 
 use std::ops::ControlFlow;
 use std::rc::Rc;
-use std::sync::mpsc::{Receiver, channel};
 
 use rusqlite::fallible_iterator::FallibleIterator;
 use rusqlite::types::ValueRef;
@@ -11,7 +10,7 @@ use vtable_tools::limits::{SQL_MEMORY_BYTES, SQL_TIME, SQL_VALUE_BYTES};
 use vtable_tools::{Code, Error, Result, clip};
 
 use super::column::{BOOLEAN, BOOLEAN_OR_OTHER};
-use super::sandbox::{self, Use};
+use super::sandbox::{self, Use, Uses};
 use super::staging::Staging;
 use super::vtab::Shared;
 use super::{Catalog, Source, Staged, keywords, quoted};
@@ -117,12 +116,12 @@ impl<'a> Session<'a> {
         Ok(self.connect()?.0)
     }
 
-    fn connect(&self) -> Result<(Connection, Receiver<Use>)> {
-        let (sender, uses) = channel();
+    fn connect(&self) -> Result<(Connection, Uses)> {
+        let uses = Uses::default();
         let clock = self.clock;
         let deadline = clock() + SQL_TIME.as_millis() as f64;
         let connect = || {
-            let db = sandbox::open(sender, move || clock() > deadline)?;
+            let db = sandbox::open(uses.clone(), move || clock() > deadline)?;
             self.tables.iter().try_for_each(|table| table.staging.register(&db, &table.name))?;
             Ok(db)
         };
@@ -133,7 +132,7 @@ impl<'a> Session<'a> {
     fn survey(
         &self,
         db: &Connection,
-        uses: &Receiver<Use>,
+        uses: &Uses,
         sql: &str,
         purpose: Purpose,
     ) -> rusqlite::Result<Result<()>> {
@@ -141,7 +140,7 @@ impl<'a> Session<'a> {
         let mut count = 0;
         while let Some(statement) = batch.next()? {
             count += 1;
-            let written: Vec<_> = uses.try_iter().filter_map(|used| self.note(&used)).collect();
+            let written: Vec<_> = uses.take().iter().filter_map(|used| self.note(used)).collect();
             if let Some(refusal) = written.iter().find_map(|source| source.write_refusal()) {
                 return Ok(Err(refusal));
             }
@@ -182,7 +181,7 @@ impl<'a> Session<'a> {
             .map(|name| name.trim_start_matches("main.").to_owned());
         let is_wanted =
             |name: &String| wanted.as_ref().is_some_and(|wanted| wanted.eq_ignore_ascii_case(name));
-        let name = self.catalog.names().into_iter().find(is_wanted);
+        let name = self.catalog.names().find(is_wanted);
         let Some(name) = name.filter(|name| self.tables.iter().all(|table| table.name != *name)) else {
             return Err(self.explain(error));
         };
@@ -218,7 +217,7 @@ impl<'a> Session<'a> {
             Some(ErrorCode::AuthorizationForStatementDenied) => Code::SqlError
                 .error("ATTACH, PRAGMA, transactions and DDL are off. Use WITH for a temporary table, and vtable_meta for columns."),
             _ if said.starts_with("no such table") => {
-                let names: Vec<_> = self.catalog.names().iter().map(|name| quoted(name)).collect();
+                let names: Vec<_> = self.catalog.names().map(|name| quoted(&name)).collect();
                 let names = if names.is_empty() { "none".into() } else { names.join(", ") };
                 Code::SqlError.error(format!("{said}. Tables: {names}. {}", self.catalog.unseen().join(" ")).trim_end())
             }

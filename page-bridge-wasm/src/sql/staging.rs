@@ -1,7 +1,7 @@
 //! A table as SQLite sees it during one call: the columns that the SQL uses, with its writes laid over them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::rc::Rc;
 
 use rusqlite::types::ValueRef;
 use vtable_tools::limits::MAX_EDIT_CELLS;
@@ -33,7 +33,7 @@ impl Staged {
     }
 }
 
-pub type Rows = Arc<[usize]>;
+pub type Rows = Rc<[usize]>;
 
 pub struct Staging {
     pub defs: Vec<ColumnDef>,
@@ -80,8 +80,9 @@ impl Staging {
         self.present.len()
     }
 
+    #[inline(always)]
     pub fn is_present(&self, row: usize) -> bool {
-        self.present.get(row) == Some(&true)
+        matches!(self.present.get(row), Some(true))
     }
 
     pub fn is_position(&self, column: usize) -> bool {
@@ -100,12 +101,17 @@ impl Staging {
         }
     }
 
+    #[inline(always)]
     fn column(&self, index: usize) -> Option<&Column> {
         self.columns.get(index)?.as_ref()
     }
 
     pub fn is_loaded(&self, column: usize) -> bool {
         self.column(column).is_some()
+    }
+
+    pub fn prefetch(&self, rows: &[usize]) {
+        self.wanted.iter().filter_map(|column| self.column(*column)).for_each(|column| column.prefetch(rows));
     }
 
     /// Every row, by loaded columns.
@@ -133,6 +139,7 @@ impl Staging {
         format!("CREATE TABLE x({})", columns.collect::<Vec<_>>().join(","))
     }
 
+    #[inline(always)]
     pub fn value(&self, row: usize, column: usize) -> Option<ValueRef<'_>> {
         match self.column(column) {
             Some(loaded) => Some(loaded.sql_value(row)),

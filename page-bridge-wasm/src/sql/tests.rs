@@ -38,8 +38,8 @@ impl Source for Fake {
 struct Fakes(Vec<Rc<Fake>>);
 
 impl Catalog for Fakes {
-    fn names(&self) -> Vec<String> {
-        self.0.iter().map(|table| table.name.into()).collect()
+    fn names(&self) -> Box<dyn Iterator<Item = String> + '_> {
+        Box::new(self.0.iter().map(|table| table.name.into()))
     }
 
     fn open(&self, name: &str) -> Result<Rc<dyn Source>> {

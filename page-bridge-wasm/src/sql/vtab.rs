@@ -1,11 +1,13 @@
 //! SQLite's virtual-table callbacks, over a [`Staging`]. None of them calls into the page.
 
-// rusqlite's traits are unsafe because of one layout rule, which both structs here follow.
+// rusqlite's traits are unsafe because of one layout rule, and ask for `Send` although a page has one thread.
 #![allow(unsafe_code)]
 
 use std::borrow::Cow;
+use std::cell::{RefCell, RefMut};
 use std::ffi::{CStr, CString, c_int};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::panic::RefUnwindSafe;
+use std::rc::Rc;
 
 use rusqlite::types::ValueRef;
 use rusqlite::vtab::{
@@ -18,18 +20,25 @@ use vtable_tools::Code;
 use super::staging::{Rows, Staging};
 
 const DESCENDS: &str = "d";
+const PREFETCHED_ROWS: usize = 64;
 
-/// rusqlite wants its callbacks' state to be `Send`, although a page has one thread.
 #[derive(Clone)]
-pub struct Shared(Arc<Mutex<Staging>>);
+pub struct Shared(Rc<RefCell<Staging>>);
+
+// SAFETY: a `Session` makes each of these and each connection that holds one, and none leaves its thread.
+unsafe impl Send for Shared {}
+// SAFETY: as above.
+unsafe impl Sync for Shared {}
+impl RefUnwindSafe for Shared {}
 
 impl Shared {
     pub fn new(staging: Staging) -> Self {
-        Self(Arc::new(Mutex::new(staging)))
+        Self(Rc::new(RefCell::new(staging)))
     }
 
-    pub fn lock(&self) -> MutexGuard<'_, Staging> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    #[inline(always)]
+    pub fn lock(&self) -> RefMut<'_, Staging> {
+        self.0.borrow_mut()
     }
 
     pub fn register(&self, db: &Connection, name: &str) -> Result<()> {
@@ -205,10 +214,22 @@ unsafe impl VTabCursor for Cursor<'_> {
     fn next(&mut self) -> Result<()> {
         let staging = self.staging.lock();
         self.row = None;
-        while self.row.is_none() && self.place < self.end {
-            let row = self.rows.as_ref().map_or(Some(self.place), |rows| rows.get(self.place).copied());
-            self.row = row.filter(|row| staging.is_present(*row));
+        while self.place < self.end {
+            if self.place.is_multiple_of(PREFETCHED_ROWS)
+                && let Some(ahead) =
+                    self.rows.as_ref().and_then(|rows| rows.get(self.place..self.place + PREFETCHED_ROWS))
+            {
+                staging.prefetch(ahead);
+            }
+            let row = match &self.rows {
+                Some(rows) => rows.get(self.place).map_or(usize::MAX, |row| *row),
+                None => self.place,
+            };
             self.place += 1;
+            if staging.is_present(row) {
+                self.row = Some(row);
+                break;
+            }
         }
         Ok(())
     }
@@ -222,7 +243,7 @@ unsafe impl VTabCursor for Cursor<'_> {
             return Ok(());
         }
         let staging = self.staging.lock();
-        match self.row.and_then(|row| staging.value(row, column as usize)) {
+        match staging.value(self.row.unwrap_or(usize::MAX), column as usize) {
             Some(value) => context.set_result(value),
             None => Err(Error::ModuleError(
                 "a joined column was not loaded; join with ON instead of USING".into(),

@@ -79,10 +79,11 @@ impl Page {
 }
 
 impl Catalog for Page {
-    fn names(&self) -> Vec<String> {
+    fn names(&self) -> Box<dyn Iterator<Item = String> + '_> {
         let files = self.files.iter().map(|file| file.name().to_owned());
-        let sheets = sheet::Listed::all().into_iter().flat_map(sheet::Listed::names);
-        self.listing.tables.iter().flat_map(Bound::names).cloned().chain(files).chain(sheets).collect()
+        // Last and lazily, since listing them asks the workbook about each one's protection.
+        let sheets = std::iter::once_with(sheet::Listed::all).flatten().flat_map(sheet::Listed::names);
+        Box::new(self.listing.tables.iter().flat_map(Bound::names).cloned().chain(files).chain(sheets))
     }
 
     fn unseen(&self) -> &[String] {

@@ -33,6 +33,11 @@ impl Field {
         if let (Accessor::Key(key), None) = (&self.accessor, self.toggle()) { Some(key) } else { None }
     }
 
+    /// The same, unless it may be a path.
+    pub fn plain_key(&self) -> Option<&str> {
+        self.key().filter(|key| !key.contains('.'))
+    }
+
     pub fn is_in_grid(&self) -> bool {
         self.columns.iter().any(|column| column.place != Place::Hidden)
     }

@@ -6,9 +6,9 @@ use serde::Serialize;
 use vtable_tools::catalog::vtable::Find;
 use vtable_tools::{Code, Result};
 
-use super::adapter::{sift, value_of};
+use super::adapter::{sift, sift_records, value_of};
 use super::catalog::Page;
-use super::table::Table;
+use super::table::{Field, Table};
 use crate::compact::SortOn;
 use crate::js::Js;
 use crate::reply::{Json, Reply, first};
@@ -69,28 +69,40 @@ pub fn handle(args: &Find, page: &Page, reply: &Reply) -> Result<Json> {
 
 struct Search {
     table: Rc<Table>,
-    /// By field: its stored values, and its displayed ones if they may differ.
-    columns: Vec<(Js, Option<Js>)>,
+    /// By field: its stored values unless it is a plain key, and its displayed ones if they may differ.
+    columns: Vec<(Option<Js>, Option<Js>)>,
     /// Row and field, in that order.
     hits: Vec<(usize, usize)>,
 }
 
 impl Search {
     fn of(table: Rc<Table>, needle: &str) -> Result<Self> {
-        let (fields, records): (Vec<_>, _) = (table.fields.iter().collect(), &table.records.nodes);
+        let records = &table.records.nodes;
+        let keys: Vec<_> = table.fields.iter().filter_map(Field::plain_key).collect();
+        let (likely_records, likely_rows) = sift_records(records, &keys, needle)?;
         let (mut columns, mut hits) = (Vec::new(), Vec::new());
-        for (index, (field, stored)) in fields.iter().zip(table.values_of_all(&fields, records)?).enumerate()
-        {
+        for (index, field) in table.fields.iter().enumerate() {
+            let rows_in = |values: &Js| -> Result<Vec<usize>> {
+                let (likely, rows) = sift(values, needle)?;
+                pulse();
+                Ok(table
+                    .encoded(field, &likely)?
+                    .rows_containing(needle)
+                    .filter_map(|at| rows.get(at).copied())
+                    .collect())
+            };
             let is_control = field.toggle().is_some();
             let is_formatted =
                 is_control || field.columns.first().is_some_and(|column| column.format.is_some());
+            let stored = field.plain_key().is_none().then(|| table.values(field, records)).transpose()?;
             let displayed = is_formatted.then(|| table.displayed(field, records)).transpose()?;
+            if stored.is_none() {
+                let found = rows_in(&table.values(field, &likely_records)?)?;
+                hits.extend(found.into_iter().filter_map(|at| Some((*likely_rows.get(at)?, index))));
+            }
             // A control's 1 or 0 is not text that anyone sees.
-            for values in Some(&stored).filter(|_| !is_control).into_iter().chain(&displayed) {
-                let (likely, rows) = sift(values, needle)?;
-                let likely = table.encoded(field, &likely)?;
-                hits.extend(likely.rows_containing(needle).filter_map(|at| Some((*rows.get(at)?, index))));
-                pulse();
+            for values in stored.iter().filter(|_| !is_control).chain(&displayed) {
+                hits.extend(rows_in(values)?.into_iter().map(|row| (row, index)));
             }
             columns.push((stored, displayed));
         }
@@ -100,14 +112,19 @@ impl Search {
     }
 
     fn describe(&self, row: usize, field: usize) -> Option<Match> {
-        let (stored, displayed) = self.columns.get(field)?;
-        let value = value_of(&stored.at(row));
-        let text = displayed.as_ref().map(|displayed| value_of(&displayed.at(row)).to_text());
+        let ((stored, displayed), field) = (self.columns.get(field)?, self.table.fields.get(field)?);
+        let record = self.table.records.get(row);
+        let value = value_of(
+            &stored
+                .as_ref()
+                .map_or_else(|| field.accessor.get(&record).unwrap_or_default(), |all| all.item(row)),
+        );
+        let text = displayed.as_ref().map(|displayed| value_of(&displayed.item(row)).to_text());
         Some(Match {
             table: self.table.name.clone(),
             row,
-            key: self.table.label(&self.table.records.get(row)),
-            field: self.table.fields.get(field)?.name.clone(),
+            key: self.table.label(&record),
+            field: field.name.clone(),
             text: text.filter(|text| *text != value.to_text()).map(|text| Value::Text(text).brief()),
             value: value.brief(),
         })

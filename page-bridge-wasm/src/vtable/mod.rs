@@ -18,6 +18,7 @@ mod tables;
 mod view;
 
 pub use act::recheck_point;
+pub use adapter::is_fill_in_timer;
 pub use meta::table_lines;
 pub use tables::Tables;
 pub use view::Trails;

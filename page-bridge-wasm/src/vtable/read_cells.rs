@@ -1,6 +1,5 @@
 //! `vtable_read_cells`.
 
-use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
@@ -8,15 +7,18 @@ use serde::Serialize;
 use vtable_tools::catalog::vtable::ReadCells;
 use vtable_tools::{Code, Result};
 
-use super::adapter::{Block, Cell, Grid, value_of};
+use super::adapter::{Block, Cell, Grid, value_of, values_of_cells};
 use super::catalog::Page;
 use super::table::{Field, Table};
-use crate::compact::Gather;
+use crate::compact::{Few, Gather};
 use crate::js::Js;
 use crate::reply::{Json, Reply, first, json_len};
 use crate::sql::Source;
 use crate::turn::pulse;
 use crate::value::Value;
+
+/// About how many cells VTable is asked for at a time.
+const BATCH_CELLS: usize = 250;
 
 #[derive(Serialize)]
 struct Body<'a> {
@@ -63,17 +65,22 @@ pub fn handle(args: &ReadCells, page: &Page, reply: &Reply) -> Result<Json> {
         is_lazy: grid.is_lazy(),
         is_transposed: grid.is_transposed(),
         merged: BTreeMap::new(),
-        unloaded: 0,
-        toggles: BTreeMap::new(),
+        has_unloaded: false,
+        toggles: Few::default(),
     };
     let (mut rows, mut bytes) = (Vec::new(), 0);
-    for &row in wanted_rows {
+    for batch in wanted_rows.chunks(BATCH_CELLS.div_ceil(cols.len().max(1))) {
         if bytes > reply.max_bytes {
             break;
         }
-        let values = cols.iter().map(|&col| reader.read(Cell { col, row })).collect::<Result<Vec<_>>>()?;
-        bytes += json_len(&values);
-        rows.push(values);
+        let cells: Vec<_> =
+            batch.iter().flat_map(|&row| cols.iter().map(move |&col| Cell { col, row })).collect();
+        let mut values = reader.read(&cells)?.into_iter();
+        for _ in batch {
+            let row: Vec<_> = values.by_ref().take(cols.len()).collect();
+            bytes += json_len(&row);
+            rows.push(row);
+        }
         pulse();
     }
     let grid_rows = first(wanted_rows, rows.len());
@@ -112,7 +119,7 @@ pub fn handle(args: &ReadCells, page: &Page, reply: &Reply) -> Result<Json> {
 
     let notes = [
         (selection.as_ref().is_some_and(Vec::is_empty), "The user has nothing selected."),
-        (reader.unloaded > 0, "Rows that the app has not loaded yet read as null; scroll to them first."),
+        (reader.has_unloaded, "Rows that the app has not loaded yet read as null; scroll to them first."),
     ];
     let notes = notes.iter().filter(|(holds, _)| *holds).map(|(_, note)| note.to_string());
     let notes: Vec<_> = notes.chain(table.withheld()).collect();
@@ -194,44 +201,42 @@ struct Reader<'a> {
     is_transposed: bool,
     /// With the row where each was first met.
     merged: BTreeMap<Block, usize>,
-    unloaded: usize,
-    toggles: BTreeMap<String, Js>,
+    has_unloaded: bool,
+    toggles: Few,
 }
 
 impl Reader<'_> {
-    fn read(&mut self, at: Cell) -> Result<Value> {
-        let grid = &self.table.grid;
-        if self.is_unloaded(at) {
-            self.unloaded += 1;
-            return Ok(Value::Null);
-        }
+    fn read(&mut self, cells: &[Cell]) -> Result<Vec<Value>> {
+        let (table, stored) = (self.table, self.stored);
+        let loaded: Vec<_> = cells.iter().copied().filter(|at| !self.is_unloaded(*at)).collect();
+        self.has_unloaded |= loaded.len() < cells.len();
         // Which cells are merged tells which are equal.
-        if let Some(block) = grid.merge_at(at)?.filter(|_| !self.table.veil.covers(at)) {
+        for (at, block) in table.grid.merges(&loaded)?.into_iter().filter(|(at, _)| !table.veil.covers(*at)) {
             self.merged.entry(block).or_insert(at.row);
         }
+        let has_toggles = table.fields.iter().any(|field| field.toggle().is_some());
+        let mut special = |at| match self.is_unloaded(at) {
+            true => Ok(Some(Value::Null)),
+            false if has_toggles => self.toggle_state(at),
+            false => Ok(None),
+        };
+        values_of_cells(cells, &mut special, &|rest| table.veil.cell_values(rest, stored))
+    }
+
+    fn toggle_state(&mut self, at: Cell) -> Result<Option<Value>> {
         let field = self.table.field_on(if self.is_transposed { at.row } else { at.col });
-        match field
-            .filter(|field| field.toggle().is_some())
-            .and_then(|field| Some((field, grid.record_at(at)?)))
-        {
-            Some((field, record)) => Ok(value_of(&self.states_of(field)?.call("get", (record,))?)),
-            None => self.table.veil.cell_value(at, self.stored),
-        }
+        let Some(field) = field.filter(|field| field.toggle().is_some()) else { return Ok(None) };
+        let Some(record) = self.table.grid.record_at(at) else { return Ok(None) };
+        Ok(Some(value_of(&self.states_of(field)?.call("get", (record,))?)))
     }
 
     /// A `Map` from record to 1 or 0. Finding one record's state costs as much as finding all.
-    fn states_of(&mut self, field: &Field) -> Result<&Js> {
-        Ok(match self.toggles.entry(field.name.clone()) {
-            Entry::Occupied(states) => states.into_mut(),
-            Entry::Vacant(slot) => {
-                let (records, states) = (&self.table.records.nodes, Js::global().get("Map").construct(())?);
-                let values = self.table.values(field, records)?;
-                records
-                    .items()
-                    .zip(values.items())
-                    .try_for_each(|pair| states.call("set", pair).map(drop))?;
-                slot.insert(states)
-            }
+    fn states_of(&mut self, field: &Field) -> Result<Js> {
+        self.toggles.get_or(&field.name, &|| {
+            let (records, states) = (&self.table.records.nodes, Js::global().get("Map").construct(())?);
+            let values = self.table.values(field, records)?;
+            records.items().zip(values.items()).try_for_each(|pair| states.call("set", pair).map(drop))?;
+            Ok(states)
         })
     }
 

@@ -1,11 +1,10 @@
 //! A grid as a table of records and fields, at one moment.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
 
 use vtable_tools::{Code, Result};
 
-use super::adapter::{Accessor, Grid, Place, Records, Veil, encode, read_keys, value_of};
+use super::adapter::{Accessor, Grid, Hold, Place, Records, Veil, encode, value_of};
 pub use super::field::Field;
 use super::field::{grid_fields, name_fields};
 use crate::js::Js;
@@ -55,30 +54,31 @@ pub struct Table {
     masked: Vec<String>,
     fields_left_out: bool,
     /// Fields that were read and had values still to be fetched.
-    unloaded_fields: RefCell<BTreeSet<String>>,
+    unloaded_fields: RefCell<Vec<String>>,
 }
 
 type Keys<'a> = &'a dyn Fn(&Records, &[Field]) -> Result<Vec<String>>;
 
 impl Table {
     pub fn open(name: &str, grid: &Grid) -> Result<Self> {
-        Self::open_with(name, grid, &|records, _| records.keys(MAX_FIELDS + 1))
+        Self::open_with(name, grid, Hold::Copy, &|records, _| records.keys(MAX_FIELDS + 1))
     }
 
-    /// It may lack the fields that have no column, since finding those takes a look at every record.
+    /// For a glance that changes nothing. It may lack the fields that have no column, since finding those takes
+    /// a look at every record.
     pub fn open_columns(name: &str, grid: &Grid) -> Result<Self> {
-        Self::open_with(name, grid, &|records, fields| {
+        Self::open_with(name, grid, Hold::InPlace, &|records, fields| {
             let is_named_last = |field: &Field| field.is_computed() || field.toggle().is_some();
             let needs_all = mask::is_set() || fields.iter().any(is_named_last);
             if needs_all { records.keys(MAX_FIELDS + 1) } else { Ok(Vec::new()) }
         })
     }
 
-    fn open_with(name: &str, grid: &Grid, keys: Keys<'_>) -> Result<Self> {
+    fn open_with(name: &str, grid: &Grid, hold: Hold, keys: Keys<'_>) -> Result<Self> {
         if !grid.is_live() {
             return Err(Code::Conflict.error(format!("The app has released table {name}.")));
         }
-        let records = grid.records()?;
+        let records = grid.records_held(hold)?;
         let veil = grid.veil(&records.nodes)?;
         let mut fields = grid_fields(grid, &veil);
         let keys = keys(&records, &fields)?;
@@ -117,7 +117,7 @@ impl Table {
         let keys =
             self.fields.iter().filter_map(|field| field.key().map(String::from)).chain(self.masked.clone());
         let keys: Vec<_> = keys.collect();
-        Self::open_with(&self.name, &self.grid, &|_, _| Ok(keys.clone()))
+        Self::open_with(&self.name, &self.grid, Hold::Copy, &|_, _| Ok(keys.clone()))
     }
 
     pub fn field(&self, name: &str) -> Result<&Field> {
@@ -145,19 +145,6 @@ impl Table {
             Some(column) => self.grid.toggle_states(records, column),
             None => self.grid.read(records, &field.accessor, field.columns.first()),
         }
-    }
-
-    /// The same for several fields, most of them in one pass over the records.
-    pub fn values_of_all(&self, fields: &[&Field], records: &Js) -> Result<Vec<Js>> {
-        fn plain_key(field: &Field) -> Option<&str> {
-            field.key().filter(|key| !key.contains('.'))
-        }
-        let keys: Vec<_> = fields.iter().filter_map(|field| plain_key(field)).collect();
-        let mut read = read_keys(records, &keys)?.into_iter();
-        let values = |field: &&Field| {
-            plain_key(field).and_then(|_| read.next()).map_or_else(|| self.values(field, records), Ok)
-        };
-        fields.iter().map(values).collect()
     }
 
     /// The text displayed for `field` in each record.
@@ -191,8 +178,8 @@ impl Table {
 
     pub fn encoded(&self, field: &Field, values: &Js) -> Result<Column> {
         let column = encode(values)?;
-        if column.types().has(Tag::Unloaded) {
-            self.unloaded_fields.borrow_mut().insert(field.name.clone());
+        if column.types().has(Tag::Unloaded) && !self.unloaded_fields.borrow().contains(&field.name) {
+            self.unloaded_fields.borrow_mut().push(field.name.clone());
         }
         Ok(column)
     }

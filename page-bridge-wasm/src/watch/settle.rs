@@ -13,6 +13,7 @@ use super::overlay::candidates;
 use crate::dom::wait;
 use crate::js::{self, Js};
 use crate::turn::pulse;
+use crate::vtable::is_fill_in_timer;
 
 const LONGEST_WAIT_MS: f64 = 3000.0;
 /// Libraries let up to two frames pass between the steps of opening a popup.
@@ -89,7 +90,8 @@ pub(super) fn hook_timers(window: &Js, monitor: &Weak<Monitor>) -> Option<Hook> 
     Hook::new(window, "setTimeout", move |call| {
         let timer = call.proceed()?;
         let delay = call.args.at(1).number().unwrap_or(0.0).max(0.0);
-        if let Some(monitor) = monitor.upgrade().filter(|_| delay <= SHORT_TIMER_MS) {
+        let is_work = delay <= SHORT_TIMER_MS && !is_fill_in_timer(&call.args.item(0), delay);
+        if let Some(monitor) = monitor.upgrade().filter(|_| is_work) {
             let work = monitor.begin_work(format!(
                 "a timer of up to {} ms",
                 (delay / TIMER_STEP_MS).ceil() * TIMER_STEP_MS

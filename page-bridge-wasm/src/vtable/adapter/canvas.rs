@@ -13,6 +13,12 @@ pub(super) fn rect_from(bounds: &Js) -> Option<Rect> {
         .filter(|rect| rect.width > 0.0 && rect.height > 0.0)
 }
 
+/// Whether a timer only has VTable make more of the cells out of sight, which goes on long after a scroll. A minifier
+/// leaves the property's name alone.
+pub fn is_fill_in_timer(callback: &Js, delay: f64) -> bool {
+    delay == 16.0 && callback.text().contains(".isProgressing")
+}
+
 impl Block {
     pub fn contains(self, at: Cell) -> bool {
         (self.col..self.col + self.width).contains(&at.col)

@@ -73,7 +73,7 @@ impl Accessor {
 
     /// The value in one record. A computed one gets no cell.
     pub fn get(&self, record: &Js) -> Result<Js> {
-        Ok(loops::read(&Js::from_iter([record]), &self.to_js(), &Js::UNDEFINED)?.at(0))
+        loops::read_one(record, self.to_js())
     }
 
     /// The keys that lead from `record` to the value.

@@ -217,7 +217,7 @@ impl Reach<'_> {
 
     /// The cell of the `index`th record in `column`.
     pub fn cell<'a>(&'a self, index: usize, column: &'a GridColumn) -> Result<DataCell<'a>> {
-        let (grid, record) = (self.grid, self.records.at(index));
+        let (grid, record) = (self.grid, self.records.item(index));
         let at = match column.place {
             Place::Line(line) => {
                 let position = self.positions.get(index).copied().flatten().ok_or_else(moved)?;

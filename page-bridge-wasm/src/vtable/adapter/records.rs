@@ -15,17 +15,24 @@ const MAX_LAZY_RECORDS: usize = 2_000_000;
 pub struct Records {
     /// The array that holds the top level.
     pub roots: Js,
-    /// A copy, with holes where a lazy source has loaded nothing.
+    /// With holes where a lazy source has loaded nothing.
     pub nodes: Js,
     pub present: Vec<bool>,
     /// Empty unless records are nested.
     parents: Vec<Option<usize>>,
 }
 
+/// Whether [`Records`] must stay as they are when the app changes its array.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hold {
+    Copy,
+    InPlace,
+}
+
 impl Records {
-    fn new(roots: Js, child_keys: &[&str]) -> Result<Self> {
+    fn new(roots: Js, child_keys: &[&str], hold: Hold) -> Result<Self> {
         let (nodes, parents) = if child_keys.is_empty() {
-            (roots.call("slice", ())?, Vec::new())
+            (if hold == Hold::Copy { roots.call("slice", ())? } else { roots.clone() }, Vec::new())
         } else {
             loops::flatten(&roots, child_keys)?
         };
@@ -41,7 +48,7 @@ impl Records {
     }
 
     pub fn get(&self, row: usize) -> Js {
-        self.nodes.at(row)
+        self.nodes.item(row)
     }
 
     /// The row of each record, given the row where it is likely to be.
@@ -109,14 +116,19 @@ impl IndexKey {
 
 impl Grid {
     pub fn records(&self) -> Result<Records> {
+        self.records_held(Hold::Copy)
+    }
+
+    pub fn records_held(&self, hold: Hold) -> Result<Records> {
         if self.kind().is_pivot() {
-            Records::new(self.pivot_records()?, &[])
+            Records::new(self.pivot_records()?, &[], hold)
         } else if self.is_lazy() {
-            Records::new(self.view_roots()?, &[])
+            Records::new(self.view_roots()?, &[], hold)
         } else {
             Records::new(
                 self.source().get("dataSourceObj.records"),
                 if self.has_nested_records() { &["children"] } else { &[] },
+                hold,
             )
         }
     }
@@ -139,6 +151,7 @@ impl Grid {
         Records::new(
             self.view_roots()?,
             if self.kind() == Kind::List { &[] } else { &["filteredChildren", "children"] },
+            Hold::Copy,
         )
     }
 

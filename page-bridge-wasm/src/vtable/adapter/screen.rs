@@ -4,10 +4,30 @@ use std::collections::BTreeSet;
 
 use vtable_tools::Result;
 
-use super::{Block, Cell, Grid, Kind, is_group, value_of};
+use super::{Block, Cell, Grid, Kind, encode, is_group, loops, value_of};
 use crate::compact::Gather;
 use crate::js::Js;
 use crate::value::Value;
+
+/// The value of each cell: `special`'s where it has one, and those of the rest from one call of `usual`.
+pub fn values_of_cells(
+    cells: &[Cell],
+    special: &mut dyn FnMut(Cell) -> Result<Option<Value>>,
+    usual: &dyn Fn(&[Cell]) -> Result<Vec<Value>>,
+) -> Result<Vec<Value>> {
+    let (mut known, mut rest) = (Vec::new(), Vec::with_capacity(cells.len()));
+    for (index, &at) in cells.iter().enumerate() {
+        match special(at)? {
+            Some(value) => known.push((index, value)),
+            None => rest.push(at),
+        }
+    }
+    let mut values = usual(&rest)?;
+    for (index, value) in known {
+        values.insert(index, value);
+    }
+    Ok(values)
+}
 
 impl Grid {
     /// The columns and the rows in sight, frozen ones included.
@@ -80,21 +100,32 @@ impl Grid {
         self.node_at(at).is_some_and(|node| is_group(&node))
     }
 
-    pub(super) fn cell_value(&self, at: Cell, stored: bool) -> Result<Value> {
-        // VTable has no value for a group's title, which it draws across the row.
-        if let Some(group) =
-            self.source().get("groupAggregator").present().and_then(|_| self.node_at(at)).filter(is_group)
-        {
-            return Ok(value_of(&group.get("vtableMergeName")));
-        }
-        // A row number's stored value counts from 0, which nobody sees.
-        let stored = stored && !(at.col < self.row_number_columns() && self.kind() != Kind::PivotChart);
-        Ok(value_of(&self.0.call(if stored { "getCellOriginValue" } else { "getCellValue" }, at.args())?))
+    pub(super) fn cell_values(&self, cells: &[Cell], stored: bool) -> Result<Vec<Value>> {
+        let is_grouped = !self.source().get("groupAggregator").is_nullish();
+        let row_numbers =
+            if stored && self.kind() != Kind::PivotChart { self.row_number_columns() } else { 0 };
+        let mut special = |at: Cell| match is_grouped.then(|| self.node_at(at)).flatten().filter(is_group) {
+            // VTable has no value for a group's title, which it draws across the row.
+            Some(group) => Ok(Some(value_of(&group.get("vtableMergeName")))),
+            // A row number's stored value counts from 0, which nobody sees.
+            None if at.col < row_numbers => Ok(Some(value_of(&self.0.call("getCellValue", at.args())?))),
+            None => Ok(None),
+        };
+        values_of_cells(cells, &mut special, &|rest| {
+            let method = if stored { "getCellOriginValue" } else { "getCellValue" };
+            let values = encode(&loops::ask_cells(&self.0, method, rest)?)?;
+            Ok((0..rest.len()).map(|index| values.value(index)).collect())
+        })
     }
 
-    /// The merged range that a cell is part of.
+    /// Those of `cells` that are part of a merged range, each with that range.
+    pub fn merges(&self, cells: &[Cell]) -> Result<Vec<(Cell, Block)>> {
+        let (ranges, places) = loops::spanning(&loops::ask_cells(&self.0, "getCellRange", cells)?)?;
+        let merge = |(range, place): (Js, usize)| Some((*cells.get(place)?, Block::from_js(&range)?));
+        Ok(ranges.items().zip(places).filter_map(merge).collect())
+    }
+
     pub fn merge_at(&self, at: Cell) -> Result<Option<Block>> {
-        Ok(Block::from_js(&self.0.call("getCellRange", at.args())?)
-            .filter(|block| block.width > 1 || block.height > 1))
+        Ok(self.merges(&[at])?.pop().map(|(_, block)| block))
     }
 }

@@ -181,12 +181,16 @@ impl Veil {
         self.guards(at) && (self.is_whole || !is_header())
     }
 
-    pub fn cell_value(&self, at: Cell, stored: bool) -> Result<Value> {
-        if self.covers(at) {
-            Ok(Value::Text(mask::STAND_IN.into()))
-        } else {
-            self.grid.cell_value(at, stored)
+    pub fn cell_values(&self, cells: &[Cell], stored: bool) -> Result<Vec<Value>> {
+        if !mask::is_set() {
+            return self.grid.cell_values(cells, stored);
         }
+        let mut stand_in = |at| Ok(self.covers(at).then(|| Value::Text(mask::STAND_IN.into())));
+        super::values_of_cells(cells, &mut stand_in, &|clear| self.grid.cell_values(clear, stored))
+    }
+
+    pub fn cell_value(&self, at: Cell, stored: bool) -> Result<Value> {
+        Ok(self.cell_values(&[at], stored)?.pop().unwrap_or_default())
     }
 
     pub fn is_being_edited(&self) -> bool {

@@ -1,6 +1,5 @@
 //! Decides whether a change may be made now, without touching the page or sending the app an event.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use vtable_tools::{Code, Error, Result};
@@ -8,6 +7,7 @@ use vtable_tools::{Code, Error, Result};
 use super::change::{CellChange, Placed, TableChange, Transaction};
 use super::pin::{self, Contents, Pin, contents};
 use super::plan::about;
+use crate::compact::Few;
 use crate::js::Js;
 use crate::turn::pulse;
 use crate::value::Value;
@@ -193,17 +193,11 @@ pub fn editable_cell<'a>(
 
 /// The value that each changed cell holds now. `records` goes with `cells`.
 pub fn current_values(table: &Table, cells: &[CellChange], records: &Js) -> Result<Vec<Js>> {
-    let mut by_field = BTreeMap::new();
-    for cell in cells {
-        if !by_field.contains_key(&cell.field) {
-            by_field.insert(&cell.field, table.values(table.field(&cell.field)?, records)?);
-        }
-    }
-    Ok(cells
-        .iter()
-        .enumerate()
-        .map(|(index, cell)| by_field.get(&cell.field).map(|values| values.at(index)).unwrap_or_default())
-        .collect())
+    let mut by_field = Few::default();
+    let value = |(index, cell): (usize, &CellChange)| {
+        Ok(by_field.get_or(&cell.field, &|| table.values(table.field(&cell.field)?, records))?.item(index))
+    };
+    cells.iter().enumerate().map(value).collect()
 }
 
 fn check_cells_are_as_left(table: &Table, cells: &[CellChange], records: &Js) -> Result<()> {

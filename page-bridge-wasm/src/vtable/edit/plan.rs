@@ -1,12 +1,10 @@
 //! Turns staged rows into a change to records, refusing what the table's shape and types rule out.
 
-use std::collections::BTreeMap;
-
 use vtable_tools::{Code, Error, Result};
 
 use super::change::{CellChange, Placed, TableChange};
 use super::pin::Pin;
-use crate::compact::SortOn;
+use crate::compact::{Few, SortOn};
 use crate::js::Js;
 use crate::sql::{Cells, Staged};
 use crate::turn::pulse;
@@ -15,7 +13,7 @@ use crate::vtable::adapter::{Kind, holds_masked, positions, to_js, value_of};
 use crate::vtable::table::{Field, Hidden, SqlColumn, Table};
 
 pub fn plan(table: &Table, staged: &Staged) -> Result<TableChange> {
-    let mut planner = Planner { table, staged, values: BTreeMap::new() };
+    let mut planner = Planner { table, staged, values: Few::default() };
     let mut change = TableChange::none_in(&table.name);
     for (&row, cells) in &staged.updated {
         change.cells.extend(planner.update(row, cells)?);
@@ -64,15 +62,12 @@ struct Planner<'a> {
     table: &'a Table,
     staged: &'a Staged,
     /// The app's values, by field name.
-    values: BTreeMap<&'a str, Js>,
+    values: Few,
 }
 
 impl<'a> Planner<'a> {
     fn stored(&mut self, field: &'a Field) -> Result<Js> {
-        if !self.values.contains_key(field.name.as_str()) {
-            self.values.insert(&field.name, self.table.values(field, &self.table.records.nodes)?);
-        }
-        Ok(self.values.get(field.name.as_str()).cloned().unwrap_or_default())
+        self.values.get_or(&field.name, &|| self.table.values(field, &self.table.records.nodes))
     }
 
     fn field(&self, column: usize) -> Result<&'a Field> {

@@ -7,16 +7,19 @@ use vtable_tools::Result;
 
 use super::change::{CellChange, Placed, TableChange};
 use super::pin::{self, Pin};
+use crate::compact::SortOn;
 use crate::history::{Report, SAMPLE};
 use crate::js::Js;
-use crate::vtable::adapter::{differences, positions, value_of};
+use crate::vtable::adapter::{Snapshot, differences, positions, value_of};
 use crate::vtable::table::{Field, Table};
 
 pub struct Watch<'a> {
     table: &'a Table,
     /// The table's records, then those that the edit adds.
     records: Js,
-    values: Vec<(&'a Field, Js)>,
+    /// Most fields are plain keys, and are noted in one pass.
+    plain: (Vec<&'a Field>, Snapshot),
+    others: Vec<(&'a Field, Js)>,
 }
 
 impl<'a> Watch<'a> {
@@ -25,9 +28,33 @@ impl<'a> Watch<'a> {
             .records
             .nodes
             .call("concat", (change.added.iter().map(|placed| &placed.pin.record).collect::<Js>(),))?;
-        let fields: Vec<_> = table.fields.iter().filter(|field| !field.is_computed()).collect();
-        let values = table.values_of_all(&fields, &records)?;
-        Ok(Self { table, values: fields.into_iter().zip(values).collect(), records })
+        let stored = table.fields.iter().filter(|field| !field.is_computed());
+        let (plain, others): (Vec<_>, Vec<_>) = stored.partition(|field| field.plain_key().is_some());
+        let keys: Vec<_> = plain.iter().filter_map(|field| field.plain_key()).collect();
+        let others = others.into_iter().map(|field| Ok((field, table.values(field, &records)?)));
+        let others = others.collect::<Result<_>>()?;
+        Ok(Self { table, plain: (plain, Snapshot::of(&records, &keys)?), others, records })
+    }
+
+    /// Each cell that is not as it was, by field and then by row, with its old and its new value.
+    fn differences(&self, after: &Table) -> Result<Vec<(&'a Field, usize, Js, Js)>> {
+        let mut found = Vec::new();
+        for (row, key, before) in self.plain.1.changes()? {
+            let Some(&field) = self.plain.0.get(key) else { continue };
+            found.push((field, row, before, field.accessor.get(&self.records.item(row))?));
+        }
+        for (field, before) in &self.others {
+            let Ok(kept) = after.field(&field.name) else { continue };
+            let now = after.values(kept, &self.records)?;
+            found.extend(
+                differences(before, &now)?
+                    .into_iter()
+                    .map(|row| (*field, row, before.item(row), now.item(row))),
+            );
+        }
+        found.retain(|(field, ..)| after.field(&field.name).is_ok());
+        found.sort_on(|(field, ..)| self.table.fields.iter().position(|own| own.name == field.name));
+        Ok(found)
     }
 
     /// `done` holds the same cells as `asked`, with the objects that stand for their records now. Returns the
@@ -47,17 +74,11 @@ impl<'a> Watch<'a> {
             intended.insert((row, cell.field.as_str()), &cell.after);
         }
         let mut changed = Vec::new();
-        let kept = self.values.iter().filter_map(|own| Some((after.field(&own.0.name).ok()?, own)));
-        let (fields, watched): (Vec<_>, Vec<_>) = kept.unzip();
-        for ((field, before), now) in watched.into_iter().zip(after.values_of_all(&fields, &self.records)?) {
-            for row in differences(before, &now)? {
-                let before = intended
-                    .get(&(row, field.name.as_str()))
-                    .map_or_else(|| before.at(row), |&intended| intended.clone());
-                let now = now.at(row);
-                if value_of(&before) != value_of(&now) {
-                    changed.push((self.records.at(row), &field.name, before, now));
-                }
+        for (field, row, before, now) in self.differences(after)? {
+            let before =
+                intended.get(&(row, field.name.as_str())).map_or(before, |&intended| intended.clone());
+            if before != now && value_of(&before) != value_of(&now) {
+                changed.push((self.records.item(row), &field.name, before, now));
             }
         }
         let rows = positions(&after.records.nodes, &changed.iter().map(|(record, ..)| record).collect())?;

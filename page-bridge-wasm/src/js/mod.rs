@@ -1,8 +1,8 @@
 //! Dynamic access to the page's objects, where any getter or method may throw anything.
 
-use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
+mod literals;
+
+use std::cell::Cell;
 
 use js_sys::{Array, Function, Object, Promise, Reflect};
 use vtable_tools::{Code, Error, Result, clip};
@@ -10,6 +10,8 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
 use crate::recovery::Cleanup;
+pub use literals::key;
+use literals::keys;
 
 #[wasm_bindgen]
 extern "C" {
@@ -19,6 +21,17 @@ extern "C" {
     pub fn now() -> f64;
     #[wasm_bindgen(js_name = setTimeout)]
     fn set_timeout(callback: &Function, milliseconds: f64) -> JsValue;
+}
+
+// In js/access.js.
+#[wasm_bindgen(js_namespace = access)]
+extern "C" {
+    #[wasm_bindgen(catch)]
+    fn at(object: &JsValue, key: &JsValue) -> std::result::Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_name = at)]
+    fn at_index(object: &JsValue, index: usize) -> std::result::Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch)]
+    fn follow(object: &JsValue, keys: &JsValue) -> std::result::Result<JsValue, JsValue>;
 }
 
 /// Any JavaScript value. Equal means `===`.
@@ -46,55 +59,53 @@ impl<T: Into<JsValue>> FromIterator<T> for Js {
 /// A tuple of arguments.
 pub trait Arguments {
     fn into_array(self) -> Array;
+    fn pass_to(self, object: &Js, method: &'static str) -> Result<Js>;
 }
 
 macro_rules! arguments {
-    ($(($($name:ident: $type:ident),*) $constructor:ident)*) => {$(
+    ($(($($name:ident: $type:ident),*) $constructor:ident $import:ident $call:ident)*) => {$(
+        #[wasm_bindgen(js_namespace = access)]
+        extern "C" {
+            #[wasm_bindgen(catch, js_name = call)]
+            fn $import(object: &JsValue, keys: &JsValue, $($name: JsValue),*) -> std::result::Result<JsValue, JsValue>;
+        }
+
+        /// Apart from the generic half, of which there are dozens of copies.
+        #[inline(never)]
+        fn $call(object: &Js, method: &'static str, $($name: JsValue),*) -> Result<Js> {
+            $import(&object.0, keys(method), $($name),*).map(Js).map_err(|error| object.failure_of(method, error))
+        }
+
         impl<$($type: Into<JsValue>),*> Arguments for ($($type,)*) {
             fn into_array(self) -> Array {
                 let ($($name,)*) = self;
                 Array::$constructor($(&$name.into()),*)
             }
+
+            fn pass_to(self, object: &Js, method: &'static str) -> Result<Js> {
+                let ($($name,)*) = self;
+                $call(object, method, $($name.into()),*)
+            }
         }
     )*};
 }
-arguments!(() new (a: A) of1 (a: A, b: B) of2 (a: A, b: B, c: C) of3 (a: A, b: B, c: C, d: D) of4);
+arguments!(
+    () new import0 call0
+    (a: A) of1 import1 call1
+    (a: A, b: B) of2 import2 call2
+    (a: A, b: B, c: C) of3 import3 call3
+    (a: A, b: B, c: C, d: D) of4 import4 call4
+);
 
 impl Arguments for Array {
     fn into_array(self) -> Array {
         self
     }
-}
 
-/// Hashes the address and length of a literal.
-#[derive(Default)]
-struct AddressHasher(u64);
-
-impl Hasher for AddressHasher {
-    fn finish(&self) -> u64 {
-        self.0
+    fn pass_to(self, object: &Js, method: &'static str) -> Result<Js> {
+        let outcome = Reflect::apply(object.get(method).0.unchecked_ref::<Function>(), &object.0, &self);
+        outcome.map(Js).map_err(|error| object.failure_of(method, error))
     }
-
-    fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|byte| self.write_usize(usize::from(*byte)));
-    }
-
-    fn write_usize(&mut self, number: usize) {
-        self.0 = (self.0 ^ number as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(26);
-    }
-}
-
-/// The keys of a dotted path. Making a JavaScript string costs more than most calls that it names, so each path is
-/// made once.
-fn keys(path: &'static str) -> &'static [JsValue] {
-    type Paths = HashMap<(usize, usize), &'static [JsValue], BuildHasherDefault<AddressHasher>>;
-    thread_local!(static PATHS: RefCell<Paths> = RefCell::default());
-    let make = || &*path.split('.').map(JsValue::from).collect::<Vec<_>>().leak();
-    PATHS.with_borrow_mut(|paths| *paths.entry((path.as_ptr().addr(), path.len())).or_insert_with(make))
-}
-
-pub fn key(name: &'static str) -> JsValue {
-    if let [key] = keys(name) { key.clone() } else { name.into() }
 }
 
 impl Js {
@@ -123,18 +134,23 @@ impl Js {
     }
 
     /// Follows a dotted path like `a?.b?.c`. A getter that throws counts as undefined.
+    #[inline(never)]
     pub fn get(&self, path: &'static str) -> Self {
-        let Some((first, rest)) = keys(path).split_first() else { return Self::UNDEFINED };
-        rest.iter().fold(self.property(first), |object, key| object.property(key))
+        Self::or_undefined(follow(&self.0, keys(path)))
     }
 
     /// Like `self?.[key]`.
     pub fn at(&self, key: impl Into<JsValue>) -> Self {
-        self.property(&key.into())
+        Self::or_undefined(at(&self.0, &key.into()))
     }
 
-    fn property(&self, key: &JsValue) -> Self {
-        if self.is_object() { Self(Reflect::get(&self.0, key).unwrap_or_default()) } else { Self::UNDEFINED }
+    /// The same for an index, and quicker.
+    pub fn item(&self, index: usize) -> Self {
+        Self::or_undefined(at_index(&self.0, index))
+    }
+
+    fn or_undefined(attempt: std::result::Result<JsValue, JsValue>) -> Self {
+        Self(attempt.unwrap_or_default())
     }
 
     pub fn has(&self, key: impl Into<JsValue>) -> bool {
@@ -190,18 +206,16 @@ impl Js {
     }
 
     pub fn call(&self, method: &'static str, args: impl Arguments) -> Result<Self> {
-        self.call_with(method, args.into_array())
+        args.pass_to(self, method)
     }
 
-    /// Apart from the generic half, of which there are dozens of copies.
-    fn call_with(&self, method: &'static str, args: Array) -> Result<Self> {
-        let function = self.get(method);
-        if !function.is_function() {
-            return Err(
+    fn failure_of(&self, method: &'static str, error: JsValue) -> Error {
+        match self.get(method).is_function() {
+            true => thrown(error),
+            false => {
                 Code::Unsupported.error(format!("This version of the page's library has no `{method}`."))
-            );
+            }
         }
-        function.apply(self, args)
     }
 
     /// Like `self.method?.(…)`.
@@ -280,7 +294,7 @@ impl Js {
     /// The elements of an array or a `NodeList`; none for anything else.
     pub fn items(&self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + use<> {
         let list = self.clone();
-        (0..self.len()).map(move |index| list.at(index))
+        (0..self.len()).map(move |index| list.item(index))
     }
 
     /// Its own enumerable keys.

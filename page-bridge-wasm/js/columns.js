@@ -1,0 +1,104 @@
+// The loops that turn a column's values into arrays for the WASM. src/vtable/adapter/encoding.rs is their one caller.
+/* exported columnLoops */
+
+/** After this many strings it is known whether a column repeats itself. */
+const DICTIONARY_TRIAL = 8192;
+
+/**
+ * A value's type, numbered as `Tag` in src/value.rs.
+ * @param {any} value
+ */
+function tagOf(value) {
+  if (typeof value === "string") return value.length === 0 ? 6 : 3;
+  if (typeof value === "number") return Number.isNaN(value) ? 0 : 2;
+  if (typeof value === "boolean") return 1;
+  if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? 2 : 3;
+  if (typeof value === "function" || typeof value?.then === "function") return 7;
+  // Not instanceof, which fails for a Date from another frame.
+  if (typeof value?.getTime === "function") return Number.isNaN(value.getTime()) ? 0 : 4;
+  return typeof value === "object" && value !== null ? 5 : 0;
+}
+
+const columnLoops = {
+  /** @param {unknown[]} values */
+  tags(values) {
+    const tags = new Uint8Array(values.length);
+    for (let row = 0; row < values.length; row++) tags[row] = tagOf(values[row]);
+    return tags;
+  },
+
+  /**
+   * Values as their types and numbers, and a list in which each date and object has become a string.
+   * @param {any[]} values
+   * @param {string[]} maskedKeys
+   */
+  encode(values, maskedKeys) {
+    const tags = new Uint8Array(values.length);
+    /** @type {Float64Array | undefined} */
+    let numbers;
+    let strings = values;
+    for (let row = 0; row < values.length; row++) {
+      const value = values[row];
+      const tag = (tags[row] = tagOf(value));
+      if (typeof value === "string") continue;
+      if (tag === 1 || tag === 2) (numbers ??= new Float64Array(values.length))[row] = typeof value === "number" ? value : Number(value);
+      else if (tag >= 3 && tag <= 5) {
+        if (strings === values) strings = values.slice();
+        strings[row] = String(tag === 3 ? value : tag === 4 ? value.toJSON() : columnLoops.json(value, maskedKeys));
+      }
+    }
+    return { tags, numbers: numbers ?? new Float64Array(0), strings };
+  },
+
+  /**
+   * @param {unknown[]} strings
+   * @param {string} text
+   */
+  rowsWith(strings, text) {
+    const rows = [];
+    for (let row = strings.indexOf(text); row !== -1; row = strings.indexOf(text, row + 1)) rows.push(row);
+    return Int32Array.from(rows);
+  },
+
+  /**
+   * The strings among some values, with each distinct one sent once unless most differ.
+   * @param {unknown[]} strings
+   */
+  dictionary(strings) {
+    const codes = new Uint32Array(strings.length);
+    /** @type {Map<string, number>} */
+    const known = new Map();
+    /** @type {string[]} */
+    const texts = [];
+    let repeats = 0;
+    for (let row = 0; row < strings.length; row++) {
+      const text = strings[row];
+      if (typeof text !== "string") continue;
+      const isWorthLooking = texts.length < DICTIONARY_TRIAL || repeats > DICTIONARY_TRIAL / 8;
+      const code = isWorthLooking ? known.get(text) : undefined;
+      if (code !== undefined) repeats++;
+      else if (isWorthLooking) known.set(text, texts.length);
+      codes[row] = code ?? texts.push(text) - 1;
+    }
+    const lengths = new Uint32Array(texts.length);
+    for (let code = 0; code < texts.length; code++) lengths[code] = texts[code]?.length ?? 0;
+    // The separator keeps half a surrogate pair at the end of one string from joining half at the next one's start.
+    return { codes, text: new TextEncoder().encode(`${texts.join(",")},`), lengths };
+  },
+
+  /**
+   * @param {object} value
+   * @param {string[]} maskedKeys in lower case; they are left out at any depth
+   */
+  json(value, maskedKeys) {
+    /** @type {(key: string) => boolean} */
+    const isMasked = (key) => key.split(".").some((part) => maskedKeys.includes(part.trim().toLowerCase()));
+    /** @type {(key: string, inner: unknown) => unknown} */
+    const unmasked = (key, inner) => (isMasked(key) ? undefined : inner);
+    try {
+      return JSON.stringify(value, maskedKeys.length > 0 ? unmasked : undefined) ?? "null";
+    } catch {
+      return "[an object that is not JSON]";
+    }
+  },
+};
