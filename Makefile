@@ -51,8 +51,8 @@ integration: programs static test-libraries ## The real hub and shim, with and w
 
 .PHONY: soak
 soak: setup target/libraries/vtable@1.26.1.js ## 100,000 calls while tabs, sockets and the hub fail; CALLS and SEED change it
-	cargo build --locked
-	node tests/soak/main.js $(CALLS:%=--calls %) $(SEED:%=--seed %)
+	cargo build --locked --release
+	VTABLE_BIN_DIR=target/release node tests/soak/main.js $(CALLS:%=--calls %) $(SEED:%=--seed %)
 
 static: setup ## Bundle the demo app into static/dist
 	npm run --silent build
