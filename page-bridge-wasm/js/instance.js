@@ -19,10 +19,29 @@ let trapCause;
 /** @type {number[]} */
 let trapTimes = [];
 
+/** @typedef {[object: any, method: string, args: unknown[]]} Step */
+
 const recovery = {
   kept: Object.create(null),
-  /** @type {Set<[object: any, method: string, args: unknown[]]>} */
+  /** @type {Set<Step>} */
   cleanups: new Set(),
+  /** @type {(...step: Step) => Step} */
+  add: (...step) => (recovery.cleanups.add(step), step),
+  /** @type {(step: Step) => unknown} */
+  run: ([object, method, args]) => object[method](...args),
+  /** @type {(step: Step) => boolean} */
+  forget: (step) => recovery.cleanups.delete(step),
+  /**
+   * Lays an own property over `key`, and returns the step that takes it off; nothing if the object refuses.
+   * @param {any} object
+   * @param {string} key
+   * @param {unknown} value
+   * @returns {Step | undefined}
+   */
+  layOver(object, key, value) {
+    const [method, args] = Object.hasOwn(object, key) ? ["set", [object, key, object[key]]] : ["deleteProperty", [object, key]];
+    return Reflect.set(object, key, value) ? recovery.add(Reflect, method, args) : undefined;
+  },
   /** @type {(error: Error) => void} */
   onFailure: () => {},
   /**
@@ -126,9 +145,9 @@ function guard(exports, onTrap) {
 function restart() {
   // As text, since an error holds on to the instance that threw it.
   const cause = (trapCause = String(trapCause));
-  for (const [object, method, args] of [...recovery.cleanups].reverse()) {
+  for (const step of [...recovery.cleanups].reverse()) {
     try {
-      object[method](...args);
+      recovery.run(step);
     } catch {
       // The others must still be done.
     }

@@ -220,21 +220,6 @@ describe("documents", () => {
     assert.match(await doc.html(), /<p>usXer<\/p>$/);
   });
 
-  test("a read-only editor refuses, and several editors are told apart", async () => {
-    await doc.mount("<p>locked</p>", { editable: false });
-    const locked = await doc.idOf("locked");
-    await doc.refuses(() => doc.replace("locked", "x"), "not_editable");
-    await doc.mount("<p>comment</p>", { keep: true });
-    const { message } = await doc.call("doc_read").catch((error) => error);
-    const name = /(d\d+) \("comment"\)/.exec(message)[1];
-    await doc.call("doc_modify_nodes", { doc: name, operations: [{ action: "insert", xml: "more" }] });
-    assert.equal(await doc.html(), "<p>comment</p><p>more</p>");
-    assert.match(await doc.xml({ node_id: locked }), /locked/);
-    await doc.run(async () => void (window.bridge = await window.VTableBridge.attachBridge({ runtimes: { doc: window.editor } })));
-    assert.match(await doc.xml(), /comment/);
-    await doc.run(() => window.bridge.detach());
-  });
-
   test('each kind of write is one step of the user\'s Ctrl+Z, and is refused in mode "read"', async () => {
     await doc.mount("<p>words</p><table><tr><td>1</td></tr></table><p>end</p>");
     const [[paragraph], [table], before] = [await doc.idsOf("p"), await doc.idsOf("table"), await doc.json()];
@@ -255,6 +240,21 @@ describe("documents", () => {
       await doc.page.keyboard.press("Control+z");
       assert.deepEqual(await doc.json(), before);
     }
+  });
+
+  test("a read-only editor refuses, and several editors are told apart", async () => {
+    await doc.mount("<p>locked</p>", { editable: false });
+    const locked = await doc.idOf("locked");
+    await doc.refuses(() => doc.replace("locked", "x"), "not_editable");
+    await doc.mount("<p>comment</p>", { keep: true });
+    const { message } = await doc.call("doc_read").catch((error) => error);
+    const name = /(d\d+) \("comment"\)/.exec(message)[1];
+    await doc.call("doc_modify_nodes", { doc: name, operations: [{ action: "insert", xml: "more" }] });
+    assert.equal(await doc.html(), "<p>comment</p><p>more</p>");
+    assert.match(await doc.xml({ node_id: locked }), /locked/);
+    await doc.run(async () => void (window.bridge = await window.VTableBridge.attachBridge({ runtimes: { doc: window.editor } })));
+    assert.match(await doc.xml(), /comment/);
+    await doc.run(() => window.bridge.detach());
   });
 
   test('mode "ask" shows the change first', async () => {

@@ -1,7 +1,7 @@
 //! The bridge's own names as JavaScript strings. Making one costs more than most calls that it names, so each is
 //! made once, and found again by the address of its literal.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use js_sys::Array;
 use wasm_bindgen::JsValue;
@@ -44,4 +44,13 @@ pub fn keys(path: &'static str) -> &'static JsValue {
 
 pub fn key(name: &'static str) -> JsValue {
     find(name).whole.clone()
+}
+
+/// The same for a name of the app's, which a loop over cells is likely to ask for again at once.
+pub fn repeated(name: &str) -> JsValue {
+    thread_local!(static LAST: RefCell<Option<(String, JsValue)>> = const { RefCell::new(None) });
+    LAST.with_borrow_mut(|last| {
+        last.take_if(|(own, _)| own != name);
+        last.get_or_insert_with(|| (name.into(), name.into())).1.clone()
+    })
 }

@@ -10,8 +10,8 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
 use crate::recovery::Cleanup;
-pub use literals::key;
 use literals::keys;
+pub use literals::{key, repeated};
 
 #[wasm_bindgen]
 extern "C" {
@@ -168,10 +168,7 @@ impl Js {
     fn put_value(&self, key: &Self, value: &JsValue) -> Result<()> {
         match Reflect::set(&self.0, &key.0, value).map_err(thrown)? {
             true => Ok(()),
-            false => {
-                Err(Code::NotEditable
-                    .error(format!("The app has made `{}` read-only or frozen.", key.text())))
-            }
+            false => Err(frozen(&key.text())),
         }
     }
 
@@ -193,15 +190,7 @@ impl Js {
 
     /// Lays an own property over `name`, and returns what takes it off.
     pub fn lay_over(&self, name: &'static str, value: JsValue) -> Result<impl Fn() -> Result<()> + use<>> {
-        let is_own = Reflect::get_own_property_descriptor(self.0.unchecked_ref::<Object>(), &key(name))
-            .map_err(thrown)?;
-        let (object, own) = (self.clone(), is_own.is_object().then(|| self.get(name)));
-        let (method, args) = match own {
-            Some(value) => ("set", (object, key(name), value).into_array()),
-            None => ("deleteProperty", (object, key(name)).into_array()),
-        };
-        let cleanup = Cleanup::new(&Self::global().get("Reflect"), method, args);
-        self.set(name, value)?;
+        let cleanup = Cleanup::laying_over(self, name, value)?.ok_or_else(|| frozen(name))?;
         Ok(move || cleanup.run())
     }
 
@@ -311,6 +300,10 @@ impl Js {
         let promise = Self::global().get("Promise").call("resolve", (self,))?;
         JsFuture::from(promise.0.unchecked_into::<Promise>()).await.map(Self).map_err(thrown)
     }
+}
+
+fn frozen(key: &str) -> Error {
+    Code::NotEditable.error(format!("The app has made `{key}` read-only or frozen."))
 }
 
 /// The error for a value thrown by the page, which need not be an `Error`. Its stack goes to the console.

@@ -1,21 +1,28 @@
 //! What a trap would otherwise leave in the page: listeners, stand-ins, and callers who wait.
 
-use js_sys::{Array, Function, Promise};
+use js_sys::{Function, Promise};
 use vtable_tools::{Code, Error, catalog};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
 use super::shared;
-use crate::js::{Arguments, Js};
+use crate::js::{Arguments, Js, key};
 
 /// A call that is made in place of a destructor, if the instance traps while this lives. The newest goes first.
 pub struct Cleanup(Js);
 
 impl Cleanup {
     pub fn new(object: &Js, method: &'static str, args: impl Arguments) -> Self {
-        let step = Js::of(Array::of3(object.raw(), &crate::js::key(method), &args.into_array()));
-        shared().get("cleanups").call("add", (&step,)).ok();
-        Self(step)
+        Self(shared().call("add", (object, key(method), args.into_array())).unwrap_or_default())
+    }
+
+    /// Lays an own property over `name`, and is what takes it off. None if the object refuses.
+    pub fn laying_over(
+        object: &Js,
+        name: &'static str,
+        value: JsValue,
+    ) -> vtable_tools::Result<Option<Self>> {
+        Ok(shared().call("layOver", (object, key(name), value))?.present().map(Self))
     }
 
     pub fn calling(function: &Js, args: impl Arguments) -> Self {
@@ -24,14 +31,13 @@ impl Cleanup {
 
     /// Makes the call now.
     pub fn run(&self) -> vtable_tools::Result<()> {
-        let [object, method, args] = [0, 1, 2].map(|place| self.0.item(place));
-        object.at(method).apply(&object, JsValue::from(args).unchecked_into::<Array>()).map(drop)
+        shared().call("run", (&self.0,)).map(drop)
     }
 }
 
 impl Drop for Cleanup {
     fn drop(&mut self) {
-        shared().get("cleanups").call("delete", (&self.0,)).ok();
+        shared().call("forget", (&self.0,)).ok();
     }
 }
 

@@ -90,8 +90,7 @@ pub fn handle(args: &ReadCells, page: &Page, reply: &Reply) -> Result<Json> {
         if is_transposed { (grid_rows, &cols[..]) } else { (&cols[..], grid_rows) };
     let fields: Vec<_> =
         field_lines.iter().map(|&line| table.field_on(line).map(|field| field.name.as_str())).collect();
-    let records: Vec<_> =
-        record_lines.iter().map(|&line| reader.record_on(line).unwrap_or_default()).collect();
+    let records = reader.records_on(record_lines);
     let start = grid.body_start();
     let guesses: Vec<_> =
         records.iter().zip(record_lines.iter().map(|line| line.saturating_sub(start))).collect();
@@ -244,10 +243,14 @@ impl Reader<'_> {
         self.is_lazy && self.table.grid.is_unloaded(at, &self.table.records.present)
     }
 
-    /// The record in a `row`, or in a `col` of a transposed table.
-    fn record_on(&self, line: usize) -> Option<Js> {
-        let at = self.table.grid.cell_at(0, line);
-        if self.is_unloaded(at) { None } else { self.table.grid.record_at(at) }
+    /// The record in each `row`, or in each `col` of a transposed table.
+    fn records_on(&self, lines: &[usize]) -> Vec<Js> {
+        let record_at = self.table.grid.records_by_cell();
+        let cell =
+            |line| if self.is_transposed { Cell { col: line, row: 0 } } else { Cell { col: 0, row: line } };
+        let record =
+            |&line: &usize| Some(cell(line)).filter(|at| !self.is_unloaded(*at)).and_then(&record_at);
+        lines.iter().map(|line| record(line).unwrap_or_default()).collect()
     }
 }
 

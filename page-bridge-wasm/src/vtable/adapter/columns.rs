@@ -4,7 +4,7 @@ use js_sys::Int32Array;
 use vtable_tools::{Code, Result};
 
 use super::{Cell, Grid, Toggle, loops};
-use crate::js::Js;
+use crate::js::{Js, repeated};
 
 /// Where a value is in a record.
 #[derive(Clone, PartialEq)]
@@ -57,7 +57,7 @@ impl Accessor {
 
     fn to_js(&self) -> Js {
         match self {
-            Self::Key(key) => Js::of(key),
+            Self::Key(key) => Js::of(repeated(key)),
             Self::Path(keys) => keys.iter().collect(),
             Self::Computed(function) => function.clone(),
         }

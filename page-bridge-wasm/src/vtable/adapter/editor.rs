@@ -5,7 +5,7 @@ use vtable_tools::{Code, Result};
 use wasm_bindgen::prelude::*;
 
 use super::{Accessor, Cell, DataCell, Grid, GridColumn, Kind, Place, value_of};
-use crate::js::Js;
+use crate::js::{Js, repeated};
 use crate::value::Value;
 
 /// How many cells are asked when a function chooses the editor.
@@ -144,7 +144,7 @@ impl DataCell<'_> {
             return self.check_toggle().map(|()| None);
         }
         let (holder, key) = self.column.accessor.holder(&self.record)?;
-        let stored = holder.at(key);
+        let stored = holder.at(repeated(key));
         if stored.is_promise() || stored.is_function() {
             return refuse("The app fetches this value on demand.");
         }

@@ -71,40 +71,51 @@ impl Grid {
         self.0.get("stateManager.select.ranges").items().filter_map(|range| Block::from_js(&range)).collect()
     }
 
-    /// The position in the body that a cell shows, unless it is a header or a total.
-    fn body_position(&self, at: Cell) -> Option<usize> {
-        let position = if self.is_transposed() { at.col } else { at.row }.checked_sub(self.body_start())?;
-        let is_total = self.layout().call("isAggregation", at.args()).ok()?.is_truthy();
-        (!is_total && position < self.source().len()).then_some(position)
+    /// Finds the position in the body that a cell shows, unless it is a header or a total.
+    fn body_position(&self) -> impl Fn(Cell) -> Option<usize> {
+        let (is_transposed, start, layout, length) =
+            (self.is_transposed(), self.body_start(), self.layout(), self.source().len());
+        move |at| {
+            let position = if is_transposed { at.col } else { at.row }.checked_sub(start)?;
+            let is_total = layout.call("isAggregation", at.args()).ok()?.is_truthy();
+            (!is_total && position < length).then_some(position)
+        }
     }
 
     /// Whether reading the cell would make a lazy source fetch. `loaded` is [`Grid::records`]' `present`.
     pub fn is_unloaded(&self, at: Cell, loaded: &[bool]) -> bool {
-        let index = self
-            .body_position(at)
+        let index = self.body_position()(at)
             .and_then(|position| self.source().call("getIndexKey", (position,)).ok()?.index());
         index.is_some_and(|index| loaded.get(index) != Some(&true))
     }
 
-    fn node_at(&self, at: Cell) -> Option<Js> {
-        let position = self.body_position(at).filter(|_| !self.kind().is_pivot())?;
-        self.source().call("get", (position,)).ok()?.present()
+    /// Finds the node that a cell shows, for as long as the grid stays as it is.
+    fn nodes(&self) -> impl Fn(Cell) -> Option<Js> {
+        let (body_position, source) =
+            ((!self.kind().is_pivot()).then(|| self.body_position()), self.source());
+        move |at| source.call("get", (body_position.as_ref()?(at)?,)).ok()?.present()
+    }
+
+    /// The same for records.
+    pub fn records_by_cell(&self) -> impl Fn(Cell) -> Option<Js> {
+        let nodes = self.nodes();
+        move |at| nodes(at).filter(|node| !node.is_promise() && !is_group(node))
     }
 
     /// The record that a cell shows.
     pub fn record_at(&self, at: Cell) -> Option<Js> {
-        self.node_at(at).filter(|node| !node.is_promise() && !is_group(node))
+        self.records_by_cell()(at)
     }
 
     pub(super) fn is_group_title(&self, at: Cell) -> bool {
-        self.node_at(at).is_some_and(|node| is_group(&node))
+        self.nodes()(at).is_some_and(|node| is_group(&node))
     }
 
     pub(super) fn cell_values(&self, cells: &[Cell], stored: bool) -> Result<Vec<Value>> {
-        let is_grouped = !self.source().get("groupAggregator").is_nullish();
+        let nodes = self.source().get("groupAggregator").present().map(|_| self.nodes());
         let row_numbers =
             if stored && self.kind() != Kind::PivotChart { self.row_number_columns() } else { 0 };
-        let mut special = |at: Cell| match is_grouped.then(|| self.node_at(at)).flatten().filter(is_group) {
+        let mut special = |at: Cell| match nodes.as_ref().and_then(|nodes| nodes(at)).filter(is_group) {
             // VTable has no value for a group's title, which it draws across the row.
             Some(group) => Ok(Some(value_of(&group.get("vtableMergeName")))),
             // A row number's stored value counts from 0, which nobody sees.
