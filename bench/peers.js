@@ -33,7 +33,7 @@ try {
   }
   const records = makeRecords(ROWS);
   const lines = [];
-  for (const job of JOBS) lines.push(line(`${job.name}, ms`, job.goal, await race(job, all, records, ROUNDS)));
+  for (const job of JOBS) lines.push(line(`${job.name}, ms`, job.goal, await race(job, [{ records, contestants: all }], ROUNDS)));
   const memory = all.map((contestant) => contestant.megabytes());
   const starts = [];
   for (const contestant of all) {

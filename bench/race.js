@@ -4,6 +4,12 @@ import assert from "node:assert/strict";
 
 /** @typedef {import("./contestants.js").Contestant} Contestant */
 
+/**
+ * @typedef {object} Team
+ * @property {import("./records.js").Line[]} records what each one's page holds, which the job keeps up to date
+ * @property {Omit<Contestant, "close">[]} contestants
+ */
+
 /** Code is compiled as it runs, in the peers and in the page alike. */
 const WARM_UPS = 3;
 
@@ -13,25 +19,26 @@ export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(va
 /**
  * The contestants take turns, so that a slow moment of the machine meets them all.
  * @param {import("./jobs.js").Job} job
- * @param {Omit<Contestant, "close">[]} contestants
- * @param {import("./records.js").Line[]} records what each page holds, which the job keeps up to date
+ * @param {Team[]} teams
  * @param {number} rounds
- * @returns {Promise<number[]>} each one's median, in ms
+ * @returns {Promise<number[]>} each contestant's median, in ms
  */
-export async function race(job, contestants, records, rounds) {
-  const lanes = contestants.map((contestant) => ({ contestant, times: /** @type {number[]} */ ([]) }));
+export async function race(job, teams, rounds) {
+  const lanes = new Map(teams.flatMap(({ contestants }) => contestants.map((contestant) => [contestant, /** @type {number[]} */ ([])])));
   for (let round = 0; round < WARM_UPS + rounds; round++) {
-    const task = job.task(round, records);
-    for (const { contestant, times } of lanes) {
-      const { ms, answer } = await contestant.run(task);
-      const which = `${contestant.name}: ${job.name}, round ${round}`;
-      assert.deepEqual(answer, task.expected, which);
-      if (task.effect) assert.deepEqual(await contestant.stage.evaluate(task.effect[0]), task.effect[1], which);
-      await contestant.stage.settle();
-      times.push(ms);
+    for (const { records, contestants } of teams) {
+      const task = job.task(round, records);
+      for (const contestant of contestants) {
+        const { ms, answer } = await contestant.run(task);
+        const which = `${contestant.name}: ${job.name}, round ${round}`;
+        assert.deepEqual(answer, task.expected, which);
+        if (task.effect) assert.deepEqual(await contestant.stage.evaluate(task.effect[0]), task.effect[1], which);
+        await contestant.stage.settle();
+        lanes.get(contestant)?.push(ms);
+      }
     }
   }
-  return lanes.map(({ times }) => median(times.slice(WARM_UPS)));
+  return [...lanes.values()].map((times) => median(times.slice(WARM_UPS)));
 }
 
 /** @param {number} value */

@@ -9,7 +9,7 @@ import { JOBS } from "./jobs.js";
 import { figure, printTable, race } from "./race.js";
 import { makeRecords } from "./records.js";
 
-const [SIZES, ROUNDS, IDLE_SECONDS] = [[100_000, 1_000_000], 5, 10];
+const [SIZES, ROUNDS, IDLE_SECONDS] = [[100_000, 1_000_000], 7, 10];
 
 /**
  * Joins the table by key with a file that has every other record.
@@ -58,22 +58,23 @@ async function idleMilliseconds({ send, settle }) {
   return ((await scriptSeconds()) - before) * 1000;
 }
 
-/** @type {number[][]} */
-const columns = [];
-for (const rows of SIZES) {
-  const [product, records] = [await enterProduct(rows), makeRecords(rows)];
-  const figures = [];
-  try {
+/** @type {(name: string, figures: number[]) => (string | number)[]} */
+const line = (name, [small = NaN, large = NaN]) => [name, small, large, large / small];
+
+/** @type {import("./contestants.js").Contestant[]} */
+const products = [];
+try {
+  const teams = [];
+  for (const rows of SIZES) {
+    const product = await enterProduct(rows);
+    products.push(product);
     if (rows === SIZES[0]) console.log(`An idle page ran scripts for ${figure(await idleMilliseconds(product.stage))} ms in ${IDLE_SECONDS} s\n`);
-    for (const job of [...JOBS, JOIN]) figures.push(...(await race(job, [product], records, ROUNDS)));
-    columns.push([...figures, await pageMegabytes(product.stage)]);
-  } finally {
-    await product.close();
+    teams.push({ records: makeRecords(rows), contestants: [product] });
   }
+  const lines = [];
+  for (const job of [...JOBS, JOIN]) lines.push(line(`${job.name}, ms`, await race(job, teams, ROUNDS)));
+  lines.push(line("The page's memory after these, MB", await Promise.all(products.map(({ stage }) => pageMegabytes(stage)))));
+  printTable([["Job", ...SIZES.map((rows) => `${figure(rows)} rows`), "Growth"], ...lines]);
+} finally {
+  await Promise.all(products.map(({ close }) => close()));
 }
-const names = [...[...JOBS, JOIN].map(({ name }) => `${name}, ms`), "The page's memory after these, MB"];
-const lines = names.map((name, index) => {
-  const [small = NaN, large = NaN] = columns.map((column) => column[index]);
-  return [name, small, large, large / small];
-});
-printTable([["Job", ...SIZES.map((rows) => `${figure(rows)} rows`), "Growth"], ...lines]);
