@@ -235,6 +235,8 @@ describe("documents", () => {
     await doc.run(() => window.bridge.detach());
     await doc.select("end");
     for (const write of writes) {
+      // The user's undo is a change that the agent has to see first.
+      await doc.xml();
       await write();
       assert.notDeepEqual(await doc.json(), before);
       await doc.page.keyboard.press("Control+z");
