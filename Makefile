@@ -9,7 +9,7 @@ help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
 
 setup: ## Install what is missing
-	@scripts/setup.sh
+	@MAKEFLAGS= scripts/setup.sh
 
 demo: static ## Build, open the demo app and take an agent's tour of it
 	cargo build --locked --release

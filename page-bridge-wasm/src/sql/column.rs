@@ -1,4 +1,4 @@
-//! One column of a table, copied out of the page for the length of a call.
+//! One column of a table, as it was read for the length of a call.
 
 use rusqlite::types::ValueRef;
 

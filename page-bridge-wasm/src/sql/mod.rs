@@ -1,6 +1,6 @@
 //! SQLite over tables that live elsewhere. Plain Rust: the page comes in through [`Catalog`] and [`Source`].
 //!
-//! The SQL is compiled once to learn which tables and columns it uses. Only those are copied, and it is then
+//! The SQL is compiled once to learn which tables and columns it uses. Only those are read, and it is then
 //! compiled again, with their types, and run. So no page code runs inside SQLite, and nothing outlives the call.
 
 mod column;

@@ -1,4 +1,4 @@
-//! SQLite's virtual-table callbacks, over a [`Staging`]. None of them calls into the page.
+//! SQLite's virtual-table callbacks, over a [`Staging`]. None of them runs the page's code.
 
 // rusqlite's traits are unsafe because of one layout rule, and ask for `Send` although a page has one thread.
 #![allow(unsafe_code)]

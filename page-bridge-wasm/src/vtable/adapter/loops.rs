@@ -22,7 +22,7 @@ pub(super) fn rows(array: &Js) -> Vec<usize> {
 }
 
 /// Some of an array's values, and the place of each.
-fn chosen(both: &Js) -> (Js, Vec<usize>) {
+pub(super) fn chosen(both: &Js) -> (Js, Vec<usize>) {
     (both.get("values"), rows(&both.get("rows")))
 }
 
@@ -72,31 +72,6 @@ pub fn listed(roots: &Js, index_keys: &Js, records: &Js) -> Result<Vec<Option<us
     Ok(indexes(&run("listed", (roots, index_keys, records))?))
 }
 
-/// What some records held under some keys.
-pub struct Snapshot(Js);
-
-impl Snapshot {
-    pub fn of(records: &Js, keys: &[&str]) -> Result<Self> {
-        run("snapshot", (records, keys.iter().copied().collect::<Js>())).map(Self)
-    }
-
-    /// The row, the key's place and the old value of each that differs now.
-    pub fn changes(&self) -> Result<Vec<(usize, usize, Js)>> {
-        let change = |change: Js| Some((change.item(0).index()?, change.item(1).index()?, change.item(2)));
-        Ok(self.0.apply(&Js::UNDEFINED, ())?.items().filter_map(change).collect())
-    }
-}
-
-/// The values that may contain `needle`, which is in lower case, and their rows.
-pub fn sift(values: &Js, needle: &str) -> Result<(Js, Vec<usize>)> {
-    Ok(chosen(&run("sift", (values, needle))?))
-}
-
-/// The same for the records that may have it under one of `keys`.
-pub fn sift_records(records: &Js, keys: &[&str], needle: &str) -> Result<(Js, Vec<usize>)> {
-    Ok(chosen(&run("siftRecords", (records, keys.iter().copied().collect::<Js>(), needle))?))
-}
-
 pub fn ask_cells(table: &Js, method: &'static str, cells: &[Cell]) -> Result<Js> {
     let cells: Vec<_> = cells.iter().flat_map(|at| [at.col as i32, at.row as i32]).collect();
     run("askCells", (table, crate::js::key(method), Int32Array::from(&cells[..])))
@@ -117,11 +92,6 @@ pub fn read(records: &Js, field: &Js, cells: &Js) -> Result<Js> {
 
 pub fn member_test(members: &Js, key: Option<&str>) -> Result<Js> {
     run("memberTest", (members, key))
-}
-
-/// The rows where two readings of a column differ.
-pub fn differences(before: &Js, after: &Js) -> Result<Vec<usize>> {
-    Ok(rows(&run("differences", (before, after))?))
 }
 
 /// The dotted paths that `function` reads in any of `records`.
