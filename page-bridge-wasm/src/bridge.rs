@@ -201,8 +201,12 @@ impl Bridge {
             notify(&attachment.on_call, (Js::object([("tool", tool.into()), ("args", args.into())]),));
         }
         turn.remark(|| portable::remark_on(&request.call, self));
-        let may_edit = request.may_change_page();
-        let outcome = self.run(request, turn).await;
+        let (may_edit, max_bytes) = (request.may_change_page(), request.max_bytes);
+        let dialogs = request.accepts_dialogs().and_then(|accepts| self.watch.answer_dialogs(accepts));
+        let mut outcome = self.run(request, turn).await;
+        if let Some(dialogs) = dialogs {
+            outcome = dialogs.report(outcome, max_bytes);
+        }
         if may_edit {
             badge::refresh(self);
         }

@@ -10,7 +10,7 @@ use crate::bridge::Bridge;
 use crate::dom::geometry::Point;
 use crate::ui::portable::without_refs;
 use crate::vtable::act::portable::{of_cell, of_point, of_view};
-use crate::vtable::act::target::cell_name;
+use crate::vtable::act::target::CellName;
 
 /// None if there is nothing to rename. It must be asked before the call runs, which may move or remove the target.
 pub fn remark_on(call: &Call, bridge: &Bridge) -> Option<Remark> {
@@ -23,11 +23,13 @@ pub fn remark_on(call: &Call, bridge: &Bridge) -> Option<Remark> {
             ..
         })) => of_point(bridge, analysis, Point { x: *x, y: *y }),
         Call::Ui(UiCall::Interact(args)) if args.analysis_id.is_none() => without_refs(args, bridge),
-        Call::Cell(CellCall::CellInfo(args)) => of_cell(bridge, &cell_name!(args)),
-        Call::Cell(CellCall::CellClick(args)) => of_cell(bridge, &cell_name!(args)),
-        Call::Cell(CellCall::CellType(args)) => of_cell(bridge, &cell_name!(args)),
-        Call::Cell(CellCall::DropFiles(args)) => of_cell(bridge, &cell_name!(args)),
-        Call::Cell(CellCall::Screenshot(args)) if args.path.is_saved => of_cell(bridge, &cell_name!(args)),
+        Call::Cell(CellCall::CellInfo(args)) => of_cell(bridge, &CellName::of(&args.cell)),
+        Call::Cell(CellCall::CellClick(args)) => of_cell(bridge, &CellName::of(&args.cell)),
+        Call::Cell(CellCall::CellType(args)) => of_cell(bridge, &CellName::of(&args.cell)),
+        Call::Cell(CellCall::DropFiles(args)) => of_cell(bridge, &CellName::of(&args.cell)),
+        Call::Cell(CellCall::Screenshot(args)) if args.path.is_saved => {
+            of_cell(bridge, &CellName::of(&args.cell))
+        }
         Call::Vtable(VtableCall::View(args)) => of_view(bridge, args),
         _ => None,
     }

@@ -6,6 +6,17 @@ use vtable_tools::{Code, Error, Result, TabId};
 /// A result as compact JSON, with `tab`.
 pub struct Json(pub String);
 
+impl Json {
+    /// Adds a key with as many of `items` as fit in `max_bytes`, if any do.
+    pub fn with_list(self, key: &str, items: &[impl Serialize], max_bytes: usize) -> Self {
+        let longer = |count| {
+            let list = serde_json::to_string(first(items, count)).ok()?;
+            Some(format!("{},\"{key}\":{list}}}", self.0.strip_suffix('}')?))
+        };
+        (1..=items.len()).rev().filter_map(longer).find(|json| json.len() <= max_bytes).map_or(self, Self)
+    }
+}
+
 #[derive(Clone)]
 pub struct Reply {
     pub tab: TabId,
@@ -130,6 +141,12 @@ mod tests {
         assert!(page(137, false).unwrap().starts_with(r#"{"tab":"t","rows""#));
         assert!(page(136, false).unwrap().starts_with(r#"{"truncated":true,"next_offset":12,"#));
         assert!(page(999, true).unwrap().starts_with(r#"{"truncated":true,"next_offset":13,"#));
+    }
+
+    #[test]
+    fn a_list_takes_the_room_that_is_left() {
+        let within = |max_bytes| Json(r#"{"a":{}}"#.into()).with_list("b", &[1, 2], max_bytes).0;
+        assert_eq!([18, 17, 15].map(within), [r#"{"a":{},"b":[1,2]}"#, r#"{"a":{},"b":[1]}"#, r#"{"a":{}}"#]);
     }
 
     #[test]

@@ -45,7 +45,8 @@ describe("the link", () => {
   });
 
   test("a write that was given up in the middle is not applied afterwards", async (t) => {
-    const page = await openTable(t, stage.hub, "mount({ columns: baseColumns({ n: { editor: validating(() => confirm('Sure?')) } }) })");
+    // The bridge can't answer for a copy of `confirm` that was made before the call.
+    const page = await openTable(t, stage.hub, "mount({ columns: baseColumns({ n: { editor: validating(confirm.bind(window, 'Sure?')) } }) })");
     const dialog = page.waitForEvent("dialog");
     await assert.rejects(page.edit(EDIT, 1), { code: "outcome_unknown" });
     await (await dialog).accept();

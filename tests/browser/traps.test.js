@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { badgeOf } from "../support/badge.js";
-import { APP_TAGS, tabsOf, toolsOf, useStage } from "../support/browser.js";
+import { APP_TAGS, DEMO_FOLDER, tabsOf, toolsOf, useStage } from "../support/browser.js";
 import { onOtherSite } from "../support/managed.js";
 import { until } from "../support/programs.js";
 
@@ -186,3 +186,33 @@ for (const trusted of [false, true]) {
     });
   });
 }
+
+describe("in a page with a document, a sheet and WebMCP", () => {
+  const stage = useStage({ hubArgs: ["--static", DEMO_FOLDER], browserArgs: () => ["--enable-features=WebMCP"], trusted: false });
+
+  test("all three come back, and an earlier node's id is refused", async (t) => {
+    await stage.context.addInitScript(spyOnInstances);
+    const page = await stage.openReport(t);
+    await page.evaluate(async () => {
+      window.statuses = [];
+      await window.VTableBridge.attachBridge({ webmcp: true, onStatus: (status) => window.statuses.push(status) });
+    });
+    const idOf = async (text) => (await page.call("doc_find", { text })).matches[0].node_id;
+    const replace = (node_id, find, replace) => page.call("doc_replace_text", { node_id, find, replace });
+    const earlier = await idOf("still to come");
+    await page.evaluate(() => void window.report.editor.once("update", window.wreck));
+    await assert.rejects(replace(earlier, "still to come", "late"), { code: "outcome_unknown" });
+    await page.waitForFunction(() => window.memories.length === 2 && window.statuses.at(-1) === "primary");
+
+    await assert.rejects(replace(earlier, "are late", "are in"), { code: "not_found" });
+    await replace(await idOf("are late"), "are late", "are in");
+    assert.match(await page.evaluate(() => window.report.editor.getText()), /The totals are in\./);
+    const write = { sheet: "Totals", range: "A3", values: [["North"]] };
+    await page.evaluate(async (args) => {
+      const tool = (await document.modelContext.getTools()).find(({ name }) => name === "sheet_set_values");
+      await document.modelContext.executeTool(tool, args);
+    }, write);
+    const written = () => window.report.univerAPI.getActiveWorkbook().getSheetByName("Totals").getRange("A3").getValue();
+    assert.equal(await page.evaluate(written), "North");
+  });
+});

@@ -3,6 +3,7 @@
 
 mod argument;
 pub mod catalog;
+mod declare;
 pub mod document;
 mod error;
 pub mod files;

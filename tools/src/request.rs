@@ -3,10 +3,12 @@
 use serde_json::Value;
 
 use crate::argument::{Argument, Expected};
+use crate::catalog::page::BridgeCall;
+use crate::catalog::vtable::VtableCall;
 use crate::files::FileArguments;
 use crate::limits::{DEFAULT_IMAGE_RESULT_BYTES, DEFAULT_RESULT_BYTES, MAX_RESULT_BYTES, MIN_RESULT_BYTES};
 use crate::wire::Arguments;
-use crate::{Call, Code, Error, Int, Result, TabId, Tool, catalog, clip};
+use crate::{Call, Code, Effect, Error, Int, Result, TabId, Tool, catalog, clip};
 
 pub(crate) type MaxBytes = Int<MIN_RESULT_BYTES, MAX_RESULT_BYTES>;
 
@@ -50,6 +52,17 @@ impl Request {
     /// Whether a lost reply leaves the caller in doubt. A preview or a listing by a writing tool does not.
     pub fn may_change_page(&self) -> bool {
         self.tool.is_writing() && !self.call.only_looks()
+    }
+
+    /// For a write to the app's data, how to answer the native dialogs that it sets off.
+    pub fn accepts_dialogs(&self) -> Option<bool> {
+        match &self.call {
+            Call::Vtable(VtableCall::Edit(edit)) => Some(edit.accept_dialog),
+            Call::Page(BridgeCall::History(history)) => Some(history.accept_dialog),
+            // A page's own tool that asks is asking the user.
+            Call::Page(_) => None,
+            _ => (self.tool.effect == Effect::Writes).then_some(false),
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! What a declaration holds, and the macro that writes one.
+//! What a tool's declaration holds.
 
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -41,7 +41,8 @@ pub struct Tool {
     pub effect: Effect,
     /// Whether the page runs it, rather than the hub.
     pub in_page: bool,
-    pub(crate) own_parameters: &'static [Parameter],
+    /// Those of the group that it shares with other tools, then its own.
+    pub(crate) declared: [&'static [Parameter]; 2],
     pub(crate) read: fn(&Reader<'_>) -> Result<Call>,
 }
 
@@ -97,14 +98,18 @@ impl Tool {
 
     /// Whether its result may hold an [`crate::image::Image`].
     pub fn returns_image(&self) -> bool {
-        self.own_parameters.iter().any(|parameter| parameter.file_role == Some(FileRole::Image))
+        self.declared().any(|parameter| parameter.file_role == Some(FileRole::Image))
+    }
+
+    fn declared(&self) -> impl Iterator<Item = &Parameter> {
+        self.declared.into_iter().flatten()
     }
 
     /// The declared arguments, then those that every tool of its kind has.
     pub fn parameters(&self) -> impl Iterator<Item = &Parameter> {
         let tab = if self.is_writing() { &WRITING_TAB } else { &READING_TAB };
         let max_bytes = if self.returns_image() { &MAX_IMAGE_BYTES } else { &MAX_BYTES };
-        self.own_parameters.iter().chain([tab, max_bytes].into_iter().filter(|_| self.in_page))
+        self.declared().chain([tab, max_bytes].into_iter().filter(|_| self.in_page))
     }
 
     /// The tool as clients list it.
@@ -136,58 +141,3 @@ impl Tool {
         Definition { name: self.name, description: self.description, input_schema, annotations }
     }
 }
-
-/// A field's name without the `r#` that a keyword needs.
-pub(crate) const fn unraw(field: &'static str) -> &'static str {
-    match field.as_bytes() {
-        [b'r', b'#', ..] => field.split_at(2).1,
-        _ => field,
-    }
-}
-
-/// Declares the tools of one handler. Each becomes a struct of typed arguments, a variant of the handler's
-/// enum, and an entry of `TOOLS`; doc comments become the descriptions.
-macro_rules! tools {
-    (
-        #[doc = $enum_doc:literal]
-        enum $calls:ident in Call::$handler:ident, in_page: $in_page:literal;
-        $(
-            $(#[doc = $doc:literal])+
-            $effect:ident $name:literal $args:ident {
-                $($(#[doc = $field_doc:literal])+ $field:ident: $type:ty,)*
-            } -> $returns:literal
-        )+
-    ) => {
-        #[doc = $enum_doc]
-        #[derive(Debug)]
-        #[allow(clippy::large_enum_variant, reason = "there is one value for each call")]
-        pub enum $calls {
-            $(#[doc = concat!("`", $name, "`")] $args($args),)+
-        }
-
-        $(
-            $(#[doc = $doc])+
-            #[derive(Debug)]
-            pub struct $args {
-                $($(#[doc = $field_doc])+ pub $field: $type,)*
-            }
-        )+
-
-        pub(super) const TOOLS: &[$crate::Tool] = &[$($crate::Tool {
-            name: $name,
-            description: concat!($($doc),+).trim_ascii(),
-            // The bridge has no use for it, and every page would download it.
-            returns: if cfg!(target_arch = "wasm32") { "" } else { $returns },
-            effect: $crate::Effect::$effect,
-            in_page: $in_page,
-            own_parameters: &[$(
-                $crate::Parameter::of::<$type>($crate::tool::unraw(stringify!($field)), concat!($($field_doc),+)),
-            )*],
-            read: |_reader| {
-                let args = $args { $($field: _reader.get($crate::tool::unraw(stringify!($field)))?,)* };
-                Ok($crate::Call::$handler($calls::$args(args)))
-            },
-        },)+];
-    };
-}
-pub(crate) use tools;

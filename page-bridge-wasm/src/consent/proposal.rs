@@ -12,7 +12,7 @@ use crate::js::Js;
 use crate::turn::Turn;
 use crate::value::Value;
 use crate::vtable::act::proposal::of_cell;
-use crate::vtable::act::target::cell_name;
+use crate::vtable::act::target::CellName;
 use crate::vtable::catalog::Page;
 use crate::{page_tools, ui};
 
@@ -71,9 +71,9 @@ pub async fn of(call: &Call, bridge: &Bridge, turn: &Turn) -> Result<Proposal> {
     let mut proposal = match call {
         Call::Page(BridgeCall::History(args)) => bridge.history.proposal(args)?,
         Call::Page(BridgeCall::CallTool(args)) => page_tools::proposal(args, bridge)?,
-        Call::Cell(CellCall::CellClick(args)) => of_cell(bridge, &cell_name!(args), None)?,
-        Call::Cell(CellCall::CellType(args)) => of_cell(bridge, &cell_name!(args), Some(&args.text))?,
-        Call::Cell(CellCall::DropFiles(args)) => of_cell(bridge, &cell_name!(args), None)?,
+        Call::Cell(CellCall::CellClick(args)) => of_cell(bridge, &CellName::of(&args.cell), None)?,
+        Call::Cell(CellCall::CellType(args)) => of_cell(bridge, &CellName::of(&args.cell), Some(&args.text))?,
+        Call::Cell(CellCall::DropFiles(args)) => of_cell(bridge, &CellName::of(&args.cell), None)?,
         Call::Ui(UiCall::Interact(args)) => ui::proposal(args, bridge).await?,
         Call::Vtable(VtableCall::View(args)) => {
             let table = Page::new(&bridge.tables).table(args.table.as_deref())?;

@@ -54,7 +54,14 @@ fn counted_in_edits_of(
     let act = move |action, edit: Option<&str>| {
         history
             .handle(
-                &Args { action, edit: edit.map(Into::into), offset: None, path: None, overwrite: false },
+                &Args {
+                    action,
+                    edit: edit.map(Into::into),
+                    offset: None,
+                    path: None,
+                    overwrite: false,
+                    accept_dialog: false,
+                },
                 None,
                 &reply,
             )

@@ -31,6 +31,7 @@ use crate::bridge::Bridge;
 use crate::profile::Profiles;
 use crate::reply::{Json, Reply};
 use crate::turn::Turn;
+use dialogs::Dialogs;
 use monitor::Monitor;
 
 /// Holds the page's monitor from the first attachment to the last detach.
@@ -52,6 +53,11 @@ impl Watch {
     /// Follows the page more closely, and answers its native dialogs, until the result is dropped.
     pub fn observe(&self, accept_dialog: bool) -> Result<Observation> {
         Ok(Observation::begin(self.monitor()?, accept_dialog))
+    }
+
+    /// Only answers its native dialogs, until the result is dropped.
+    pub fn answer_dialogs(&self, accept_dialog: bool) -> Option<Dialogs> {
+        Some(Dialogs::answer(&self.monitor().ok()?, accept_dialog))
     }
 
     /// Records what the hosting browser saw.

@@ -89,6 +89,10 @@ impl Monitor {
         self.trees.borrow().iter().map(|tree| tree.root.clone()).collect()
     }
 
+    pub fn windows(&self) -> Vec<Js> {
+        self.roots().iter().filter_map(window_of_root).collect()
+    }
+
     pub fn passwords(&self) -> Passwords {
         Passwords::in_roots(&self.roots())
     }
@@ -124,7 +128,7 @@ impl Monitor {
             let mut hooks = tree.action_hooks.take();
             match window_of_root(&tree.root).filter(|_| is_acting) {
                 Some(window) if hooks.is_empty() => {
-                    hooks.extend(dialogs::hook(&window, &self.me));
+                    hooks.extend(dialogs::hook_for_actions(&window, &self.me));
                     hooks.extend(network::hook_bodies(&window, &self.me));
                     hooks.extend(settle::hook_timers(&window, &self.me));
                 }

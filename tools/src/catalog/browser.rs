@@ -2,7 +2,7 @@
 
 use crate::TabId;
 use crate::argument::choice;
-use crate::tool::tools;
+use crate::declare::tools;
 
 choice! {
     /// What `browser_session` is to do.

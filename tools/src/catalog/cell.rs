@@ -2,8 +2,8 @@
 
 use crate::Int;
 use crate::argument::choice;
+use crate::declare::{arguments, tools};
 use crate::files::{InputFiles, OutputImage, Overwrite};
-use crate::tool::tools;
 
 choice! {
     /// How much `vtable_analysis` lists.
@@ -15,13 +15,9 @@ choice! {
     Button { Left = "left", Right = "right" }
 }
 
-tools! {
-    /// A call to the `vtable` runtime about what is on the canvas.
-    enum CellCall in Call::Cell, in_page: true;
-
-    /// Describe one cell: value, displayed text, editor, style, merge, box, whether it is clipped, and what can be
-    /// clicked in it. A cell is col and row, or field and where.
-    Reads "vtable_cell_info" CellInfo {
+arguments! {
+    /// A cell: by `col` and `row`, or by `field` and `where`.
+    CellAddress {
         /// Such as t1. Needed if there are several.
         table: Option<String>,
         /// Grid column, from 0.
@@ -32,6 +28,17 @@ tools! {
         field: Option<String>,
         /// An SQL condition matching one record.
         r#where: Option<String>,
+    }
+}
+
+tools! {
+    /// A call to the `vtable` runtime about what is on the canvas.
+    enum CellCall in Call::Cell, in_page: true;
+
+    /// Describe one cell: value, displayed text, editor, style, merge, box, whether it is clipped, and what can be
+    /// clicked in it. A cell is col and row, or field and where.
+    Reads "vtable_cell_info" CellInfo {
+        ..cell: CellAddress,
     } -> "`col`, `row`, `field`, `_row`, `value`, `text`, `editor`, `style`, `merge`, `box`, `clipped` (the text is \
           cut off), `in_sight`, and `targets`. A record that has no row on this page has null for `col`, `row` and `box`."
 
@@ -49,16 +56,7 @@ tools! {
     /// Click a cell (field and where, or col and row) or a target in it, bringing it into sight first. Reports
     /// whether the click is verified, and the dialogs, menus and toasts that follow.
     Acts "vtable_cell_click" CellClick {
-        /// Such as t1. Needed if there are several.
-        table: Option<String>,
-        /// Grid column, from 0.
-        col: Option<Int<0>>,
-        /// Grid row, from 0.
-        row: Option<Int<0>>,
-        /// A column's field or title. Without where: its header.
-        field: Option<String>,
-        /// An SQL condition matching one record.
-        r#where: Option<String>,
+        ..cell: CellAddress,
         /// sort, menu, expand, checkbox, radio, switch, button, link, or a label in the cell.
         target: Option<String>,
         /// An item to choose from the menu that the click opens.
@@ -76,16 +74,7 @@ tools! {
     /// Type into a cell (field and where, or col and row) through the app's real editor, and report whether the
     /// app accepted it. For many cells use vtable_edit.
     Acts "vtable_cell_type" CellType {
-        /// Such as t1. Needed if there are several.
-        table: Option<String>,
-        /// Grid column, from 0.
-        col: Option<Int<0>>,
-        /// Grid row, from 0.
-        row: Option<Int<0>>,
-        /// A column's field or title.
-        field: Option<String>,
-        /// An SQL condition matching one record.
-        r#where: Option<String>,
+        ..cell: CellAddress,
         /// What to type, or the option to pick.
         text: String,
         /// Accept a native confirm(). Default: dismiss.
@@ -95,16 +84,7 @@ tools! {
 
     /// Drop files on a cell (field and where, or col and row), and report whether the app took them.
     Acts "vtable_drop_files" DropFiles {
-        /// Such as t1. Needed if there are several.
-        table: Option<String>,
-        /// Grid column, from 0.
-        col: Option<Int<0>>,
-        /// Grid row, from 0.
-        row: Option<Int<0>>,
-        /// A column's field or title.
-        field: Option<String>,
-        /// An SQL condition matching one record.
-        r#where: Option<String>,
+        ..cell: CellAddress,
         /// Paths in the hub's files folder; 32 MiB in all.
         files: InputFiles,
         /// Accept a native confirm(). Default: dismiss.
@@ -114,16 +94,7 @@ tools! {
     /// Picture a table, a cell, an element or a box, without scrolling. In browser_open's tabs the default is the
     /// viewport; elsewhere only a table's canvas can be pictured.
     Saves "ui_screenshot" Screenshot {
-        /// Such as t1. Needed if there are several.
-        table: Option<String>,
-        /// Grid column, from 0.
-        col: Option<Int<0>>,
-        /// Grid row, from 0.
-        row: Option<Int<0>>,
-        /// A column's field or title.
-        field: Option<String>,
-        /// An SQL condition matching one record.
-        r#where: Option<String>,
+        ..cell: CellAddress,
         /// "x,y,width,height" in the top viewport.
         r#box: Option<String>,
         /// A CSS selector.

@@ -4,8 +4,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::argument::{Argument, Expected, choice, from_json};
+use crate::declare::tools;
 use crate::files::{InputDocument, OutputDocument, Overwrite};
-use crate::tool::tools;
 use crate::{Block, Int, JsonObject, Kind};
 
 const MAX_OPERATIONS: usize = 200;

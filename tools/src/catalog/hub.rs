@@ -1,7 +1,7 @@
 //! Tools that need no page.
 
 use crate::TabId;
-use crate::tool::tools;
+use crate::declare::tools;
 
 tools! {
     /// A call that the hub answers itself.

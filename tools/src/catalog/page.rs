@@ -1,7 +1,7 @@
 //! Tools that work in any page, whatever its runtimes.
 
 use crate::argument::choice;
-use crate::tool::tools;
+use crate::declare::tools;
 use crate::{Int, JsonObject};
 
 choice! {
@@ -26,6 +26,8 @@ tools! {
         path: Option<String>,
         /// Replace an existing file.
         overwrite: bool,
+        /// As in vtable_edit.
+        accept_dialog: bool,
     } -> "For `list`: `edits`, newest first, each with `edit`, `who`, `when`, `tool`, `state` (`applied` or \
           `undone`), what it did and a sample of `changes` (`before`, `after`); with `edit`, all of that edit's \
           `changes`, paged by `next_offset`. For `undo` and `redo`: `edit`, `state`, and the keys of `vtable_edit`. \

@@ -1,6 +1,6 @@
 //! Calls that stand behind an MCP resource. They pass the same checks as a tool, and are in no tool list.
 
-use crate::tool::tools;
+use crate::declare::tools;
 
 /// The name of [`Methods`].
 pub const METHODS: &str = "vtable_methods";

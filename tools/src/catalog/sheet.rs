@@ -1,8 +1,8 @@
 //! Tools for Univer workbooks.
 
 use crate::argument::choice;
+use crate::declare::tools;
 use crate::files::{OutputWorkbook, Overwrite};
-use crate::tool::tools;
 use crate::{Block, Int};
 
 choice! {

@@ -3,8 +3,8 @@
 use crate::Int;
 use crate::argument::choice;
 use crate::catalog::cell::Button;
+use crate::declare::tools;
 use crate::files::InputFiles;
-use crate::tool::tools;
 
 choice! {
     /// How much `ui_snapshot` covers.

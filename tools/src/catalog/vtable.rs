@@ -2,8 +2,8 @@
 
 use crate::Int;
 use crate::argument::choice;
+use crate::declare::tools;
 use crate::files::{InputEncoding, InputTables, OutputTable, Overwrite};
-use crate::tool::tools;
 
 choice! {
     /// What `vtable_view` is to do.
@@ -131,13 +131,15 @@ tools! {
         expect_records: Option<Int<0>>,
         /// Check and preview without changing anything.
         dry_run: bool,
+        /// Accept a native confirm(). Default: dismiss.
+        accept_dialog: bool,
         /// As in vtable_query: read-only tables f1, f2, ...
         files: InputTables,
         /// As in vtable_query.
         encoding: InputEncoding,
     } -> "`edit` (its id for `page_history`; null when nothing changed), `matched`, `updated`, `inserted` and \
           `deleted` records, `cells` changed, a sample of `changes`, and `side_effects`: what the app's listeners \
-          changed in turn."
+          changed in turn. `overlays`, if the app raised native dialogs."
 
     /// Save a table, or the rows of a SELECT, to a file. A table is saved as filtered and sorted, with all pages.
     Saves "vtable_export" Export {

@@ -2,8 +2,8 @@
 
 use crate::Int;
 use crate::argument::choice;
+use crate::declare::tools;
 use crate::limits::{CALL_TIME, SQL_TIME};
-use crate::tool::tools;
 
 /// How long `ui_wait` waits unless it is told.
 pub const DEFAULT_WAIT_MS: usize = 5_000;

@@ -9,7 +9,7 @@ use vtable_tools::{Code, Result, clip};
 
 use super::aim::Aim;
 use super::analysis::EDITOR;
-use super::target::{Target, cell_name};
+use super::target::{CellName, Target};
 use crate::action::Action;
 use crate::bridge::Bridge;
 use crate::dom::geometry::Point;
@@ -50,7 +50,7 @@ pub async fn handle(
     turn: &Turn,
     reply: &Reply,
 ) -> Result<Json> {
-    let target = Target::resolve(page, &cell_name!(args))?;
+    let target = Target::resolve(page, &CellName::of(&args.cell))?;
     let (button, count) =
         (args.button.unwrap_or(Button::Left), args.count.map_or(1, |count| count.get() as u32));
     // An analysis calls an editable cell's target "editor", which is the cell itself.

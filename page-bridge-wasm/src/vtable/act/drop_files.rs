@@ -5,7 +5,7 @@ use vtable_tools::Result;
 use vtable_tools::catalog::cell::DropFiles;
 
 use super::aim::Aim;
-use super::target::{Target, cell_name};
+use super::target::{CellName, Target};
 use crate::action::Action;
 use crate::bridge::Bridge;
 use crate::reply::{Json, Reply};
@@ -32,7 +32,7 @@ pub async fn handle(
     reply: &Reply,
 ) -> Result<Json> {
     let files = files_of(turn)?;
-    let target = Target::resolve(page, &cell_name!(args))?;
+    let target = Target::resolve(page, &CellName::of(&args.cell))?;
     turn.may_commit()?;
     let aim = Aim::take(&target, None, page, bridge).await?;
     let action = Action::begin(bridge, turn, args.accept_dialog)?;

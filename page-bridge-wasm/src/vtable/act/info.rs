@@ -5,7 +5,7 @@ use vtable_tools::catalog::cell::CellInfo;
 use vtable_tools::{Code, Result, clip};
 
 use super::aim::{candidates, name_of, obstacle};
-use super::target::{Target, cell_name};
+use super::target::{CellName, Target};
 use crate::dom::geometry::Rect;
 use crate::js::Js;
 use crate::reply::{Json, Reply};
@@ -36,7 +36,7 @@ struct Body<'a> {
 }
 
 pub fn handle(args: &CellInfo, page: &Page, reply: &Reply) -> Result<Json> {
-    let target = Target::resolve(page, &cell_name!(args))?;
+    let target = Target::resolve(page, &CellName::of(&args.cell))?;
     let (table, grid, on_page) = (&target.table, target.grid(), target.cell()?);
     if on_page.is_some_and(|at| grid.is_lazy() && grid.is_unloaded(at, &table.records.present)) {
         return Err(

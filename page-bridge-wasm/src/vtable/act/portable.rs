@@ -1,10 +1,11 @@
 //! Names a cell that a call gave by its position, so that a replay finds it whatever the sort, filter or page.
 
+use vtable_tools::Int;
 use vtable_tools::catalog::vtable::{View, ViewAction};
 use vtable_tools::remark::{Remark, Renaming};
 
 use super::analysis::target_at;
-use super::target::{CellName, Target, cell_name};
+use super::target::{CellName, Target};
 use crate::bridge::Bridge;
 use crate::dom::geometry::Point;
 use crate::js::Js;
@@ -47,7 +48,13 @@ pub fn of_view(bridge: &Bridge, args: &View) -> Option<Remark> {
     if args.action == ViewAction::MoveColumn || is_block {
         return None;
     }
-    let name = cell_name!(args);
+    let name = CellName {
+        table: args.table.as_deref(),
+        col: args.col.map(Int::get),
+        row: args.row.map(Int::get),
+        field: args.field.as_deref(),
+        condition: args.r#where.as_deref(),
+    };
     if name.row.is_some() {
         // Without `where`, this tool takes a field for its whole column and not for its header.
         let is_of_record =

@@ -1,12 +1,12 @@
 //! `ui_screenshot`. A script can't photograph a page, but it can ask VTable to draw, or the hosting browser to look.
 
 use serde::Serialize;
-use vtable_tools::catalog::cell::Screenshot;
+use vtable_tools::catalog::cell::{CellAddress, Screenshot};
 use vtable_tools::host::Service;
 use vtable_tools::image::{ImageType, LEAST_DENSITY, Picture};
 use vtable_tools::{Code, Error, Result};
 
-use super::target::{Target, cell_name};
+use super::target::{CellName, Target};
 use crate::bridge::Bridge;
 use crate::dom::geometry::{Mapping, Rect, frames_around, rect_of, viewport};
 use crate::dom::tree::is_shown;
@@ -61,7 +61,7 @@ pub async fn handle(
     let element = locator.map(|locator| locator.find(bridge)).transpose()?;
     let room = reply.max_bytes.saturating_sub(OTHER_KEYS_BYTES);
     let body = match &turn.host {
-        Some(host) if args.table.is_none() && !names_cell(args) => {
+        Some(host) if args.cell.table.is_none() && !names_cell(&args.cell) => {
             of_page(args, element, page, host, room).await?
         }
         host => of_table(args, element, page, host.as_ref(), room).await?,
@@ -69,8 +69,8 @@ pub async fn handle(
     reply.sample(0, |_| &body)
 }
 
-fn names_cell(args: &Screenshot) -> bool {
-    args.col.is_some() || args.row.is_some() || args.field.is_some() || args.r#where.is_some()
+fn names_cell(cell: &CellAddress) -> bool {
+    cell.col.is_some() || cell.row.is_some() || cell.field.is_some() || cell.r#where.is_some()
 }
 
 async fn of_page<'a>(
@@ -144,11 +144,11 @@ fn notes(is_partial: bool, is_complete: bool) -> Vec<String> {
 
 impl<'a> Subject<'a> {
     fn choose(args: &Screenshot, element: Option<&Js>, page: &'a Page) -> Result<Self> {
-        match (names_cell(args), args.r#box.as_deref(), element) {
-            (false, None, None) => Self::whole(page.listing.pick(args.table.as_deref())?),
-            (true, None, None) => Self::cell(&Target::resolve(page, &cell_name!(args))?, page),
-            (false, Some(text), None) => Self::within(parse_box(text)?, args.table.as_deref(), page),
-            (false, None, Some(element)) if args.table.is_none() => Self::element(element, page),
+        match (names_cell(&args.cell), args.r#box.as_deref(), element) {
+            (false, None, None) => Self::whole(page.listing.pick(args.cell.table.as_deref())?),
+            (true, None, None) => Self::cell(&Target::resolve(page, &CellName::of(&args.cell))?, page),
+            (false, Some(text), None) => Self::within(parse_box(text)?, args.cell.table.as_deref(), page),
+            (false, None, Some(element)) if args.cell.table.is_none() => Self::element(element, page),
             _ => Err(Code::BadArguments
                 .error("Pass a cell or `box`, with `table` if need be; or an element alone.")),
         }

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use vtable_tools::{Code, Error, Result};
+use vtable_tools::catalog::cell::CellAddress;
+use vtable_tools::{Code, Error, Int, Result};
 
 use crate::bridge::Bridge;
 use crate::dom::geometry::{Mapping, Rect};
@@ -21,19 +22,17 @@ pub struct CellName<'a> {
     pub condition: Option<&'a str>,
 }
 
-/// Reads a [`CellName`] from any tool's arguments that have one.
-macro_rules! cell_name {
-    ($args:expr) => {
-        $crate::vtable::act::target::CellName {
-            table: $args.table.as_deref(),
-            col: $args.col.map(|col| col.get()),
-            row: $args.row.map(|row| row.get()),
-            field: $args.field.as_deref(),
-            condition: $args.r#where.as_deref(),
+impl<'a> CellName<'a> {
+    pub fn of(cell: &'a CellAddress) -> Self {
+        Self {
+            table: cell.table.as_deref(),
+            col: cell.col.map(Int::get),
+            row: cell.row.map(Int::get),
+            field: cell.field.as_deref(),
+            condition: cell.r#where.as_deref(),
         }
-    };
+    }
 }
-pub(crate) use cell_name;
 
 pub struct Target {
     pub table: Rc<Table>,

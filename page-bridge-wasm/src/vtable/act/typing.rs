@@ -6,7 +6,7 @@ use vtable_tools::{Code, Result};
 
 use super::aim::Aim;
 use super::click::Click;
-use super::target::{Target, cell_name};
+use super::target::{CellName, Target};
 use crate::action::Action;
 use crate::bridge::Bridge;
 use crate::dom::geometry::rect_of;
@@ -58,10 +58,10 @@ pub async fn handle(
     turn: &Turn,
     reply: &Reply,
 ) -> Result<Json> {
-    let target = Target::resolve(page, &cell_name!(args))?;
+    let target = Target::resolve(page, &CellName::of(&args.cell))?;
     let (grid, refuse) = (target.grid(), |why: &str| Code::NotEditable.error(why));
     let (Some(field), Some(row)) =
-        (target.field().or_else(|| target.table.field(args.field.as_deref()?).ok()), target.row)
+        (target.field().or_else(|| target.table.field(args.cell.field.as_deref()?).ok()), target.row)
     else {
         return Err(refuse("The cell shows no field of a record. Name one by `field` and `where`."));
     };
