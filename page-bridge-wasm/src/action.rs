@@ -7,7 +7,6 @@ use serde::Serialize;
 use vtable_tools::{Result, clip};
 
 use crate::bridge::Bridge;
-use crate::compact::SortOn;
 use crate::dom::wait;
 use crate::input::Input;
 use crate::reply::{Json, Reply};
@@ -112,9 +111,9 @@ impl Effects {
     /// Keeps what asks something of the user before what only tells, and the later before the earlier.
     fn shrunk(&self, count: usize, chars: usize) -> Self {
         let mut kept: Vec<_> = self.overlays.iter().enumerate().collect();
-        kept.sort_on(|(position, overlay)| (overlay.kind.is_passing(), Reverse(*position)));
+        kept.sort_by_cached_key(|(position, overlay)| (overlay.kind.is_passing(), Reverse(*position)));
         kept.truncate(count);
-        kept.sort_on(|(position, _)| *position);
+        kept.sort_by_key(|(position, _)| *position);
         Self {
             overlays: kept.iter().map(|(_, overlay)| overlay.shortened(chars)).collect(),
             overlays_left_out: Some(self.overlays.len() - kept.len()).filter(|count| *count > 0),

@@ -20,7 +20,7 @@ use crate::profile::{Profile, Profiles};
 use crate::recovery::kept;
 use crate::reply::{Json, Reply};
 use crate::turn::Turn;
-use crate::{doc, page_tools, portable, sheet, transfer, ui, vtable, watch, webmcp};
+use crate::{doc, page_tools, portable, sheet, ui, vtable, watch, webmcp};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Status {
@@ -64,7 +64,7 @@ impl Bridge {
         kept::set("tab", tab.to_string());
         Ok(Self {
             tab,
-            history: History::default(),
+            history: History::new(crate::mask::of_page(), || kept::Counter::default().next("edits")),
             tables: Rc::default(),
             trails: vtable::Trails::default(),
             editors: doc::Editors::default(),
@@ -191,7 +191,7 @@ impl Bridge {
             _ => {}
         }
         if request.files.names_any() && turn.transfer.is_none() {
-            return Err(transfer::needs_hub());
+            return Err(bridge_engine::files::needs_hub());
         }
         for attachment in self.attachments.all().iter().filter(|attachment| attachment.on_call.is_function())
         {
@@ -233,9 +233,9 @@ impl Bridge {
         let reply = Reply { tab: self.tab.clone(), max_bytes: request.max_bytes };
         match request.call {
             Call::Vtable(call) => vtable::handle(call, self, turn, &reply).await,
-            Call::Page(BridgeCall::History(args)) => {
-                turn.may_commit().and_then(|()| self.history.handle(&args, turn.audited, &reply))
-            }
+            Call::Page(BridgeCall::History(args)) => turn
+                .may_commit()
+                .and_then(|()| self.history.handle(&args, &|edit, change| turn.audit(edit, change), &reply)),
             Call::Page(BridgeCall::ListTools(args)) => page_tools::list(&args, self, &reply),
             Call::Page(BridgeCall::CallTool(args)) => page_tools::call(&args, self, turn, &reply).await,
             Call::Cell(call) => vtable::act::handle(call, self, turn, &reply).await,

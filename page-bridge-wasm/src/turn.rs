@@ -5,6 +5,7 @@ use std::future::poll_fn;
 use std::rc::Rc;
 use std::task::{Poll, Waker};
 
+use bridge_engine::files::{Transfer, needs_hub};
 use futures_util::future::{Either, select};
 use vtable_tools::limits::CALL_TIME;
 use vtable_tools::remark::Remark;
@@ -13,9 +14,10 @@ use vtable_tools::{Code, Error, Result};
 
 use crate::bridge::Bridge;
 use crate::consent::{self, Asked};
+use crate::history::{Change, History, Origin};
 use crate::host::Host;
-use crate::transfer::Transfer;
-use crate::{js, link};
+use crate::js::Js;
+use crate::{audit, js, link};
 
 /// Whether a call has been given up. Setting it wakes the call.
 #[derive(Default)]
@@ -120,6 +122,31 @@ impl Turn {
         {
             link::remark(id, remark);
         }
+    }
+
+    /// For a call that must have come through the hub.
+    pub fn hub_transfer(&self) -> Result<&Transfer> {
+        self.transfer.as_deref().ok_or_else(needs_hub)
+    }
+
+    /// Puts an edit in the history and the audit log, and returns its id.
+    pub fn record(
+        &self,
+        history: &History,
+        tool: &'static str,
+        input: &str,
+        change: Rc<dyn Change>,
+    ) -> String {
+        let when = Js::global().get("Date").construct(()).and_then(|now| now.call("toISOString", ()));
+        let origin =
+            Origin::new(self.client.clone(), when.map(|when| when.text()).unwrap_or_default(), tool, input);
+        let edit = history.record(origin, change.clone());
+        self.audit(&edit, &*change);
+        edit
+    }
+
+    pub fn audit(&self, edit: &str, change: &dyn Change) {
+        self.audited.inspect(|call| audit::report(*call, edit, change));
     }
 
     /// Awaits `work` until the deadline, or until the call is given up.

@@ -5,9 +5,10 @@ mod proposal;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+pub use bridge_engine::history::{ROWS_SHOWN, Row};
 use futures_channel::oneshot;
 use futures_util::future::{Either, select};
-pub use proposal::{Proposal, ROWS_SHOWN, Row};
+pub use proposal::Proposal;
 use vtable_tools::limits::APPROVAL_TIME;
 use vtable_tools::wire::Arguments;
 use vtable_tools::{Call, Code, Error, Result};

@@ -18,7 +18,7 @@ use super::text::plain;
 use crate::bridge::Bridge;
 use crate::consent::{self, Proposal, ROWS_SHOWN, Row};
 use crate::dom::wait::is_hidden;
-use crate::history::{Change, Counts, Difference, Origin, Place, Report, SAMPLE, What};
+use crate::history::{Change, Counts, Difference, Place, Report, SAMPLE, What};
 use crate::reply::{Json, Reply, first};
 use crate::turn::Turn;
 use crate::value::Value;
@@ -64,8 +64,10 @@ impl Writing<'_> {
             plan.checked_root()?;
             self.turn.may_commit()?;
             let (done, committed) = plan.commit(&[])?;
-            let origin = Origin::now(self.turn, self.tool, &self.input);
-            (edit, report) = (Some(self.bridge.history.record(origin, Rc::new(done))), committed);
+            (edit, report) = (
+                Some(self.turn.record(&self.bridge.history, self.tool, &self.input, Rc::new(done))),
+                committed,
+            );
         }
         // The change has been made, so the result must fit.
         let (import, most) = (plan.import.as_ref(), self.reply.max_bytes.saturating_sub(400) / 150);

@@ -9,7 +9,6 @@ use super::adapter::{Editor, Node};
 use super::document::Document;
 use super::journal::{Journal, Marker};
 use crate::bridge::Bridge;
-use crate::compact::SortOn;
 use crate::dom::scopes::Scope;
 use crate::recovery::kept::Counter;
 
@@ -53,7 +52,7 @@ impl Editors {
             Some(given) => Editor::new(given).map(|editor| (editor, true)).into_iter().collect(),
             None => Scope::all().flat_map(|scope| Editor::all_in(&scope).collect::<Vec<_>>()).collect(),
         };
-        found.sort_on(|(_, is_visible)| !is_visible);
+        found.sort_by_key(|(_, is_visible)| !is_visible);
         let visible = found.iter().filter(|(_, is_visible)| *is_visible).count();
         let all = found.into_iter().map(|(editor, _)| self.know(editor)).collect::<Result<Vec<_>>>()?;
         let has_node = |known: &&Rc<Known>| known.ids.borrow().iter().any(|id| Some(&*id.name) == node_id);

@@ -8,11 +8,10 @@ use super::adapter::{Attrs, Draft, Mark, Node, Part, Schema, Type};
 use super::document::Document;
 use super::edit::{Import, Plan};
 use crate::reply::{Json, Reply};
-use crate::transfer;
 use crate::turn::{Turn, pulse};
 
 pub fn export(document: &Document, turn: &Turn, reply: &Reply) -> Result<Json> {
-    transfer::save(&tree(&document.root), &[], turn, reply)
+    turn.hub_transfer()?.save(&tree(&document.root), &[], reply)
 }
 
 /// Defaults are left out, so that the hub does not report them as lost.

@@ -8,7 +8,6 @@ use vtable_tools::{Code, Int, Result, clip};
 
 use super::document::Document;
 use super::text::Line;
-use crate::compact::SortOn;
 use crate::reply::{Json, Reply, first};
 
 const DEFAULT_LIMIT: usize = 50;
@@ -72,7 +71,7 @@ pub fn selection(args: &GetSelection, document: &Document, reply: &Reply) -> Res
     }
     let (editor, offset) = (&document.known.editor, args.offset.map_or(0, Int::get));
     let mut ranges = editor.selection();
-    ranges.sort_on(|range| range.start);
+    ranges.sort_by_key(|range| range.start);
     let mut parts = Vec::new();
     for part in
         document.root.all().filter(|part| part.kind.holds_text || (part.kind.is_leaf && !part.is_text()))

@@ -40,7 +40,7 @@ pub async fn handle(call: DocCall, bridge: &Bridge, turn: &Turn, reply: &Reply) 
         DocCall::GetSelection(args) => find::selection(args, &open(&args.doc, None)?, reply),
         DocCall::ExportDocx(args) => files::export(&open(&args.doc, None)?, turn, reply),
         DocCall::ImportDocx(args) => {
-            let (name, imported) = crate::transfer::document_of(turn)?;
+            let (name, imported) = bridge_engine::files::Transfer::document(turn.transfer.as_deref())?;
             let plan = || files::import(&imported, args.append, open(&args.doc, None)?);
             writing("doc_import_docx", &name).perform(&plan).await
         }

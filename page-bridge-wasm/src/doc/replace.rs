@@ -9,7 +9,6 @@ use super::adapter::{Draft, Node};
 use super::document::Document;
 use super::edit::Plan;
 use super::text::{Choice, Letter, Line, span};
-use crate::compact::SortOn;
 
 /// Words of the old text times words of the new.
 const MAX_COMPARISONS: usize = 4_000_000;
@@ -21,7 +20,7 @@ pub fn plan(args: &ReplaceText, document: Document) -> Result<Plan> {
         Choice { node_id: &args.node_id, find: &args.find, occurrence: args.occurrence, all: args.all };
     let new: Vec<_> = args.replace.replace("\r\n", "\n").chars().collect();
     let mut matches = choice.among(&lines)?;
-    matches.sort_on(|(line, range)| span(line.slice(range)).start);
+    matches.sort_by_cached_key(|(line, range)| span(line.slice(range)).start);
     for (line, range) in matches.iter().rev() {
         let (old, kind) = (line.slice(range), &line.block.kind);
         let nodes = restyled(old, &new)?

@@ -12,7 +12,7 @@ use super::{Button, Input};
 use crate::dom::geometry::Point;
 use crate::dom::{self, wait, window_of};
 use crate::js::{Js, Listener};
-use crate::transfer::File;
+use bridge_engine::files::File;
 
 pub const FILE_INPUT: &str = "input[type=file]";
 /// An app may ask a server before it opens its file chooser.

@@ -12,7 +12,7 @@ use crate::dom::geometry::{Hit, Point, hit};
 use crate::dom::{wait, window_of};
 use crate::host::Host;
 use crate::js::{Js, Listener};
-use crate::transfer::File;
+use bridge_engine::files::File;
 
 /// The browser says that it has sent a step of a drag, not that the page has had it.
 const ARRIVES_WITHIN_MS: f64 = 1000.0;

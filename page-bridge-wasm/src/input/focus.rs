@@ -3,7 +3,6 @@
 use vtable_tools::Result;
 
 use crate::badge::is_host;
-use crate::compact::SortOn;
 use crate::dom::tree::{self, Step};
 use crate::dom::{matches, window_of};
 use crate::js::Js;
@@ -77,7 +76,7 @@ pub fn step(from: &Js, backwards: bool) -> Result<()> {
         }
         if element.get("inert").is_truthy() { Step::Over } else { Step::Into }
     });
-    stops.sort_on(|stop| Some(tab_index(stop)).filter(|index| *index > 0).unwrap_or(i32::MAX));
+    stops.sort_by_cached_key(|stop| Some(tab_index(stop)).filter(|index| *index > 0).unwrap_or(i32::MAX));
     if backwards {
         stops.reverse();
     }

@@ -20,8 +20,8 @@ use crate::bridge::{Bridge, Status};
 use crate::host::Host;
 use crate::js::{self, Js, Listener};
 use crate::recovery::Cleanup;
-use crate::transfer::{Inbox, Transfer};
 use crate::turn::{GivenUp, Turn};
+use bridge_engine::files::{Inbox, Transfer};
 
 const SHOW_LIFE_EVERY_MS: f64 = 500.0;
 /// The page's estimate of the hub's patience errs on the side of not running.
@@ -131,7 +131,7 @@ impl Socket {
                     }
                     Ok(ToPage::Input(part)) => inbox.add(part),
                     Ok(ToPage::Call(mut call)) => {
-                        let transfer = Rc::new(inbox.take(&mut call));
+                        let transfer = Rc::new(inbox.take(&mut call, crate::turn::pulse));
                         // Listed at once, since its withdrawal may be the very next message.
                         let given_up = Rc::<GivenUp>::default();
                         self.calls.borrow_mut().push(Running {

@@ -13,9 +13,7 @@ use super::cell::Cell;
 use super::formula::Formula;
 use super::open;
 use crate::bridge::Bridge;
-use crate::compact::Gather;
 use crate::reply::{Json, Reply};
-use crate::transfer;
 use crate::turn::{Turn, pulse};
 use crate::value::Value;
 
@@ -49,14 +47,14 @@ pub async fn handle(bridge: &Bridge, turn: &Turn, reply: &Reply) -> Result<Json>
     for plugin in book.plugins_in_use()? {
         losses.note(&format!("What Univer keeps as {plugin} was left out"));
     }
-    transfer::save(&Workbook { sheets, styles, names }, &losses.warnings(), turn, reply)
+    turn.hub_transfer()?.save(&Workbook { sheets, styles, names }, &losses.warnings(), reply)
 }
 
 impl Export {
     fn sheet(&mut self, sheet: &Sheet) -> Result<workbook::Sheet> {
         let (mut filled, spills) = (sheet.cells(Area::ALL)?, sheet.spills()?);
         let styled = sheet.stored_positions()?.into_iter().filter(|pos| sheet.protection.shows(*pos));
-        let positions: BTreeSet<_> = styled.chain(filled.keys().copied()).gather();
+        let positions: BTreeSet<_> = styled.chain(filled.keys().copied()).collect();
         let mut cells = Vec::new();
         for pos in positions {
             pulse();

@@ -33,6 +33,7 @@ use crate::bridge::Bridge;
 use crate::js::Js;
 use crate::recovery::kept;
 use crate::reply::{Json, Reply};
+use crate::sql::{Provider, Source};
 use crate::turn::Turn;
 
 pub async fn handle(call: SheetCall, bridge: &Bridge, turn: &Turn, reply: &Reply) -> Result<Json> {
@@ -97,28 +98,40 @@ impl Memory {
     }
 }
 
-/// A sheet that SQL may name. None of its cells is read until it is opened.
-#[derive(Clone)]
-pub struct Listed(String, Sheet);
+/// The sheets that the SQL of one call may name. No cell is read until its sheet is opened.
+#[derive(Default)]
+pub struct SheetTables {
+    opened: RefCell<Vec<Rc<SheetTable>>>,
+}
 
-impl Listed {
-    /// None where the page has no workbook.
-    pub fn all() -> Vec<Self> {
-        let tables = Bridge::of_page().and_then(|bridge| bridge.sheets.tables(&open(&bridge)?));
-        tables.unwrap_or_default().into_iter().map(|(name, sheet)| Self(name, sheet)).collect()
+impl SheetTables {
+    /// Empty where the page has no workbook.
+    fn all(&self) -> Vec<(String, Sheet)> {
+        Bridge::of_page().and_then(|bridge| bridge.sheets.tables(&open(&bridge)?)).unwrap_or_default()
+    }
+}
+
+/// A sheet's number, and its own name unless that could be taken for a number.
+fn sql_names((number, sheet): &(String, Sheet)) -> impl Iterator<Item = &String> {
+    let is_numbered = |name: &&String| name.get(1..).is_some_and(|rest| rest.parse::<usize>().is_ok());
+    [number].into_iter().chain(Some(&sheet.name).filter(|name| !is_numbered(name)))
+}
+
+impl Provider for SheetTables {
+    fn names(&self) -> Vec<String> {
+        self.all().iter().flat_map(sql_names).cloned().collect()
     }
 
-    /// Its number, and its own name unless that could be taken for a number.
-    pub fn names(self) -> impl Iterator<Item = String> {
-        let is_numbered = |name: &String| name.get(1..).is_some_and(|rest| rest.parse::<usize>().is_ok());
-        [self.0].into_iter().chain(Some(self.1.name).filter(|name| !is_numbered(name)))
+    fn open(&self, name: &str) -> Result<Rc<dyn Source>> {
+        let found = self.all().into_iter().find(|listed| sql_names(listed).any(|own| own == name));
+        let (number, sheet) =
+            found.ok_or_else(|| Code::NotFound.error(format!("The workbook has no sheet {name}.")))?;
+        let table = Rc::new(SheetTable::open(number, sheet)?);
+        self.opened.borrow_mut().push(table.clone());
+        Ok(table)
     }
 
-    pub fn called(name: &str) -> Option<Self> {
-        Self::all().into_iter().find(|listed| listed.clone().names().any(|own| own == name))
-    }
-
-    pub fn open(&self) -> Result<SheetTable> {
-        SheetTable::open(self.0.clone(), self.1.clone())
+    fn notes(&self) -> Result<Vec<String>> {
+        Ok(self.opened.borrow().iter().flat_map(|table| table.notes()).collect())
     }
 }

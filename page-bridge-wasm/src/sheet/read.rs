@@ -12,7 +12,6 @@ use super::address::{Area, Pos, letters};
 use super::cell::{Cell, Cells};
 use super::table::SheetTable;
 use super::{Memory, pick};
-use crate::compact::Gather;
 use crate::reply::{Json, Reply, first};
 use crate::value::Value;
 
@@ -196,7 +195,7 @@ impl<'a> View<'a> {
                     .iter()
                     .flat_map(|line| &line.formulas)
                     .map(|(pos, text)| (*pos, &**text))
-                    .gather(),
+                    .collect(),
                 clipped: lines.iter().flat_map(|line| &line.clipped).copied().take(LISTED).collect(),
                 merged: self.merges.iter().copied().filter(|range| range.meets(shown)).collect(),
                 protected: Protected::of(self.sheet, shown),

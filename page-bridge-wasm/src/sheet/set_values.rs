@@ -14,9 +14,8 @@ use super::survey::Survey;
 use super::values::CellEdit;
 use super::{dates, open, pick};
 use crate::bridge::Bridge;
-use crate::compact::{Gather, SortOn};
 use crate::consent::{self, Proposal, ROWS_SHOWN, Row};
-use crate::history::{Change, Origin, Report};
+use crate::history::{Change, Report};
 use crate::reply::{Json, Reply, json_len};
 use crate::turn::Turn;
 use crate::value::{MAX_SAFE_INTEGER, Value};
@@ -61,8 +60,15 @@ pub async fn handle(args: &SetValues, bridge: &Bridge, turn: &Turn, reply: &Repl
     if edit.counts().cells > 0 {
         turn.may_commit()?;
         let (done, committed) = edit.commit()?;
-        let origin = Origin::now(turn, "sheet_set_values", &format!("{}!{area}", sheet.name));
-        (head.edit, report) = (Some(bridge.history.record(origin, Rc::new(done))), committed);
+        (head.edit, report) = (
+            Some(turn.record(
+                &bridge.history,
+                "sheet_set_values",
+                &format!("{}!{area}", sheet.name),
+                Rc::new(done),
+            )),
+            committed,
+        );
     }
     // The write stands, whatever becomes of reading its results.
     if let Err(error) = add_results(&sheet, &survey, &mut head, &mut report, reply).await {
@@ -89,13 +95,13 @@ async fn add_results(
     let mut results: Vec<_> =
         formulas.map(|(pos, cell)| (pos, sheet.meaning(pos, &cell.value).brief())).collect();
     // Where not all fit, errors matter most.
-    results.sort_on(|(_, value)| !matches!(value, Value::Text(text) if text.starts_with('#')));
+    results.sort_by_cached_key(|(_, value)| !matches!(value, Value::Text(text) if text.starts_with('#')));
     let (total, mut room) = (results.len(), Some(reply.max_bytes.saturating_sub(FIXED_BYTES) * 2 / 3));
     let fits = |result: &(Pos, Value)| {
         room = room.and_then(|room| room.checked_sub(json_len(result)));
         room.is_some()
     };
-    head.results = results.into_iter().take_while(fits).gather();
+    head.results = results.into_iter().take_while(fits).collect();
     head.more_results = Some(total - head.results.len()).filter(|more| *more > 0);
     Ok(())
 }

@@ -13,7 +13,7 @@ use super::survey::Survey;
 use crate::bridge::Bridge;
 use crate::consent::{self, Proposal, Row};
 use crate::dom::wait::pause;
-use crate::history::{Change, Counts, Difference, Origin, Place, Report, What};
+use crate::history::{Change, Counts, Difference, Place, Report, What};
 use crate::js;
 use crate::reply::{Json, Reply, first};
 use crate::turn::Turn;
@@ -153,9 +153,9 @@ pub async fn perform(
     turn.may_commit()?;
     let step = book.as_one_step(|| operation.run(&book))?;
     let (ran_at, was_deletion) = (js::now(), matches!(operation.action, Action::Delete(_)));
-    let origin = Origin::now(turn, tool, &Row::from(operation.difference()).place);
+    let place = Row::from(operation.difference()).place;
     let (done, report) = Done::note(book.clone(), operation, step, journal, &before)?;
-    let head = Head { edit: Some(bridge.history.record(origin, done)) };
+    let head = Head { edit: Some(turn.record(&bridge.history, tool, &place, done)) };
     if before.has_formulas() {
         book.calculated().await;
     }

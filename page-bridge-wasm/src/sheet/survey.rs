@@ -9,7 +9,6 @@ use super::address::{Area, Pos};
 use super::cell::{Cell, Cells};
 use super::formula::Formula;
 use super::pick::is_same_name;
-use crate::compact::SortOn;
 use crate::history::{Difference, Place, What};
 use crate::turn::pulse;
 
@@ -137,7 +136,7 @@ impl Survey {
         let mut hasher = DefaultHasher::new();
         for (sheet, _) in &self.sheets {
             let mut merges = sheet.merges()?;
-            merges.sort_on(|merge| merge.first);
+            merges.sort_by_key(|merge| merge.first);
             (&sheet.id, &sheet.name, merges, &sheet.protection).hash(&mut hasher);
         }
         self.formulas().for_each(|(sheet, pos, cell)| (&sheet.id, pos, &cell.formula).hash(&mut hasher));

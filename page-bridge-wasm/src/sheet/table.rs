@@ -8,7 +8,6 @@ use super::adapter::Sheet;
 use super::address::{Area, Pos, letters};
 use super::cell::{Cell, Cells};
 use super::formula::Formula;
-use crate::compact::Gather;
 use crate::sql::{Column, ColumnDef, POSITION, Source};
 use crate::sql::{Names, TEXT_SUFFIX};
 use crate::value::Value;
@@ -62,7 +61,7 @@ impl SheetTable {
             None => format!("{name} is sheet {sheet}. No header was found, so its columns are letters."),
         }];
         let totals = self.cells.iter().filter(|(pos, cell)| is_total(**pos, cell));
-        let totals: BTreeSet<_> = totals.map(|(pos, _)| pos.row + 1).gather();
+        let totals: BTreeSet<_> = totals.map(|(pos, _)| pos.row + 1).collect();
         if !totals.is_empty() {
             let rows: Vec<_> = totals.iter().take(20).map(usize::to_string).collect();
             let more = if totals.len() > rows.len() { ", …" } else { "" };

@@ -10,7 +10,6 @@ use super::cell::{Cell, Cells};
 use super::journal::{Journal, follow};
 use super::survey::Survey;
 use crate::bridge::Bridge;
-use crate::compact::Gather;
 use crate::history::{Change, Counts, Difference, Place, Report, SAMPLE, What};
 use crate::value::Value;
 
@@ -31,7 +30,7 @@ pub struct CellEdit {
 fn contents<'a>(sheet: &Sheet, positions: impl Iterator<Item = &'a Pos> + Clone) -> Result<Cells> {
     let mut entered =
         Area::around(positions.clone().copied()).map_or(Ok(Cells::new()), |area| sheet.entered(area))?;
-    Ok(positions.map(|pos| (*pos, entered.remove(pos).unwrap_or_default())).gather())
+    Ok(positions.map(|pos| (*pos, entered.remove(pos).unwrap_or_default())).collect())
 }
 
 fn conflict(cause: &str) -> Error {
@@ -148,7 +147,7 @@ impl Change for CellEdit {
                 cells.iter().map(|(pos, cell)| Some((follow(&events, &sheet.id, *pos)?, cell.clone())));
             moved
                 .collect::<Option<Vec<_>>>()
-                .map(|all| all.into_iter().gather::<Cells>())
+                .map(|all| all.into_iter().collect::<Cells>())
                 .ok_or_else(|| conflict("Its cells have been moved, sorted or deleted"))
         };
         let (expected, wanted) = (moved(&self.after)?, moved(&self.before)?);

@@ -21,10 +21,10 @@ use crate::input::focus::{FOCUSABLE, focused};
 use crate::input::{Button, Chord};
 use crate::js::Js;
 use crate::reply::{Json, Reply};
-use crate::transfer::{File, files_of};
 use crate::turn::Turn;
 use crate::vtable::{recheck_point, shield};
 use crate::watch::roots::select;
+use bridge_engine::files::{File, Transfer};
 
 const DEFAULT_TIMEOUT_MS: f64 = 3000.0;
 const TOGGLE: &str = "input:is([type=checkbox], [type=radio]), [role=checkbox], [role=radio], [role=switch]";
@@ -78,7 +78,7 @@ fn bad(message: &str) -> Error {
 
 pub async fn handle(args: &Interact, bridge: &Bridge, turn: &Turn, reply: &Reply) -> Result<Json> {
     let timeout_ms = timeout_of(args);
-    let files = match (args.action, files_of(turn)) {
+    let files = match (args.action, Transfer::files(turn.transfer.as_deref())) {
         (Gesture::Upload, files) => files?,
         (_, Ok(_)) => return Err(bad("`files` is for upload.")),
         (_, Err(_)) => Vec::new(),

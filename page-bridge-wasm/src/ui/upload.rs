@@ -8,8 +8,8 @@ use crate::dom::geometry::Point;
 use crate::dom::{describe, matches, tree, wait};
 use crate::input::{FILE_INPUT, Input};
 use crate::js::Js;
-use crate::transfer::File;
 use crate::watch::roots::select;
+use bridge_engine::files::File;
 
 const BUTTON: &str = "button, a, [role=button], [role=menuitem], input[type=button]";
 

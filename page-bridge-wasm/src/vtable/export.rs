@@ -9,16 +9,15 @@ use vtable_tools::{Code, Result};
 use super::adapter::{GridColumn, Place};
 use super::catalog::Page;
 use super::table::{Field, Table};
-use crate::compact::SortOn;
 use crate::reply::{Json, Reply};
 use crate::sql::Column;
-use crate::transfer::{Output, needs_hub};
 use crate::turn::{Turn, pulse};
 use crate::value::Value;
+use bridge_engine::files::Output;
 
 pub fn handle(args: &Export, page: &Page, turn: &Turn, reply: &Reply) -> Result<Json> {
-    let transfer = turn.transfer.as_ref().ok_or_else(needs_hub)?;
-    let (mut output, mut warnings) = (Output::default(), Vec::new());
+    let transfer = turn.hub_transfer()?;
+    let (mut output, mut warnings) = (Output::new(transfer), Vec::new());
     let columns = match &args.sql {
         Some(_) if args.table.is_some() => {
             return Err(Code::BadArguments.error("Pass `sql` or `table`, not both."));
@@ -31,13 +30,13 @@ pub fn handle(args: &Export, page: &Page, turn: &Turn, reply: &Reply) -> Result<
         None => of_table(&*page.table(args.table.as_deref())?, args.displayed, &mut output, &mut warnings)?,
     };
     warnings.extend(page.notes()?);
-    let rows = output.finish(columns, transfer)?;
+    let rows = output.finish(columns)?;
     reply.sample(0, |_| OutputSummary { rows, warnings: warnings.clone() })
 }
 
 fn of_query(page: &Page, sql: &str, output: &mut Output) -> Result<Vec<String>> {
     let mut pushed = Ok(());
-    let columns = page.sql().query(sql, &mut |row| {
+    let columns = page.catalog.query(sql, &mut |row| {
         pushed = output.push(&row);
         if pushed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     })?;
@@ -97,7 +96,7 @@ fn grid_columns(table: &Table, displayed: bool) -> Vec<(&Field, &GridColumn)> {
             visible.take(per_field).map(move |column| (field, column))
         })
         .collect();
-    columns.sort_on(|(_, column)| if let Place::Line(line) = column.place { line } else { 0 });
+    columns.sort_by_cached_key(|(_, column)| if let Place::Line(line) = column.place { line } else { 0 });
     columns
 }
 

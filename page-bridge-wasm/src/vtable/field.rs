@@ -1,7 +1,6 @@
 //! The fields of a table, and their names in SQL.
 
 use super::adapter::{Accessor, Grid, GridColumn, Place, Veil};
-use crate::compact::SortOn;
 use crate::sql::Names;
 
 pub struct Field {
@@ -67,7 +66,7 @@ pub fn grid_fields(grid: &Grid, veil: &Veil) -> Vec<Field> {
 /// Real fields choose first, so that a checkbox or a computed column never takes a name from one.
 pub fn name_fields(fields: &mut [Field], mut names: Names) {
     let mut by_precedence: Vec<_> = fields.iter_mut().collect();
-    by_precedence.sort_on(|field| {
+    by_precedence.sort_by_cached_key(|field| {
         // Not by position, which would swap `ID` and `id` when the user drags a column.
         (field.is_computed(), field.toggle().is_some(), field.columns.is_empty(), field.accessor.name())
     });

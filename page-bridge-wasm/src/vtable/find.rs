@@ -9,7 +9,6 @@ use vtable_tools::{Code, Result};
 use super::adapter::{sift, sift_records, value_of};
 use super::catalog::Page;
 use super::table::{Field, Table};
-use crate::compact::SortOn;
 use crate::js::Js;
 use crate::reply::{Json, Reply, first};
 use crate::turn::pulse;
@@ -106,7 +105,7 @@ impl Search {
             }
             columns.push((stored, displayed));
         }
-        hits.sort_on(|hit| *hit);
+        hits.sort_unstable();
         hits.dedup();
         Ok(Self { table, columns, hits })
     }

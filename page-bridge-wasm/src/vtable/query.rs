@@ -24,7 +24,7 @@ pub fn handle(args: &Query, page: &Page, reply: &Reply) -> Result<Json> {
     let offset = args.offset.map_or(0, |offset| offset.get());
     let limit = args.limit.map_or(DEFAULT_LIMIT, |limit| limit.get());
     let (mut rows, mut skipped, mut bytes, mut has_more) = (Vec::new(), 0, 0, false);
-    let columns = page.sql().query(&args.sql, &mut |row| {
+    let columns = page.catalog.query(&args.sql, &mut |row| {
         if skipped < offset {
             skipped += 1;
         } else if rows.len() == limit || bytes > reply.max_bytes {

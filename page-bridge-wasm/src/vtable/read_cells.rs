@@ -10,7 +10,6 @@ use vtable_tools::{Code, Result};
 use super::adapter::{Block, Cell, Grid, value_of, values_of_cells};
 use super::catalog::Page;
 use super::table::{Field, Table};
-use crate::compact::{Few, Gather};
 use crate::js::Js;
 use crate::reply::{Json, Reply, first, json_len};
 use crate::sql::Source;
@@ -66,7 +65,7 @@ pub fn handle(args: &ReadCells, page: &Page, reply: &Reply) -> Result<Json> {
         is_transposed: grid.is_transposed(),
         merged: BTreeMap::new(),
         has_unloaded: false,
-        toggles: Few::default(),
+        toggles: BTreeMap::<String, Js>::new(),
     };
     let (mut rows, mut bytes) = (Vec::new(), 0);
     for batch in wanted_rows.chunks(BATCH_CELLS.div_ceil(cols.len().max(1))) {
@@ -164,7 +163,7 @@ fn lines(args: &ReadCells, grid: &Grid, selection: Option<&[Block]>) -> Result<(
                     .iter()
                     .map(span)
                     .flat_map(|(start, length)| start..start.saturating_add(length).min(count))
-                    .gather()
+                    .collect()
             };
             (
                 covered(|block| (block.col, block.width), col_count),
@@ -201,7 +200,7 @@ struct Reader<'a> {
     /// With the row where each was first met.
     merged: BTreeMap<Block, usize>,
     has_unloaded: bool,
-    toggles: Few,
+    toggles: BTreeMap<String, Js>,
 }
 
 impl Reader<'_> {
@@ -231,7 +230,7 @@ impl Reader<'_> {
 
     /// A `Map` from record to 1 or 0. Finding one record's state costs as much as finding all.
     fn states_of(&mut self, field: &Field) -> Result<Js> {
-        self.toggles.get_or(&field.name, &|| {
+        crate::vtable::cached(&mut self.toggles, &field.name, &|| {
             let (records, states) = (&self.table.records.nodes, Js::global().get("Map").construct(())?);
             let values = self.table.values(field, records)?;
             records.items().zip(values.items()).try_for_each(|pair| states.call("set", pair).map(drop))?;

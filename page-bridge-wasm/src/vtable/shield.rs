@@ -26,7 +26,7 @@ const DRAWN_WITHIN_MS: f64 = 700.0;
 
 /// None unless the page has a mask.
 fn grids() -> Vec<Grid> {
-    let bridge = Bridge::of_page().ok().filter(|_| mask::is_set());
+    let bridge = Bridge::of_page().ok().filter(|_| mask::of_page().is_set());
     bridge.into_iter().flat_map(|bridge| bridge.tables.list().tables).map(|bound| bound.found.grid).collect()
 }
 
@@ -52,7 +52,7 @@ pub fn close_masked_editors() {
 /// Whether an overlay may show a masked value.
 pub fn hides_overlay(element: &Js) -> bool {
     let is_its_tooltip = |grid: &Grid| grid.veil_in_sight().map_or(true, |veil| veil.hides_tooltip(element));
-    mask::is_set()
+    mask::of_page().is_set()
         && (masked_editors().next().is_some()
             || (matches(element, TOOLTIP) && grids().iter().any(is_its_tooltip)))
 }
@@ -61,7 +61,7 @@ pub fn check_point(point: Point) -> Result<()> {
     for grid in grids().iter().filter(|grid| hit(point).is_some_and(|hit| hit.element == grid.canvas())) {
         let own = Mapping::of(&grid.canvas()).back(point);
         if grid.veil_in_sight()?.areas(true)?.iter().any(|area| area.contains(own)) {
-            return Err(mask::refusal("The cell at that point"));
+            return Err(bridge_engine::mask::refusal("The cell at that point"));
         }
     }
     Ok(())
@@ -72,7 +72,7 @@ pub fn check_keys(target: &Js, chord: &Chord) -> Result<()> {
     let only_moves = MOVING_KEYS.iter().any(|key| chord.key.key.starts_with(key));
     for grid in grids().iter().filter(|grid| !only_moves && is_within(target, &grid.element())) {
         if grid.veil_in_sight()?.is_selected() {
-            return Err(mask::refusal("A selected cell"));
+            return Err(bridge_engine::mask::refusal("A selected cell"));
         }
     }
     Ok(())
@@ -142,7 +142,7 @@ fn unsafe_picture(why: &str) -> Error {
 /// The grids that have something masked, and no stand-in.
 fn exposed() -> Result<Vec<(Grid, Veil)>> {
     let grids = grids();
-    if mask::is_set() && Discovery::of_page(&grids).unbound > 0 {
+    if mask::of_page().is_set() && Discovery::of_page(&grids).unbound > 0 {
         return Err(unsafe_picture("a grid could not be bound"));
     }
     clear_page()?;

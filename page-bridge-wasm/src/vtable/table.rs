@@ -69,7 +69,7 @@ impl Table {
     pub fn open_columns(name: &str, grid: &Grid) -> Result<Self> {
         Self::open_with(name, grid, Hold::InPlace, &|records, fields| {
             let is_named_last = |field: &Field| field.is_computed() || field.toggle().is_some();
-            let needs_all = mask::is_set() || fields.iter().any(is_named_last);
+            let needs_all = mask::of_page().is_set() || fields.iter().any(is_named_last);
             if needs_all { records.keys(MAX_FIELDS + 1) } else { Ok(Vec::new()) }
         })
     }
@@ -123,7 +123,7 @@ impl Table {
     pub fn field(&self, name: &str) -> Result<&Field> {
         self.fields.iter().find(|field| field.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
             if self.veil.hides_field(name) {
-                return mask::refusal(&format!("`{name}`"));
+                return bridge_engine::mask::refusal(&format!("`{name}`"));
             }
             let names: Vec<_> = self.fields.iter().map(|field| field.name.as_str()).collect();
             Code::NotFound.error(format!(

@@ -7,7 +7,6 @@ use vtable_tools::{Code, Error, Result, clip};
 use wasm_bindgen::JsCast;
 
 use super::adapter::{Discovery, Found, Grid};
-use crate::compact::SortOn;
 use crate::dom::scopes::Scope;
 use crate::js::Js;
 use crate::recovery::kept::{self, Counter};
@@ -87,9 +86,9 @@ impl Tables {
         let discovery = Discovery::of_page(&given);
         let (notes, mut found) = (unseen(&discovery), discovery.found);
         // Of tables found together, those that the user can see get the lower numbers and are listed first.
-        found.sort_on(|found| !found.visible);
+        found.sort_by_key(|found| !found.visible);
         let mut numbered: Vec<_> = found.into_iter().map(|found| (self.number(&found.grid), found)).collect();
-        numbered.sort_on(|(number, found)| (!found.visible, *number));
+        numbered.sort_by_cached_key(|(number, found)| (!found.visible, *number));
         let bind = |(number, found): (usize, Found)| Bound {
             name: format!("t{number}"),
             aliases: named

@@ -10,7 +10,6 @@ use vtable_tools::{Code, Result};
 use super::journal::{Class, Cursor, Event};
 use super::monitor::Monitor;
 use super::roots::Roots;
-use crate::compact::SortOn;
 use crate::js;
 use crate::reply::{Json, Reply, first};
 
@@ -56,7 +55,7 @@ pub fn handle(args: &Events, monitor: &Monitor, reply: &Reply) -> Result<Json> {
             .map(|entry| Listed { event: &entry.event, ms_ago: (now - entry.at) as u64 })
             .collect();
         // What a hosting browser saw reaches the journal a little late.
-        events.sort_on(|listed| Reverse(listed.ms_ago));
+        events.sort_by_key(|listed| Reverse(listed.ms_ago));
         Body { truncated, cursor, dropped, frames_out_of_reach, events }
     })
 }

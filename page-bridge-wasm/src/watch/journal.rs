@@ -9,7 +9,6 @@ use vtable_tools::host::{Level, RequestEnding};
 use vtable_tools::limits::EVENTS_PER_CLASS;
 
 use super::content::Overlay;
-use crate::compact::SortOn;
 use crate::js;
 use crate::recovery::kept::{self, Counter};
 
@@ -135,7 +134,7 @@ impl Journal {
         let rings = self.0.borrow();
         let entries = rings.iter().filter(|ring| is_wanted(ring.class)).flat_map(|ring| &ring.entries);
         let mut entries: Vec<_> = entries.filter(|entry| entry.cursor > cursor).cloned().collect();
-        entries.sort_on(|entry| entry.cursor);
+        entries.sort_by_key(|entry| entry.cursor);
         entries
     }
 

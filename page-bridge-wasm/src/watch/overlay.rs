@@ -3,7 +3,6 @@
 use serde::Serialize;
 
 use super::roots::{Roots, is_opaque, is_rendered};
-use crate::compact::SortOn;
 use crate::dom::geometry::{frames_around, rect_of, viewport};
 use crate::dom::{self, lineage};
 use crate::js::Js;
@@ -119,7 +118,7 @@ pub(super) fn open_in(roots: &[Js], profile: &Profile) -> Vec<OpenOverlay> {
         open.extend(kind.map(|kind| OpenOverlay { element, kind }));
     }
     open.retain(|overlay| !crate::vtable::shield::hides_overlay(&overlay.element));
-    open.sort_on(|overlay| stacking(&overlay.element));
+    open.sort_by_cached_key(|overlay| stacking(&overlay.element));
     open
 }
 

@@ -137,7 +137,7 @@ impl<'a> Condition<'a> {
 /// A row counts unless it is a lone value that says no, so that `SELECT count(*)` and `SELECT *` both work.
 fn ask(sql: &str, bridge: &Bridge) -> Result<Finding> {
     let (mut holds, mut last_row) = (false, None);
-    let outcome = Page::new(&bridge.tables).sql().query(sql, &mut |row| {
+    let outcome = Page::new(&bridge.tables).catalog.query(sql, &mut |row| {
         holds = !matches!(row.as_slice(), [lone] if says_no(lone));
         last_row = Some(row);
         if holds { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

@@ -9,7 +9,6 @@ use serde_json::{Map, Value};
 use vtable_tools::clip;
 use vtable_tools::files::MAX_SAFE_INTEGER;
 
-use crate::compact::SortOn;
 use crate::js::Js;
 
 /// What is wrong, and where.
@@ -213,7 +212,7 @@ fn canonical(value: &Value) -> String {
         Value::Object(object) => {
             let entry = |(key, value): (&String, _)| format!("{}:{key}{}", key.len(), canonical(value));
             let mut entries: Vec<_> = object.iter().map(entry).collect();
-            entries.sort_on(Clone::clone);
+            entries.sort();
             format!("{{{}}}", entries.join(","))
         }
         other => other.to_string(),

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use vtable_tools::Result;
 
 use super::{Sheet, json, sparse};
-use crate::compact::Gather;
 use crate::js::Js;
 use crate::sheet::address::{Area, Pos};
 use crate::sheet::cell::{Cell, Cells};
@@ -39,7 +38,7 @@ impl Sheet {
     /// For each array formula, the last cell that it fills.
     pub fn spills(&self) -> Result<BTreeMap<Pos, Pos>> {
         let ranges = within(&self.of_arrays("getArrayFormulaRange")?, Area::ALL);
-        Ok(ranges.filter_map(|(pos, range)| Some((pos, super::area(&range)?.last))).gather())
+        Ok(ranges.filter_map(|(pos, range)| Some((pos, super::area(&range)?.last))).collect())
     }
 
     fn of_arrays(&self, method: &'static str) -> Result<Js> {
@@ -86,7 +85,7 @@ impl Sheet {
     /// A filled-down formula is kept once, and the other cells hold its id.
     fn resolve_shared(&self, sharers: Vec<(Pos, String)>, cells: &mut Cells) -> Result<()> {
         let source = |(pos, raw): (Pos, Js)| Some((text(&raw, "si")?, (pos, text(&raw, "f")?)));
-        let sources: BTreeMap<_, _> = within(&self.matrix()?, Area::ALL).filter_map(source).gather();
+        let sources: BTreeMap<_, _> = within(&self.matrix()?, Area::ALL).filter_map(source).collect();
         let engine = self.book.api.call("getFormula", ())?;
         for (pos, id) in sharers {
             if let (Some((from, formula)), Some(cell)) = (sources.get(&id), cells.get_mut(&pos)) {

@@ -9,10 +9,10 @@ use super::target::{CellName, Target};
 use crate::action::Action;
 use crate::bridge::Bridge;
 use crate::reply::{Json, Reply};
-use crate::transfer::files_of;
 use crate::turn::Turn;
 use crate::vtable::adapter::Cell;
 use crate::vtable::catalog::Page;
+use bridge_engine::files::Transfer;
 
 #[derive(Serialize)]
 struct Body<'a> {
@@ -31,7 +31,7 @@ pub async fn handle(
     turn: &Turn,
     reply: &Reply,
 ) -> Result<Json> {
-    let files = files_of(turn)?;
+    let files = Transfer::files(turn.transfer.as_deref())?;
     let target = Target::resolve(page, &CellName::of(&args.cell))?;
     turn.may_commit()?;
     let aim = Aim::take(&target, None, page, bridge).await?;

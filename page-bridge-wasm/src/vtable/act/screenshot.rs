@@ -138,7 +138,7 @@ fn falls_short(area: Rect, wanted: Rect) -> bool {
 fn notes(is_partial: bool, is_complete: bool) -> Vec<String> {
     let notes =
         [(is_partial, "The rest is out of sight."), (!is_complete, "VTable has not drawn every cell yet.")];
-    let masked = (crate::mask::is_set(), "What the page masks in a grid is painted grey.");
+    let masked = (crate::mask::of_page().is_set(), "What the page masks in a grid is painted grey.");
     notes.into_iter().chain([masked]).filter(|(holds, _)| *holds).map(|(_, note)| note.into()).collect()
 }
 

@@ -54,7 +54,7 @@ impl Target {
         let target = Self::named(page, name)?;
         // A record's own cell is masked only if its header is.
         if target.table.veil.guards(target.grid().cell_at(target.line, target.along.unwrap_or(0))) {
-            return Err(crate::mask::refusal("That cell"));
+            return Err(bridge_engine::mask::refusal("That cell"));
         }
         Ok(target)
     }

@@ -149,7 +149,7 @@ impl DataCell<'_> {
             return refuse("The app fetches this value on demand.");
         }
         if super::holds_masked(&stored) {
-            return Err(crate::mask::refusal("A part of this value"));
+            return Err(bridge_engine::mask::refusal("A part of this value"));
         }
         self.grid
             .editor_at(self.at)?

@@ -32,13 +32,15 @@ pub fn types_of(values: &Js) -> Result<Types> {
 }
 
 fn masked_keys() -> Js {
-    crate::mask::last_keys().into_iter().collect()
+    crate::mask::of_page().last_keys().into_iter().collect()
 }
 
 /// Whether an object or an array has a masked key in it, at any depth.
 pub fn holds_masked(value: &Js) -> bool {
     let json = |keys: Js| run("json", (value, keys));
-    crate::mask::is_set() && value.is_object() && json(masked_keys()) != json(Js::from_iter::<[Js; 0]>([]))
+    crate::mask::of_page().is_set()
+        && value.is_object()
+        && json(masked_keys()) != json(Js::from_iter::<[Js; 0]>([]))
 }
 
 /// `values` must be an array that the page has no hold of. Masked keys are left out of objects.

@@ -11,7 +11,6 @@ use vtable_tools::{Code, Result};
 
 use super::records::IndexKey;
 use super::{Cell, Grid, GridColumn, Place, loops};
-use crate::compact::Gather;
 use crate::js::Js;
 
 /// An address that shows this record's value for this column, as VTable has just confirmed.
@@ -191,7 +190,7 @@ impl Reach<'_> {
     /// The rows that the records are in, or their columns in a transposed table.
     pub fn lines(&self) -> BTreeSet<usize> {
         let start = self.grid.body_start();
-        self.positions.iter().flatten().map(|position| start + position).gather()
+        self.positions.iter().flatten().map(|position| start + position).collect()
     }
 
     pub(super) fn positions(&self) -> &[Option<usize>] {

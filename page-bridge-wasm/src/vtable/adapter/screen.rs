@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use vtable_tools::Result;
 
 use super::{Block, Cell, Grid, Kind, encode, is_group, loops, value_of};
-use crate::compact::Gather;
 use crate::js::Js;
 use crate::value::Value;
 
@@ -49,7 +48,7 @@ impl Grid {
                 .chain(scrolled)
                 .chain(count.saturating_sub(last)..count)
                 .filter(|line| *line < count)
-                .gather()
+                .collect()
         };
         let places = |at: Cell| self.cell_rect(at).ok().zip(self.window_for(at).ok());
         let overlap = |start: f64, end: f64, from: f64, to: f64| end.min(to) - start.max(from) >= 1.0;

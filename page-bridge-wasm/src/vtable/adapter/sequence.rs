@@ -3,7 +3,6 @@
 use vtable_tools::Result;
 
 use super::{Grid, Records, loops};
-use crate::compact::SortOn;
 
 pub struct Sequence {
     /// The rows that pass the filter.
@@ -19,7 +18,7 @@ impl Grid {
             let is_shown =
                 |row: &usize| shown.get(*row) == Some(&true) && records.present.get(*row) == Some(&true);
             let mut rows: Vec<_> = (0..records.len()).filter(is_shown).collect();
-            rows.sort_on(|&row| order.get(row).copied().flatten());
+            rows.sort_by_cached_key(|&row| order.get(row).copied().flatten());
             return Ok(Sequence { rows, has_collapsed: false });
         }
         // The view has the group titles too, which give the records of a collapsed group their place.
@@ -28,7 +27,7 @@ impl Grid {
         let place = |node: usize| places.get(node).copied().flatten();
         let mut nodes: Vec<_> = (0..view.len()).collect();
         // The view is depth first and the sort is stable, so what is folded away follows the row that hides it.
-        nodes.sort_on(|&node| {
+        nodes.sort_by_cached_key(|&node| {
             place(node).or_else(|| view.ancestors(node).find_map(place)).unwrap_or(usize::MAX)
         });
         let rows = loops::positions(&records.nodes, &view.nodes)?;

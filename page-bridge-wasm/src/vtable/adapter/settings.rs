@@ -96,9 +96,9 @@ impl Grid {
     pub fn filter(&self) -> Vec<FilterRule> {
         // A condition may be older than the mask.
         let is_clear =
-            |sql: &Js| !mask::last_keys().iter().any(|key| sql.text().to_lowercase().contains(key));
+            |sql: &Js| !mask::of_page().last_keys().iter().any(|key| sql.text().to_lowercase().contains(key));
         let rule = |rule: Js| match (rule.get("filterKey").present(), rule.get("filteredValues")) {
-            (Some(field), _) if mask::covers(&field_name(&field)) => {
+            (Some(field), _) if mask::of_page().covers(&field_name(&field)) => {
                 FilterRule::Masked { field: field_name(&field), masked: true }
             }
             (Some(field), values) => FilterRule::Values {

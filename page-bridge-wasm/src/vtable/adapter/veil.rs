@@ -6,7 +6,6 @@ use vtable_tools::{Result, clip};
 
 use super::columns::title_of;
 use super::{Accessor, Cell, Grid, GridColumn, Kind, Place, loops};
-use crate::compact::Gather;
 use crate::dom::geometry::Rect;
 use crate::js::Js;
 use crate::mask;
@@ -43,7 +42,7 @@ impl Grid {
     pub fn veil(&self, records: &Js) -> Result<Veil> {
         let (defines, lines, derived, has_masked_groups, is_whole) = Default::default();
         let mut veil = Veil { grid: self.clone(), defines, lines, derived, has_masked_groups, is_whole };
-        if !mask::is_set() {
+        if !mask::of_page().is_set() {
             return Ok(veil);
         }
         if self.kind().is_pivot() {
@@ -74,7 +73,7 @@ impl Grid {
         for (define, place, accessor) in shown {
             let is_masked = |accessor: Accessor| match accessor {
                 Accessor::Computed(function) => reads_masked(&function, records),
-                stored => stored.name().is_some_and(|name| mask::covers(&name)),
+                stored => stored.name().is_some_and(|name| mask::of_page().covers(&name)),
             };
             let others = ["key", "fieldKey", "fieldFormat"].map(|name| Accessor::from_js(&define.get(name)));
             if accessor.into_iter().chain(others.into_iter().flatten()).any(is_masked) {
@@ -82,13 +81,13 @@ impl Grid {
                 veil.defines.push(define);
             }
         }
-        veil.has_masked_groups = self.group_fields().iter().any(|field| mask::covers(field));
+        veil.has_masked_groups = self.group_fields().iter().any(|field| mask::of_page().covers(field));
         Ok(veil)
     }
 
     /// Holds for what is drawn now, and costs little however many records there are.
     pub fn veil_in_sight(&self) -> Result<Veil> {
-        if !mask::is_set() || self.kind().is_pivot() {
+        if !mask::of_page().is_set() || self.kind().is_pivot() {
             return self.veil(&self.pivot_records().unwrap_or_default());
         }
         let (cols, rows) = self.visible_lines()?;
@@ -123,7 +122,7 @@ impl Grid {
 fn reads_masked(function: &Js, records: &Js) -> bool {
     function.is_function()
         && !loops::paths_read(records, function)
-            .is_ok_and(|paths| !paths.iter().any(|path| mask::covers(path)))
+            .is_ok_and(|paths| !paths.iter().any(|path| mask::of_page().covers(path)))
 }
 
 impl Veil {
@@ -132,7 +131,7 @@ impl Veil {
     }
 
     pub fn hides_field(&self, name: &str) -> bool {
-        mask::covers(name) || self.derived.iter().any(|derived| derived == name)
+        mask::of_page().covers(name) || self.derived.iter().any(|derived| derived == name)
     }
 
     pub fn hides_column(&self, column: &GridColumn) -> bool {
@@ -145,19 +144,22 @@ impl Veil {
         self.defines.iter().map(|define| {
             let field = Accessor::from_js(&define.get("field")).and_then(|field| field.name());
             field
-                .filter(|name| mask::covers(name))
+                .filter(|name| mask::of_page().covers(name))
                 .unwrap_or_else(|| format!("the column \"{}\"", title_of(define)))
         })
     }
 
     /// Tells the caller what it can't see of a table whose records have these masked keys. Objects may have more.
     pub fn note(&self, table: &str, keys: &[String]) -> Option<String> {
-        let mut names: BTreeSet<_> = self.column_names().chain(keys.iter().cloned()).gather();
+        let mut names: BTreeSet<_> = self.column_names().chain(keys.iter().cloned()).collect();
         names.extend(self.is_whole.then(|| "every cell of the pivot grid".into()));
         let names = Vec::from_iter(names).join(", ");
-        mask::is_set().then(|| match names.as_str() {
+        mask::of_page().is_set().then(|| match names.as_str() {
             "" => {
-                format!("The page masks keys named {} in any JSON of {table}.", mask::last_keys().join(", "))
+                format!(
+                    "The page masks keys named {} in any JSON of {table}.",
+                    mask::of_page().last_keys().join(", ")
+                )
             }
             names => {
                 format!("Masked by the page in {table}, and closed to every tool: {}.", clip(names, 300))
@@ -182,10 +184,11 @@ impl Veil {
     }
 
     pub fn cell_values(&self, cells: &[Cell], stored: bool) -> Result<Vec<Value>> {
-        if !mask::is_set() {
+        if !mask::of_page().is_set() {
             return self.grid.cell_values(cells, stored);
         }
-        let mut stand_in = |at| Ok(self.covers(at).then(|| Value::Text(mask::STAND_IN.into())));
+        let mut stand_in =
+            |at| Ok(self.covers(at).then(|| Value::Text(bridge_engine::mask::PLACEHOLDER.into())));
         super::values_of_cells(cells, &mut stand_in, &|clear| self.grid.cell_values(clear, stored))
     }
 

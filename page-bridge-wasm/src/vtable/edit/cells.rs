@@ -6,7 +6,6 @@ use vtable_tools::{Code, Result};
 use super::apply::OnError;
 use super::change::CellChange;
 use super::check::{editable_cell, locate};
-use crate::compact::SortOn;
 use crate::js::Js;
 use crate::turn::pulse;
 use crate::vtable::adapter::{DataCell, Reach, value_of};
@@ -22,7 +21,7 @@ pub fn write(
     // own page number.
     let on_page = table.grid.on_page(&records_of(table, &cells.iter().collect::<Vec<_>>())?)?;
     let mut order: Vec<_> = (0..cells.len()).collect();
-    order.sort_on(|&index| !on_page.has(index));
+    order.sort_by_cached_key(|&index| !on_page.has(index));
     let queue: Vec<_> = order.iter().filter_map(|&index| cells.get(index)).collect();
 
     let (mut rest, mut reopened) = (&queue[..], None);
@@ -33,7 +32,7 @@ pub fn write(
         reopened = if rest.is_empty() { None } else { Some(table.reopen()?) };
     }
     let mut as_asked: Vec<_> = order.into_iter().zip(done.drain(..)).collect();
-    as_asked.sort_on(|(index, _)| *index);
+    as_asked.sort_by_key(|(index, _)| *index);
     done.extend(as_asked.into_iter().map(|(_, cell)| cell));
     let changed = table.fields.iter().filter(|field| cells.iter().any(|cell| cell.field == field.name));
     changed.filter_map(Field::toggle).try_for_each(|column| table.grid.sum_up_ticks(column))

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
+use std::collections::BTreeMap;
 use vtable_tools::{Code, Error, Result};
 
 use super::change::{CellChange, Placed, TableChange, Transaction};
 use super::pin::{self, Contents, Pin, contents};
 use super::plan::about;
-use crate::compact::Few;
 use crate::js::Js;
 use crate::turn::pulse;
 use crate::value::Value;
@@ -193,9 +193,12 @@ pub fn editable_cell<'a>(
 
 /// The value that each changed cell holds now. `records` goes with `cells`.
 pub fn current_values(table: &Table, cells: &[CellChange], records: &Js) -> Result<Vec<Js>> {
-    let mut by_field = Few::default();
+    let mut by_field = BTreeMap::<String, Js>::new();
     let value = |(index, cell): (usize, &CellChange)| {
-        Ok(by_field.get_or(&cell.field, &|| table.values(table.field(&cell.field)?, records))?.item(index))
+        Ok(crate::vtable::cached(&mut by_field, &cell.field, &|| {
+            table.values(table.field(&cell.field)?, records)
+        })?
+        .item(index))
     };
     cells.iter().enumerate().map(value).collect()
 }

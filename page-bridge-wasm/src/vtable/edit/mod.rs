@@ -19,7 +19,7 @@ use vtable_tools::{Code, Result};
 
 use super::catalog::Page;
 use crate::bridge::Bridge;
-use crate::history::{Change, Origin, Report, SAMPLE};
+use crate::history::{Change, Report, SAMPLE};
 use crate::reply::{Json, Reply};
 use crate::turn::Turn;
 use crate::{badge, consent};
@@ -42,7 +42,7 @@ pub async fn handle(args: &Edit, page: &Page, bridge: &Bridge, turn: &Turn, repl
         return Err(Code::BadArguments
             .error("vtable_edit needs `expect_records`. A call with dry_run tells it, as `matched`."));
     }
-    let staged = page.sql().stage(&args.sql)?;
+    let staged = page.catalog.stage(&args.sql)?;
     let matched = staged.iter().map(|(_, staged)| staged.matched()).sum();
     if let Some(expected) = expected.filter(|expected| *expected != matched) {
         return Err(Code::CountMismatch.error(format!(
@@ -88,8 +88,7 @@ pub async fn handle(args: &Edit, page: &Page, bridge: &Bridge, turn: &Turn, repl
         }
         turn.may_commit()?;
         let (done, report) = transaction.commit(now)?;
-        let origin = Origin::now(turn, "vtable_edit", &args.sql);
-        head.edit = Some(bridge.history.record(origin, Rc::new(done)));
+        head.edit = Some(turn.record(&bridge.history, "vtable_edit", &args.sql, Rc::new(done)));
         report
     };
     report.notes.extend(page.notes().unwrap_or_default());

@@ -1,10 +1,11 @@
 //! Turns staged rows into a change to records, refusing what the table's shape and types rule out.
 
+use std::collections::BTreeMap;
+
 use vtable_tools::{Code, Error, Result};
 
 use super::change::{CellChange, Placed, TableChange};
 use super::pin::Pin;
-use crate::compact::{Few, SortOn};
 use crate::js::Js;
 use crate::sql::{Cells, Staged};
 use crate::turn::pulse;
@@ -13,7 +14,7 @@ use crate::vtable::adapter::{Kind, holds_masked, positions, to_js, value_of};
 use crate::vtable::table::{Field, Hidden, SqlColumn, Table};
 
 pub fn plan(table: &Table, staged: &Staged) -> Result<TableChange> {
-    let mut planner = Planner { table, staged, values: Few::default() };
+    let mut planner = Planner { table, staged, values: BTreeMap::<String, Js>::new() };
     let mut change = TableChange::none_in(&table.name);
     for (&row, cells) in &staged.updated {
         change.cells.extend(planner.update(row, cells)?);
@@ -62,12 +63,14 @@ struct Planner<'a> {
     table: &'a Table,
     staged: &'a Staged,
     /// The app's values, by field name.
-    values: Few,
+    values: BTreeMap<String, Js>,
 }
 
 impl<'a> Planner<'a> {
     fn stored(&mut self, field: &'a Field) -> Result<Js> {
-        self.values.get_or(&field.name, &|| self.table.values(field, &self.table.records.nodes))
+        crate::vtable::cached(&mut self.values, &field.name, &|| {
+            self.table.values(field, &self.table.records.nodes)
+        })
     }
 
     fn field(&self, column: usize) -> Result<&'a Field> {
@@ -100,7 +103,7 @@ impl<'a> Planner<'a> {
             return Err(Code::InvalidValue.error(format!("{after} is refused: {why}.")));
         }
         match to_js(after)? {
-            value if holds_masked(&value) => Err(crate::mask::refusal("A part of this value")),
+            value if holds_masked(&value) => Err(bridge_engine::mask::refusal("A part of this value")),
             value => Ok(self.table.grid.adopt(value)),
         }
     }
@@ -162,7 +165,7 @@ impl<'a> Planner<'a> {
                 });
             }
         }
-        cells.sort_on(|cell| cell.pin.row);
+        cells.sort_by_key(|cell| cell.pin.row);
         Ok(())
     }
 

@@ -8,7 +8,6 @@ use super::apply::OnError;
 use super::change::{Placed, TableChange, Trace};
 use super::check::locate;
 use super::pin::{self, Pin, contents};
-use crate::compact::SortOn;
 use crate::history::Report;
 use crate::js::Js;
 use crate::vtable::adapter::Records;
@@ -37,7 +36,7 @@ pub fn remove(table: &Table, removed: &[Placed], done: &mut Vec<Placed>, on_erro
     let (records, indexes) = (&table.records, table.records.sibling_indexes());
     let mut rows: Vec<_> =
         locate(table, removed.iter().map(|placed| &placed.pin))?.into_iter().zip(removed).collect();
-    rows.sort_on(|(row, _)| *row);
+    rows.sort_by_key(|(row, _)| *row);
     let mut by_parent = BTreeMap::<_, Vec<Placed>>::new();
     for &(row, placed) in &rows {
         let family = [row].into_iter().chain(records.descendants(row));
@@ -89,7 +88,7 @@ pub fn add(table: &Table, added: &[Placed], done: &mut Vec<Placed>, on_error: On
             }
             let array = siblings(records, parent);
             let (mut items, mut old) = (Vec::new(), array.items());
-            coming.sort_on(|placed| placed.index);
+            coming.sort_by_key(|placed| placed.index);
             let mut places = Vec::new();
             for placed in &coming {
                 items.extend(old.by_ref().take(placed.index.saturating_sub(items.len())));
@@ -113,7 +112,7 @@ pub fn add(table: &Table, added: &[Placed], done: &mut Vec<Placed>, on_error: On
 fn announce_added(table: &Table, added: &[Placed], on_error: OnError) -> Result<()> {
     let (records, indexes) = (&table.records, table.records.sibling_indexes());
     let mut rows = locate(table, added.iter().map(|placed| &placed.pin))?;
-    rows.sort_on(|row| *row);
+    rows.sort_unstable();
     let is_next = |one: &usize, next: &usize| {
         records.parent(*one) == records.parent(*next)
             && indexes.get(*one).map(|index| index + 1).as_ref() == indexes.get(*next)

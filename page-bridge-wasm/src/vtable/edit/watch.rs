@@ -7,7 +7,6 @@ use vtable_tools::Result;
 
 use super::change::{CellChange, Placed, TableChange};
 use super::pin::{self, Pin};
-use crate::compact::SortOn;
 use crate::history::{Report, SAMPLE};
 use crate::js::Js;
 use crate::vtable::adapter::{Snapshot, differences, positions, value_of};
@@ -53,7 +52,9 @@ impl<'a> Watch<'a> {
             );
         }
         found.retain(|(field, ..)| after.field(&field.name).is_ok());
-        found.sort_on(|(field, ..)| self.table.fields.iter().position(|own| own.name == field.name));
+        found.sort_by_cached_key(|(field, ..)| {
+            self.table.fields.iter().position(|own| own.name == field.name)
+        });
         Ok(found)
     }
 

@@ -8,7 +8,7 @@ use super::change::{CellChange, TableChange, Transaction};
 use super::pin::{self, Pin};
 use super::watch::Watch;
 use crate::bridge::Bridge;
-use crate::history::{Origin, Report};
+use crate::history::Report;
 use crate::js::Js;
 use crate::turn::Turn;
 use crate::value::Value;
@@ -72,7 +72,7 @@ impl<'a> Witness<'a> {
 
         let edit = (!done.cells.is_empty()).then(|| {
             let transaction = Transaction { tables: bridge.tables.clone(), parts: vec![done] };
-            bridge.history.record(Origin::now(turn, "vtable_cell_type", typed), Rc::new(transaction))
+            turn.record(&bridge.history, "vtable_cell_type", typed, Rc::new(transaction))
         });
         Ok(Seen { value, text, has_changed, edit, report })
     }

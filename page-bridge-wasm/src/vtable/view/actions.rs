@@ -7,7 +7,6 @@ use vtable_tools::{Code, Error, Result};
 
 use super::Outcome;
 use super::trail::{Trail, line_of};
-use crate::compact::Gather;
 use crate::js::Js;
 use crate::value::Value;
 use crate::vtable::adapter::{Block, Cell, Grid, GridColumn, Nodes, RecordSet, Setting};
@@ -97,7 +96,7 @@ impl<'a> Actor<'a> {
             Some((rows, condition)) => {
                 // VTable hides all that is below a hidden node.
                 let with_ancestors: BTreeSet<_> =
-                    rows.iter().flat_map(|&row| self.table.records.ancestors(row).chain([row])).gather();
+                    rows.iter().flat_map(|&row| self.table.records.ancestors(row).chain([row])).collect();
                 self.record_set(&Vec::from_iter(with_ancestors))?.into_filter(condition)
             }
             None => Setting::Filter(Vec::new()),

@@ -1,4 +1,9 @@
+use std::cell::Cell;
+
+use vtable_tools::catalog::page::{History as Args, HistoryAction};
+
 use super::*;
+use crate::reply::Reply;
 
 /// Moves a shared number from `before` to `after`.
 struct Step {
@@ -39,15 +44,11 @@ fn counted_in_edits_of(
     cells: usize,
     last: usize,
 ) -> (impl Fn(HistoryAction, Option<&str>) -> Option<Code>, Number) {
-    let (history, number) = (History::default(), Rc::new(RefCell::new(last)));
+    let edits = Cell::new(1);
+    let (history, number) =
+        (History::new(Mask::default(), move || edits.replace(edits.get() + 1)), Rc::new(RefCell::new(last)));
     for before in 0..last {
-        let origin = Origin {
-            who: "test".into(),
-            when: String::new(),
-            tool: "count",
-            input: String::new(),
-            audited: None,
-        };
+        let origin = Origin::new("test".into(), String::new(), "count", "");
         history.record(origin, Rc::new(Step { number: number.clone(), before, after: before + 1, cells }));
     }
     let reply = Reply { tab: "t".to_owned().try_into().unwrap(), max_bytes: 500 };
@@ -62,7 +63,7 @@ fn counted_in_edits_of(
                     overwrite: false,
                     accept_dialog: false,
                 },
-                None,
+                &|_, _| {},
                 &reply,
             )
             .err()

@@ -1,5 +1,6 @@
 use std::cell::{Cell, RefCell};
 use std::ops::ControlFlow;
+use std::rc::Rc;
 
 use rusqlite::Connection;
 use vtable_tools::Code;
@@ -35,11 +36,16 @@ impl Source for Fake {
     }
 }
 
+#[derive(Clone)]
 struct Fakes(Vec<Rc<Fake>>);
 
-impl Catalog for Fakes {
-    fn names(&self) -> Box<dyn Iterator<Item = String> + '_> {
-        Box::new(self.0.iter().map(|table| table.name.into()))
+impl Provider for Fakes {
+    fn names(&self) -> Vec<String> {
+        self.0.iter().map(|table| table.name.into()).collect()
+    }
+
+    fn notes(&self) -> Result<Vec<String>> {
+        Ok(Vec::new())
     }
 
     fn open(&self, name: &str) -> Result<Rc<dyn Source>> {
@@ -65,7 +71,7 @@ impl Fakes {
 
     fn rows(&self, sql: &str) -> Result<Vec<Vec<Value>>> {
         let mut rows = Vec::new();
-        Session::new(self, clock).query(sql, &mut |row| {
+        Catalog::new(vec![Rc::new(self.clone())], clock).query(sql, &mut |row| {
             rows.push(row);
             ControlFlow::Continue(())
         })?;
@@ -77,7 +83,7 @@ impl Fakes {
     }
 
     fn stage(&self, sql: &str) -> Result<Staged> {
-        Ok(Session::new(self, clock).stage(sql)?.pop().unwrap_or_default().1)
+        Ok(Catalog::new(vec![Rc::new(self.clone())], clock).stage(sql)?.pop().unwrap_or_default().1)
     }
 }
 

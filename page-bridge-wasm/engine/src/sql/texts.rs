@@ -39,12 +39,12 @@ impl Dictionary {
         Self { codes, text, spans }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn code(&self, row: usize) -> usize {
         self.codes.get(row).map_or(usize::MAX, |code| *code as usize)
     }
 
-    #[inline(always)]
+    #[inline]
     fn bytes(&self, code: usize) -> &[u8] {
         let Some(&(start, end)) = self.spans.get(code) else { return &[] };
         self.text.as_bytes().get(start..end).unwrap_or(&[])
@@ -88,7 +88,7 @@ impl Texts {
         self.all.get()
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn get(&self, row: usize) -> &[u8] {
         match self.all.get() {
             Some(all) => all.bytes(all.code(row)),

@@ -1,8 +1,9 @@
-//! SQLite over tables that live elsewhere. Plain Rust: the page comes in through [`Catalog`] and [`Source`].
+//! SQLite over tables that live elsewhere. Plain Rust: the page comes in through [`Provider`] and [`Source`].
 //!
 //! The SQL is compiled once to learn which tables and columns it uses. Only those are read, and it is then
 //! compiled again, with their types, and run. So no page code runs inside SQLite, and nothing outlives the call.
 
+mod catalog;
 mod column;
 mod keywords;
 mod lookup;
@@ -16,11 +17,9 @@ mod tests;
 mod texts;
 mod vtab;
 
-use std::rc::Rc;
-
+pub use catalog::{Catalog, Provider};
 pub use column::Column;
 pub use names::{Names, TEXT_SUFFIX};
-pub use session::Session;
 pub use staging::{Cells, Staged};
 pub use texts::{Dictionary, Remote, Texts};
 use vtable_tools::{Error, Result};
@@ -51,17 +50,6 @@ pub trait Source {
     fn write_refusal(&self) -> Option<Error> {
         None
     }
-}
-
-/// The tables that SQL may name.
-pub trait Catalog {
-    fn names(&self) -> Box<dyn Iterator<Item = String> + '_>;
-    /// Why there may be more tables than it can name.
-    fn unseen(&self) -> &[String] {
-        &[]
-    }
-    /// Opens a table by one of its [`Catalog::names`].
-    fn open(&self, name: &str) -> Result<Rc<dyn Source>>;
 }
 
 /// `name` as it must be written in SQL.

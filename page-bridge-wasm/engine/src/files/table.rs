@@ -7,9 +7,8 @@ use std::rc::Rc;
 use vtable_tools::files::{InputColumn, InputTable, input_name};
 use vtable_tools::{Code, Error, Result, clip};
 
-use crate::sql::{Column, ColumnDef, POSITION, Source, quoted};
-use crate::sql::{Names, TEXT_SUFFIX};
-use crate::transfer::Transfer;
+use super::Transfer;
+use crate::sql::{Column, ColumnDef, Names, POSITION, Provider, Source, TEXT_SUFFIX, quoted};
 use crate::value::Value;
 
 const LINE: &str = "_line";
@@ -17,7 +16,9 @@ const LINE: &str = "_line";
 const LISTING_CHARS: usize = 1200;
 const MAX_COLUMN_NOTES: usize = 12;
 
-pub struct FileTable {
+pub struct FileTables(Vec<Rc<FileTable>>);
+
+struct FileTable {
     name: String,
     input: InputTable,
     /// Each column's name in SQL.
@@ -27,19 +28,36 @@ pub struct FileTable {
     used: RefCell<BTreeSet<usize>>,
 }
 
-impl FileTable {
-    pub fn all(transfer: &Rc<Transfer>) -> Vec<Rc<Self>> {
+impl FileTables {
+    pub fn of(transfer: &Rc<Transfer>) -> Self {
         let table = |(index, input): (usize, &InputTable)| {
             let mut taken = Names::besides([POSITION, LINE]);
             let names = input.columns.iter().map(|column| taken.claim(&column.name)).collect();
             let (name, input, transfer) = (input_name(index), input.clone(), transfer.clone());
-            Rc::new(Self { name, input, names, transfer, used: RefCell::default() })
+            Rc::new(FileTable { name, input, names, transfer, used: RefCell::default() })
         };
-        transfer.tables.iter().enumerate().map(table).collect()
+        Self(transfer.tables.iter().enumerate().map(table).collect())
+    }
+}
+
+impl Provider for FileTables {
+    fn names(&self) -> Vec<String> {
+        self.0.iter().map(|file| file.name.clone()).collect()
     }
 
+    fn open(&self, name: &str) -> Result<Rc<dyn Source>> {
+        let file = self.0.iter().find(|file| file.name == name).cloned();
+        Ok(file.ok_or_else(|| Code::NotFound.error(format!("The call has no file {name}.")))?)
+    }
+
+    fn notes(&self) -> Result<Vec<String>> {
+        Ok(self.0.iter().flat_map(|file| file.notes()).collect())
+    }
+}
+
+impl FileTable {
     /// Its columns, which nothing else tells an agent, and what was skipped or reinterpreted.
-    pub fn notes(&self) -> Vec<String> {
+    fn notes(&self) -> Vec<String> {
         let mut notes = vec![self.listing()];
         notes.extend(self.input.notes.iter().map(|note| format!("{} {note}", self.name)));
         if let Some((name, column)) = self.named_columns().find(|(name, column)| **name != column.name) {

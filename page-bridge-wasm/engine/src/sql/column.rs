@@ -3,7 +3,6 @@
 use rusqlite::types::ValueRef;
 
 use super::texts::{Texts, put};
-use crate::compact::SortOn;
 use crate::value::{MAX_SAFE_INTEGER, Tag, Types, Value, is_whole};
 
 #[derive(Default)]
@@ -19,7 +18,6 @@ pub struct Column {
     real: bool,
 }
 
-// What runs for each row is inlined by hand, since the module is built for size.
 impl Column {
     pub fn new(tags: Vec<Tag>, numbers: Vec<f64>, texts: Texts) -> Self {
         Self { tags, numbers, texts, ..Self::default() }.profiled()
@@ -33,6 +31,10 @@ impl Column {
 
     pub fn len(&self) -> usize {
         self.tags.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.tags.is_empty()
     }
 
     pub fn types(&self) -> Types {
@@ -51,12 +53,12 @@ impl Column {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn tag(&self, row: usize) -> Tag {
         self.tags.get(row).map_or(Tag::Null, |tag| *tag)
     }
 
-    #[inline(always)]
+    #[inline]
     fn number(&self, row: usize) -> f64 {
         self.numbers.get(row).map_or(0.0, |number| *number)
     }
@@ -74,7 +76,7 @@ impl Column {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn sql_value(&self, row: usize) -> ValueRef<'_> {
         match self.tag(row) {
             Tag::Null | Tag::Unloaded => ValueRef::Null,
@@ -112,7 +114,7 @@ impl Column {
         numbers.dedup();
         let all = self.texts.all();
         let mut texts: Vec<_> = all.strings().zip(0..).collect();
-        texts.sort_on(|(text, _)| *text);
+        texts.sort_by_key(|(text, _)| *text);
         let blank = numbers.len() + 1;
         let (mut of_code, mut last) = (vec![0; texts.len()], ("", blank));
         for (text, code) in texts {

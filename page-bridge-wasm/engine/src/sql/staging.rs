@@ -10,7 +10,6 @@ use vtable_tools::{Code, Error, Result};
 use super::lookup::{Candidates, Lookup, as_number, scan};
 use super::order::{Term, sorted_by};
 use super::{Column, ColumnDef, POSITION, Source, always_quoted};
-use crate::compact::Gather;
 use crate::value::{Types, Value};
 
 /// Staged values by column.
@@ -80,7 +79,7 @@ impl Staging {
         self.present.len()
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn is_present(&self, row: usize) -> bool {
         matches!(self.present.get(row), Some(true))
     }
@@ -101,7 +100,7 @@ impl Staging {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn column(&self, index: usize) -> Option<&Column> {
         self.columns.get(index)?.as_ref()
     }
@@ -139,7 +138,7 @@ impl Staging {
         format!("CREATE TABLE x({})", columns.collect::<Vec<_>>().join(","))
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn value(&self, row: usize, column: usize) -> Option<ValueRef<'_>> {
         match self.column(column) {
             Some(loaded) => Some(loaded.sql_value(row)),
@@ -222,7 +221,7 @@ impl Staging {
             inserted,
             types: (0..self.defs.len())
                 .filter_map(|index| Some((index, self.column(index)?.types())))
-                .gather(),
+                .collect(),
         }
     }
 }

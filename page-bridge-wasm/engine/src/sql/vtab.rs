@@ -36,7 +36,7 @@ impl Shared {
         Self(Rc::new(RefCell::new(staging)))
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn lock(&self) -> RefMut<'_, Staging> {
         self.0.borrow_mut()
     }

@@ -9,7 +9,6 @@ use std::hash::{DefaultHasher, Hasher};
 use rusqlite::types::ValueRef;
 
 use super::Column;
-use crate::compact::SortOn;
 
 pub struct Lookup {
     /// Keys and their rows, sorted.
@@ -90,7 +89,7 @@ impl Candidates<'_> {
         let mut rows: Vec<_> = self.0.into_iter().flatten().map(|entry| entry.1).collect();
         // Each half is in order by itself.
         if !rows.is_sorted() {
-            rows.sort_on(|row| *row);
+            rows.sort_unstable();
         }
         rows.dedup();
         rows

@@ -16,9 +16,6 @@ use super::vtab::Shared;
 use super::{Catalog, Source, Staged, keywords, quoted};
 use crate::value::{MAX_SAFE_INTEGER, Value};
 
-/// Milliseconds on a monotonic clock. It is read often while SQL runs.
-pub type Clock = fn() -> f64;
-
 #[derive(Clone, Copy, PartialEq)]
 enum Purpose {
     Query,
@@ -32,17 +29,15 @@ struct Opened {
 }
 
 pub struct Session<'a> {
-    catalog: &'a dyn Catalog,
-    clock: Clock,
+    catalog: &'a Catalog,
     tables: Vec<Opened>,
 }
 
 impl<'a> Session<'a> {
-    pub fn new(catalog: &'a dyn Catalog, clock: Clock) -> Self {
-        Self { catalog, clock, tables: Vec::new() }
+    pub fn new(catalog: &'a Catalog) -> Self {
+        Self { catalog, tables: Vec::new() }
     }
 
-    /// Runs one reading statement, handing each row to `visit` until it breaks. Returns the column names.
     pub fn query(
         mut self,
         sql: &str,
@@ -71,7 +66,6 @@ impl<'a> Session<'a> {
         run().map_err(|error| self.explain(&error))
     }
 
-    /// Runs writing statements against the staging layer. Returns their effect by table name.
     pub fn stage(mut self, sql: &str) -> Result<Vec<(String, Staged)>> {
         let db = self.connect_for(sql, Purpose::Edit)?;
         let run = || {
@@ -110,7 +104,7 @@ impl<'a> Session<'a> {
             for index in missing {
                 let column = table.source.load(index)?;
                 table.staging.lock().load(index, column);
-                (self.clock)();
+                (self.catalog.clock)();
             }
         }
         Ok(self.connect()?.0)
@@ -118,7 +112,7 @@ impl<'a> Session<'a> {
 
     fn connect(&self) -> Result<(Connection, Uses)> {
         let uses = Uses::default();
-        let clock = self.clock;
+        let clock = self.catalog.clock;
         let deadline = clock() + SQL_TIME.as_millis() as f64;
         let connect = || {
             let db = sandbox::open(uses.clone(), move || clock() > deadline)?;
@@ -181,11 +175,13 @@ impl<'a> Session<'a> {
             .map(|name| name.trim_start_matches("main.").to_owned());
         let is_wanted =
             |name: &String| wanted.as_ref().is_some_and(|wanted| wanted.eq_ignore_ascii_case(name));
-        let name = self.catalog.names().find(is_wanted);
-        let Some(name) = name.filter(|name| self.tables.iter().all(|table| table.name != *name)) else {
+        let found = self.catalog.tables().find(|(name, _)| is_wanted(name));
+        let Some((name, provider)) =
+            found.filter(|(name, _)| self.tables.iter().all(|table| table.name != *name))
+        else {
             return Err(self.explain(error));
         };
-        let source = self.catalog.open(&name)?;
+        let source = provider.open(&name)?;
         let staging = match self.tables.iter().find(|table| table.source.name() == source.name()) {
             Some(alias) => alias.staging.clone(),
             None => Shared::new(Staging::new(&*source)),
@@ -217,9 +213,9 @@ impl<'a> Session<'a> {
             Some(ErrorCode::AuthorizationForStatementDenied) => Code::SqlError
                 .error("ATTACH, PRAGMA, transactions and DDL are off. Use WITH for a temporary table, and vtable_meta for columns."),
             _ if said.starts_with("no such table") => {
-                let names: Vec<_> = self.catalog.names().map(|name| quoted(&name)).collect();
+                let names: Vec<_> = self.catalog.tables().map(|(name, _)| quoted(&name)).collect();
                 let names = if names.is_empty() { "none".into() } else { names.join(", ") };
-                Code::SqlError.error(format!("{said}. Tables: {names}. {}", self.catalog.unseen().join(" ")).trim_end())
+                Code::SqlError.error(format!("{said}. Tables: {names}. {}", self.catalog.unseen()).trim_end())
             }
             _ if said.starts_with("no such column") || said.contains("has no column named") || said.starts_with("cannot join using") => {
                 Code::SqlError.error(format!("{said}. {}", self.column_lists()))

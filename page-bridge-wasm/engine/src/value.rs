@@ -36,7 +36,7 @@ pub enum Tag {
 }
 
 impl Tag {
-    #[inline(always)]
+    #[inline]
     pub fn from_code(code: u8) -> Self {
         use Tag::*;
         static ALL: [Tag; 8] = [Null, Bool, Number, Text, Date, Json, Blank, Unloaded];
@@ -44,7 +44,7 @@ impl Tag {
     }
 }
 
-#[inline(always)]
+#[inline]
 pub fn is_whole(number: f64) -> bool {
     number.fract() == 0.0 && number.abs() <= MAX_SAFE_INTEGER
 }

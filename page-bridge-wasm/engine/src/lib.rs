@@ -1,0 +1,14 @@
+//! The bridge's lowest layer: values, SQL, edits and their history. It knows no JavaScript, so it is tested natively.
+
+#![cfg_attr(not(test), deny(clippy::expect_used, clippy::indexing_slicing, clippy::panic))]
+#![allow(missing_docs, reason = "only the bridge uses this crate")]
+
+pub mod files;
+pub mod history;
+pub mod mask;
+pub mod reply;
+pub mod sql;
+pub mod value;
+
+/// Milliseconds on a monotonic clock. Long loops read it often, which lets the page tell the hub that it is at work.
+pub type Clock = fn() -> f64;
