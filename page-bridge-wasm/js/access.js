@@ -1,4 +1,4 @@
-// Lets src/js.rs follow a path or call a method in one step. Each step from the WASM costs more than most of what it
+// Lets page/src/js/ follow a path or call a method in one step. Each step from the WASM costs more than most of what it
 // does here.
 /* exported access */
 

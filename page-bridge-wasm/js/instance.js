@@ -1,5 +1,5 @@
 // Starts the WASM, and starts it again after a trap: a panic, a stack overflow, or memory running out. The instance
-// can't be trusted to tidy up by then, so src/recovery/ has said beforehand what to undo and what to keep.
+// can't be trusted to tidy up by then, so page/src/recovery/ has said beforehand what to undo and what to keep.
 /* global GZIPPED_WASM, createGlue */
 /* exported recovery, withBridge */
 

@@ -1,0 +1,308 @@
+//! Choosing an option by its label, in a native select or a library's.
+
+use vtable_tools::{Code, Result};
+
+use super::actionable::{is_disabled, wait_until_actionable, with_hidden_tab_hint};
+use super::fill;
+use crate::action::Action;
+use crate::clock::keep_alive;
+use crate::dom::tree::{self, attribute, is_shown, is_text_field, style};
+use crate::dom::{ancestors, describe, matches, wait};
+use crate::input::{Button, Input, focus};
+use crate::js::{self, Js};
+use crate::labels::{Likeness, best, likeness, list, quoted, text_of, tidy};
+use crate::profile::Profile;
+use crate::watch::overlay::{Kind, options_of};
+use crate::watch::roots::select;
+
+const OPEN_MS: f64 = 3000.0;
+/// How long options may take to arrive, from a server behind a debounce.
+const LOAD_MS: f64 = 1500.0;
+const SCAN_MS: f64 = 8000.0;
+const MOST_KEY_STEPS: usize = 300;
+const COMBOBOX: &str = "[role=combobox], [aria-haspopup=listbox]";
+
+/// The outermost element of the select that an element belongs to.
+pub fn widget_of(profile: &Profile, element: &Js) -> Option<Js> {
+    tree::closest(element, "select")
+        .or_else(|| profile.select.closest(element))
+        .or_else(|| tree::closest(element, COMBOBOX))
+}
+
+/// The part of a select that takes the focus and holds its ARIA state.
+pub fn combobox_of(widget: &Js) -> Js {
+    select(widget, COMBOBOX).next().unwrap_or_else(|| widget.clone())
+}
+
+/// What scrolls an option within its dropdown.
+pub fn scroller_of(option: &Js, dropdown: &Js) -> Option<Js> {
+    let overflows = |element: &Js| {
+        measure(element, "scrollHeight") > measure(element, "clientHeight") + 1.0
+            && tree::style(element).get("overflowY").text() != "visible"
+    };
+    ancestors(option).skip(1).take_while(|around| tree::is_within(around, dropdown)).find(overflows)
+}
+
+pub fn is_select(profile: &Profile, element: &Js) -> bool {
+    widget_of(profile, element).is_some()
+}
+
+/// Chooses the option with this label, or else the only one whose label holds it. A select that takes several
+/// options keeps those it has. After an error the selection is as it was.
+pub async fn choose(action: &Action, element: &Js, text: &str) -> Result<()> {
+    let profile = action.profile();
+    let root = widget_of(&profile, element).ok_or_else(|| {
+        Code::BadArguments
+            .error(format!("{} is not a select. Click it, and then the item.", describe(element)))
+    })?;
+    let combobox = combobox_of(&root);
+    if is_disabled(&combobox) {
+        return Err(Code::NotEditable.error(format!("{} is disabled.", describe(&root))));
+    }
+    if matches(&root, "select") {
+        return choose_native(&action.input, &root, text).await;
+    }
+    let widget = Widget { action, profile: &profile, root, combobox };
+    let was_open = widget.dropdown().is_some();
+    let outcome = widget.pick(text, was_open).await;
+    action.settle().await;
+    if outcome.is_err() && widget.search_box().is_some_and(|field| field.get("value").is_truthy()) {
+        widget.search("").await?;
+    }
+    if !was_open && widget.dropdown().is_some() {
+        action.input.press("Escape").await?;
+    }
+    outcome
+}
+
+#[derive(Clone)]
+struct Choice {
+    element: Js,
+    label: String,
+    /// Where its list was scrolled to when it was seen.
+    scroll_top: f64,
+}
+
+fn only(choices: &[Choice], text: &str) -> Result<Choice> {
+    let labels = |choices: &[&Choice]| list(choices.iter().map(|choice| quoted(&choice.label)));
+    match &best(choices, text, |choice| choice.label.clone())[..] {
+        [only] => Ok((*only).clone()),
+        [] => Err(Code::NotFound.error(format!(
+            "No option is like {}. Options: {}.",
+            quoted(text),
+            labels(&choices.iter().collect::<Vec<_>>())
+        ))),
+        several => Err(Code::Ambiguous.error(format!(
+            "Several options are like {}: {}.",
+            quoted(text),
+            labels(several)
+        ))),
+    }
+}
+
+fn enabled(option: Js) -> Result<Js> {
+    match is_disabled(&option) {
+        true => {
+            Err(Code::InvalidValue.error(format!("The option {} is disabled.", quoted(&text_of(&option)))))
+        }
+        false => Ok(option),
+    }
+}
+
+async fn choose_native(input: &Input, select: &Js, text: &str) -> Result<()> {
+    let choice = |element: Js| Choice { label: tidy(&element.get("label").text()), element, scroll_top: 0.0 };
+    let choices: Vec<_> = select
+        .get("options")
+        .items()
+        .filter(|option| !option.get("hidden").is_truthy())
+        .map(choice)
+        .collect();
+    let option = enabled(only(&choices, text)?.element)?;
+    focus::focus(select)?;
+    if option.get("selected").is_truthy() {
+        return Ok(());
+    }
+    if input.is_trusted() && choose_by_keys(input, select, &option).await? {
+        return Ok(());
+    }
+    option.set("selected", true)?;
+    input.announce_value(select)
+}
+
+/// A drop-down's list is no part of the page, and takes no pointer. It does take keys, and reports only the last stop.
+async fn choose_by_keys(input: &Input, select: &Js, option: &Js) -> Result<bool> {
+    let is_stop =
+        |option: &Js| !matches(option, ":disabled") && style(option).get("display").text() != "none";
+    let stops: Vec<_> = select.get("options").items().filter(is_stop).collect();
+    let Some(position) = stops.iter().position(|stop| stop == option) else { return Ok(false) };
+    let from_end = stops.len() - 1 - position;
+    let (start, step, steps) =
+        if position <= from_end { ("Home", "ArrowDown", position) } else { ("End", "ArrowUp", from_end) };
+    if steps > MOST_KEY_STEPS || select.get("multiple").is_truthy() || select.get("size").index() > Some(1) {
+        return Ok(false);
+    }
+    input.press("Space").await?;
+    // Without the list, each key would be a change of its own.
+    if !matches(select, ":open") {
+        return Ok(false);
+    }
+    for key in [start].into_iter().chain(std::iter::repeat_n(step, steps)).chain(["Enter"]) {
+        input.press(key).await?;
+    }
+    Ok(true)
+}
+
+struct Widget<'a> {
+    action: &'a Action,
+    profile: &'a Profile,
+    root: Js,
+    combobox: Js,
+}
+
+impl Widget<'_> {
+    /// Its list, if that is open.
+    fn dropdown(&self) -> Option<Js> {
+        let expanded = attribute(&self.combobox, "aria-expanded");
+        if expanded.as_deref() == Some("false") || !tree::is_on_page(&self.root) {
+            return None;
+        }
+        let id =
+            attribute(&self.combobox, "aria-controls").or_else(|| attribute(&self.combobox, "aria-owns"));
+        let open =
+            self.action.open_overlays().into_iter().rev().filter(|overlay| overlay.kind == Kind::Dropdown);
+        let open: Vec<_> = open.map(|overlay| overlay.element).collect();
+        let holds_list =
+            |dropdown: &&Js| select(dropdown, "[id]").any(|inner| inner.get("id").string() == id);
+        let by_id =
+            || self.combobox.call("getRootNode", ()).ok()?.call("getElementById", (id.clone()?,)).ok();
+        open.iter()
+            .find(holds_list)
+            .cloned()
+            .or_else(|| by_id().filter(is_shown))
+            .or_else(|| open.first().cloned())
+    }
+
+    fn search_box(&self) -> Option<Js> {
+        Some(self.combobox.clone()).filter(|field| is_text_field(field) && !field.get("readOnly").is_truthy())
+    }
+
+    fn drawn(&self) -> Vec<Choice> {
+        let options = self.dropdown().map(|dropdown| options_of(&dropdown, self.profile)).unwrap_or_default();
+        options
+            .into_iter()
+            .map(|element| Choice { label: text_of(&element), element, scroll_top: 0.0 })
+            .collect()
+    }
+
+    fn labels(&self) -> Vec<String> {
+        self.drawn().into_iter().map(|choice| choice.label).collect()
+    }
+
+    async fn search(&self, text: &str) -> Result<()> {
+        fill(self.action, &self.combobox, text).await?;
+        self.action.settle().await;
+        Ok(())
+    }
+
+    async fn pick(&self, text: &str, is_open: bool) -> Result<()> {
+        if !is_open {
+            let point = wait_until_actionable(OPEN_MS, || Ok(self.root.clone())).await?.point;
+            self.action.input.click(point, Button::Left, 1).await?;
+            self.action.settle().await;
+        }
+        let choice = only(&self.candidates(text).await?, text)?;
+        if let Some(scroller) = self.scroller() {
+            scroll(&scroller, choice.scroll_top).await?;
+        }
+        let find = || {
+            let drawn = self.drawn().into_iter().find(|drawn| drawn.label == choice.label);
+            let gone =
+                || Code::NotFound.error(format!("The option {} left the list.", quoted(&choice.label)));
+            enabled(drawn.ok_or_else(gone)?.element)
+        };
+        let option = wait_until_actionable(OPEN_MS, find).await?;
+        let takes_several = tree::closest(&option.element, "[aria-multiselectable=true]").is_some()
+            || [&self.root, &option.element]
+                .iter()
+                .any(|part| self.profile.multi_select.closest(part).is_some());
+        let is_chosen = matches(&option.element, "[aria-selected=true]")
+            || self.profile.chosen_option.matches(&option.element);
+        // There, a second click would take the option out again.
+        if takes_several && is_chosen {
+            return if self.search_box().is_some() { self.search("").await } else { Ok(()) };
+        }
+        self.action.input.click(option.point, Button::Left, 1).await
+    }
+
+    /// What a search for the text finds, or else every option.
+    async fn candidates(&self, text: &str) -> Result<Vec<Choice>> {
+        if self.search_box().is_some() && !text.is_empty() {
+            let before = self.labels();
+            self.search(text).await?;
+            let closest = |labels: &[String]| labels.iter().filter_map(|label| likeness(label, text)).max();
+            // Until the list changes it may be the old one, whose near miss is not the answer.
+            let has_answer = || {
+                let labels = self.labels();
+                closest(&labels).filter(|closest| *closest == Likeness::Same || labels != before)
+            };
+            wait::until(LOAD_MS, has_answer).await;
+            if closest(&self.labels()).is_some() {
+                return self.scan().await;
+            }
+            // Ant Design searches in values, not labels, unless the app says otherwise.
+            self.search("").await?;
+        } else if wait::until(OPEN_MS, || self.dropdown()).await.is_none() {
+            return Err(with_hidden_tab_hint(
+                Code::NotFound.error(format!("{} opened no list.", describe(&self.root))),
+            ));
+        }
+        wait::until(LOAD_MS, || self.drawn().pop()).await;
+        self.scan().await
+    }
+
+    fn scroller(&self) -> Option<Js> {
+        scroller_of(&self.drawn().pop()?.element, &self.dropdown()?)
+    }
+
+    /// Reads the list from end to end, since a match further down would make the first one ambiguous.
+    async fn scan(&self) -> Result<Vec<Choice>> {
+        let Some(scroller) = self.scroller() else { return Ok(self.drawn()) };
+        let (mut all, mut last_drawn) = (Vec::new(), Vec::<Choice>::new());
+        let first_top = measure(&scroller, "scrollTop");
+        let (end, mut wanted_top, mut last_top) = (js::now() + SCAN_MS, 0.0, None);
+        while keep_alive() < end {
+            scroll(&scroller, wanted_top).await?;
+            let (scroll_top, drawn) = (measure(&scroller, "scrollTop"), self.drawn());
+            let is_new = |choice: &&Choice| {
+                !last_drawn.iter().any(|last| last.element == choice.element && last.label == choice.label)
+            };
+            all.extend(drawn.iter().filter(is_new).map(|choice| Choice { scroll_top, ..choice.clone() }));
+            let drawn_height: f64 = drawn.iter().map(|choice| measure(&choice.element, "offsetHeight")).sum();
+            let is_all_drawn =
+                drawn_height > measure(&scroller, "scrollHeight") - measure(&scroller, "clientHeight") / 8.0;
+            if is_all_drawn || last_top.replace(scroll_top).is_some_and(|last| scroll_top <= last) {
+                return scroll(&scroller, first_top).await.map(|()| all);
+            }
+            (wanted_top, last_drawn) = (scroll_top + measure(&scroller, "clientHeight"), drawn);
+        }
+        Err(Code::TooLarge.error(format!(
+            "The list goes on after {} options, and has no search that narrows it. Nothing was chosen.",
+            all.len()
+        )))
+    }
+}
+
+fn measure(element: &Js, property: &'static str) -> f64 {
+    element.get(property).number().unwrap_or(0.0)
+}
+
+/// The browser's own scroll event would come with the next frame, which a hidden tab never draws.
+async fn scroll(scroller: &Js, top: f64) -> Result<()> {
+    scroller.call("scrollTo", (Js::object([("top", top.into()), ("behavior", "instant".into())]),))?;
+    scroller
+        .call("dispatchEvent", (crate::dom::window_of(scroller).get("Event").construct(("scroll",))?,))?;
+    // One task to draw the rows, and one to correct their heights.
+    wait::next_task().await;
+    wait::next_task().await;
+    Ok(())
+}

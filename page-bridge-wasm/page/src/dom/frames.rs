@@ -1,0 +1,26 @@
+//! What a frame is called.
+
+use super::geometry::frames_around;
+use super::tree::attribute;
+use crate::js::Js;
+
+pub const LABEL_CHARS: usize = 60;
+
+/// The first is the one that results use.
+pub fn names(frame: &Js) -> Vec<String> {
+    let own = ["title", "name", "id"].into_iter().filter_map(|name| attribute(frame, name));
+    let address = attribute(frame, "src").map(|_| frame.get("src").text());
+    own.chain(address).chain(["iframe".into()]).collect()
+}
+
+/// An address loses its query, which can hold a token.
+pub fn label(frame: &Js) -> String {
+    let name = names(frame).into_iter().next().unwrap_or_default();
+    let name = if name.contains("://") { name.split(['?', '#']).next().unwrap_or_default() } else { &name };
+    name.chars().take(LABEL_CHARS).collect()
+}
+
+/// The label of the frame that an element is in.
+pub fn label_around(element: &Js) -> Option<String> {
+    frames_around(element).next().as_ref().map(label)
+}

@@ -1,0 +1,168 @@
+//! Follows a window's requests: an action waits for them, and those that fail are recorded.
+
+use std::rc::{Rc, Weak};
+
+use js_sys::WeakMap;
+use vtable_tools::clip;
+use vtable_tools::host::RequestEnding;
+use wasm_bindgen::prelude::*;
+
+use super::activity::Work;
+use super::content::frame_name;
+use super::event_log::{Event, Requested};
+use super::hook::{Hook, tap};
+use super::monitor::Monitor;
+use super::privacy::bare_url;
+use crate::js::Js;
+
+pub const URL_CHARS: usize = 200;
+/// A browser tells a page no more than this, whether the cause is the network, CORS or its own policy.
+const NO_RESPONSE: &str = "no response";
+const TIMED_OUT: &str = "timed out";
+
+struct Request {
+    monitor: Weak<Monitor>,
+    method: String,
+    url: String,
+    frame: Option<String>,
+}
+
+impl Request {
+    fn new(monitor: &Weak<Monitor>, window: &Js, method: &Js, url: &Js) -> Self {
+        let (url, base) = (url.text(), window.get("document.baseURI"));
+        let url = window.get("URL").construct((&url, base)).map_or(url, |url| url.text());
+        Self {
+            monitor: monitor.clone(),
+            method: clip(&method.string().unwrap_or_else(|| "GET".into()).to_uppercase(), 16).into_owned(),
+            url: clip(&bare_url(&url), URL_CHARS).into_owned(),
+            frame: frame_name(&window.get("document.documentElement")),
+        }
+    }
+
+    fn begin(&self) -> Option<Rc<Work>> {
+        Some(self.monitor.upgrade()?.begin_work(format!("{} {}", self.method, self.url)))
+    }
+
+    fn record(&self, failure: Option<RequestEnding>) {
+        // A hosting browser reports every request itself.
+        if let (Some(monitor), Some(ending)) = (self.monitor.upgrade(), failure)
+            && !(monitor.is_hosted)()
+        {
+            let (method, url, frame) = (self.method.clone(), self.url.clone(), self.frame.clone());
+            monitor.event_log.add(Event::Network(Requested { method, url, ending, frame }));
+        }
+    }
+}
+
+fn failing_status(response: &Js) -> Option<RequestEnding> {
+    response.get("status").index().map(RequestEnding::Status).filter(RequestEnding::is_failure)
+}
+
+fn failed(why: &str) -> Option<RequestEnding> {
+    Some(RequestEnding::Error(why.into()))
+}
+
+pub fn hook(window: &Js, monitor: &Weak<Monitor>) -> Vec<Hook> {
+    hook_xhr(window, monitor).into_iter().chain([hook_fetch(window, monitor)]).flatten().collect()
+}
+
+fn hook_fetch(window: &Js, monitor: &Weak<Monitor>) -> Option<Hook> {
+    let (monitor, frame_window) = (monitor.clone(), window.clone());
+    Hook::new(window, "fetch", move |call| {
+        let promise = call.proceed()?;
+        if !Js::of(&promise).is_promise() {
+            return Ok(promise);
+        }
+        let (input, options) = (call.args.at(0), call.args.at(1));
+        let method = options.get("method").or_else(|| input.get("method"));
+        let signal = options.get("signal").or_else(|| input.get("signal"));
+        let request =
+            Rc::new(Request::new(&monitor, &frame_window, &method, &input.get("url").or_else(|| input)));
+        let work = request.begin();
+        Ok(tap(promise, move |outcome| {
+            work.iter().for_each(|work| work.end());
+            request.record(match outcome {
+                Ok(response) => failing_status(&response),
+                Err(reason) if reason.get("name").text() == "TimeoutError" => failed(TIMED_OUT),
+                // The app withdrew it.
+                Err(_) if signal.get("aborted").is_truthy() => None,
+                Err(_) => failed(NO_RESPONSE),
+            });
+        }))
+    })
+}
+
+/// `fetch` is done once the headers are in, but the app goes on only when it has read the body.
+pub fn hook_bodies(window: &Js, monitor: &Weak<Monitor>) -> Vec<Hook> {
+    let hook_one = |reader| {
+        let monitor = monitor.clone();
+        Hook::new(&window.get("Response.prototype"), reader, move |call| {
+            let promise = call.proceed()?;
+            let Some(monitor) = monitor.upgrade().filter(|_| Js::of(&promise).is_promise()) else {
+                return Ok(promise);
+            };
+            let work = monitor.begin_work(format!("the body of {}", bare_url(&call.this.get("url").text())));
+            Ok(tap(promise, move |_| work.end()))
+        })
+    };
+    ["json", "text", "blob", "arrayBuffer"].into_iter().filter_map(hook_one).collect()
+}
+
+fn hook_xhr(window: &Js, monitor: &Weak<Monitor>) -> [Option<Hook>; 2] {
+    let (prototype, opened_with) = (window.get("XMLHttpRequest.prototype"), WeakMap::new());
+    let (monitor, window, remembered) = (monitor.clone(), window.clone(), opened_with.clone());
+    let open = Hook::new(&prototype, "open", move |call| {
+        let result = call.proceed()?;
+        if call.this.is_object() {
+            remembered.set(call.this.raw().unchecked_ref(), call.args.raw());
+        }
+        Ok(result)
+    });
+    let send = Hook::new(&prototype, "send", move |call| {
+        let (xhr, args) = (&call.this, Js::of(opened_with.get(call.this.raw().unchecked_ref())));
+        if args.is_nullish() {
+            return call.proceed();
+        }
+        let request = Request::new(&monitor, &window, &args.at(0), &args.at(1));
+        let work = request.begin();
+        let stop = follow_xhr(xhr, request, work.clone());
+        call.proceed().inspect_err(|_| {
+            work.iter().for_each(|work| work.end());
+            stop.call("abort", ()).ok();
+        })
+    });
+    [open, send]
+}
+
+/// Listens for the end of one sending, and returns the `AbortController` that stops listening.
+fn follow_xhr(xhr: &Js, request: Request, work: Option<Rc<Work>>) -> Js {
+    let stop = Js::global().get("AbortController").construct(()).unwrap_or_default();
+    // Capturing comes before the app's own listeners, which may reuse the object.
+    let options = Js::object([("signal", stop.get("signal").into()), ("capture", true.into())]);
+    let stop_at_end = stop.clone();
+    let listener = Closure::<dyn Fn(JsValue)>::new(move |event: JsValue| {
+        let event = Js::of(event);
+        stop_at_end.call("abort", ()).ok();
+        work.iter().for_each(|work| work.end());
+        request.record(match event.get("type").text().as_str() {
+            "load" => failing_status(&event.get("target")),
+            "error" => failed(NO_RESPONSE),
+            "timeout" => failed(TIMED_OUT),
+            _ => None,
+        });
+    });
+    let listener = listener.into_js_value();
+    for ending in ["load", "error", "timeout", "abort"] {
+        xhr.call("addEventListener", (ending, &listener, &options)).ok();
+    }
+    stop
+}
+
+/// Takes the target of an `error` event: an image, a script, a style sheet or the like.
+pub fn record_resource(element: &Js, monitor: &Weak<Monitor>) {
+    let address = |name| element.get(name).string().filter(|url| !url.is_empty());
+    if let Some(url) = ["currentSrc", "src", "href"].into_iter().find_map(address) {
+        Request::new(monitor, &crate::dom::window_of(element), &Js::UNDEFINED, &Js::of(url))
+            .record(failed("did not load"));
+    }
+}

@@ -1,0 +1,121 @@
+//! `vtable_view`: changes what the user sees, never the data.
+
+mod actions;
+mod trail;
+
+use bridge_engine::reply::{Json, Reply, first};
+use bridge_page::call::CallContext;
+use serde::Serialize;
+use vtable_tools::catalog::vtable::{View, ViewAction};
+use vtable_tools::{Code, Result};
+
+use super::adapter::{Cell, FilterRule, Paging, SortKey};
+use super::catalog::Page;
+use actions::Actor;
+pub use trail::{Trails, line_of};
+
+/// What an action did, beyond the state that it left.
+#[derive(Default, Serialize)]
+struct Outcome {
+    /// Records that `where` matched.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    matched: Option<usize>,
+    /// Nodes opened or closed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changed: Option<usize>,
+    #[serde(flatten)]
+    at: Option<Cell>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    width: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    restored: Option<Vec<&'static str>>,
+    #[serde(skip)]
+    notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Body<'a> {
+    table: &'a str,
+    #[serde(flatten)]
+    outcome: &'a Outcome,
+    shown: usize,
+    paging: &'a Option<Paging>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    notes: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sort: Option<&'a [SortKey]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    filter: Option<&'a [FilterRule]>,
+}
+
+pub fn handle(args: &View, page: &Page, trails: &Trails, call: &CallContext, reply: &Reply) -> Result<Json> {
+    check_arguments(args)?;
+    let table = page.table(args.table.as_deref())?;
+    let grid = &table.grid;
+    if let Some(at) = grid.typing_in() {
+        return Err(Code::Busy.error(format!(
+            "The user is typing at col {}, row {}, and their text could end up in another record. Try again when they are done.",
+            at.col, at.row
+        )));
+    }
+    let matched = args.r#where.as_deref().map(|condition| page.rows_where(&table, condition)).transpose()?;
+    call.may_commit()?;
+
+    let mut outcome = Outcome { matched: matched.as_ref().map(Vec::len), ..Outcome::default() };
+    match args.action {
+        ViewAction::Reset => trails.take(&table.name, &page.listing)?.reset(&table, &mut outcome)?,
+        _ => trails.changing(&table, &page.listing, |trail| {
+            Actor { args, table: &table, matched, trail, outcome: &mut outcome }.act()
+        })?,
+    }
+
+    outcome.notes.extend(page.notes()?);
+    let (shown, paging, sort, filter) =
+        (table.shown_count()?, grid.paging(), grid.sort_keys(), grid.filter());
+    // The view has changed by now, so a tight max_bytes costs detail and is no error.
+    reply.sample(outcome.notes.len() + 1, |count| {
+        let has_room = count > outcome.notes.len();
+        let (sort, filter) = (has_room.then_some(&sort[..]), has_room.then_some(&filter[..]));
+        Body {
+            table: &table.name,
+            outcome: &outcome,
+            shown,
+            paging: &paging,
+            notes: first(&outcome.notes, count),
+            sort,
+            filter,
+        }
+    })
+}
+
+/// An argument that the action would ignore is a misunderstanding worth hearing of.
+fn check_arguments(args: &View) -> Result<()> {
+    let taken: &[&str] = match args.action {
+        ViewAction::Sort => &["field", "order"],
+        ViewAction::Filter | ViewAction::Expand | ViewAction::Collapse => &["where"],
+        ViewAction::Page => &["page"],
+        ViewAction::Scroll => &["where", "field", "col", "row"],
+        ViewAction::Select => &["where", "field", "col", "row", "width", "height"],
+        ViewAction::Highlight => &["where", "field"],
+        ViewAction::Resize => &["field", "col", "width"],
+        ViewAction::MoveColumn => &["field", "col"],
+        ViewAction::Reset => &[],
+    };
+    let given = [
+        ("where", args.r#where.is_some()),
+        ("field", args.field.is_some()),
+        ("order", args.order.is_some()),
+        ("page", args.page.is_some()),
+        ("col", args.col.is_some()),
+        ("row", args.row.is_some()),
+        ("width", args.width.is_some()),
+        ("height", args.height.is_some()),
+    ];
+    match given.iter().find(|(name, is_given)| *is_given && !taken.contains(name)) {
+        Some((name, _)) => Err(Code::BadArguments.error(format!(
+            "This action has no use for `{name}`. It takes: {}.",
+            [taken, &["table"]].concat().join(", ")
+        ))),
+        None => Ok(()),
+    }
+}

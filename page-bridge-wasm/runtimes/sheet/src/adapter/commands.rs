@@ -1,0 +1,269 @@
+//! Changing a workbook through Univer's commands, and hearing of the changes that move cells.
+
+use bridge_engine::value::Value;
+use bridge_page::js::{self, Js};
+use js_sys::{Array, Function, Reflect};
+use vtable_tools::{Code, Error, Result};
+use wasm_bindgen::prelude::*;
+
+use super::cells::{BOOLEAN, EXTRAS, NUMBER, STRING};
+use super::{Book, Sheet, area, json};
+use crate::address::{Area, Axis, Lines, Pos};
+use crate::cell::{Cell, Cells};
+use crate::journal::{Event, Shift};
+
+const UNDO_SERVICE: &str = "univer.undo-redo.service";
+/// Commands on rows and columns select what they touched and scroll to it.
+const SELECT: &str = "sheet.operation.set-selections";
+const ACTIVATE: &str = "sheet.operation.set-worksheet-active";
+/// Univer's default for `largeSheetCellCountThreshold`.
+const LARGE_SHEET_CELLS: usize = 6000;
+
+/// One step of the user's undo stack, as Univer's mutations.
+#[derive(Clone)]
+pub struct Step {
+    undo: Js,
+    redo: Js,
+}
+
+fn vetoed() -> Error {
+    Code::NotEditable.error("The app refused the change. Nothing was changed.")
+}
+
+fn succeeded(has_worked: bool) -> Result<()> {
+    if has_worked { Ok(()) } else { Err(vetoed()) }
+}
+
+impl Book {
+    fn run(&self, command: &str, params: Js) -> Result<()> {
+        params.set("unitId", &self.id)?;
+        succeeded(self.api.call("syncExecuteCommand", (command, params))?.is_truthy())
+    }
+
+    /// Runs commands as one step of the user's undo stack, all or nothing.
+    pub fn as_one_step(&self, work: impl FnOnce() -> Result<()>) -> Result<Step> {
+        let history = self.service(UNDO_SERVICE)?;
+        let stack = history.call("_getUndoStack", (&self.id, true))?;
+        let top = || stack.call("at", (-1,));
+        let before = top()?;
+        // The default mode keeps only the first command's undo, and so restores wrong values.
+        let name = format!("vtable-bridge {} {}", js::now(), js_sys::Math::random());
+        let group = history.call_if_present("beginUndoRedoGroup", (&self.id, name, "append"))?;
+        let outcome = self.ignoring(SELECT, work);
+        group.call_if_present("dispose", ())?;
+        let item = Some(top()?).filter(|item| *item != before).unwrap_or_default();
+        let step = Step { undo: item.get("undoMutations"), redo: item.get("redoMutations") };
+        if outcome.is_err() && item.is_object() {
+            stack.call("pop", ())?;
+            history.call("_updateStatus", ())?;
+            self.mutate(&step.undo)?;
+        }
+        outcome.map(|()| step)
+    }
+
+    /// Takes a step back, as a new step, which it returns.
+    pub fn reverse(&self, step: &Step) -> Result<Step> {
+        let copy = |mutations: &Js| mutations.items().collect::<Js>();
+        self.as_one_step(|| {
+            self.mutate(&step.undo)?;
+            let item = Js::object([
+                ("unitID", (&self.id).into()),
+                ("undoMutations", copy(&step.redo).into()),
+                ("redoMutations", copy(&step.undo).into()),
+            ]);
+            self.service(UNDO_SERVICE)?.call("pushUndoRedo", (item,)).map(drop)
+        })
+    }
+
+    fn mutate(&self, mutations: &Js) -> Result<()> {
+        for (index, mutation) in mutations.items().enumerate() {
+            let done = self.api.call("syncExecuteCommand", (mutation.get("id"), mutation.get("params")))?;
+            match (done.is_truthy(), index) {
+                (true, _) => {}
+                (false, 0) => return Err(vetoed()),
+                (false, _) => {
+                    return Err(
+                        Code::OutcomeUnknown.error("The app stopped the change partway. Read the sheet.")
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Drops the requests for one command during `work`.
+    fn ignoring(&self, command: &'static str, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        type Execute = dyn Fn(JsValue, JsValue, JsValue) -> std::result::Result<JsValue, JsValue>;
+        let service = self.api.get("_commandService");
+        let filter = |method| {
+            let (service, original) = (service.clone(), service.get(method));
+            Closure::<Execute>::new(move |id: JsValue, params, options| match id == command {
+                true => Ok(JsValue::TRUE),
+                false => {
+                    let original = original.raw().unchecked_ref::<Function>();
+                    Reflect::apply(original, service.raw(), &Array::of3(&id, &params, &options))
+                }
+            })
+        };
+        let (now, later) = (filter("syncExecuteCommand"), filter("executeCommand"));
+        service.with_property("syncExecuteCommand", now.as_ref(), || {
+            service.with_property("executeCommand", later.as_ref(), work)?
+        })?
+    }
+
+    /// Refuses while the user types in a cell that `matters`: their Enter would overwrite it, or land elsewhere.
+    pub fn check_not_typing(&self, matters: impl Fn(&str, Pos) -> bool) -> Result<()> {
+        if !self.facade.call_if_present("isCellEditing", ())?.is_truthy() {
+            return Ok(());
+        }
+        let place = self.service("univer.sheet-editor-bridge.service")?.call("getEditLocation", ())?;
+        let index = |name| place.get(name).index().unwrap_or(0);
+        let pos = Pos { row: index("row"), col: index("column") };
+        match matters(&place.get("sheetId").text(), pos) {
+            true => Err(Code::Busy.error(format!(
+                "The user is typing in {pos}. Nothing was changed; call again once they have finished."
+            ))),
+            false => Ok(()),
+        }
+    }
+
+    /// The user stays on their sheet.
+    pub fn add_sheet(&self, name: &str) -> Result<()> {
+        let sheet = Js::object([("name", name.into())]);
+        self.ignoring(ACTIVATE, || {
+            self.run("sheet.command.insert-sheet", Js::object([("sheet", sheet.into())]))
+        })
+    }
+
+    /// Calls `hear` for as long as Univer lives, with each change that moves this workbook's cells.
+    pub fn listen(&self, hear: impl Fn(Event) + 'static) -> Result<()> {
+        let id = self.id.clone();
+        let listener = Closure::<dyn Fn(JsValue)>::new(move |command| {
+            let command = Js::of(command);
+            let params = command.get("params");
+            if let Some(name) = command.get("id").text().strip_prefix("sheet.mutation.")
+                && params.get("unitId").text() == id
+                && let Some(event) = event(name, &params)
+            {
+                hear(event);
+            }
+        });
+        self.api
+            .get("_commandService")
+            .call("onCommandExecuted", (bridge_page::recovery::listener_for_life(listener.into_js_value()),))
+            .map(drop)
+    }
+}
+
+fn event(mutation: &str, params: &Js) -> Option<Event> {
+    let lines = |axis: Axis| {
+        let range = area(&params.get("range"))?;
+        Some(Lines { axis, at: axis.of((range.first.row, range.first.col)), count: axis.of(range.size()) })
+    };
+    let shift = match mutation {
+        "insert-row" => Shift::Inserted(lines(Axis::Rows)?),
+        "insert-col" => Shift::Inserted(lines(Axis::Cols)?),
+        "remove-rows" => Shift::Deleted(lines(Axis::Rows)?),
+        "remove-col" => Shift::Deleted(lines(Axis::Cols)?),
+        "move-rows" | "move-columns" | "move-range" | "reorder-range" => Shift::Rearranged,
+        _ => return None,
+    };
+    let sheet = params.get("subUnitId").or_else(|| params.get("from.subUnitId")).text();
+    Some(Event { sheet, shift })
+}
+
+impl Sheet {
+    fn run(&self, command: &str, params: Js) -> Result<()> {
+        params.set("subUnitId", &self.id)?;
+        self.book.run(command, params)
+    }
+
+    /// Writes cells, and first grows the sheet to hold them.
+    pub fn write(&self, cells: &Cells) -> Result<()> {
+        let Some(Area { last, .. }) = Area::around(cells.keys().copied()) else { return Ok(()) };
+        let (rows, cols) = self.size()?;
+        if last.row >= rows {
+            self.run(
+                "sheet.command.set-worksheet-row-count",
+                Js::object([("rowCount", (last.row + 1).into())]),
+            )?;
+        }
+        if last.col >= cols {
+            let params = Js::object([("columnCount", (last.col + 1).into())]);
+            self.run("sheet.command.set-worksheet-column-count", params)?;
+        }
+        let matrix = Js::object([]);
+        for (pos, cell) in cells {
+            if !matrix.has(pos.row) {
+                matrix.put(pos.row, Js::object([]))?;
+            }
+            matrix.at(pos.row).put(pos.col, typed(cell)?)?;
+        }
+        // Without a range it would need a selection, though it then goes by the matrix.
+        let first = cells
+            .keys()
+            .fold(last, |least, pos| Pos { row: least.row.min(pos.row), col: least.col.min(pos.col) });
+        let range = Js::object([
+            ("startRow", first.row.into()),
+            ("startColumn", first.col.into()),
+            ("endRow", last.row.into()),
+            ("endColumn", last.col.into()),
+        ]);
+        self.run(
+            "sheet.command.set-range-values",
+            Js::object([("range", range.into()), ("value", matrix.into())]),
+        )
+    }
+
+    pub fn insert(&self, Lines { axis, at, count }: Lines) -> Result<()> {
+        let length = self.length(axis)?;
+        let (method, anchor) = match at < length {
+            true => (axis.of(("insertRowsBefore", "insertColumnsBefore")), at),
+            false => (axis.of(("insertRowsAfter", "insertColumnsAfter")), at.saturating_sub(1)),
+        };
+        self.facade.call(method, (anchor, count))?;
+        succeeded(self.length(axis)? == length + count)
+    }
+
+    pub fn delete(&self, Lines { axis, at, count }: Lines) -> Result<()> {
+        let length = self.length(axis)?;
+        self.facade.call(axis.of(("deleteRows", "deleteColumns")), (at, count))?;
+        succeeded(self.length(axis)? + count == length)
+    }
+
+    pub fn rename(&self, name: &str) -> Result<()> {
+        self.run("sheet.command.set-worksheet-name", Js::object([("name", name.into())]))
+    }
+
+    pub fn remove(&self) -> Result<()> {
+        self.run("sheet.command.remove-sheet", Js::object([]))
+    }
+
+    /// Univer deletes a large sheet for good, and empties the user's undo stack.
+    pub fn is_too_large_to_restore(&self) -> Result<bool> {
+        let config = self.book.service("univer.config-service")?.call("getConfig", ("sheets.config",))?;
+        let limit = config.get("largeSheetOperation.largeSheetCellCountThreshold").index();
+        Ok(self.stored_positions()?.len() >= limit.unwrap_or(LARGE_SHEET_CELLS))
+    }
+
+    pub fn activate(&self) -> Result<()> {
+        self.run(ACTIVATE, Js::object([]))
+    }
+}
+
+/// A bare null would take the style with it, and a value with no type would be guessed at: "007" as 7.
+fn typed(cell: &Cell) -> Result<Js> {
+    let (value, kind) = match &cell.value {
+        value if cell.formula.is_some() || *value == Value::Null => (JsValue::NULL, JsValue::NULL),
+        Value::Bool(flag) => (u8::from(*flag).into(), BOOLEAN.into()),
+        Value::Number(number) => ((*number).into(), NUMBER.into()),
+        text => (text.to_text().into(), STRING.into()),
+    };
+    let formula = cell.formula.as_ref().map_or(JsValue::NULL, JsValue::from);
+    let raw = Js::object([("v", value), ("t", kind), ("f", formula), ("si", JsValue::NULL)]);
+    for name in EXTRAS {
+        let kept = cell.extras.iter().find(|(own, _)| *own == name);
+        raw.set(name, kept.map_or(Ok(Js::NULL), |(_, text)| json("parse", text))?)?;
+    }
+    Ok(raw)
+}

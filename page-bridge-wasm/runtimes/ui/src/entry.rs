@@ -1,0 +1,149 @@
+//! One element, as results describe it.
+
+use bridge_page::controls::actionable::is_disabled;
+use bridge_page::controls::select::combobox_of;
+use bridge_page::dom::frames;
+use bridge_page::dom::matches;
+use bridge_page::dom::tree::{self, attribute, is_shown, is_text_field};
+use bridge_page::input::focus::focused;
+use bridge_page::js::Js;
+use bridge_page::labels::{quoted, text_of};
+use bridge_page::profile::Profile;
+use js_sys::WeakSet;
+use serde::Serialize;
+use vtable_tools::clip;
+use wasm_bindgen::JsCast;
+
+use super::naming::{content, in_form_item, name_of};
+use super::roles::role_of;
+use crate::Ui;
+
+const NAME_CHARS: usize = 100;
+const VALUE_CHARS: usize = 200;
+const PASSWORD_WORDS: [&str; 5] = ["password", "passwd", "passphrase", "pwd", "密码"];
+const STATES: [(&str, &str); 8] = [
+    ("checked", "input:checked, [aria-checked=true]"),
+    ("mixed", "[type=checkbox]:indeterminate, [aria-checked=mixed]"),
+    ("pressed", "[aria-pressed=true]"),
+    ("expanded", "[aria-expanded=true], details[open] > summary"),
+    ("current", "[aria-current]:not([aria-current=false])"),
+    ("required", ":required, [aria-required=true]"),
+    ("invalid", "[aria-invalid=true]"),
+    ("busy", "[aria-busy=true]"),
+];
+
+#[derive(Clone, Default, Serialize)]
+pub struct Entry {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#ref: Option<String>,
+    pub role: String,
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub states: Vec<&'static str>,
+    /// The form's message about it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frame: Option<String>,
+}
+
+impl Entry {
+    pub fn of(ui: &Ui, element: &Js) -> Self {
+        let profile = ui.watch.profile();
+        let control = if profile.select.matches(element) { combobox_of(element) } else { element.clone() };
+        let name = name_of(&profile, element);
+        let (value, is_secret) = (value_of(&profile, element), is_password(&profile, &control, &name));
+        let declared = STATES.iter().map(|(state, selector)| (*state, matches(&control, selector)));
+        let derived = [
+            ("selected", matches(element, "[aria-selected=true]") || profile.chosen_option.matches(element)),
+            ("disabled", is_disabled(&control)),
+            ("readonly", element.get("readOnly").is_truthy()),
+            ("focused", focused() == control),
+            ("password", is_secret),
+            ("filled", is_secret && !value.is_empty()),
+        ];
+        Self {
+            r#ref: Some(ui.refs.of(element)),
+            role: role_of(&profile, element).unwrap_or_else(|| "generic".into()),
+            name: clip(&name, NAME_CHARS).into(),
+            value: (!is_secret && !value.is_empty()).then(|| clip(&value, VALUE_CHARS).into()),
+            states: declared.chain(derived).filter(|(_, holds)| *holds).map(|(state, _)| state).collect(),
+            error: error_of(&profile, &control).map(|error| clip(&error, VALUE_CHARS).into()),
+            frame: frames::label_around(element),
+        }
+    }
+
+    /// Something to read, which needs no ref.
+    pub fn of_text(role: &str, element: &Js) -> Self {
+        let name = clip(&text_of(element), VALUE_CHARS).into();
+        Self { role: role.into(), name, frame: frames::label_around(element), ..Self::default() }
+    }
+
+    /// For a message: `e7 button "Save" in frame "Orders"`.
+    pub fn line(&self) -> String {
+        let frame =
+            self.frame.as_ref().map(|frame| format!(" in frame {}", quoted(frame))).unwrap_or_default();
+        format!("{} {} {}{frame}", self.r#ref.as_deref().unwrap_or_default(), self.role, quoted(&self.name))
+    }
+}
+
+/// It may be a password: only [`Entry`] puts it in a result.
+pub fn value_of(profile: &Profile, element: &Js) -> String {
+    let own = |field: &Js| field.get("value").string().unwrap_or_default();
+    if matches(element, "select") {
+        element
+            .get("selectedOptions")
+            .items()
+            .map(|option| option.get("label").text())
+            .collect::<Vec<_>>()
+            .join(", ")
+    } else if matches(element, "textarea, [type=range], [type=color]")
+        || matches(element, "input") && is_text_field(element)
+    {
+        own(element)
+    } else if is_text_field(element) {
+        element.get("innerText").text().trim_end_matches('\n').replace('\u{a0}', " ")
+    } else if profile.select.matches(element) || matches(element, "[role=combobox]") {
+        Some(own(&combobox_of(element)))
+            .filter(|typed| !typed.is_empty())
+            .unwrap_or_else(|| content(element, &profile.placeholder))
+    } else {
+        attribute(element, "aria-valuetext")
+            .or_else(|| attribute(element, "aria-valuenow"))
+            .unwrap_or_default()
+    }
+}
+
+/// A "show password" button makes it a plain text input, so the type alone does not tell.
+fn is_password(profile: &Profile, field: &Js, name: &str) -> bool {
+    thread_local!(static SEEN: WeakSet = WeakSet::new());
+    if !is_text_field(field) {
+        return false;
+    }
+    // Not `autocomplete`: pages put new-password on any field, to keep autofill out of it.
+    let hints = ["type", "name", "id"].into_iter().filter_map(|hint| attribute(field, hint));
+    let is_called_one = |hint: String| PASSWORD_WORDS.iter().any(|word| hint.to_lowercase().contains(word));
+    let is_masked = matches(field, "[autocomplete~=current-password]")
+        || tree::style(field).get("webkitTextSecurity").string().is_some_and(|mask| mask != "none");
+    let (seen, key) = (SEEN.with(Clone::clone), field.raw().unchecked_ref());
+    if is_masked || hints.chain([name.into()]).any(is_called_one) || profile.password.closest(field).is_some()
+    {
+        seen.add(key);
+    }
+    seen.has(key)
+}
+
+fn error_of(profile: &Profile, control: &Js) -> Option<String> {
+    if !matches(control, "input, select, textarea, [role=combobox], [role=switch], [contenteditable]") {
+        return None;
+    }
+    let declared = || {
+        let id =
+            attribute(control, "aria-errormessage").filter(|_| matches(control, "[aria-invalid=true]"))?;
+        control.call("getRootNode", ()).ok()?.call("getElementById", (id,)).ok()
+    };
+    let shown = in_form_item(profile, control, &profile.form_error).or_else(declared).filter(is_shown);
+    shown.map(|message| text_of(&message))
+}

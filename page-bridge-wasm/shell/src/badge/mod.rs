@@ -1,0 +1,141 @@
+//! The user's controls: the tab's role, pause, the last edits, and the questions of `mode: "ask"`.
+
+mod shell;
+mod view;
+mod words;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use bridge_page::consent::Prompt;
+use bridge_page::js::{self, Js};
+use vtable_tools::Error;
+
+use crate::attachment::Mode;
+use crate::bridge::Bridge;
+use crate::link;
+use shell::Shell;
+use view::{Command, Scene};
+
+/// A click that was meant for whatever was there a moment ago must not approve.
+const APPROVE_AFTER_MS: f64 = 500.0;
+
+#[derive(Default)]
+pub struct Badge {
+    shell: RefCell<Option<Rc<Shell>>>,
+    is_open: Cell<bool>,
+    /// Why the last thing that the user asked for was not done.
+    refusal: RefCell<Option<Error>>,
+    /// The question in sight, and when it came into sight.
+    showing: Cell<Option<(u32, f64)>>,
+    can_approve: Cell<bool>,
+    /// How many of the browser's services are under way that the badge must be inert for, and hidden for.
+    asides: Cell<(u32, u32)>,
+}
+
+/// The hub keeps trusted input away from the badge of a window's top document only.
+pub fn can_be_shown() -> bool {
+    !link::is_hosted() || Js::global().get("top") == Js::global()
+}
+
+/// Draws the badge as things stand, or takes it away.
+pub fn refresh(bridge: &Bridge) {
+    let (badge, questions) = (&bridge.badge, bridge.consent.questions());
+    let has_pill = bridge.is_active() && bridge.attachments.show_badge();
+    let first = questions.first().map(|question| question.id);
+    if badge.showing.get().map(|(id, _)| id) != first {
+        badge.showing.set(first.map(|id| (id, js::now())));
+        badge.can_approve.set(false);
+    }
+    if !can_be_shown() || !has_pill && first.is_none() {
+        return drop(badge.shell.take());
+    }
+    let known = badge.shell.borrow().clone();
+    let Some(shell) = known.or_else(|| Shell::new(on_command).ok().map(Rc::new)) else { return };
+    badge.shell.replace(Some(shell.clone()));
+    let refusal = badge.refusal.borrow().clone();
+    let scene = Scene {
+        bridge,
+        questions,
+        has_pill,
+        is_open: badge.is_open.get(),
+        can_approve: badge.can_approve.get(),
+        refusal,
+    };
+    if let Err(error) = view::draw(&scene).and_then(|drawing| shell.show(drawing, first.is_some())) {
+        js::warn(&format!("the badge could not be drawn. {}", error.message));
+    }
+    shell.step_aside(badge.asides.get());
+}
+
+/// Called again and again while a question waits: the app may open a modal dialog over it, or redraw the page.
+fn keep_visible(bridge: &Bridge) {
+    let badge = &bridge.badge;
+    let Some((id, since)) = badge.showing.get() else { return };
+    let shell = badge.shell.borrow().clone();
+    if Js::global().get("document.hidden").is_truthy() {
+        badge.showing.set(Some((id, js::now())));
+    } else if js::now() - since >= APPROVE_AFTER_MS && !badge.can_approve.replace(true) {
+        refresh(bridge);
+    } else if let Some(shell) = shell {
+        shell.settle(true).ok();
+    }
+}
+
+/// Asks the user through the page's badge.
+pub struct BadgePrompt;
+
+impl Prompt for BadgePrompt {
+    fn is_available(&self) -> bool {
+        can_be_shown()
+    }
+
+    fn refresh(&self) {
+        Bridge::of_page().iter().for_each(|bridge| refresh(bridge));
+    }
+
+    fn keep_visible(&self) {
+        Bridge::of_page().iter().for_each(|bridge| keep_visible(bridge));
+    }
+
+    fn show_refusal(&self, error: &Error) {
+        let Ok(bridge) = Bridge::of_page() else { return };
+        bridge.badge.refusal.replace(Some(error.clone()));
+        bridge.badge.is_open.set(true);
+        refresh(&bridge);
+    }
+
+    fn is_read_only(&self) -> bool {
+        Bridge::of_page().map_or(true, |bridge| bridge.attachments.mode() == Mode::Read)
+    }
+}
+
+fn on_command(command: Command) {
+    let Ok(bridge) = Bridge::of_page() else { return };
+    let badge = &bridge.badge;
+    badge.refusal.take();
+    match command {
+        Command::Toggle => badge.is_open.set(!badge.is_open.get()),
+        Command::Close => badge.is_open.set(false),
+        Command::Move => badge.shell.borrow().clone().into_iter().for_each(|shell| shell.change_sides()),
+        Command::Pause => bridge.consent.set_paused(!bridge.consent.is_paused()),
+        Command::TakeOver => link::take_over(),
+        Command::Undo(edit) => drop(badge.refusal.replace(bridge.history.undo(&edit).err())),
+        Command::Approve(id) if badge.can_approve.get() => bridge.consent.answer(id, true),
+        Command::Approve(_) => {}
+        Command::Deny(id) => bridge.consent.answer(id, false),
+    }
+    refresh(&bridge);
+}
+
+impl Badge {
+    /// Starts or ends a time in which the badge is hidden, or else inert. Returns whether the page shows that.
+    pub fn suspend(&self, is_hidden: bool, is_starting: bool) -> bool {
+        let (inert, hidden) = self.asides.get();
+        let counted =
+            |count: u32| if is_starting { count.saturating_add(1) } else { count.saturating_sub(1) };
+        self.asides.set(if is_hidden { (inert, counted(hidden)) } else { (counted(inert), hidden) });
+        let shell = self.shell.borrow().clone();
+        shell.is_none_or(|shell| shell.step_aside(self.asides.get()))
+    }
+}

@@ -1,0 +1,271 @@
+//! The badge's elements. Whatever comes from an agent or a table goes in as text, never as markup.
+
+use std::rc::Rc;
+
+use bridge_engine::history::Summary;
+use bridge_page::consent::{Question, Row};
+use bridge_page::js::Js;
+use vtable_tools::wire::Role;
+use vtable_tools::{Error, Result, clip};
+
+use super::words::Language;
+use crate::attachment::Mode;
+use crate::bridge::{Bridge, Status};
+use crate::link::Cause;
+
+const EDITS_SHOWN: usize = 5;
+const TEXT_CHARS: usize = 4000;
+const BRIEF_CHARS: usize = 40;
+
+#[derive(Clone, PartialEq)]
+pub enum Command {
+    Toggle,
+    Close,
+    Move,
+    Pause,
+    TakeOver,
+    Undo(String),
+    Approve(u32),
+    Deny(u32),
+}
+
+pub struct Scene<'a> {
+    pub bridge: &'a Bridge,
+    pub questions: Vec<Rc<Question>>,
+    pub has_pill: bool,
+    pub is_open: bool,
+    pub can_approve: bool,
+    pub refusal: Option<Error>,
+}
+
+pub struct Drawing {
+    pub language: &'static str,
+    pub sections: Vec<Section>,
+}
+
+pub struct Section {
+    pub element: Js,
+    /// One for each of its buttons, in order.
+    pub commands: Vec<Command>,
+}
+
+/// An element that is still to be made.
+#[derive(Default)]
+struct Node {
+    tag: &'static str,
+    attributes: Vec<(&'static str, String)>,
+    text: String,
+    children: Vec<Node>,
+    command: Option<Command>,
+}
+
+fn node(tag: &'static str, class: &str) -> Node {
+    Node { tag, ..Node::default() }.with("class", class)
+}
+
+fn text(tag: &'static str, class: &str, text: &str) -> Node {
+    Node { text: clip(text, TEXT_CHARS).into(), ..node(tag, class) }
+}
+
+fn button(class: &str, label: &str, command: Command) -> Node {
+    Node { command: Some(command), ..text("button", class, label).with("type", "button") }
+}
+
+impl Node {
+    fn with(mut self, name: &'static str, value: impl ToString) -> Self {
+        self.attributes.push((name, value.to_string()));
+        self
+    }
+
+    fn holding(mut self, children: impl IntoIterator<Item = Self>) -> Self {
+        self.children.extend(children);
+        self
+    }
+
+    fn make(self, commands: &mut Vec<Command>) -> Result<Js> {
+        let element = Js::global().get("document").call("createElement", (self.tag,))?;
+        for (name, value) in self.attributes {
+            element.call("setAttribute", (name, value))?;
+        }
+        element.set("textContent", self.text)?;
+        commands.extend(self.command);
+        for child in self.children {
+            element.call("append", (child.make(commands)?,))?;
+        }
+        Ok(element)
+    }
+}
+
+pub fn draw(scene: &Scene<'_>) -> Result<Drawing> {
+    let say = Language::of_page();
+    let mut nodes = Vec::new();
+    if let Some(first) = scene.questions.first() {
+        nodes.extend([question(say, first), answers(say, scene, first.id)]);
+    } else if scene.is_open && scene.has_pill {
+        nodes.push(panel(say, scene));
+    }
+    nodes.extend(scene.has_pill.then(|| node("div", "corner").holding([pill(say, scene)])));
+    let section = |node: Node| {
+        let mut commands = Vec::new();
+        Ok(Section { element: node.make(&mut commands)?, commands })
+    };
+    Ok(Drawing { language: say.tag(), sections: nodes.into_iter().map(section).collect::<Result<_>>()? })
+}
+
+/// The tab's state as a colour, a word and a sentence.
+fn standing(say: Language, bridge: &Bridge) -> (&'static str, &'static str, String) {
+    let (tone, name, detail) = match bridge.status() {
+        _ if bridge.consent.is_paused() => (
+            "paused",
+            ("Paused", "已暂停"),
+            ("Agents can neither read nor change this page.", "智能体无法读取或修改此页面。"),
+        ),
+        Status::Connected(Role::Primary) => {
+            ("primary", ("Primary", "主标签页"), ("Agents work in this tab.", "智能体在此标签页中工作。"))
+        }
+        Status::Connected(Role::Observer) => (
+            "observer",
+            ("Observer", "观察者"),
+            (
+                "Another tab is the primary. Agents can read this one, but not change it.",
+                "另一个标签页是主标签页。智能体可以读取此页面，但不能修改。",
+            ),
+        ),
+        Status::Connecting => ("idle", ("Connecting", "连接中"), ("Looking for the hub.", "正在连接 hub。")),
+        Status::Disconnected(Cause::NoHubNamed) => (
+            "primary",
+            ("In this page", "页面内"),
+            ("Only this page's own agent has the tools.", "只有此页面自带的智能体可以使用这些工具。"),
+        ),
+        Status::Disconnected(cause) => return ("off", say.of(("Disconnected", "未连接")), say.cause(&cause)),
+    };
+    (tone, say.of(name), say.of(detail).into())
+}
+
+fn pill(say: Language, scene: &Scene<'_>) -> Node {
+    let (tone, name, _) = standing(say, scene.bridge);
+    let title = format!("VTable Bridge: {name} (Alt+Shift+B)");
+    (button("pill", "", Command::Toggle)
+        .with("aria-expanded", scene.is_open)
+        .with("aria-keyshortcuts", "Alt+Shift+B"))
+    .with("aria-label", format!("VTable Bridge: {name}"))
+    .with("title", title)
+    .holding([node("span", &format!("dot {tone}")), text("span", "", name)])
+}
+
+fn panel(say: Language, scene: &Scene<'_>) -> Node {
+    let bridge = scene.bridge;
+    let (is_paused, edits) = (bridge.consent.is_paused(), bridge.history.latest(EDITS_SHOWN));
+    let mode = match bridge.attachments.mode() {
+        Mode::Write => ("Can edit", "可编辑"),
+        Mode::Ask => ("Asks first", "需先批准"),
+        Mode::Read => ("Read only", "只读"),
+    };
+    let take_over = (bridge.status() == Status::Connected(Role::Observer))
+        .then(|| button("main", say.of(("Take over", "接管")), Command::TakeOver));
+    let pause = match is_paused {
+        true => button("main", say.of(("Resume", "继续")), Command::Pause),
+        false => button("", say.of(("Pause agents", "暂停智能体")), Command::Pause),
+    };
+    let refusal =
+        scene.refusal.as_ref().map(|error| text("p", "refusal", &say.refusal(error)).with("role", "alert"));
+    let list = match edits.is_empty() {
+        true => text("p", "muted", say.of(("None yet.", "暂无。"))),
+        false => node("ul", "").holding(edits.into_iter().map(|summary| edit(say, summary))),
+    };
+    (node("section", "card panel").with("aria-label", "VTable Bridge"))
+        .holding([
+            node("header", "").holding([text("h1", "", "VTable Bridge"), text("span", "chip", say.of(mode))]),
+            text("p", "muted", &standing(say, bridge).2),
+            node("div", "buttons").holding(
+                take_over
+                    .into_iter()
+                    .chain([pause, button("quiet", say.of(("Move badge", "移到另一侧")), Command::Move)]),
+            ),
+        ])
+        .holding(refusal)
+        .holding([text("h2", "", say.of(("Last edits", "最近的修改"))), list])
+}
+
+fn edit(say: Language, Summary { edit, who, when, is_applied, changes, first }: Summary) -> Node {
+    let side = |value: Option<String>| value.map(|value| clip(&value, BRIEF_CHARS).into_owned());
+    let change = first.map(|row| {
+        let (before, after) = (side(row.before), side(row.after));
+        let arrow = (before.is_some() && after.is_some()).then(|| text("span", "muted", " → "));
+        let sides = before.map(|before| value(say, "del", &before)).into_iter().chain(arrow);
+        node("div", "")
+            .holding([text("bdi", "place", &format!("{} {} ", row.place, row.field))])
+            .holding(sides.chain(after.map(|after| value(say, "ins", &after))))
+    });
+    let byline = format!("{} · {who} · {}", say.changes(changes), say.time(&when));
+    let undo = match is_applied {
+        true => button("", say.of(("Undo", "撤销")), Command::Undo(edit.clone()))
+            .with("aria-label", format!("{} {edit}", say.of(("Undo", "撤销")))),
+        false => text("span", "muted", say.of(("Undone", "已撤销"))),
+    };
+    node("li", if is_applied { "" } else { "undone" })
+        .holding([node("div", "what").holding(change).holding([text("div", "muted", &byline)]), undo])
+}
+
+fn value(say: Language, tag: &'static str, value: &str) -> Node {
+    if value.is_empty() { text(tag, "blank", say.of(("empty", "空"))) } else { text(tag, "", value) }
+}
+
+fn question(say: Language, Question { id, client, asked, proposal, .. }: &Question) -> Node {
+    let title = node("h1", "").holding([text("bdi", "", client), text("span", "", &say.wish(asked.tool))]);
+    let count = (proposal.changes > 0).then(|| text("span", "chip", &say.changes(proposal.changes)));
+    let table = (!proposal.rows.is_empty()).then(|| changes(say, &proposal.rows));
+    let unseen = Some(proposal.changes.saturating_sub(proposal.rows.len())).filter(|count| *count > 0);
+    let args = asked.args.iter().flat_map(|(name, value)| [text("dt", "", name), text("dd", "", value)]);
+    let call = node("dl", "")
+        .holding([text("dt", "", say.of(("tool", "工具"))), text("dd", "", asked.tool)])
+        .holding(args);
+    // Focusable, so that the keyboard can scroll it.
+    let body = (node("div", "body").with("tabindex", 0))
+        .holding(proposal.targets.iter().map(|target| text("p", "target", target)))
+        .holding(table)
+        .holding(unseen.map(|count| text("p", "refusal", &say.not_shown(count))))
+        .holding([call]);
+    (node("section", "card question").with("role", "alert").with("data-question", id))
+        .holding([node("header", "").holding([title].into_iter().chain(count)), body])
+}
+
+fn changes(say: Language, rows: &[Row]) -> Node {
+    let titles = [("Where", "位置"), ("Before", "修改前"), ("After", "修改后")];
+    let head = node("tr", "").holding(titles.map(|title| text("th", "", say.of(title)).with("scope", "col")));
+    let line = |row: &Row| {
+        let side = |tag, side: &Option<String>| {
+            node("td", "").holding(side.as_ref().map(|side| value(say, tag, side)))
+        };
+        let (field, sides) = match (&row.before, &row.after) {
+            (None, _) => (
+                text("b", "field", say.of(("New", "新增"))),
+                vec![side("ins", &row.after).with("colspan", 2)],
+            ),
+            (_, None) => (
+                text("b", "field", say.of(("Deleted", "删除"))),
+                vec![side("del", &row.before).with("colspan", 2)],
+            ),
+            _ => (text("bdi", "field", &row.field), vec![side("del", &row.before), side("ins", &row.after)]),
+        };
+        node("tr", "")
+            .holding([node("td", "").holding([text("bdi", "place", &row.place), field])])
+            .holding(sides)
+    };
+    node("table", "")
+        .holding([node("thead", "").holding([head]), node("tbody", "").holding(rows.iter().map(line))])
+}
+
+/// Apart from the question, which so keeps its scroll position when these change.
+fn answers(say: Language, scene: &Scene<'_>, id: u32) -> Node {
+    let hint = match scene.questions.len() - 1 {
+        0 => "Alt+Shift+B".into(),
+        more => say.more_waiting(more),
+    };
+    node("div", "card answers").holding([
+        text("span", "muted", &hint),
+        button("", say.of(("Deny", "拒绝")), Command::Deny(id)),
+        button("main", say.of(("Approve", "批准")), Command::Approve(id))
+            .with("aria-disabled", !scene.can_approve),
+    ])
+}

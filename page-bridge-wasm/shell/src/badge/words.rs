@@ -1,0 +1,121 @@
+//! The badge in English and Chinese.
+
+use bridge_page::js::Js;
+use vtable_tools::wire::Refusal;
+use vtable_tools::{Code, Error};
+
+use crate::link::Cause;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Language {
+    English,
+    Chinese,
+}
+
+impl Language {
+    /// Many a Chinese app keeps its template's `lang="en"`, so the browser's language counts too.
+    pub fn of_page() -> Self {
+        let is_chinese = |path| Js::global().get(path).text().to_lowercase().starts_with("zh");
+        if ["document.documentElement.lang", "navigator.language"].into_iter().any(is_chinese) {
+            Self::Chinese
+        } else {
+            Self::English
+        }
+    }
+
+    pub fn of<T>(self, (english, chinese): (T, T)) -> T {
+        if self == Self::English { english } else { chinese }
+    }
+
+    pub fn tag(self) -> &'static str {
+        self.of(("en", "zh-CN"))
+    }
+
+    pub fn changes(self, count: usize) -> String {
+        self.of((format!("{count} change{}", if count == 1 { "" } else { "s" }), format!("{count} 处修改")))
+    }
+
+    pub fn not_shown(self, count: usize) -> String {
+        self.of((format!("And {count} more, not shown here."), format!("另有 {count} 处未在此显示。")))
+    }
+
+    pub fn more_waiting(self, count: usize) -> String {
+        self.of((format!("{count} more waiting"), format!("还有 {count} 个请求")))
+    }
+
+    pub fn time(self, iso: &str) -> String {
+        let time = Js::global()
+            .get("Date")
+            .construct((iso,))
+            .and_then(|date| date.call("toLocaleTimeString", (self.tag(),)));
+        time.map(|time| time.text()).unwrap_or_default()
+    }
+
+    /// Follows the agent's name.
+    pub fn wish(self, tool: &str) -> String {
+        let (english, chinese) = match tool {
+            "vtable_edit" => ("edit the table", "修改表格"),
+            "vtable_view" => ("change your view of the table", "调整表格视图"),
+            "vtable_cell_click" => ("click a cell", "点击单元格"),
+            "vtable_cell_type" => ("type into a cell", "在单元格中输入"),
+            "vtable_drop_files" => ("drop files on a cell", "将文件拖放到单元格"),
+            "ui_interact" => ("use a control", "操作页面控件"),
+            "page_call" => ("use one of the page's tools", "使用页面提供的工具"),
+            "page_history" => ("undo or redo an edit", "撤销或重做修改"),
+            _ if tool.starts_with("doc_") => ("edit the document", "修改文档"),
+            _ if tool.starts_with("sheet_") => ("change the workbook", "修改工作簿"),
+            _ => ("change this page", "修改此页面"),
+        };
+        self.of((format!(" wants to {english}"), format!(" 请求{chinese}")))
+    }
+
+    /// The message itself is in English, and names the cell.
+    pub fn refusal(self, error: &Error) -> String {
+        let why =
+            if error.code == Code::Conflict { "数据已被修改，未执行。" } else { "未执行。" };
+        format!("{}{}", self.of(("Not done. ", why)), error.message)
+    }
+
+    pub fn cause(self, cause: &Cause) -> String {
+        if self == Self::English {
+            let text = cause.to_string();
+            let mut letters = text.chars();
+            return letters
+                .next()
+                .into_iter()
+                .flat_map(char::to_uppercase)
+                .chain(letters)
+                .chain(['.'])
+                .collect();
+        }
+        match cause {
+            Cause::NoHubNamed => "未指定 hub。".into(),
+            Cause::Detached => "页面已调用 detach()。".into(),
+            Cause::NoToken => "此页面没有令牌。请打开 hub 输出的以 #token=… 结尾的链接。".into(),
+            Cause::Refused(Refusal::BadToken) => {
+                "hub 拒绝了页面令牌。运行 `vtable-hub snippet` 可查看正确的令牌。".into()
+            }
+            Cause::Refused(Refusal::BadMessage) => "hub 无法解析此页面发送的消息。".into(),
+            Cause::Refused(Refusal::Slow) => "页面未及时发送令牌。".into(),
+            Cause::Refused(Refusal::TabTaken) => "已有标签页使用此 ID。".into(),
+            Cause::Refused(Refusal::Version) => "hub 与此页面的 bridge 版本不同，请刷新页面。".into(),
+            Cause::Refused(Refusal::Full) => "hub 的标签页已满，请关闭一个。".into(),
+            Cause::Asleep => "浏览器已使此页面休眠。".into(),
+            Cause::Closed { url } => format!("{url} 上的 hub 已断开连接。"),
+            Cause::NotOpened { url, message } => format!("浏览器拒绝打开 {url}。{message}"),
+            Cause::Policy { url } => {
+                format!("此页面的内容安全策略（CSP）阻止了连接。请将 {url} 加入 connect-src。")
+            }
+            Cause::NoOrigin => "hub 不接受本地文件页面。请用 `vtable-hub --static DIR` 提供此页面。".into(),
+            Cause::OriginNotAllowed { origin } => {
+                format!("hub 未允许此页面的来源。请用 `--allow-origin {origin}` 启动 hub。")
+            }
+            Cause::LocalNetworkDenied { origin } => {
+                format!("浏览器不允许 {origin} 访问本机。请在网站设置中允许本地网络访问（仅限 https 网站）。")
+            }
+            Cause::NoAnswer { url } => {
+                format!("{url} 上没有 hub。请启动 `vtable-hub`，或已注册 shim 的智能体。")
+            }
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! Keeps the page connected to the hub: connects, explains a failure, and tries again.
+
+mod call;
+mod diagnosis;
+mod socket;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use bridge_page::js::{self, Js, Listener};
+use bridge_page::recovery::persistent;
+use futures_channel::mpsc::{UnboundedReceiver, unbounded};
+use futures_util::StreamExt;
+use futures_util::future::{AbortHandle, Abortable, select};
+use vtable_tools::Result;
+use vtable_tools::wire::{Departure, Role, ToHub};
+use wasm_bindgen_futures::spawn_local;
+
+use crate::bridge::{Bridge, Status};
+pub use diagnosis::Cause;
+use socket::Ending;
+use socket::Socket;
+
+const FIRST_RETRY_MS: f64 = 200.0;
+const LONGEST_RETRY_MS: f64 = 2000.0;
+
+#[derive(Clone, PartialEq)]
+pub struct Hub {
+    pub url: String,
+    pub token: String,
+    /// In the hub's own browser, the loader's stand-in for `WebSocket`, which needs neither of those.
+    pub binding: Option<Js>,
+}
+
+impl Hub {
+    pub fn to_kept(&self) -> Js {
+        let Self { url, token, binding } = self.clone();
+        Js::object([
+            ("url", url.into()),
+            ("token", token.into()),
+            ("binding", binding.unwrap_or_default().into()),
+        ])
+    }
+
+    pub fn from_kept(kept: &Js) -> Option<Self> {
+        let (url, token) = (kept.get("url").string()?, kept.get("token").string()?);
+        Some(Self { url, token, binding: kept.get("binding").present() })
+    }
+}
+
+struct Link {
+    hub: Hub,
+    task: AbortHandle,
+    socket: Option<Rc<Socket>>,
+}
+
+thread_local!(static LINK: RefCell<Option<Link>> = const { RefCell::new(None) });
+
+fn current_socket() -> Option<Rc<Socket>> {
+    LINK.with_borrow(|link| link.as_ref()?.socket.clone())
+}
+
+/// Whether the hub runs this tab's browser. The page can then neither replace the link nor end it.
+pub fn is_hosted() -> bool {
+    LINK.with_borrow(|link| link.as_ref().is_some_and(|link| link.hub.binding.is_some()))
+}
+
+/// Does nothing if the page is already linked to this hub.
+pub fn connect(bridge: &Rc<Bridge>, hub: Hub) {
+    if is_hosted() || LINK.with_borrow(|link| link.as_ref().is_some_and(|link| link.hub == hub)) {
+        return;
+    }
+    end();
+    persistent::set("hub", hub.to_kept());
+    let (task, registration) = AbortHandle::new_pair();
+    LINK.set(Some(Link { hub: hub.clone(), task, socket: None }));
+    let work = Abortable::new(stay_connected(bridge.clone(), hub), registration);
+    spawn_local(async {
+        if let Ok(Err(error)) = work.await {
+            js::warn(&error.message);
+        }
+    });
+    bridge.set_status(Status::Connecting);
+}
+
+pub fn disconnect(bridge: &Bridge) {
+    end();
+    bridge.set_status(Status::Disconnected(Cause::Detached));
+}
+
+fn end() {
+    leave(Departure::Detached);
+    if let Some(link) = LINK.take() {
+        persistent::set("hub", Js::UNDEFINED);
+        link.task.abort();
+    }
+}
+
+fn leave(departure: Departure) {
+    if let Some(socket) = current_socket() {
+        socket.leave(departure);
+    }
+}
+
+/// Tells the hub, now and then, that a long call is still at work.
+pub fn show_life(now: f64) {
+    if let Some(socket) = current_socket() {
+        socket.show_life(now);
+    }
+}
+
+fn tell(message: &ToHub) {
+    current_socket().inspect(|socket| socket.send(message));
+}
+
+pub fn take_over() {
+    tell(&ToHub::TakeOver);
+}
+
+async fn stay_connected(bridge: Rc<Bridge>, hub: Hub) -> Result<()> {
+    let mut life = LifeCycle::follow()?;
+    let policy = diagnosis::PolicyWatch::new(&hub.url)?;
+    let mut delay = FIRST_RETRY_MS;
+    loop {
+        let ending = match Socket::open(&hub) {
+            Ok((socket, events)) => {
+                LINK.with_borrow_mut(|link| {
+                    link.iter_mut().for_each(|link| link.socket = Some(socket.clone()))
+                });
+                socket.serve(events, &bridge, &hub.token).await
+            }
+            Err(error) => Ending::NotOpened(error),
+        };
+        if let Ending::Lost(role) = ending {
+            // After a hub restart the first tab back is the primary, and that should be the one it was.
+            delay = if role == Role::Primary { FIRST_RETRY_MS } else { LONGEST_RETRY_MS + FIRST_RETRY_MS };
+        }
+        let reason = diagnosis::explain(&ending, &hub, &policy).await;
+        if bridge.set_status(Status::Disconnected(reason.clone())) && !matches!(ending, Ending::Left) {
+            js::warn(&format!("not connected: {reason}. It keeps trying."));
+        }
+        life.wait(delay).await;
+        delay = (delay * 2.0).min(LONGEST_RETRY_MS);
+    }
+}
+
+/// A frozen or cached page keeps its socket open without answering, so it must say goodbye while it can.
+struct LifeCycle {
+    is_asleep: Rc<Cell<bool>>,
+    wakings: UnboundedReceiver<()>,
+    _listeners: Vec<Listener>,
+}
+
+impl LifeCycle {
+    fn follow() -> Result<Self> {
+        let (window, document) = (Js::global(), Js::global().get("document"));
+        let (is_asleep, (wake, wakings)) = (Rc::new(Cell::new(false)), unbounded());
+        let mut listeners = Vec::new();
+        for (target, event, departure) in
+            [(&window, "pagehide", Departure::Unloaded), (&document, "freeze", Departure::Frozen)]
+        {
+            let is_asleep = is_asleep.clone();
+            listeners.push(Listener::new(target, event, move |_| {
+                is_asleep.set(true);
+                leave(departure);
+            })?);
+        }
+        // A page that is being closed also changes its visibility, which must not bring it back.
+        for (target, event, ends_sleep) in
+            [(&window, "pageshow", true), (&document, "resume", true), (&document, "visibilitychange", false)]
+        {
+            let (is_asleep, wake) = (is_asleep.clone(), wake.clone());
+            listeners.push(Listener::new(target, event, move |_| {
+                is_asleep.set(is_asleep.get() && !ends_sleep);
+                if current_socket().is_none_or(|socket| socket.is_over()) {
+                    wake.unbounded_send(()).ok();
+                }
+            })?);
+        }
+        Ok(Self { is_asleep, wakings, _listeners: listeners })
+    }
+
+    /// Waits out `delay` and any sleep. Timers crawl in a hidden tab, so being shown again cuts the delay short.
+    async fn wait(&mut self, delay: f64) {
+        select(Box::pin(js::sleep(delay)), self.wakings.next()).await;
+        while self.is_asleep.get() {
+            self.wakings.next().await;
+        }
+    }
+}

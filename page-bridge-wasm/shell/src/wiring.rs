@@ -1,0 +1,50 @@
+//! Connects the runtimes, none of which knows another.
+
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+use bridge_engine::files::{FileTables, Transfer};
+use bridge_engine::sql::{Catalog, Provider};
+use bridge_engine::value::Value;
+use bridge_grid_tools::GridTools;
+use bridge_page::clock::keep_alive;
+use bridge_page::consent::Proposal;
+use bridge_page::dom::geometry::Point;
+use bridge_page::dom::scopes::Scope;
+use bridge_page::js::Js;
+use bridge_sheet::Workbooks;
+use vtable_tools::Result;
+
+/// The tables that one call's SQL may name: grids, then its files, then sheets.
+pub fn catalog(
+    grids: Rc<dyn Provider>,
+    transfer: Option<&Rc<Transfer>>,
+    workbooks: &Rc<Workbooks>,
+) -> Catalog {
+    let files = transfer.map(|transfer| Rc::new(FileTables::of(transfer)) as _);
+    Catalog::new([Some(grids), files, Some(workbooks.provider())].into_iter().flatten().collect(), keep_alive)
+}
+
+pub struct TablesForUi(pub Rc<GridTools>);
+
+impl bridge_ui::Tables for TablesForUi {
+    fn has_grid(&self) -> bool {
+        self.0.tables.seem_present(&Scope::all().collect::<Vec<_>>())
+    }
+
+    fn describe(&self, is_listed: &dyn Fn(&Js) -> bool) -> Vec<String> {
+        self.0.table_lines(is_listed)
+    }
+
+    fn recheck_point(&self, analysis_id: &str, point: Point) -> Result<()> {
+        self.0.recheck_point(analysis_id, point)
+    }
+
+    fn proposal_at(&self, analysis_id: &str, point: Point) -> Result<Proposal> {
+        self.0.proposal_at(analysis_id, point)
+    }
+
+    fn query(&self, sql: &str, on_row: &mut dyn FnMut(Vec<Value>) -> ControlFlow<()>) -> Result<()> {
+        self.0.catalog().query(sql, on_row).map(drop)
+    }
+}
