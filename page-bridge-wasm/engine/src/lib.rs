@@ -3,11 +3,14 @@
 #![cfg_attr(not(test), deny(clippy::expect_used, clippy::indexing_slicing, clippy::panic))]
 #![allow(missing_docs, reason = "only the bridge uses this crate")]
 
+pub mod edit;
 pub mod files;
+pub mod grid;
 pub mod history;
 pub mod mask;
 pub mod reply;
 pub mod sql;
+pub mod table;
 pub mod value;
 
 /// Milliseconds on a monotonic clock. Long loops read it often, which lets the page tell the hub that it is at work.

@@ -1,0 +1,85 @@
+//! Finds what the app's listeners changed in turn. They may write to any record without an event, so the table
+//! is compared with itself.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use vtable_tools::Result;
+
+use super::change::{CellChange, TableChange, records_of, size_of};
+use super::identity::{self, RecordRef};
+use crate::grid::{Baseline, Extent, Field};
+use crate::history::{Report, SAMPLE};
+use crate::table::Table;
+
+pub struct SideEffects {
+    table: Rc<Table>,
+    baseline: Box<dyn Baseline>,
+}
+
+fn watched_fields(table: &Table) -> Vec<&Field> {
+    table.fields.iter().filter(|field| !field.is_computed()).collect()
+}
+
+impl SideEffects {
+    /// Comes before `change` is applied.
+    pub fn watch(table: Rc<Table>, change: &TableChange) -> Result<Self> {
+        let added = records_of(change.added.iter().map(|new| &new.target));
+        let baseline = table.writer()?.baseline(&table.records, &added, &watched_fields(&table))?;
+        Ok(Self { table, baseline })
+    }
+
+    /// `done` holds the same cells as `asked`, with the objects that stand for their records now. Returns the
+    /// other cells that changed.
+    pub fn finish(
+        mut self,
+        after: &Table,
+        asked: &TableChange,
+        done: &TableChange,
+        report: &mut Report,
+    ) -> Result<Vec<CellChange>> {
+        let mut intended = HashMap::new();
+        let rows = identity::find(&self.table, asked.cell_targets())?;
+        for ((cell, written), row) in asked.cells.iter().zip(&done.cells).zip(rows) {
+            let Some(row) = row else { continue };
+            self.baseline.replace(row, &written.target.record)?;
+            intended.insert((row, cell.field.as_str()), &cell.after);
+        }
+        let watched = watched_fields(&self.table);
+        let fields_now: Vec<_> = watched.iter().map(|field| after.field(&field.name).ok()).collect();
+        let mut differences = self.baseline.changes(&*after.grid, &fields_now)?;
+        differences.sort_by_key(|cell| cell.field);
+        let (mut records, mut changed) = (Vec::new(), Vec::new());
+        for cell in differences {
+            let Some(field) = watched.get(cell.field).map(|field| field.name.as_str()) else { continue };
+            let before = intended.get(&(cell.row, field)).map_or(cell.before, |&intended| intended.clone());
+            if before.value != cell.now.value {
+                records.push(cell.record);
+                changed.push((field, before, cell.now));
+            }
+        }
+        let rows = after.records.list.first_rows(&records)?;
+        let others = changed.into_iter().zip(rows).filter_map(|((field, before, now), row)| {
+            Some(CellChange {
+                target: RecordRef::new(after, row?),
+                field: field.into(),
+                before,
+                after: now,
+                is_implied: true,
+            })
+        });
+        let others = TableChange { cells: others.collect(), ..TableChange::none_in(&after.name) };
+        report.side_effect_cells += others.cells.len();
+        report.side_effects.extend(others.differences(0).take(SAMPLE));
+
+        let expected =
+            (self.table.records.count() + size_of(&done.added)).saturating_sub(size_of(&done.removed));
+        let (name, now) = (&after.name, after.records.count());
+        if now != expected && after.records.extent == Extent::Whole {
+            report.notes.push(format!(
+                "The app changed the number of records in {name} from {expected} to {now} in turn."
+            ));
+        }
+        Ok(others.cells)
+    }
+}

@@ -1,0 +1,54 @@
+//! What the engine and the tools ask of a grid, whichever library draws it.
+//!
+//! An adapter implements the steps in order, and may stop after any: [`GridRead`], [`GridWrite`], [`GridLayout`] with
+//! [`GridView`], and last the geometry, which needs the DOM and so is declared in `bridge-grid`. A tool that needs a
+//! step that the adapter lacks answers `unsupported`.
+
+mod arrangement;
+mod baseline;
+mod column;
+mod field;
+mod handle;
+mod layout;
+#[cfg(test)]
+pub(crate) mod memory;
+mod read;
+mod records;
+mod view;
+mod write;
+
+pub use arrangement::{Arrangement, FilterRule, Paging, SortKey};
+pub use baseline::{Baseline, ChangedCell};
+pub use column::{Accessor, GridColumn, Place, Toggle};
+pub use field::Field;
+pub use handle::{Handle, Record, Stored};
+pub use layout::{Block, Cell, Dimensions, Frozen, GridLayout};
+pub use read::{GridRead, Kind, MaskedColumn, MaskedParts, Sequence, Values};
+pub use records::{Extent, Hold, RecordList, Records, Subset};
+pub use view::{Aspect, Direction, Folds, GridView, Nodes, RecordSet, Setting, Width};
+use vtable_tools::{Code, Error};
+pub use write::{
+    Batch, DataCell, Editability, GridStructure, GridWrite, Inserted, Insertion, OnError, Purpose, Removal,
+    Verdict,
+};
+
+/// One live grid, and the steps beyond reading that its adapter has.
+pub trait Grid: GridRead {
+    fn writer(&self) -> Option<&dyn GridWrite> {
+        None
+    }
+
+    fn layout(&self) -> Option<&dyn GridLayout> {
+        None
+    }
+
+    fn view(&self) -> Option<&dyn GridView> {
+        None
+    }
+}
+
+/// The refusal for a step that an adapter lacks. `action` completes "can't …".
+pub fn unsupported(library: &str, action: &str) -> Error {
+    Code::Unsupported
+        .error(format!("The bridge can't {action} a grid of {library}. vtable_query can read it."))
+}

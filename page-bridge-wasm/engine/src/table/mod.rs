@@ -1,0 +1,267 @@
+//! A grid as a table of records and fields, at one moment.
+
+mod fields;
+mod grid_mask;
+mod search;
+mod source;
+#[cfg(test)]
+mod tests;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+pub use grid_mask::{GridMask, values_of_cells};
+pub use search::{Match, Search};
+pub(crate) use source::{Hidden, SqlColumn};
+use vtable_tools::{Code, Result};
+
+use crate::Clock;
+use crate::grid::{
+    Accessor, Arrangement, Cell, Extent, Field, Grid, GridLayout, GridView, GridWrite, Hold, Place, Record,
+    Records, Stored, Subset, Values, unsupported,
+};
+use crate::mask::{self, Mask};
+use crate::sql::{Column, quoted};
+use crate::value::{Tag, Value};
+
+/// Each field is two SQL columns, and SQLite allows 2000.
+const MAX_FIELDS: usize = 990;
+
+/// Fields that apps use for a record's identity.
+const ID_FIELDS: [&str; 4] = ["id", "_id", "uuid", "key"];
+
+/// What the page lends the engine.
+#[derive(Clone)]
+pub struct Environment {
+    pub mask: Mask,
+    pub clock: Clock,
+}
+
+pub struct Table {
+    pub name: String,
+    pub grid: Rc<dyn Grid>,
+    pub records: Records,
+    /// A masked field is not among them, so nothing that works with fields can come upon it.
+    pub fields: Vec<Field>,
+    pub mask: GridMask,
+    environment: Environment,
+    /// The records' keys that the mask has taken out.
+    masked_keys: Vec<String>,
+    fields_left_out: bool,
+    /// Fields that were read and had values still to be fetched.
+    unloaded_fields: RefCell<Vec<String>>,
+}
+
+/// Where the fields that have no column come from.
+enum Keys {
+    /// From a look at every record.
+    All,
+    /// The same, but only if the result would otherwise differ.
+    IfNeeded,
+    Known(Vec<String>),
+}
+
+impl Table {
+    pub fn open(name: &str, grid: &Rc<dyn Grid>, environment: &Environment) -> Result<Self> {
+        Self::open_with(name, grid, environment, Hold::Copy, Keys::All)
+    }
+
+    /// For a quick read that changes nothing. It may lack the fields that have no column.
+    pub fn open_columns(name: &str, grid: &Rc<dyn Grid>, environment: &Environment) -> Result<Self> {
+        Self::open_with(name, grid, environment, Hold::InPlace, Keys::IfNeeded)
+    }
+
+    /// The same table as it is now.
+    pub fn reopen(&self) -> Result<Self> {
+        Self::open(&self.name, &self.grid, &self.environment)
+    }
+
+    /// The same after a write to cells, for looking at the fields that it had.
+    pub(crate) fn reopen_known(&self) -> Result<Self> {
+        let keys = self.fields.iter().filter_map(|field| field.key().map(String::from));
+        let keys = Keys::Known(keys.chain(self.masked_keys.clone()).collect());
+        Self::open_with(&self.name, &self.grid, &self.environment, Hold::Copy, keys)
+    }
+
+    fn open_with(
+        name: &str,
+        grid: &Rc<dyn Grid>,
+        environment: &Environment,
+        hold: Hold,
+        keys: Keys,
+    ) -> Result<Self> {
+        if !grid.is_live() {
+            return Err(Code::Conflict.error(format!("The app has released table {name}.")));
+        }
+        let records = grid.records(hold)?;
+        let mask = GridMask::over(grid, &environment.mask, Subset::All(&records))?;
+        let mut fields =
+            fields::of_columns(grid.columns().into_iter().filter(|column| !mask.hides_column(column)));
+        let keys = match keys {
+            Keys::Known(keys) => keys,
+            // Other fields are named after those of the records, so their names depend on all the keys.
+            Keys::IfNeeded if !environment.mask.is_set() && fields.iter().all(Field::is_data) => Vec::new(),
+            Keys::All | Keys::IfNeeded => grid.keys(&records, MAX_FIELDS + 1)?,
+        };
+        let has_more_keys = keys.len() > MAX_FIELDS;
+        let (masked_keys, keys): (Vec<_>, Vec<_>) = keys.into_iter().partition(|key| mask.hides_field(key));
+        fields::add_without_columns(&mut fields, keys.into_iter().map(Accessor::Key));
+        let fields_left_out = has_more_keys || fields.len() > MAX_FIELDS;
+        fields.truncate(MAX_FIELDS);
+        fields::name_all(&mut fields, source::reserved_names());
+        Ok(Self {
+            name: name.into(),
+            grid: grid.clone(),
+            records,
+            fields,
+            mask,
+            environment: environment.clone(),
+            masked_keys,
+            fields_left_out,
+            unloaded_fields: RefCell::default(),
+        })
+    }
+
+    pub fn writer(&self) -> Result<&dyn GridWrite> {
+        self.grid.writer().ok_or_else(|| unsupported(self.grid.library(), "edit"))
+    }
+
+    pub fn layout(&self) -> Result<&dyn GridLayout> {
+        self.grid.layout().ok_or_else(|| unsupported(self.grid.library(), "address the cells of"))
+    }
+
+    pub fn view(&self) -> Result<&dyn GridView> {
+        self.grid.view().ok_or_else(|| unsupported(self.grid.library(), "change the view of"))
+    }
+
+    /// Long loops call it.
+    pub(crate) fn keep_alive(&self) {
+        (self.environment.clock)();
+    }
+
+    pub fn field(&self, name: &str) -> Result<&Field> {
+        self.fields.iter().find(|field| field.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+            if self.mask.hides_field(name) {
+                return mask::refusal(&format!("`{name}`"));
+            }
+            let names: Vec<_> = self.fields.iter().map(|field| field.name.as_str()).collect();
+            Code::NotFound.error(format!(
+                "{} has no field `{name}`. Fields: {}.",
+                self.name,
+                names.join(", ")
+            ))
+        })
+    }
+
+    /// The field shown in a `col`, or in a `row` of a transposed table.
+    pub fn field_on(&self, line: usize) -> Option<&Field> {
+        self.fields.iter().find(|field| field.columns.iter().any(|column| column.place == Place::Line(line)))
+    }
+
+    pub fn id_field(&self) -> Option<&Field> {
+        let named = |name: &&str| self.fields.iter().find(|field| field.name.eq_ignore_ascii_case(name));
+        ID_FIELDS.iter().filter_map(named).find(|field| field.is_data())
+    }
+
+    /// The field that tells records apart for a reader: the first that holds data.
+    pub fn label_field(&self) -> Option<&Field> {
+        self.fields.iter().find(|field| field.is_data())
+    }
+
+    /// What one record itself holds for `field`, which for a toggle is not its state.
+    pub fn value(&self, record: &Record, field: &Field) -> Result<Stored> {
+        self.grid.value(record, &field.accessor)
+    }
+
+    /// The stored values of `field`, by row.
+    pub fn values(&self, field: &Field) -> Result<Box<dyn Values>> {
+        self.grid.values(Subset::All(&self.records), field)
+    }
+
+    /// The same, for SQL.
+    pub fn stored(&self, field: &Field) -> Result<Column> {
+        Ok(self.noting_unloaded(field, self.values(field)?.column()?))
+    }
+
+    /// The text displayed for `field` in each of `records`.
+    pub fn texts(&self, field: &Field, records: Subset<'_>) -> Result<Column> {
+        let shown = self.noting_unloaded(field, self.grid.displayed(records, field)?.column()?);
+        Ok((0..shown.len()).map(|row| Value::Text(shown.value(row).to_text())).collect())
+    }
+
+    fn noting_unloaded(&self, field: &Field, column: Column) -> Column {
+        if column.types().has(Tag::Unloaded) && !self.unloaded_fields.borrow().contains(&field.name) {
+            self.unloaded_fields.borrow_mut().push(field.name.clone());
+        }
+        column
+    }
+
+    /// Whether reading the cell would make the app fetch its record.
+    pub fn is_unloaded(&self, at: Cell) -> bool {
+        self.records.extent != Extent::Whole
+            && self.grid.layout().is_some_and(|layout| layout.is_unloaded(at, &self.records))
+    }
+
+    /// How many records pass the filter.
+    pub fn shown_count(&self) -> Result<usize> {
+        let shown = self.grid.shown(Subset::All(&self.records))?;
+        Ok(shown.iter().zip(&self.records.present).filter(|(shown, present)| **shown && **present).count())
+    }
+
+    /// The grid's, without what its filter would tell of masked fields.
+    pub fn arrangement(&self) -> Arrangement {
+        let mut arrangement = self.grid.arrangement();
+        arrangement.filter = arrangement.filter.into_iter().map(|rule| self.mask.filter_rule(rule)).collect();
+        arrangement
+    }
+
+    pub fn label(&self, record: &Record) -> Value {
+        let stored = self.label_field().and_then(|field| self.value(record, field).ok());
+        stored.map(|stored| stored.value.brief()).unwrap_or_default()
+    }
+
+    /// Names a record for the user.
+    pub fn place(&self, record: &Record) -> String {
+        format!("{} · {}", self.name, self.label(record).to_text())
+    }
+
+    /// Names a record in a message.
+    pub fn describe(&self, record: &Record, row: Option<usize>) -> String {
+        let label =
+            self.label_field().map(|field| format!(" with {} = {}", quoted(&field.name), self.label(record)));
+        let row = row.map(|row| format!(", _row {row}"));
+        format!("the record{} ({}{})", label.unwrap_or_default(), self.name, row.unwrap_or_default())
+    }
+
+    /// A sentence on what the mask keeps from the caller, if the page has one.
+    pub fn mask_note(&self) -> Option<String> {
+        self.mask.note(&self.name, &self.masked_keys)
+    }
+
+    /// What a reading of this table could not see.
+    pub fn notes(&self) -> Result<Vec<String>> {
+        let (name, loaded) = (&self.name, self.records.count());
+        let mut notes = Vec::from_iter(self.mask_note());
+        if let Extent::Part { total } = self.records.extent
+            && total.is_none_or(|total| total > loaded)
+        {
+            let of_total = total.map(|total| format!(" of {total}")).unwrap_or_default();
+            notes.push(format!(
+                "{name} loads records on demand. This covers only the {loaded} loaded rows{of_total}."
+            ));
+        }
+        if self.records.is_nested() && self.grid.has_unloaded_children(Subset::All(&self.records))? {
+            notes.push(format!(
+                "Some nodes of {name} have children that are not loaded yet, and are not covered."
+            ));
+        }
+        if self.fields_left_out {
+            notes.push(format!("{name} has more than {MAX_FIELDS} fields; the rest are left out."));
+        }
+        let unloaded = self.unloaded_fields.borrow();
+        notes.extend(unloaded.iter().map(|field| {
+            format!("{name}.{field} has values that the app fetches on demand; they read as NULL.")
+        }));
+        Ok(notes)
+    }
+}

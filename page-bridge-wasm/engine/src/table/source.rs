@@ -1,0 +1,91 @@
+//! A table's columns in SQL: its fields, then the hidden ones, then each field's displayed text.
+
+use vtable_tools::{Code, Error, Result};
+
+use super::Table;
+use crate::grid::{Field, Subset};
+use crate::sql::{Column, ColumnDef, Names, POSITION, Source, TEXT_SUFFIX};
+use crate::value::Value;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hidden {
+    Row,
+    Shown,
+    Order,
+    Parent,
+    Depth,
+}
+
+const HIDDEN: [(Hidden, &str); 5] = [
+    (Hidden::Row, POSITION),
+    (Hidden::Shown, "_shown"),
+    (Hidden::Order, "_order"),
+    (Hidden::Parent, "_parent"),
+    (Hidden::Depth, "_depth"),
+];
+
+pub fn reserved_names() -> Names {
+    Names::besides(HIDDEN.map(|(_, name)| name))
+}
+
+/// What an SQL column stands for.
+pub enum SqlColumn<'a> {
+    Stored(&'a Field),
+    Text(&'a Field),
+    Hidden(Hidden),
+}
+
+impl Table {
+    pub(crate) fn sql_column(&self, index: usize) -> Option<SqlColumn<'_>> {
+        let after_fields = index.saturating_sub(self.fields.len());
+        (self.fields.get(index).map(SqlColumn::Stored))
+            .or_else(|| HIDDEN.get(after_fields).map(|(hidden, _)| SqlColumn::Hidden(*hidden)))
+            .or_else(|| self.fields.get(after_fields - HIDDEN.len()).map(SqlColumn::Text))
+    }
+}
+
+impl Source for Table {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn columns(&self) -> Vec<ColumnDef> {
+        let stored = self.fields.iter().map(|field| ColumnDef { name: field.name.clone(), hidden: false });
+        let texts = self.fields.iter().map(|field| format!("{}{TEXT_SUFFIX}", field.name));
+        let hidden = HIDDEN.iter().map(|(_, name)| name.to_string()).chain(texts);
+        stored.chain(hidden.map(|name| ColumnDef { name, hidden: true })).collect()
+    }
+
+    fn withheld(&self) -> Option<String> {
+        self.mask_note()
+    }
+
+    fn write_refusal(&self) -> Option<Error> {
+        self.writer().err()
+    }
+
+    fn present(&self) -> Vec<bool> {
+        self.records.present.clone()
+    }
+
+    fn load(&self, column: usize) -> Result<Column> {
+        let (rows, all) = (0..self.records.rows(), Subset::All(&self.records));
+        let numbers = match self.sql_column(column).ok_or_else(|| Code::SqlError.error("No such column."))? {
+            SqlColumn::Stored(field) => return self.stored(field),
+            SqlColumn::Text(field) => return self.texts(field, all),
+            SqlColumn::Hidden(Hidden::Row) => rows.map(Some).collect(),
+            SqlColumn::Hidden(Hidden::Shown) => {
+                self.grid.shown(all)?.into_iter().map(|shown| Some(shown.into())).collect()
+            }
+            SqlColumn::Hidden(Hidden::Order) => self.grid.order(&self.records)?,
+            SqlColumn::Hidden(Hidden::Parent) => rows.map(|row| self.records.parent(row)).collect(),
+            SqlColumn::Hidden(Hidden::Depth) => {
+                rows.map(|row| Some(self.records.ancestors(row).count())).collect()
+            }
+        };
+        Ok(numbers
+            .into_iter()
+            .map(|number| number.map_or(Value::Null, |number| Value::Number(number as f64)))
+            .collect())
+    }
+}
