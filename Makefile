@@ -27,10 +27,12 @@ programs: setup
 
 lint: lint-rust lint-js ## Formatting, lints and types
 
+# The last command lints each of the bridge's crates. With the build script's profile and folder, it finds SQLite built.
 lint-rust: setup
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
-	cargo clippy --locked -p vtable-page-bridge --target wasm32-unknown-unknown -- -D warnings
+	cargo clippy --locked -p vtable-page-bridge --target wasm32-unknown-unknown \
+	  --profile bridge-dev --target-dir target/page-bridge -- -D warnings
 
 lint-js: setup
 	npm run --silent lint
@@ -78,11 +80,14 @@ package: setup ## Build the npm package into target/package
 	cargo build --locked --release
 	@node scripts/package.js
 
-.PHONY: dist check-dist
-dist: setup ## Build the archive and the npm package into target/dist
+.PHONY: size dist check-dist
+size: setup ## Check the size of the bridge in a release build
+	cargo build --locked --release
+	@node scripts/check-size.js
+
+dist: size ## Build the archive and the npm package into target/dist
 	rm -rf static/dist
 	npm run --silent build
-	cargo build --locked --release
 	@node scripts/dist.js
 
 check-dist: dist ## Run the main job from that archive, and from a cold cargo install

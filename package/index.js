@@ -3,7 +3,7 @@ export { docToolDefinitions, sheetToolDefinitions, toolDefinitions } from "./bui
 /** @type {Promise<void> | undefined} */
 let loaded;
 
-/** The bridge is a megabyte, so it is a chunk of its own, which a page that already has a bridge never fetches. */
+/** The bridge is large, so it is a chunk of its own, which a page that already has a bridge never fetches. */
 function load() {
   loaded ??= import("./built/bridge.js").then(({ install }) => install());
   loaded.catch(() => (loaded = undefined));

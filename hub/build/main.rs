@@ -1,33 +1,23 @@
 //! Builds the page bridge for wasm32 and bundles it as `bridge.js` in `OUT_DIR`, so that a hub always serves
 //! the bridge that speaks its protocol and no built file is committed.
 
-mod reorder;
-
 use std::error::Error;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, fs};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use libdeflater::{CompressionLvl, Compressor};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 const C_COMPILER: &str = "CC_wasm32_unknown_unknown";
 const TARGET_DIR: &str = "VTABLE_BRIDGE_TARGET_DIR";
-/// Leaves out what no statement can reach.
-const SQLITE_FLAGS: &str = "-USQLITE_ENABLE_FTS5 -USQLITE_ENABLE_RTREE -USQLITE_ENABLE_DBSTAT_VTAB \
-    -USQLITE_ENABLE_SESSION -USQLITE_ENABLE_PREUPDATE_HOOK -USQLITE_ENABLE_API_ARMOR -DSQLITE_OMIT_WAL \
-    -DSQLITE_OMIT_INTEGRITY_CHECK -DSQLITE_OMIT_AUTOVACUUM -DSQLITE_OMIT_DESERIALIZE -DSQLITE_OMIT_INCRBLOB \
-    -DSQLITE_OMIT_SCHEMA_PRAGMAS -DSQLITE_OMIT_INTROSPECTION_PRAGMAS -DSQLITE_OMIT_XFER_OPT -DSQLITE_OMIT_UTF16 \
-    -DSQLITE_OMIT_AUTOINCREMENT -DSQLITE_OMIT_CHECK -DSQLITE_OMIT_FOREIGN_KEY \
-    -DSQLITE_OMIT_FLAG_PRAGMAS -DSQLITE_OMIT_SCHEMA_VERSION_PRAGMAS -DSQLITE_OMIT_COMPILEOPTION_DIAGS \
-    -DSQLITE_OMIT_TRACE -DSQLITE_UNTESTABLE -USQLITE_ENABLE_UNLOCK_NOTIFY -USQLITE_ENABLE_COLUMN_METADATA \
-    -DSQLITE_OMIT_LIKE_OPTIMIZATION -DSQLITE_OMIT_TRUNCATE_OPTIMIZATION -DSQLITE_OMIT_QUICKBALANCE \
-    -DSQLITE_OMIT_GENERATED_COLUMNS";
-/// Instructions that Rust's half of the module uses already, and that older versions of clang leave off.
-const C_FLAGS: &str = "-msign-ext -mnontrapping-fptoint";
+/// `cargo clippy` sets it.
+const CLIPPY: &str = "CLIPPY_ARGS";
 
 fn main() -> ExitCode {
     match build() {
@@ -42,7 +32,12 @@ fn main() -> ExitCode {
 fn build() -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    for input in ["page-bridge-wasm", "tools/src", "tools/Cargo.toml", "Cargo.toml", "Cargo.lock"] {
+    println!("cargo::rerun-if-env-changed={CLIPPY}");
+    if env::var_os(CLIPPY).is_some() {
+        // Clippy makes no program, so nothing will serve this file.
+        return Ok(fs::write(out.join("bridge.js"), "")?);
+    }
+    for input in ["page-bridge-wasm", "tools/src", "tools/Cargo.toml", "Cargo.toml", "Cargo.lock", ".cargo"] {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }
     for setting in [C_COMPILER, TARGET_DIR] {
@@ -81,23 +76,22 @@ fn require_clang() -> Result<()> {
 }
 
 fn compile(root: &Path, target_dir: &Path) -> Result<PathBuf> {
+    let profile = if env::var("PROFILE")? == "release" { "bridge" } else { "bridge-dev" };
     let status = Command::new(env::var("CARGO")?)
+        // Where cargo finds SQLite's flags, in .cargo/config.toml.
         .current_dir(root)
-        .args(["build", "--locked", "--package=vtable-page-bridge", "--profile=bridge", "--target", TARGET])
+        .args(["build", "--locked", "--package=vtable-page-bridge", "--profile", profile, "--target", TARGET])
         // The outer cargo holds the lock on its own folders; sharing either would deadlock.
         .env("CARGO_TARGET_DIR", target_dir)
         .env("CARGO_BUILD_BUILD_DIR", target_dir)
-        .env("SQLITE_WASM_RS_FLAGS", SQLITE_FLAGS)
-        .env("CFLAGS_wasm32_unknown_unknown", C_FLAGS)
-        // These describe the outer build: its flags are for another target, and its wrapper may be clippy.
+        // These describe the outer build: its flags are for another target.
         .env_remove("CARGO_ENCODED_RUSTFLAGS")
         .env_remove("RUSTFLAGS")
-        .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;
     if !status.success() {
         return Err("the page bridge did not compile".into());
     }
-    Ok(target_dir.join(TARGET).join("bridge/vtable_page_bridge.wasm"))
+    Ok(target_dir.join(TARGET).join(profile).join("vtable_page_bridge.wasm"))
 }
 
 /// One classic script that needs no second request, so that it also works from a bookmarklet.
@@ -105,38 +99,21 @@ fn bundle(module: &Path, scripts: &Path) -> Result<String> {
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
     let mut output =
         bindgen.input_path(module).no_modules(true)?.omit_default_module_path(true).generate_output()?;
-    // The linker takes a function that SQLITE_FLAGS left out for one that the page will provide.
+    // The linker takes a function that SQLite's flags left out for one that the page will provide.
     if let Some(import) = output.wasm().imports.iter().find(|import| import.module == "env") {
         return Err(format!("the page bridge calls `{}`, which nothing defines", import.name).into());
     }
-    let wasm = BASE64_STANDARD.encode(gzip(&reorder::by_name(&output.wasm_mut().emit_wasm())?)?);
+    let wasm = BASE64_STANDARD.encode(gzip(&output.wasm_mut().emit_wasm())?);
     // In a function, so that each instance has a glue of its own, and a dead one's callbacks never reach the next.
     let glue = format!("function createGlue(WebAssembly) {{\n{}\nreturn wasm_bindgen;\n}}", output.js());
     let own = ["access.js", "records.js", "sweeps.js", "columns.js", "instance.js", "loader.js"];
     let own = own.map(|name| fs::read_to_string(scripts.join(name)));
     let own = own.into_iter().collect::<std::io::Result<Vec<_>>>()?.join("\n");
-    let script = bare(&[glue, own].join("\n"))?;
-    Ok(format!("(() => {{\n\"use strict\";\nconst GZIPPED_WASM = \"{wasm}\";\n{script}\n}})();\n"))
+    Ok(format!("(() => {{\n\"use strict\";\nconst GZIPPED_WASM = \"{wasm}\";\n{glue}\n{own}\n}})();\n"))
 }
 
-/// libdeflate's best is about 4% smaller than zlib's.
 fn gzip(bytes: &[u8]) -> Result<Vec<u8>> {
-    let mut compressor = Compressor::new(CompressionLvl::best());
-    let mut gzipped = vec![0; compressor.gzip_compress_bound(bytes.len())];
-    let length = compressor.gzip_compress(bytes, &mut gzipped)?;
-    gzipped.truncate(length);
-    Ok(gzipped)
-}
-
-/// Drops the indentation, and the lines that hold only a comment.
-fn bare(script: &str) -> Result<String> {
-    let is_comment = |line: &str| {
-        let is_block = line.starts_with("/*") && line.find("*/").is_none_or(|end| end + 2 == line.len());
-        is_block || line.starts_with("//") || line.starts_with("* ") || matches!(line, "*" | "*/")
-    };
-    let lines: Vec<_> = script.lines().map(str::trim).filter(|line| !is_comment(line)).collect();
-    match lines.iter().find(|line| line.matches('`').count() % 2 == 1) {
-        Some(line) => Err(format!("a string of several lines would be damaged in the bridge: {line}").into()),
-        None => Ok(lines.join("\n")),
-    }
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(bytes)?;
+    Ok(encoder.finish()?)
 }
