@@ -50,6 +50,12 @@ impl Remarks {
     }
 }
 
+/// Whether the page has said that the call types into an ordinary field. If it has not, the text may be a password.
+pub fn is_plain_field(remarks: &[Remark]) -> bool {
+    remarks.iter().any(|remark| matches!(remark, Remark::PlainField))
+        && !remarks.iter().any(|remark| matches!(remark, Remark::PasswordField(_)))
+}
+
 impl Heard {
     fn add_changes(&mut self, Changes { edit, total, listed }: Changes) {
         /// No true change is shorter, and a flood of shorter ones would take more memory than their text.

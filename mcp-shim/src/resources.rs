@@ -5,7 +5,8 @@ use rmcp::ErrorData;
 use rmcp::model::{MetaObject, Resource, ResourceContents, ResourceTemplate};
 use serde_json::{Map, Value, json};
 use vtable_client::api::Caller;
-use vtable_tools::catalog::reflect::METHODS;
+use vtable_tools::catalog::reflect::Methods;
+use vtable_tools::catalog::vtable::{Edit, Query};
 use vtable_tools::limits::MAX_RESULT_BYTES;
 use vtable_tools::wire::Arguments;
 use vtable_tools::{Code, Error, Result, clip};
@@ -29,7 +30,7 @@ const VIEW: &str = concat!(
     include_str!("../app/main.js"),
     "</script>\n</body>\n</html>\n",
 );
-const TOOLS_WITH_VIEW: [&str; 2] = ["vtable_query", "vtable_edit"];
+const TOOLS_WITH_VIEW: [&str; 2] = [Query::TOOL.name, Edit::TOOL.name];
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -120,7 +121,7 @@ async fn methods(table: Option<&str>, backend: &impl Backend, caller: &Caller) -
     let table = table.map(|name| percent_decode_str(name).decode_utf8_lossy());
     let args =
         Arguments::from_iter([("table".into(), json!(table)), ("max_bytes".into(), json!(MAX_RESULT_BYTES))]);
-    match backend.call(METHODS, &args, caller, None).await {
+    match backend.call(Methods::TOOL.name, &args, caller, None).await {
         Ok(result) => Ok(result.get().to_owned()),
         Err(Error { code: Code::Ambiguous, message }) => {
             Err(Code::Ambiguous.error(format!("{message} Then read {}/TABLE.", Kind::Methods.uri())))

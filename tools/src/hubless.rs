@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::{Definition, Parameter, Tool, catalog};
 
 /// It has no required argument that is a file, and yet does nothing without one.
-const ONLY_HANDLES_FILES: &str = "vtable_drop_files";
+const ONLY_HANDLES_FILES: &str = catalog::cell::DropFiles::TOOL.name;
 /// A page can mean no tab but itself, and only the hub has files.
 const HUB_ARGUMENTS: [&str; 3] = ["tab", "path", "overwrite"];
 const HUB_ACTIONS: [&str; 2] = ["export", "upload"];

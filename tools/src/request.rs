@@ -2,13 +2,13 @@
 
 use serde_json::Value;
 
-use crate::argument::{Argument, Expected};
+use crate::argument::Argument;
 use crate::catalog::page::BridgeCall;
 use crate::catalog::vtable::VtableCall;
 use crate::files::FileArguments;
 use crate::limits::{DEFAULT_IMAGE_RESULT_BYTES, DEFAULT_RESULT_BYTES, MAX_RESULT_BYTES, MIN_RESULT_BYTES};
 use crate::wire::Arguments;
-use crate::{Call, Code, Effect, Error, Int, Result, TabId, Tool, catalog, clip};
+use crate::{Call, Code, Effect, Int, Result, TabId, Tool, catalog, clip};
 
 pub(crate) type MaxBytes = Int<MIN_RESULT_BYTES, MAX_RESULT_BYTES>;
 
@@ -31,7 +31,7 @@ impl Request {
     /// Checks `args` against the declaration of the tool called `name`.
     pub fn check(name: &str, args: &Arguments) -> Result<Self> {
         let tool = catalog::find(name)?;
-        if let Some(unknown) = args.keys().find(|key| tool.parameters().all(|p| p.name != *key)) {
+        if let Some(unknown) = args.keys().find(|key| !tool.takes(key)) {
             let accepted: Vec<_> = tool.parameters().map(|p| p.name).collect();
             let accepted = if accepted.is_empty() { "none".into() } else { accepted.join(", ") };
             return Err(Code::BadArguments
@@ -75,16 +75,13 @@ pub(crate) struct Reader<'a> {
 impl Reader<'_> {
     pub(crate) fn get<T: Argument>(&self, name: &str) -> Result<T> {
         let value = self.args.get(name).unwrap_or(&Value::Null);
-        T::read(value).map_err(|expected| self.refusal(name, value, expected))
-    }
-
-    #[inline(never)]
-    fn refusal(&self, name: &str, value: &Value, expected: Expected) -> Error {
-        Code::BadArguments.error(if value.is_null() {
-            let about = self.tool.parameters().find(|p| p.name == name).map_or("", |p| p.description);
-            format!("{} needs `{name}`. {about}", self.tool.name)
-        } else {
-            format!("`{name}` must be {expected}, not {}.", clip(&value.to_string(), 60))
+        T::read(value).map_err(|expected| {
+            Code::BadArguments.error(if value.is_null() {
+                let about = self.tool.parameters().find(|p| p.name == name).map_or("", |p| p.description);
+                format!("{} needs `{name}`. {about}", self.tool.name)
+            } else {
+                format!("`{name}` must be {expected}, not {}.", clip(&value.to_string(), 60))
+            })
         })
     }
 }

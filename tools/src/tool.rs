@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use crate::files::FileRole;
 use crate::request::{MaxBytes, Reader};
-use crate::{Call, Parameter, Result, TabId};
+use crate::{Call, Parameter, Replay, Result, Secret, TabId};
 
 /// What a tool does to the world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +41,10 @@ pub struct Tool {
     pub effect: Effect,
     /// Whether the page runs it, rather than the hub.
     pub in_page: bool,
+    /// Whether a replay may call it, and what a recorded step expects.
+    pub replay: Replay,
+    /// The arguments that may hold a password.
+    pub secrets: &'static [Secret],
     /// Those of the group that it shares with other tools, then its own.
     pub(crate) declared: [&'static [Parameter]; 2],
     pub(crate) read: fn(&Reader<'_>) -> Result<Call>,
@@ -110,6 +114,11 @@ impl Tool {
         let tab = if self.is_writing() { &WRITING_TAB } else { &READING_TAB };
         let max_bytes = if self.returns_image() { &MAX_IMAGE_BYTES } else { &MAX_BYTES };
         self.declared().chain([tab, max_bytes].into_iter().filter(|_| self.in_page))
+    }
+
+    /// Whether it has an argument of this name.
+    pub fn takes(&self, argument: &str) -> bool {
+        self.parameters().any(|parameter| parameter.name == argument)
     }
 
     /// The tool as clients list it.

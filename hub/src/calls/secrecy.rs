@@ -1,9 +1,11 @@
-//! Keeps passwords out of the logs. Typed text is taken for one unless the page has said otherwise.
+//! Keeps passwords out of the logs, by the secrets that each tool declares.
 
 use serde_json::Value;
 use vtable_tools::remark::Remark;
 use vtable_tools::wire::{Arguments, ResultJson};
 use vtable_tools::{Code, Error, Result, catalog};
+
+use crate::remarks::is_plain_field;
 
 const WITHHELD: &str = "(withheld)";
 
@@ -24,48 +26,32 @@ impl<'a> Disclosed<'a> {
     ) -> Self {
         let (result, error) =
             (outcome.and_then(|it| it.as_ref().ok()), outcome.and_then(|it| it.as_ref().err()));
-        // Callers that mistake `text` for the text to type give no `value`.
-        let typed = if args.get("value").is_some_and(|value| !value.is_null()) { "value" } else { "text" };
-        let is_secret = tool == "ui_interact" && may_type_password(args, result.is_some(), remarks);
-        let secret = args.get(typed).filter(|_| is_secret);
-        let declared = catalog::find(tool).ok();
-        // Nothing is known of what an undeclared argument holds.
-        let is_shown = |name: &str| {
-            declared.is_some_and(|tool| tool.parameters().any(|parameter| parameter.name == name))
-                && !(is_secret && name == typed)
+        let tool = catalog::find(tool).ok();
+        let declared = tool.filter(|_| !is_plain_field(remarks)).map(|tool| tool.secrets).unwrap_or_default();
+        let secrets: Vec<_> = (args.iter())
+            .filter(|(name, _)| {
+                declared
+                    .iter()
+                    .any(|secret| secret.argument == *name && (secret.hide_in_logs)(args, result.is_some()))
+            })
+            .collect();
+        let shown = |argument @ (name, value): (&String, &Value)| {
+            // Nothing is known of what an undeclared argument holds.
+            let is_shown = tool.is_some_and(|tool| tool.takes(name)) && !secrets.contains(&argument);
+            (name.clone(), if is_shown { value.clone() } else { WITHHELD.into() })
         };
-        let shown = |(name, value): (&String, &Value)| {
-            (name.clone(), if is_shown(name) { value.clone() } else { WITHHELD.into() })
-        };
-        let without_secret = |error: &Error| match secret.is_some_and(|secret| may_quote(error, secret)) {
+        let without_secret = |error: &Error| match secrets.iter().any(|(_, secret)| may_quote(error, secret))
+        {
             true => error.code.error(WITHHELD),
             false => error.clone(),
         };
         Self {
             args: args.iter().map(shown).collect(),
             // The app may have repeated the text in a toast.
-            result: result.filter(|_| secret.is_none()),
+            result: result.filter(|_| secrets.is_empty()),
             error: error.map(without_secret),
         }
     }
-}
-
-fn may_type_password(args: &Arguments, has_worked: bool, remarks: &[Remark]) -> bool {
-    let text = |name: &str| args.get(name).and_then(Value::as_str).unwrap_or_default();
-    let is_plain = remarks.iter().any(|remark| matches!(remark, Remark::PlainField))
-        && !remarks.iter().any(|remark| matches!(remark, Remark::PasswordField(_)));
-    match text("action") {
-        "click" | "select" | "hover" | "drag" | "upload" => false,
-        "press" if has_worked && is_command(text("value")) => false,
-        _ => !is_plain,
-    }
-}
-
-/// Whether keys that a page accepted, such as Enter or Control+A, type no character.
-fn is_command(keys: &str) -> bool {
-    let key = keys.to_ascii_lowercase();
-    let key = key.trim_start_matches("shift+");
-    key.chars().count() > 1 && key != "space"
 }
 
 /// A refusal of an argument may quote a part of it. One letter is in any message, and tells nothing there.

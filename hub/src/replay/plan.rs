@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
 use url::Url;
+use vtable_tools::Replay::{ByArguments, Navigation, NotAStep, NotRecorded, Recorded};
 use vtable_tools::catalog::page::{BridgeCall, HistoryAction};
 use vtable_tools::wire::Arguments;
 use vtable_tools::{Call, Effect, Request, catalog, clip};
@@ -11,8 +12,6 @@ use super::format::{Replay, Step};
 use super::secrets::Secrets;
 use super::{expect, portable};
 
-/// As a step, it takes its window to another address.
-pub(super) const NAVIGATE: &str = "browser_open";
 const TITLE_CHARS: usize = 160;
 
 /// A replay that is ready to run.
@@ -84,7 +83,7 @@ fn web_address(base: Option<&Url>, text: &str) -> Result<Url> {
 
 fn check(step: &mut Step, start: &Url) -> Result<Nature> {
     let tool = catalog::find(&step.tool).map_err(|error| anyhow!(error.message))?;
-    if let Some(fault) = portable::fault(tool.name, &step.args) {
+    if let Some(fault) = portable::fault(tool, &step.args) {
         bail!(fault);
     }
     ensure!(
@@ -93,18 +92,21 @@ fn check(step: &mut Step, start: &Url) -> Result<Nature> {
     );
     ensure!(!step.expect.contains_key(expect::CONTAINS), "`expect` must name keys of the result");
     expect::check(&step.expect.clone().into())?;
-    if tool.name == NAVIGATE {
-        let url = step.args.get("url").and_then(Value::as_str);
-        let url = url.filter(|_| step.args.len() == 1 && step.frame.is_none());
-        let url = url.context("as a step, browser_open takes `url` and nothing else, and no `frame`")?;
-        step.args = Arguments::from_iter([("url".into(), web_address(Some(start), url)?.as_str().into())]);
-        return Ok(Nature::Changes);
+    match tool.replay {
+        NotAStep => {
+            bail!("{} can't be a step: the replay itself looks after the browser and its tabs", tool.name)
+        }
+        Navigation => {
+            let url = step.args.get("url").and_then(Value::as_str);
+            let url = url.filter(|_| step.args.len() == 1 && step.frame.is_none()).with_context(|| {
+                format!("as a step, {} takes `url` and nothing else, and no `frame`", tool.name)
+            })?;
+            step.args =
+                Arguments::from_iter([("url".into(), web_address(Some(start), url)?.as_str().into())]);
+            return Ok(Nature::Changes);
+        }
+        NotRecorded | Recorded(_) | ByArguments(_) => {}
     }
-    ensure!(
-        tool.in_page,
-        "{} can't be a step: the replay itself looks after the browser and its tabs",
-        tool.name
-    );
     let mut args = step.args.clone();
     args.insert("tab".into(), "any".into());
     let request = Request::check(tool.name, &args).map_err(|error| anyhow!(error.message))?;

@@ -7,8 +7,12 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use tokio::time::sleep;
 use vtable_client::api::Caller;
+use vtable_tools::catalog::browser::{Open, Session};
+use vtable_tools::catalog::cell::Screenshot;
+use vtable_tools::catalog::hub::Attach;
+use vtable_tools::catalog::watch::Events;
 use vtable_tools::limits::MAX_RESULT_BYTES;
-use vtable_tools::{Code, Error, Result, TabId, clip};
+use vtable_tools::{Code, Error, Result, TabId, Tool, catalog, clip};
 
 use super::expect::{Mismatch, compare};
 use super::format::Step;
@@ -99,9 +103,9 @@ impl Failure {
 }
 
 impl Player<'_> {
-    async fn call(&self, tool: &str, args: Value) -> Result<Value> {
+    async fn call(&self, tool: &Tool, args: Value) -> Result<Value> {
         let args = args.as_object().cloned().unwrap_or_default();
-        let result = self.hub.call(tool, args, Caller::new("replay"), Progress::default()).await?;
+        let result = self.hub.call(tool.name, args, Caller::new("replay"), Progress::default()).await?;
         serde_json::from_str(result.get())
             .map_err(|cause| Code::OutcomeUnknown.error(format!("The result can't be read: {cause}.")))
     }
@@ -110,11 +114,10 @@ impl Player<'_> {
         let Plan { url, login, bypass_csp, .. } = self.plan;
         let mut args = json!({ "url": url.as_str(), "headless": !headed, "bypass_csp": bypass_csp });
         if let Some(path) = login {
-            self.call("browser_session", json!({ "action": "create", "name": SESSION, "path": path }))
-                .await?;
+            self.call(Session::TOOL, json!({ "action": "create", "name": SESSION, "path": path })).await?;
             args["session"] = SESSION.into();
         }
-        self.call("browser_open", args).await?;
+        self.call(Open::TOOL, args).await?;
         self.windows.notice(self.hub);
         Ok(())
     }
@@ -137,7 +140,7 @@ impl Player<'_> {
     async fn attempt(&mut self, Planned { step, nature, .. }: &Planned) -> std::result::Result<(), Failure> {
         let tab = self.windows.tab(self.hub, window_of(step), step.frame.as_deref())?;
         if *nature != Nature::Reads {
-            self.call("page_attach", json!({ "tab": tab })).await?;
+            self.call(Attach::TOOL, json!({ "tab": tab })).await?;
         }
         let cursor = match *nature == Nature::Acts && step.expect.contains_key("overlays") {
             true => Some(self.overlay_events(&tab, &Value::Null).await?["cursor"].take()),
@@ -145,7 +148,7 @@ impl Player<'_> {
         };
         let mut args = step.args.clone();
         args.insert("tab".into(), json!(tab));
-        let outcome = self.call(&step.tool, args.into()).await;
+        let outcome = self.call(catalog::find(&step.tool)?, args.into()).await;
         self.windows.notice(self.hub);
         let result = match (outcome, step.error) {
             (Err(error), expected) if expected == Some(error.code) => return Ok(()),
@@ -182,7 +185,7 @@ impl Player<'_> {
 
     async fn overlay_events(&self, tab: &TabId, since: &Value) -> Result<Value> {
         let args = json!({ "tab": tab, "kind": "overlay", "since": since, "max_bytes": MAX_RESULT_BYTES });
-        self.call("ui_events", args).await
+        self.call(Events::TOOL, args).await
     }
 
     /// Of the step's window, or of the first if that is not there. Returns the file's full path.
@@ -190,7 +193,7 @@ impl Player<'_> {
         let own = self.windows.tab(self.hub, window_of(step), None);
         let tab = own.or_else(|_| self.windows.tab(self.hub, 1, None))?;
         let args = json!({ "tab": tab, "path": path, "overwrite": true, "max_bytes": MAX_RESULT_BYTES });
-        Ok(self.call("ui_screenshot", args).await?["full_path"].as_str().unwrap_or(path).to_owned())
+        Ok(self.call(Screenshot::TOOL, args).await?["full_path"].as_str().unwrap_or(path).to_owned())
     }
 
     fn tell(&self, failure: &Failure) -> String {

@@ -14,6 +14,7 @@ use std::time::{Duration, Instant, UNIX_EPOCH};
 use tokio::sync::{mpsc, watch};
 use vtable_client::Token;
 use vtable_client::api::{Caller, Session, Sessions};
+use vtable_tools::catalog::watch::Events;
 use vtable_tools::limits::ANSWER_WITHIN;
 use vtable_tools::wire::{Arguments, CallId, PageInfo, Refusal};
 use vtable_tools::{Code, Error, Request, Result, TabId};
@@ -121,7 +122,7 @@ impl Tabs {
     /// As it is now, since each call goes with a ping.
     pub async fn fresh_page_of(&self, id: &TabId) -> Option<PageInfo> {
         let args = Arguments::from_iter([("failures".into(), true.into())]);
-        let order = Order::new(&Request::check("ui_events", &args).ok()?, args, Caller::default());
+        let order = Order::new(&Request::check(Events::TOOL.name, &args).ok()?, args, Caller::default());
         let _ = self.forward(Some(id), order).await;
         self.page_of(id)
     }

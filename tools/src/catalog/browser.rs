@@ -1,8 +1,8 @@
 //! Tools that run a browser, for pages that nobody has attached.
 
-use crate::TabId;
 use crate::argument::choice;
 use crate::declare::tools;
+use crate::{Replay, TabId};
 
 choice! {
     /// What `browser_session` is to do.
@@ -28,6 +28,8 @@ tools! {
         /// Navigate this tab instead of opening one.
         tab: Option<TabId>,
     } -> "`tab`, `url`, `title`, the HTTP `status`, `session`, and `frames`: `[{tab, frame}]`, those of other origins."
+    replay: Replay::Navigation,
+    secrets: [];
 
     /// Keep separate sets of logins (cookies and storage) for browser_open.
     Saves "browser_session" Session {
@@ -41,10 +43,14 @@ tools! {
         overwrite: bool,
     } -> "For `list`: `sessions`: `[{name, browser, tabs}]`. Otherwise `name`, and with a file its `path`, the numbers \
           of `cookies` and `origins`, and `warnings`."
+    replay: Replay::NotAStep,
+    secrets: [];
 
     /// Close tabs that browser_open opened, and their browser. A joined browser is only disconnected.
     Browses "browser_close" Close {
         /// Default: all.
         tab: Option<TabId>,
     } -> "`closed`: the tabs."
+    replay: Replay::NotAStep,
+    secrets: [];
 }

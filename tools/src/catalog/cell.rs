@@ -1,9 +1,9 @@
 //! Tools that look at a VTable's cells, and act on them, as a person does.
 
-use crate::Int;
 use crate::argument::choice;
 use crate::declare::{arguments, tools};
 use crate::files::{InputFiles, OutputImage, Overwrite};
+use crate::{Call, Expect, Int, Replay};
 
 choice! {
     /// How much `vtable_analysis` lists.
@@ -41,6 +41,8 @@ tools! {
         ..cell: CellAddress,
     } -> "`col`, `row`, `field`, `_row`, `value`, `text`, `editor`, `style`, `merge`, `box`, `clipped` (the text is \
           cut off), `in_sight`, and `targets`. A record that has no row on this page has null for `col`, `row` and `box`."
+    replay: Replay::Recorded(Expect::Keys(&["value", "text", "editable"])),
+    secrets: [];
 
     /// List what can be clicked or edited in the visible grid: header icons, controls in cells, editable cells.
     Reads "vtable_analysis" Analysis {
@@ -52,6 +54,8 @@ tools! {
         offset: Option<Int<0>>,
     } -> "`analysis_id`, and `targets`: `[{col, row, field, target, confidence, evidence, x, y}]`. `x` and `y` are in \
           the top viewport; `confidence` is `confirmed` or `candidate`."
+    replay: Replay::NotRecorded,
+    secrets: [];
 
     /// Click a cell (field and where, or col and row) or a target in it, bringing it into sight first. Reports
     /// whether the click is verified, and the dialogs, menus and toasts that follow.
@@ -70,6 +74,8 @@ tools! {
         /// Accept a native confirm(). Default: dismiss.
         accept_dialog: bool,
     } -> "`col`, `row`, `x`, `y`, `verified`, `evidence`, `trusted` and `overlays`."
+    replay: Replay::Recorded(Expect::Success),
+    secrets: [];
 
     /// Type into a cell (field and where, or col and row) through the app's real editor, and report whether the
     /// app accepted it. For many cells use vtable_edit.
@@ -81,6 +87,8 @@ tools! {
         accept_dialog: bool,
     } -> "`accepted`, the cell's `value` and `text` afterwards, the app's `message` on a refusal, `edit` (its id for \
           `page_history`), `side_effects`, `trusted` and `overlays`."
+    replay: Replay::Recorded(Expect::Keys(&["accepted", "value", "message"])),
+    secrets: [];
 
     /// Drop files on a cell (field and where, or col and row), and report whether the app took them.
     Acts "vtable_drop_files" DropFiles {
@@ -90,6 +98,8 @@ tools! {
         /// Accept a native confirm(). Default: dismiss.
         accept_dialog: bool,
     } -> "`col`, `row`, `accepted` (the app handled the drop), `trusted` and `overlays`."
+    replay: Replay::Recorded(Expect::Keys(&["as_given", "accepted"])),
+    secrets: [];
 
     /// Picture a table, a cell, an element or a box, without scrolling. In browser_open's tabs the default is the
     /// viewport; elsewhere only a table's canvas can be pictured.
@@ -107,4 +117,9 @@ tools! {
         overwrite: Overwrite,
     } -> "`digest` (SHA-256), `bytes`, `width`, `height`, `media_type`, `box`, `notes`, and either `image` (base64; over \
           MCP an image item) or `path` and `full_path`."
+    replay: Replay::ByArguments(|call| match call {
+        Call::Cell(CellCall::Screenshot(args)) if args.path.is_saved => Some(Expect::Success),
+        _ => None,
+    }),
+    secrets: [];
 }

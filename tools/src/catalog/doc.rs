@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use crate::argument::{Argument, Expected, choice, from_json};
 use crate::declare::tools;
 use crate::files::{InputDocument, OutputDocument, Overwrite};
-use crate::{Block, Int, JsonObject, Kind};
+use crate::{Block, Expect, Int, JsonObject, Kind, Replay};
 
 const MAX_OPERATIONS: usize = 200;
 
@@ -92,6 +92,8 @@ tools! {
         /// From next_offset.
         offset: Option<Int<0>>,
     } -> "`doc`, `editable`, and `xml` or `json`. A node that goes on in another page is marked `partial`."
+    replay: Replay::Recorded(Expect::Success),
+    secrets: [];
 
     /// List the node and mark types that the editor accepts, with their tags, content and attributes.
     Reads "doc_schema" Schema {
@@ -101,6 +103,8 @@ tools! {
         offset: Option<Int<0>>,
     } -> "`nodes`: `[{type, tag, content, group, attrs}]` and `marks`: `[{type, tag, excludes, attrs}]`. `attrs` has \
           the defaults, and `required` names those that have none."
+    replay: Replay::Recorded(Expect::Success),
+    secrets: [];
 
     /// Find a text in the document, in any letter case, across bold, links and the like.
     Reads "doc_find" Find {
@@ -113,6 +117,8 @@ tools! {
         /// Most matches to return. Default 50.
         limit: Option<Int<1>>,
     } -> "`total`, and `matches`: `[{node_id, type, text, occurrence, context}]`. `text` is as the document has it."
+    replay: Replay::Recorded(Expect::Keys(&["total"])),
+    secrets: [];
 
     /// Read what the user has selected in the document.
     Reads "doc_get_selection" GetSelection {
@@ -122,6 +128,8 @@ tools! {
         offset: Option<Int<0>>,
     } -> "`selection`: one part for each block, shaped like a match of `doc_find`. With none it is null, a `note` \
           says so, and `cursor` says where the caret is, if the editor has the focus."
+    replay: Replay::Recorded(Expect::Success),
+    secrets: [];
 
     /// Replace some text of a node. Its formatting, and all around it, is kept. Undo with page_history.
     Writes "doc_replace_text" ReplaceText {
@@ -136,6 +144,8 @@ tools! {
         /// Every match.
         all: bool,
     } -> "`edit` (null when nothing changed), and a sample of `changes`: `[{node_id, type, before, after}]`."
+    replay: Replay::Recorded(Expect::Success),
+    secrets: [];
 
     /// Add a mark to some text of a node, or remove it. Other marks are kept.
     Writes "doc_format_text" FormatText {
@@ -154,6 +164,8 @@ tools! {
         /// Every match.
         all: bool,
     } -> "As `doc_replace_text`."
+    replay: Replay::Recorded(Expect::Success),
+    secrets: [];
 
     /// Insert, remove and modify nodes, all or nothing. XML is as doc_read gives it; in it, an empty element with an
     /// id, such as <image id="n7"/>, stands for that node as it is.
@@ -165,6 +177,8 @@ tools! {
         /// As in doc_read.
         doc: Option<String>,
     } -> "As `doc_replace_text`, with the ids of the new nodes, and how many were `updated`, `inserted` and `deleted`."
+    replay: Replay::Recorded(Expect::Success),
+    secrets: [];
 
     /// Change a table of the document. Rows and columns count from 0, headers included. Inserting puts the new
     /// ones at row or col; merge covers rows by cols cells from there.
@@ -184,6 +198,8 @@ tools! {
         /// For set_values and inserts: JSON rows of plain text, such as [["Pens",3]]. null clears.
         values: Option<Block>,
     } -> "As `doc_modify_nodes`."
+    replay: Replay::Recorded(Expect::Success),
+    secrets: [];
 
     /// Save the document as a Word file.
     Saves "doc_export_docx" ExportDocx {
@@ -194,6 +210,8 @@ tools! {
         /// Replace the file if it exists.
         overwrite: Overwrite,
     } -> "`path`, `full_path`, `statistics`, and `warnings`: what was lost."
+    replay: Replay::Recorded(Expect::Keys(&["statistics"])),
+    secrets: [];
 
     /// Replace the document with the content of a Word file. Undo with page_history.
     Writes "doc_import_docx" ImportDocx {
@@ -204,4 +222,6 @@ tools! {
         /// As in doc_read.
         doc: Option<String>,
     } -> "`edit`, the `statistics` of what came in, and `warnings`: what was lost."
+    replay: Replay::Recorded(Expect::Keys(&["statistics"])),
+    secrets: [];
 }

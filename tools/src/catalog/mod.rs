@@ -75,11 +75,12 @@ pub fn all() -> impl Iterator<Item = &'static Tool> {
         .into_iter()
         .chain([doc::TOOLS, sheet::TOOLS])
         .flatten()
+        .copied()
 }
 
 /// The tool called `name`, listed or not.
 pub fn find(name: &str) -> Result<&'static Tool> {
-    all().chain(reflect::TOOLS).find(|tool| tool.name == name).ok_or_else(|| {
+    all().chain(reflect::TOOLS.iter().copied()).find(|tool| tool.name == name).ok_or_else(|| {
         let names: Vec<_> = all().map(|tool| tool.name).collect();
         Code::UnknownTool.error(format!(
             "There is no tool `{}`. Use one of: {}.",

@@ -2,7 +2,7 @@
 
 use crate::argument::choice;
 use crate::declare::tools;
-use crate::{Int, JsonObject};
+use crate::{Expect, Int, JsonObject, Replay};
 
 choice! {
     /// What `page_history` is to do.
@@ -32,12 +32,18 @@ tools! {
           `undone`), what it did and a sample of `changes` (`before`, `after`); with `edit`, all of that edit's \
           `changes`, paged by `next_offset`. For `undo` and `redo`: `edit`, `state`, and the keys of `vtable_edit`. \
           For `export`: `path`, `full_path`, `steps`, and `warnings`: what was left out or may not last."
+    replay: Replay::ByArguments(|call| {
+        (!call.only_looks()).then_some(Expect::Keys(&["matched", "updated", "inserted", "deleted"]))
+    }),
+    secrets: [];
 
     /// List the tools that the page itself offers, to run with page_call.
     Reads "page_tools" ListTools {
         /// Tools to skip.
         offset: Option<Int<0>>,
     } -> "`total`, and `tools`: `[{name, description, inputSchema, readOnly}]`, paged by `next_offset`."
+    replay: Replay::NotRecorded,
+    secrets: [];
 
     /// Run a tool from page_tools. page_history can't undo it.
     Writes "page_call" CallTool {
@@ -47,4 +53,6 @@ tools! {
         arguments: JsonObject,
     } -> "`result`: what the tool returned. If that is past `max_bytes` and the tool is not `readOnly`: `truncated`, \
           `result_bytes` and `result_start`. A tool that fails with `page_error` may have changed things first."
+    replay: Replay::Recorded(Expect::Success),
+    secrets: [];
 }

@@ -1,9 +1,7 @@
 //! Calls that stand behind an MCP resource. They pass the same checks as a tool, and are in no tool list.
 
+use crate::Replay;
 use crate::declare::tools;
-
-/// The name of [`Methods`].
-pub const METHODS: &str = "vtable_methods";
 
 tools! {
     /// A call that looks at a library's objects rather than at their data.
@@ -14,4 +12,6 @@ tools! {
         /// Needed when the page shows several tables.
         table: Option<String>,
     } -> "`table`; `methods`, each with its `name` and number of `parameters`; the names of `accessors`."
+    replay: Replay::NotRecorded,
+    secrets: [];
 }

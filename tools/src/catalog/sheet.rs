@@ -3,7 +3,7 @@
 use crate::argument::choice;
 use crate::declare::tools;
 use crate::files::{OutputWorkbook, Overwrite};
-use crate::{Block, Int};
+use crate::{Block, Expect, Int, Replay};
 
 choice! {
     /// What `sheet_edit_rows_cols` is to do.
@@ -37,6 +37,8 @@ tools! {
         offset: Option<Int<0>>,
     } -> "`workbook`, `active`, `selection` and `sheets`: `[{sheet, rows, cols, used, table, header_row, columns}]`. \
           For one sheet: `csv`, `formulas` by reference, and the ranges that are `merged`, `locked` or `withheld`."
+    replay: Replay::Recorded(Expect::Keys(&["csv", "formulas"])),
+    secrets: [];
 
     /// Find a text in the workbook's values, displayed text and formulas, in any letter case.
     Reads "sheet_find" Find {
@@ -50,6 +52,8 @@ tools! {
         limit: Option<Int<1>>,
     } -> "`total`, and `matches`: `[{sheet, ref, value}]`, with `formula`, and `text` where the cell displays \
           something else."
+    replay: Replay::Recorded(Expect::Keys(&["total"])),
+    secrets: [];
 
     /// Write a block of cells, keeping their styles, and get the computed results. "=..." is a formula, null
     /// clears, and any other string stays text ("007"), so send numbers unquoted. Undo with page_history.
@@ -62,6 +66,8 @@ tools! {
         values: Block,
     } -> "`edit` (null when nothing changed), `sheet`, `range`, the `results` of its formulas by reference, `cells` \
           changed, a sample of `changes`, and `side_effects`: the other formulas whose results changed."
+    replay: Replay::Recorded(Expect::Keys(&["results"])),
+    secrets: [];
 
     /// Insert or delete whole rows or columns of a sheet. Formulas adjust.
     Writes "sheet_edit_rows_cols" EditRowsCols {
@@ -74,6 +80,8 @@ tools! {
         /// Default 1, at most 10000.
         count: Option<Int<1, 10_000>>,
     } -> "`edit`, the `changes`, and `notes` on formulas that now give `#REF!`."
+    replay: Replay::Recorded(Expect::Success),
+    secrets: [];
 
     /// Add, rename or delete a sheet, or activate it: show it to the user.
     Writes "sheet_manage_sheets" ManageSheets {
@@ -84,6 +92,8 @@ tools! {
         /// For rename.
         new_name: Option<String>,
     } -> "`edit` (null for activate), the `changes`, and `notes` on formulas that now give `#REF!`."
+    replay: Replay::Recorded(Expect::Success),
+    secrets: [];
 
     /// Save the workbook as an Excel file, with its values, formulas, formats and merges.
     Saves "sheet_export_xlsx" ExportXlsx {
@@ -92,4 +102,6 @@ tools! {
         /// Replace the file if it exists.
         overwrite: Overwrite,
     } -> "`path`, `full_path`, `statistics`, and `warnings`: what was lost."
+    replay: Replay::Recorded(Expect::Keys(&["statistics"])),
+    secrets: [];
 }

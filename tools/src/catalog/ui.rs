@@ -1,10 +1,13 @@
 //! Tools that read and work the page around the tables.
 
-use crate::Int;
-use crate::argument::choice;
+use serde_json::Value;
+
+use crate::argument::{Argument, choice};
 use crate::catalog::cell::Button;
 use crate::declare::tools;
 use crate::files::InputFiles;
+use crate::wire::Arguments;
+use crate::{Call, Expect, Int, Replay, Secret};
 
 choice! {
     /// How much `ui_snapshot` covers.
@@ -30,6 +33,8 @@ tools! {
         offset: Option<Int<0>>,
     } -> "`title`, the top `overlay`, `tables`, `notes` on what is left out, and `controls`: \
           `[{ref, role, name, value, states, error, frame}]`."
+    replay: Replay::NotRecorded,
+    secrets: [];
 
     /// Act on one element outside a grid, once it is ready, and report the dialogs and toasts that follow. Name it by
     /// one of: ref, role and name, text, css, xpath, or x, y and analysis_id.
@@ -71,4 +76,40 @@ tools! {
         accept_dialog: bool,
     } -> "`trusted`, `overlays`, and the `element` afterwards, as in `ui_snapshot`. After fill, `as_given` says whether \
           the control holds exactly `value`; after upload, `accepted` whether the page took the files."
+    replay: Replay::Recorded(Expect::Keys(&["as_given", "accepted"])),
+    secrets: [
+        Secret {
+            argument: "value",
+            hide_in_logs: |args, has_succeeded| has_value(args) && may_type_text(args, has_succeeded),
+            hide_in_replays: |call| matches!(call, Call::Ui(UiCall::Interact(Interact { action: Gesture::Fill, .. }))),
+        },
+        // It names the element, but a caller that gives no `value` may have taken it for the text to type.
+        Secret {
+            argument: "text",
+            hide_in_logs: |args, has_succeeded| !has_value(args) && may_type_text(args, has_succeeded),
+            hide_in_replays: |_| false,
+        },
+    ];
+}
+
+fn has_value(args: &Arguments) -> bool {
+    args.get("value").is_some_and(|value| !value.is_null())
+}
+
+/// An action that is missing or misspelt may have been meant to type.
+fn may_type_text(args: &Arguments, has_succeeded: bool) -> bool {
+    match args.get("action").and_then(|action| Gesture::read(action).ok()) {
+        Some(Gesture::Click | Gesture::Select | Gesture::Hover | Gesture::Drag | Gesture::Upload) => false,
+        Some(Gesture::Press) if has_succeeded => {
+            !args.get("value").and_then(Value::as_str).is_some_and(is_command)
+        }
+        Some(Gesture::Press | Gesture::Fill) | None => true,
+    }
+}
+
+/// Whether keys that a page accepted, such as Enter or Control+A, type no character.
+fn is_command(keys: &str) -> bool {
+    let key = keys.to_ascii_lowercase();
+    let key = key.trim_start_matches("shift+");
+    key.chars().count() > 1 && key != "space"
 }

@@ -1,9 +1,9 @@
 //! Tools for VTable grids.
 
-use crate::Int;
 use crate::argument::choice;
 use crate::declare::tools;
 use crate::files::{InputEncoding, InputTables, OutputTable, Overwrite};
+use crate::{Call, Expect, Int, Replay};
 
 choice! {
     /// What `vtable_view` is to do.
@@ -40,6 +40,8 @@ tools! {
         offset: Option<Int<0>>,
     } -> "`tables`: `[{table, kind, records, columns: [{field, title, type, editable}]}]`, with each column's \
           `options`, and the table's `shown`, `grid`, `frozen`, `sort`, `filter`, `paging` and `other_fields`."
+    replay: Replay::Recorded(Expect::ItemKeys { list: "tables", keys: &["table"] }),
+    secrets: [];
 
     /// Read a block of the grid as the user sees it: by default the visible area, or the user's selection.
     /// Coordinates are 0-based and count header rows. For data, prefer vtable_query.
@@ -62,6 +64,14 @@ tools! {
         offset: Option<Int<0>>,
     } -> "`rows` (arrays); `grid_cols` and `grid_rows`, their coordinates; `fields` and `_row`, what each column and \
           row shows (for a pivot table, `col_paths` and `row_paths`); `merged` ranges; the `selection`'s ranges."
+    replay: Replay::ByArguments(|call| match call {
+        // The visible area depends on the size of the window.
+        Call::Vtable(VtableCall::ReadCells(ReadCells {
+            selection: false, col: None, row: None, width: None, height: None, ..
+        })) => None,
+        _ => Some(Expect::Keys(&["rows"])),
+    }),
+    secrets: [];
 
     /// Run one SQLite SELECT over the live records of the page's tables (t1, t2, ...), whatever the grid's sort,
     /// filter or page. Columns are fields and hold stored values. Not in SELECT *: FIELD$text (text as
@@ -79,6 +89,8 @@ tools! {
         /// Most rows to return. Default 100.
         limit: Option<Int<1>>,
     } -> "`columns`, `rows` (arrays), and `next_offset` when there is more."
+    replay: Replay::Recorded(Expect::Keys(&["columns", "rows"])),
+    secrets: [];
 
     /// Find a text in any field of any table, in stored and displayed values, in any letter case.
     Reads "vtable_find" Find {
@@ -92,6 +104,8 @@ tools! {
         limit: Option<Int<1>>,
     } -> "`total`, and `matches`: `[{table, _row, key, field, value}]`, with `text` where the cell displays \
           something else. `key` is the record's first column."
+    replay: Replay::Recorded(Expect::Keys(&["total"])),
+    secrets: [];
 
     /// Change what the user sees, never the data. sort: field, order. filter: where (replaces the grid's filter).
     /// page: page. scroll, select: where and/or field, or col and row. highlight: where, field. expand, collapse:
@@ -120,6 +134,8 @@ tools! {
         height: Option<Int<1>>,
     } -> "The view as it now is: `shown`, `paging`, `sort` and `filter`. By action: `matched` records, the `col` and \
           `row` brought into sight, nodes `changed`, the `width` that VTable allowed, or what was `restored`."
+    replay: Replay::Recorded(Expect::Keys(&["matched", "shown"])),
+    secrets: [];
 
     /// Change records with UPDATE, INSERT or DELETE statements, as one transaction: every cell must be editable
     /// and pass the app's validator, or nothing changes. The app's listeners fire as for a user's edit. Preview
@@ -140,6 +156,8 @@ tools! {
     } -> "`edit` (its id for `page_history`; null when nothing changed), `matched`, `updated`, `inserted` and \
           `deleted` records, `cells` changed, a sample of `changes`, and `side_effects`: what the app's listeners \
           changed in turn. `overlays`, if the app raised native dialogs."
+    replay: Replay::Recorded(Expect::Keys(&["matched", "updated", "inserted", "deleted"])),
+    secrets: [];
 
     /// Save a table, or the rows of a SELECT, to a file. A table is saved as filtered and sorted, with all pages.
     Saves "vtable_export" Export {
@@ -154,4 +172,6 @@ tools! {
         /// Replace the file if it exists.
         overwrite: Overwrite,
     } -> "`path`, `full_path` (where the user finds it), `rows`, and `warnings`: what was left out or altered."
+    replay: Replay::Recorded(Expect::Keys(&["rows"])),
+    secrets: [];
 }

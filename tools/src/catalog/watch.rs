@@ -1,9 +1,9 @@
 //! Tools that watch the page over time.
 
-use crate::Int;
 use crate::argument::choice;
 use crate::declare::tools;
 use crate::limits::{CALL_TIME, SQL_TIME};
+use crate::{Call, Expect, Int, Replay};
 
 /// How long `ui_wait` waits unless it is told.
 pub const DEFAULT_WAIT_MS: usize = 5_000;
@@ -37,6 +37,8 @@ tools! {
         /// Default 5000, at most 25000. 0 asserts.
         timeout_ms: Option<Int<0, LONGEST_WAIT_MS>>,
     } -> "`met` (always true) and `waited_ms`."
+    replay: Replay::Recorded(Expect::Success),
+    secrets: [];
 
     /// List the overlays shown (even if gone), console messages and requests, oldest first.
     Reads "ui_events" Events {
@@ -49,4 +51,10 @@ tools! {
     } -> "`cursor`, and `events`, each with `kind` and `ms_ago`, and then `overlay`; or `level` and `text`; or \
           `method`, `url`, and `status` or `error`. `dropped` says that older events were lost, and `truncated` that \
           more follow the cursor."
+    replay: Replay::ByArguments(|call| match call {
+        Call::Watch(WatchCall::Events(Events { failures: true, .. })) => Some(Expect::NoFailures),
+        Call::Watch(WatchCall::Events(Events { kind: Some(EventKind::Console), .. })) => Some(Expect::NoEvents),
+        _ => None,
+    }),
+    secrets: [];
 }

@@ -1,12 +1,14 @@
 //! From one finished call to what a replay keeps of it.
 
 use serde_json::{Value, json};
+use vtable_tools::catalog::cell::CellClick;
 use vtable_tools::remark::{BOUND_TO_A_LOAD, Remark, Renaming};
 use vtable_tools::wire::Arguments;
-use vtable_tools::{Code, Error, clip};
+use vtable_tools::{Code, Error, Expect, Request, Tool, clip};
 
 use super::expectation::{self, items};
 use crate::limits::MAX_EXPECTED_BYTES;
+use crate::remarks::is_plain_field;
 use crate::replay::format::Step;
 use crate::replay::portable;
 use crate::replay::secrets::ENV;
@@ -22,45 +24,51 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn left_out(tool: &str, why: &str) -> Self {
-        Self { step: None, warning: Some(format!("{tool} is left out: {}", clip(why, CLAUSE_CHARS))) }
+    pub fn left_out(tool: &Tool, why: &str) -> Self {
+        Self { step: None, warning: Some(format!("{} is left out: {}", tool.name, clip(why, CLAUSE_CHARS))) }
     }
 
     /// None for a call that only looked around, or that failed and changed nothing.
     pub fn of(
-        tool: &str,
+        request: &Request,
         mut args: Arguments,
         outcome: Result<&Value, &Error>,
         remarks: Vec<Remark>,
     ) -> Option<Self> {
+        let left_out = |why: &str| Some(Self::left_out(request.tool, why));
         args.retain(|name, value| name != "tab" && !value.is_null());
         let (expect, error) = match outcome {
-            Ok(result) if only_explores(tool, &args, result) => return None,
-            Ok(result) if tool == "ui_events" && items(result, "events").next().is_some() => {
-                return Some(Self::left_out(tool, "the page had failures, and a replay would demand them"));
+            Ok(result) => {
+                match (request.tool.replay.expectation(&request.call)?, items(result, "events").next()) {
+                    (Expect::NoEvents, Some(_)) => return None,
+                    (Expect::NoFailures, Some(_)) => {
+                        return left_out("the page had failures, and a replay would demand them");
+                    }
+                    (expect, _) => (expectation::of(expect, result), None),
+                }
             }
-            Ok(result) => (expectation::of(tool, result), None),
             Err(error) => match error.code {
                 Code::InvalidValue | Code::NotEditable => (Default::default(), Some(error.code)),
-                Code::OutcomeUnknown => return Some(Self::left_out(tool, "it may or may not have run")),
+                Code::OutcomeUnknown => return left_out("it may or may not have run"),
                 _ => return None,
             },
         };
-        let mut step = Step { tool: tool.into(), args, expect, error, ..Step::default() };
-        let (mut warnings, mut is_plain, mut password) = (Vec::new(), false, None);
+        let (mut tool, is_plain) = (request.tool, is_plain_field(&remarks));
+        let (mut warnings, mut password_field) = (Vec::new(), String::new());
         for remark in remarks {
             match remark {
-                Remark::Unnamable(why) => return Some(Self::left_out(tool, &why)),
-                Remark::Renamed(renaming) => warnings.extend(rename(&mut step, renaming)),
-                Remark::PlainField => is_plain = true,
-                Remark::PasswordField(name) => password = Some(name),
-                Remark::Changed(_) => {}
+                Remark::Unnamable(why) => return left_out(&why),
+                Remark::Renamed(renaming) => warnings.extend(rename(&mut tool, &mut args, renaming)),
+                Remark::PasswordField(name) => password_field = name,
+                Remark::PlainField | Remark::Changed(_) => {}
             }
         }
-        if step.args.get("action").is_some_and(|action| action == "fill") && (password.is_some() || !is_plain)
+        let mut step = Step { tool: tool.name.into(), args, expect, error, ..Step::default() };
+        for secret in
+            tool.secrets.iter().filter(|secret| !is_plain && (secret.hide_in_replays)(&request.call))
         {
-            let variable = variable_for(&password.unwrap_or_default());
-            step.args.insert("value".into(), json!({ ENV: variable }));
+            let variable = variable_for(&password_field);
+            step.args.insert(secret.argument.into(), json!({ ENV: variable }));
             warnings.push(format!("a password is not kept; set {variable} in the environment of the run"));
         }
         if json!(step.expect).to_string().len() > MAX_EXPECTED_BYTES {
@@ -73,50 +81,32 @@ impl Entry {
             // The second run finds the file of the first.
             step.args.insert("overwrite".into(), true.into());
         }
-        Some(match portable::fault(&step.tool, &step.args) {
-            Some(fault) => Self::left_out(tool, &fault),
-            None => Self {
+        match portable::fault(tool, &step.args) {
+            Some(fault) => left_out(&fault),
+            None => Some(Self {
                 step: Some(step),
                 warning: warnings.into_iter().reduce(|all, next| all + "; " + &next),
-            },
-        })
+            }),
+        }
     }
 }
 
-fn only_explores(tool: &str, args: &Arguments, result: &Value) -> bool {
-    let is = |name: &str, value: &str| args.get(name).is_some_and(|given| given == value);
-    let is_on = |name: &str| args.get(name).is_some_and(|given| *given == true) || is(name, "true");
-    match tool {
-        "ui_snapshot" | "vtable_analysis" | "page_tools" | "vtable_methods" => true,
-        "page_history" => is("action", "list"),
-        "ui_screenshot" => !args.contains_key("path"),
-        "ui_events" => {
-            let found_console_empty = is("kind", "console") && items(result, "events").next().is_none();
-            !is_on("failures") && !found_console_empty
-        }
-        // What is in sight depends on the size of the window.
-        "vtable_read_cells" => {
-            !is_on("selection")
-                && !["col", "row", "width", "height"].iter().any(|name| args.contains_key(*name))
-        }
-        _ => false,
-    }
-}
-
-/// Returns the page's doubt about the new name.
-fn rename(step: &mut Step, Renaming { args, is_cell_click, doubt }: Renaming) -> Option<String> {
-    step.args.retain(|name, _| !BOUND_TO_A_LOAD.contains(&name.as_str()));
-    if is_cell_click {
-        step.tool = "vtable_cell_click".into();
-        step.args
-            .retain(|name, _| ["button", "count", "accept_dialog", "max_bytes"].contains(&name.as_str()));
+/// Names the call's target as the page suggests. Returns the page's doubt about the new name.
+fn rename(tool: &mut &Tool, args: &mut Arguments, renaming: Renaming) -> Option<String> {
+    args.retain(|name, _| !BOUND_TO_A_LOAD.contains(&name.as_str()));
+    if renaming.is_cell_click {
+        *tool = CellClick::TOOL;
+        args.retain(|name, _| ["button", "count", "accept_dialog", "max_bytes"].contains(&name.as_str()));
     }
     // The page only says what is acted on. It is not trusted to choose an action or a file.
     let naming = ["role", "name", "text", "css", "frame", "value", "table", "field", "where", "target"];
-    step.args.extend(
-        args.into_iter().filter(|(name, value)| naming.contains(&name.as_str()) && value.is_string()),
+    args.extend(
+        renaming
+            .args
+            .into_iter()
+            .filter(|(name, value)| naming.contains(&name.as_str()) && value.is_string()),
     );
-    doubt.map(|doubt| clip(&doubt, CLAUSE_CHARS).into_owned())
+    renaming.doubt.map(|doubt| clip(&doubt, CLAUSE_CHARS).into_owned())
 }
 
 /// With a prefix, so that a page can't name its field after a variable that holds some other secret.
@@ -133,9 +123,10 @@ mod tests {
     use super::*;
 
     fn filled(remarks: Vec<Remark>) -> Value {
-        let args =
-            json!({ "action": "fill", "css": "input", "value": "hunter2" }).as_object().unwrap().clone();
-        Entry::of("ui_interact", args, Ok(&json!({})), remarks).unwrap().step.unwrap().args["value"].clone()
+        let args = json!({ "action": "fill", "css": "input", "value": "hunter2", "tab": "a" });
+        let args = args.as_object().unwrap().clone();
+        let request = Request::check("ui_interact", &args).unwrap();
+        Entry::of(&request, args, Ok(&json!({})), remarks).unwrap().step.unwrap().args["value"].clone()
     }
 
     #[test]

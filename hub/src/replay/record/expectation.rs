@@ -1,42 +1,29 @@
 //! What a recorded step expects: the keys of its result that are the same in every run of a working app.
 
 use serde_json::{Map, Value, json};
+use vtable_tools::Expect;
 
 use crate::replay::expect::CONTAINS;
 
 /// These come and go with the pointer, or list whatever happens to be drawn.
 const INCIDENTAL_OVERLAYS: [&str; 2] = ["tooltip", "dropdown"];
 
-pub fn of(tool: &str, result: &Value) -> Map<String, Value> {
+pub fn of(declared: Expect, result: &Value) -> Map<String, Value> {
     // How much of its result an action gets out before its page goes is a race. The next step checks where it led.
     if result.get("navigated").or(result.get("closed")).is_some() {
         return Map::new();
     }
-    let keys: &[&str] = match tool {
-        "vtable_query" => &["columns", "rows"],
-        "vtable_read_cells" | "vtable_export" => &["rows"],
-        "vtable_find" | "doc_find" | "sheet_find" => &["total"],
-        "sheet_read" => &["csv", "formulas"],
-        "sheet_set_values" => &["results"],
-        "doc_export_docx" | "doc_import_docx" | "sheet_export_xlsx" => &["statistics"],
-        "vtable_view" => &["matched", "shown"],
-        "vtable_edit" | "page_history" => &["matched", "updated", "inserted", "deleted"],
-        "vtable_cell_info" => &["value", "text", "editable"],
-        "vtable_cell_type" => &["accepted", "value", "message"],
-        "vtable_drop_files" | "ui_interact" => &["as_given", "accepted"],
-        _ => &[],
+    let mut expect = match declared {
+        Expect::Success => Map::new(),
+        Expect::Keys(keys) => pick(result, keys),
+        Expect::ItemKeys { list, keys } => {
+            Map::from_iter([(list.into(), items(result, list).map(|item| pick(item, keys)).collect())])
+        }
+        Expect::NoEvents | Expect::NoFailures => Map::from_iter([("events".into(), json!([]))]),
     };
-    let mut expect = pick(result, keys);
     // A click that was not verified proves nothing either way.
     if result["verified"] == true {
         expect.insert("verified".into(), true.into());
-    }
-    if tool == "vtable_meta" {
-        let tables = items(result, "tables").map(|table| pick(table, &["table"]).into());
-        expect.insert("tables".into(), Value::Array(tables.collect()));
-    }
-    if tool == "ui_events" {
-        expect.insert("events".into(), json!([]));
     }
     let is_answer = |overlay: &&Value| !INCIDENTAL_OVERLAYS.iter().any(|kind| overlay["kind"] == *kind);
     let overlays: Vec<_> = items(result, "overlays")

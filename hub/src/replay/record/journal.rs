@@ -4,13 +4,13 @@ use std::num::NonZeroUsize;
 
 use url::{Position, Url};
 use vtable_tools::TabId;
+use vtable_tools::catalog::browser::Open;
 use vtable_tools::wire::Arguments;
 
 use super::entry::Entry;
 use super::recording::{Recording, Start};
 use crate::limits::{MAX_ENDED_BYTES, MAX_RECORDINGS};
 use crate::replay::format::Step;
-use crate::replay::plan::NAVIGATE;
 
 /// Where a call is made.
 #[derive(Clone, PartialEq)]
@@ -82,7 +82,7 @@ impl Journal {
             _ => url.to_owned(),
         };
         let args = Arguments::from_iter([("url".into(), url.into())]);
-        let step = Step { tool: NAVIGATE.into(), args, ..Step::default() };
+        let step = Step { tool: Open::TOOL.name.into(), args, ..Step::default() };
         self.add(home, None, Entry { step: Some(step), warning: None });
     }
 

@@ -31,7 +31,7 @@ pub struct Recorder(Mutex<Journal>);
 /// A call to a page that has begun.
 pub struct Pending<'a> {
     hub: &'a Hub,
-    tool: &'static str,
+    request: &'a Request,
     args: Arguments,
     home: Home,
     frame: Option<String>,
@@ -71,7 +71,7 @@ impl Recorder {
     pub fn begin<'a>(
         &self,
         hub: &'a Hub,
-        request: &Request,
+        request: &'a Request,
         args: &Arguments,
         remarks: Remarks,
     ) -> Option<Pending<'a>> {
@@ -86,8 +86,8 @@ impl Recorder {
             let open = open_homes(hub);
             lock(&self.0).start(home.clone(), Start { url, ..Start::default() }, &open);
         }
-        let (tool, args, is_in_doubt) = (request.tool.name, args.clone(), request.may_change_page());
-        Some(Pending { hub, tool, args, home, frame, is_in_doubt, remarks })
+        let (args, is_in_doubt) = (args.clone(), request.may_change_page());
+        Some(Pending { hub, request, args, home, frame, is_in_doubt, remarks })
     }
 
     /// Takes note of a `browser_open` that worked.
@@ -147,7 +147,8 @@ impl Pending<'_> {
         if let (Ok(result), Some(recording)) = (&outcome, journal.recording_of(&self.home)) {
             recording.follow_edits(&mut args, result);
         }
-        if let Some(entry) = Entry::of(self.tool, args, outcome.as_ref().map_err(|error| *error), remarks) {
+        if let Some(entry) = Entry::of(self.request, args, outcome.as_ref().map_err(|error| *error), remarks)
+        {
             journal.add(&self.home, self.frame.take(), entry);
         }
         popups.into_iter().for_each(|popup| journal.adopt(&self.home, popup));
@@ -157,7 +158,8 @@ impl Pending<'_> {
 impl Drop for Pending<'_> {
     fn drop(&mut self) {
         if self.is_in_doubt {
-            let entry = Entry::left_out(self.tool, "its caller hung up, and it may or may not have run");
+            let entry =
+                Entry::left_out(self.request.tool, "its caller hung up, and it may or may not have run");
             lock(&self.hub.recorder.0).add(&self.home, None, entry);
         }
     }
