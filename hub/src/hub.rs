@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 use vtable_client::Token;
-use vtable_client::api::{Caller, Stage, Status};
+use vtable_client::api::{Caller, Stage};
 use vtable_tools::catalog::browser::BrowserCall;
 use vtable_tools::catalog::hub::HubCall;
 use vtable_tools::catalog::page::{BridgeCall, HistoryAction};
@@ -13,14 +13,16 @@ use vtable_tools::files::withhold_paths;
 use vtable_tools::wire::{Arguments, ResultJson, Role};
 use vtable_tools::{Call, Code, Request, Result, TabId, Tool, catalog};
 
-use crate::browser::Browsers;
-use crate::calls::CallLog;
-use crate::files::Files;
+use crate::browser::{BrowserSettings, Browsers};
+use crate::calls::{AuditLog, CallLog};
+use crate::files::{Files, Folder};
+use crate::json;
+use crate::origin::Origin;
 use crate::progress::Progress;
+use crate::recorder::Recorder;
 use crate::remarks::Remarks;
-use crate::replay::Recorder;
+use crate::site::Site;
 use crate::tabs::{Order, Tabs, in_doubt};
-use crate::{AuditLog, BrowserSettings, Folder, Origin, Panel, Site, VERSION};
 
 /// How a hub is set up.
 #[derive(Debug)]
@@ -43,14 +45,12 @@ pub struct Settings {
     pub exit_when_idle: Option<Duration>,
     /// Where writing calls are written down.
     pub audit_log: Option<AuditLog>,
-    /// Where the hub's own page is served.
-    pub panel: Option<Panel>,
 }
 
 pub(crate) struct Hub {
     pub settings: Settings,
     pub tabs: Arc<Tabs>,
-    pub browsers: Browsers,
+    pub browsers: Arc<Browsers>,
     pub files: Files,
     pub recorder: Recorder,
     pub calls: CallLog,
@@ -81,14 +81,9 @@ impl Hub {
     pub fn new(settings: Settings) -> Arc<Self> {
         let files = Files::new(settings.folder.clone(), settings.read_only);
         let tabs = Arc::new(Tabs::new(settings.page_token.clone()));
-        Arc::new(Self {
-            browsers: Browsers::new(settings.browser.clone(), tabs.clone()),
-            tabs,
-            files,
-            recorder: Recorder::default(),
-            calls: CallLog::default(),
-            settings,
-        })
+        let browsers = Arc::new(Browsers::new(settings.browser.clone(), tabs.clone()));
+        let recorder = Recorder::new(tabs.clone(), browsers.clone());
+        Arc::new(Self { settings, tabs, browsers, files, recorder, calls: CallLog::default() })
     }
 
     /// Runs a tool. Dropping the future withdraws the call, unless it has begun to change things.
@@ -163,15 +158,15 @@ impl Hub {
             Call::Browser(call) => {
                 let result = self.browsers.handle(&call, &self.files).await?;
                 if let BrowserCall::Open(open) = &call {
-                    self.recorder.note_open(self, open, &result).await;
+                    self.recorder.note_open(open, &result).await;
                 }
                 Ok(result)
             }
             Call::Page(BridgeCall::History(ref history)) if history.action == HistoryAction::Export => {
-                Ok(json(&self.recorder.export(self, &request, history).await?))
+                Ok(json(&self.recorder.export(&self.files, &request, history).await?))
             }
             _ => {
-                let pending = self.recorder.begin(self, &request, &args, remarks.clone());
+                let pending = self.recorder.begin(&request, &args, remarks.clone());
                 let outcome = self.forward(&request, args, caller, remarks, progress).await;
                 if let Some(pending) = pending {
                     pending.finish(&outcome);
@@ -204,30 +199,17 @@ impl Hub {
             progress.enter(Stage::SavingFile);
         }
         match (target, image_target) {
-            (Some(target), _) => Ok(json(&self.files.save(target, answer).await?.within(request.max_bytes))),
-            (_, Some(target)) => Ok(json(&self.files.save_image(target, answer, request.max_bytes).await?)),
+            (Some(target), _) => Ok(json(
+                &self.files.save(target, &answer.result, answer.output).await?.within(request.max_bytes),
+            )),
+            (_, Some(target)) => {
+                Ok(json(&self.files.save_image(target, &answer.result, request.max_bytes).await?))
+            }
             (None, None) => Ok(answer.result),
-        }
-    }
-
-    pub fn status(&self) -> Status {
-        Status {
-            version: VERSION.to_owned(),
-            pid: std::process::id(),
-            read_only: self.settings.read_only,
-            allowed_origins: self.settings.allowed_origins.iter().map(Origin::to_string).collect(),
-            page_token: self.settings.page_token.reveal().to_owned(),
-            hub_page: self.settings.panel.as_ref().map(Panel::link),
-            audit_log: self.settings.audit_log.as_ref().map(|log| log.path().display().to_string()),
-            sessions: self.tabs.sessions(),
         }
     }
 }
 
 fn is_writing(tool: &str) -> bool {
     catalog::find(tool).is_ok_and(Tool::is_writing)
-}
-
-pub(crate) fn json(result: &impl Serialize) -> ResultJson {
-    serde_json::value::to_raw_value(result).expect("the hub's results are plain structs")
 }

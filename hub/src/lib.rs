@@ -1,9 +1,9 @@
 //! The hub: it accepts calls from agents, and passes each to a browser tab. It knows tabs, roles,
 //! deadlines and files, and nothing of what is in a page.
 //!
-//! [`serve`] guards the routes and hands calls to the gate in `hub`, which answers or forwards them to `tabs`.
-//! On the way, `files` reads and writes what a call's arguments name, and `browser` attends to calls in its
-//! own tabs.
+//! [`serve`] guards the routes and hands each call to `hub`, which answers it or forwards it to `tabs`. On the way,
+//! `files` reads and writes what its arguments name, and `browser` gives it trusted input in the hub's own tabs.
+//! A module uses only those of lower layers; `tests/layers.rs` states the order.
 
 mod browser;
 mod calls;
@@ -15,8 +15,10 @@ pub mod limits;
 mod malformed;
 mod origin;
 mod progress;
+mod recorder;
 mod remarks;
-pub mod replay;
+mod replay;
+pub mod runner;
 mod site;
 pub mod snippets;
 mod tabs;
@@ -31,6 +33,9 @@ pub use site::Site;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use serde::Serialize;
+use vtable_tools::wire::ResultJson;
+
 /// The version of the hub and of the bridge that it serves.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -40,4 +45,8 @@ pub static BRIDGE_SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/bridge.
 /// A panic in one task must not take the other tabs down with it.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn json(result: &impl Serialize) -> ResultJson {
+    serde_json::value::to_raw_value(result).expect("the hub's results are plain structs")
 }

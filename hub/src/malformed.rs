@@ -5,9 +5,10 @@ use vtable_client::api::Caller;
 use vtable_client::{Address, Token};
 use vtable_mangle as mangle;
 
-use crate::browser::Login;
-use crate::replay::Plan;
-use crate::{Origin, Site, site};
+use crate::files::storage_state::Login;
+use crate::origin::Origin;
+use crate::runner::Plan;
+use crate::site::{self, Site};
 
 #[test]
 fn an_origin_that_is_accepted_is_written_as_itself() {

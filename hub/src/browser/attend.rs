@@ -237,5 +237,5 @@ fn keys_of(object: &impl Serialize) -> Map<String, Value> {
 }
 
 fn answer_of(result: Map<String, Value>) -> Answer {
-    Answer { result: crate::hub::json(&result), output: Vec::new() }
+    Answer { result: crate::json(&result), output: Vec::new() }
 }

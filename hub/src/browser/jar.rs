@@ -12,8 +12,9 @@ use super::cdp::commands::{
     EnableNetwork, Evaluate, GetCookies, Navigate, SetCookies, SetDownloadBehavior,
 };
 use super::instance::Browser;
-use super::login::{Item, Login, Storage};
-use crate::{Origin, lock};
+use crate::files::storage_state::{Item, Login, Storage};
+use crate::lock;
+use crate::origin::Origin;
 
 const MAX_ORIGINS: usize = 100;
 /// Takes items to put into local storage, and returns all that it then holds.

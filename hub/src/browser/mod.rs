@@ -6,12 +6,12 @@
 mod arrival;
 mod attend;
 mod cdp;
+mod cookies;
 mod errand;
 mod frames;
 mod input;
 mod instance;
 mod jar;
-mod login;
 mod outpost;
 mod process;
 mod sessions;
@@ -30,15 +30,15 @@ use vtable_tools::{Code, Error, Result, TabId};
 
 use self::arrival::FrameTab;
 use self::cdp::commands::{BringToFront, Evaluate};
-pub use self::login::Login;
 use self::outpost::Outpost;
 use self::sessions::Sessions;
 use self::window::{State, Window};
 use crate::files::Files;
-use crate::hub::json;
+use crate::json;
 use crate::limits::MAX_WINDOWS;
+use crate::lock;
+use crate::origin::Origin;
 use crate::tabs::Tabs;
-use crate::{Origin, lock};
 
 const REMEMBERED_TABS: usize = 256;
 

@@ -10,10 +10,10 @@ use vtable_tools::{Code, Result, TabId, clip};
 use super::cdp::transport::Endpoint;
 use super::instance::{Browser, Kind};
 use super::jar::Jar;
-use super::login::Login;
 use super::{Shared, process};
 use crate::files::Files;
-use crate::hub::json;
+use crate::files::storage_state::Login;
+use crate::json;
 use crate::limits::MAX_SESSIONS;
 
 const UNNAMED: &str = "default";

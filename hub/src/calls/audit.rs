@@ -16,7 +16,7 @@ use vtable_tools::wire::{Arguments, ResultJson};
 use vtable_tools::{Code, Result, TabId};
 
 use super::Finished;
-use crate::hub::json;
+use crate::json;
 use crate::limits::AUDIT_ROOM_BYTES;
 
 const FORMAT_VERSION: u32 = 1;

@@ -16,7 +16,7 @@ use vtable_tools::{Code, Error, Result, TabId, clip};
 pub use self::audit::AuditLog;
 use self::metrics::{Metrics, Summary};
 use self::secrecy::Disclosed;
-use crate::hub::json;
+use crate::json;
 use crate::limits::{LOGGED_CALLS, LOGGED_CHARS};
 use crate::lock;
 use crate::progress::Progress;

@@ -7,7 +7,7 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 use clap::Args;
 use vtable_client::Token;
-use vtable_hub::replay::{self, Plan, Report, Run, StepReport, Verdict};
+use vtable_hub::runner::{self, Plan, Report, Run, StepReport, Verdict};
 use vtable_hub::{BrowserSettings, Folder, Settings};
 
 use super::print;
@@ -72,13 +72,12 @@ async fn play(Options { file, address, headed, out_dir, .. }: &Options) -> Resul
         read_only: false,
         exit_when_idle: None,
         audit_log: None,
-        panel: None,
     };
     let stem = file.file_stem().unwrap_or_default().to_string_lossy();
     let failure_picture = format!("{}.failure.png", stem.trim_end_matches(".replay").trim_start_matches('.'));
     let run = Run { settings, headed: *headed, failure_picture };
     let progress = |step: &StepReport| say(&lines(step, plan.step_count()));
-    Ok(replay::run(&plan, run, progress).await)
+    Ok(runner::run(&plan, run, progress).await)
 }
 
 fn folder_of(file: &Path) -> &Path {

@@ -66,7 +66,7 @@ pub async fn run(target: Target, options: Options) -> Result<()> {
         "{HUB_NAME} {VERSION} is listening on {address}\n{next_step}\nThe hub's page: {}",
         panel.link()
     ))?;
-    Ok(vtable_hub::serve(listener, Settings { panel: Some(panel), ..settings }).await?)
+    Ok(vtable_hub::serve(listener, panel, settings).await?)
 }
 
 fn settings(target: &Target, options: Options) -> Result<Settings> {
@@ -102,7 +102,6 @@ fn settings(target: &Target, options: Options) -> Result<Settings> {
         read_only: options.read_only,
         exit_when_idle: options.exit_when_idle.map(|seconds| Duration::from_secs(seconds.into())),
         audit_log: audit_log.transpose()?,
-        panel: None,
     })
 }
 

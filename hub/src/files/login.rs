@@ -3,8 +3,8 @@
 use vtable_tools::{Code, Result};
 
 use super::folder::SafePath;
+use super::storage_state::Login;
 use super::{Files, Target, about, blocking};
-use crate::browser::Login;
 use crate::limits::MAX_LOGIN_BYTES;
 
 const FORMATS: &[(&str, ())] = &[(".json", ())];

@@ -13,12 +13,14 @@ mod malformed;
 mod output;
 mod read;
 mod replay;
+pub mod storage_state;
 mod workbook;
 mod write;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
@@ -31,7 +33,6 @@ pub use self::folder::Folder;
 use self::folder::SafePath;
 pub use self::inputs::Inputs;
 use crate::limits::{FILE_TIME, MAX_FILE_JOBS, MAX_INPUT_FILES};
-use crate::tabs::Answer;
 
 pub struct Files {
     folder: Folder,
@@ -153,11 +154,11 @@ impl Files {
 
     /// Writes what the page sent. The disk is not touched until the whole content is ready, so a call that
     /// fails, runs out of time or is withdrawn before then leaves nothing behind.
-    pub async fn save(&self, target: Target, answer: Answer) -> Result<Saved> {
+    pub async fn save(&self, target: Target, result: &RawValue, parts: Vec<Box<RawValue>>) -> Result<Saved> {
         let Target { path, format, overwrite } = target;
         let Reported { tab, summary: OutputSummary { rows, mut warnings } } =
-            serde_json::from_str(answer.result.get()).map_err(write::garbled)?;
-        let (file, extent) = self.heavy(move || output::file(&answer.output, rows, format)).await?;
+            serde_json::from_str(result.get()).map_err(write::garbled)?;
+        let (file, extent) = self.heavy(move || output::file(&parts, rows, format)).await?;
         warnings.extend(file.warnings);
         let full_path = Some(self.folder.full_path(&path));
         let saved = Saved { tab, path: path.as_str().into(), full_path, extent, warnings };
@@ -170,11 +171,11 @@ impl Files {
     pub async fn save_image(
         &self,
         target: Target<()>,
-        answer: Answer,
+        result: &RawValue,
         max_bytes: usize,
     ) -> Result<Map<String, Value>> {
         let Target { path, overwrite, .. } = target;
-        let (bytes, result) = image::take_png(&answer.result)?;
+        let (bytes, result) = image::take_png(result)?;
         let paths = [("path", path.as_str().into()), ("full_path", self.folder.full_path(&path))];
         let folder = self.folder.clone();
         blocking(move || folder.write(&path, &bytes, overwrite)).await?;

@@ -74,7 +74,7 @@ pub async fn tools(choice: Chosen) -> Result<Json<ToolList>, Failure> {
 }
 
 pub async fn status(State(app): State<Arc<App>>) -> Json<Reply<Status>> {
-    success(app.hub.status())
+    success(app.status())
 }
 
 pub async fn wrong_method() -> Failure {

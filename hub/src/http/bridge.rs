@@ -19,8 +19,8 @@ use vtable_tools::wire::{PROTOCOL, PageTime, Refusal, ToHub, ToPage};
 
 use super::api::Failure;
 use super::{App, guard};
-use crate::Origin;
 use crate::limits::HELLO_WITHIN;
+use crate::origin::Origin;
 use crate::tabs::{Ending, Link, Rejection};
 
 /// How long the page has to acknowledge a close. Hanging up before it does may cost it the reason.

@@ -24,12 +24,14 @@ use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::time::sleep;
 use vtable_client::Address;
+use vtable_client::api::Status;
 use vtable_tools::limits::MAX_BODY_BYTES;
 
 use self::lobby::{Lobby, Ticket};
 pub use self::panel::Panel;
-use crate::Settings;
-use crate::hub::Hub;
+use crate::VERSION;
+use crate::hub::{Hub, Settings};
+use crate::origin::Origin;
 
 /// After a failed accept, such as for want of file descriptors, trying again at once would spin.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
@@ -38,22 +40,40 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 struct App {
     hub: Arc<Hub>,
     address: Address,
+    panel: Panel,
     lobby: Lobby,
     mcp_sessions: mcp::Sessions,
 }
 
+impl App {
+    fn status(&self) -> Status {
+        let Hub { settings, tabs, .. } = &*self.hub;
+        Status {
+            version: VERSION.to_owned(),
+            pid: std::process::id(),
+            read_only: settings.read_only,
+            allowed_origins: settings.allowed_origins.iter().map(Origin::to_string).collect(),
+            page_token: settings.page_token.reveal().to_owned(),
+            hub_page: Some(self.panel.link()),
+            audit_log: settings.audit_log.as_ref().map(|log| log.path().display().to_string()),
+            sessions: tabs.sessions(),
+        }
+    }
+}
+
 /// Runs a hub on a loopback `listener`. Returns only when [`Settings::exit_when_idle`] says so.
-pub async fn serve(listener: TcpListener, settings: Settings) -> io::Result<()> {
+pub async fn serve(listener: TcpListener, panel: Panel, settings: Settings) -> io::Result<()> {
     let address = Address { port: listener.local_addr()?.port() };
     let app = Arc::new(App {
         hub: Hub::new(settings),
         address,
+        panel,
         lobby: Lobby::default(),
         mcp_sessions: mcp::Sessions::default(),
     });
     tokio::select! {
         never = accept(&listener, routes(&app), &app) => match never {},
-        never = accept_for_panel(&app) => match never {},
+        never = accept(&app.panel.listener, app.panel.routes(&app), &app) => match never {},
         () = idle(&app.hub) => Ok(()),
     }
 }
@@ -81,11 +101,6 @@ fn routes(app: &Arc<App>) -> Router {
         .fallback(get(public::site))
         .layer(from_fn_with_state(app.address, guard::host))
         .with_state(app.clone())
-}
-
-async fn accept_for_panel(app: &Arc<App>) -> Infallible {
-    let Some(panel) = &app.hub.settings.panel else { return future::pending().await };
-    accept(&panel.listener, panel.routes(app), app).await
 }
 
 async fn accept(listener: &TcpListener, routes: Router, app: &App) -> Infallible {

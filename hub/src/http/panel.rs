@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use axum::extract::rejection::JsonRejection;
 use axum::extract::{DefaultBodyLimit, Query, Request, State};
+use axum::http::HeaderValue;
 use axum::http::header::{CONTENT_TYPE, ORIGIN};
-use axum::http::{HeaderValue, StatusCode};
 use axum::middleware::{Next, from_fn_with_state, map_response};
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::{Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
 use serde::{Deserialize, Serialize};
@@ -105,11 +105,8 @@ impl Panel {
 }
 
 /// For the hub's main port, where it also keeps a folder of `--static` from posing as the page.
-pub async fn signpost(State(app): State<Arc<App>>) -> Response {
-    match &app.hub.settings.panel {
-        Some(panel) => Redirect::temporary(&format!("{}{PATH}", panel.address)).into_response(),
-        None => StatusCode::NOT_FOUND.into_response(),
-    }
+pub async fn signpost(State(app): State<Arc<App>>) -> Redirect {
+    Redirect::temporary(&format!("{}{PATH}", app.panel.address))
 }
 
 async fn isolate(mut response: Response) -> Response {
@@ -166,7 +163,7 @@ struct Update {
 }
 
 async fn news(State(app): State<Arc<App>>, Query(Since { since }): Query<Since>) -> Json<Reply<Update>> {
-    Json(Ok(Update { status: app.hub.status(), log: app.hub.calls.since(since) }).into())
+    Json(Ok(Update { status: app.status(), log: app.hub.calls.since(since) }).into())
 }
 
 /// A tool's refusal is an answer like any other here, and no failure of the request.

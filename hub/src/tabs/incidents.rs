@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use vtable_tools::TabId;
 use vtable_tools::wire::{Departure, Refusal};
 
-use crate::Origin;
+use crate::origin::Origin;
 
 const KEPT_DEPARTURES: usize = 64;
 const KEPT_REJECTIONS: usize = 3;

@@ -6,7 +6,7 @@ mod journal;
 mod recording;
 
 use std::mem;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -19,18 +19,22 @@ use self::entry::Entry;
 use self::expectation::items;
 use self::journal::{Home, Journal};
 use self::recording::Start;
-use crate::files::shortened;
-use crate::hub::Hub;
+use crate::browser::Browsers;
+use crate::files::{Files, shortened};
 use crate::limits::MAX_RECORDINGS;
 use crate::lock;
 use crate::remarks::Remarks;
+use crate::tabs::Tabs;
 
-#[derive(Default)]
-pub struct Recorder(Mutex<Journal>);
+pub struct Recorder {
+    tabs: Arc<Tabs>,
+    browsers: Arc<Browsers>,
+    journal: Mutex<Journal>,
+}
 
 /// A call to a page that has begun.
 pub struct Pending<'a> {
-    hub: &'a Hub,
+    recorder: &'a Recorder,
     request: &'a Request,
     args: Arguments,
     home: Home,
@@ -50,52 +54,43 @@ pub struct Exported<'a> {
     warnings: Vec<String>,
 }
 
-/// With the frame of another origin that the tab is, if it is one.
-fn home_of(hub: &Hub, tab: &TabId) -> (Home, Option<String>) {
-    match hub.browsers.place_of(tab) {
-        Some(place) => (Home::Window(place.window), place.frame),
-        None => (Home::Tab(tab.clone()), None),
-    }
-}
-
 fn tab_in(result: &Value) -> Option<TabId> {
     result["tab"].as_str()?.to_owned().try_into().ok()
 }
 
-fn open_homes(hub: &Hub) -> Vec<Home> {
-    hub.tabs.sessions().tabs.iter().map(|session| home_of(hub, &session.tab).0).collect()
-}
-
 impl Recorder {
+    pub fn new(tabs: Arc<Tabs>, browsers: Arc<Browsers>) -> Self {
+        Self { tabs, browsers, journal: Mutex::default() }
+    }
+
     /// None if there is no such tab, for which the call is about to be refused.
     pub fn begin<'a>(
-        &self,
-        hub: &'a Hub,
+        &'a self,
         request: &'a Request,
         args: &Arguments,
         remarks: Remarks,
     ) -> Option<Pending<'a>> {
-        let tab = request.tab.clone().or_else(|| hub.tabs.primary())?;
-        let url = hub.tabs.page_of(&tab)?.url;
-        let (home, frame) = home_of(hub, &tab);
+        let tab = request.tab.clone().or_else(|| self.tabs.primary())?;
+        let url = self.tabs.page_of(&tab)?.url;
+        let (home, frame) = self.home_of(&tab);
         // A popup may open long after the action that caused it.
-        if let Some(opener) = hub.browsers.opener_of(&tab) {
-            lock(&self.0).adopt(&Home::Window(opener), home.clone());
+        if let Some(opener) = self.browsers.opener_of(&tab) {
+            lock(&self.journal).adopt(&Home::Window(opener), home.clone());
         }
-        if !lock(&self.0).knows(&home) {
-            let open = open_homes(hub);
-            lock(&self.0).start(home.clone(), Start { url, ..Start::default() }, &open);
+        if !lock(&self.journal).knows(&home) {
+            let open = self.open_homes();
+            lock(&self.journal).start(home.clone(), Start { url, ..Start::default() }, &open);
         }
         let (args, is_in_doubt) = (args.clone(), request.may_change_page());
-        Some(Pending { hub, request, args, home, frame, is_in_doubt, remarks })
+        Some(Pending { recorder: self, request, args, home, frame, is_in_doubt, remarks })
     }
 
     /// Takes note of a `browser_open` that worked.
-    pub async fn note_open(&self, hub: &Hub, open: &Open, result: &ResultJson) {
+    pub async fn note_open(&self, open: &Open, result: &ResultJson) {
         let Some(tab) = serde_json::from_str(result.get()).ok().as_ref().and_then(tab_in) else { return };
-        let (login, open_homes) = (hub.browsers.login_of(&tab).await, open_homes(hub));
-        let (home, bypass_csp) = (home_of(hub, &tab).0, open.bypass_csp == Some(true));
-        let mut journal = lock(&self.0);
+        let (login, open_homes) = (self.browsers.login_of(&tab).await, self.open_homes());
+        let (home, bypass_csp) = (self.home_of(&tab).0, open.bypass_csp == Some(true));
+        let mut journal = lock(&self.journal);
         if journal.knows(&home) {
             journal.navigate(&home, &open.url, bypass_csp);
         } else {
@@ -106,7 +101,7 @@ impl Recorder {
     /// `page_history`'s export. The tab may have gone.
     pub async fn export<'a>(
         &self,
-        hub: &Hub,
+        files: &Files,
         request: &'a Request,
         args: &'a History,
     ) -> Result<Exported<'a>> {
@@ -114,8 +109,8 @@ impl Recorder {
             return Err(Code::BadArguments
                 .error("export needs `path`, as in orders.replay.json, and takes no `edit` or `offset`."));
         };
-        let home = home_of(hub, tab).0;
-        let recorded = lock(&self.0).recording_of(&home).map(|recording| recording.to_replay(path));
+        let home = self.home_of(tab).0;
+        let recorded = lock(&self.journal).recording_of(&home).map(|recording| recording.to_replay(path));
         let (replay, warnings) = recorded.ok_or_else(|| {
             Code::NotFound.error(format!(
                 "The hub has recorded no call in tab {tab}. It remembers up to {MAX_RECORDINGS} of the latest tabs, until it stops."
@@ -130,9 +125,21 @@ impl Recorder {
                 .trim_end(),
             ));
         }
-        let full_path = Some(hub.files.save_replay(path, replay.to_bytes(), args.overwrite).await?);
+        let full_path = Some(files.save_replay(path, replay.to_bytes(), args.overwrite).await?);
         let exported = Exported { tab, path, full_path, steps: replay.steps.len(), warnings };
         Ok(shortened(exported, request.max_bytes, |it| (&mut it.full_path, &mut it.warnings)))
+    }
+
+    /// With the frame of another origin that the tab is, if it is one.
+    fn home_of(&self, tab: &TabId) -> (Home, Option<String>) {
+        match self.browsers.place_of(tab) {
+            Some(place) => (Home::Window(place.window), place.frame),
+            None => (Home::Tab(tab.clone()), None),
+        }
+    }
+
+    fn open_homes(&self) -> Vec<Home> {
+        self.tabs.sessions().tabs.iter().map(|session| self.home_of(&session.tab).0).collect()
     }
 }
 
@@ -142,8 +149,8 @@ impl Pending<'_> {
         let outcome = outcome.as_ref().map(|result| serde_json::from_str(result.get()).unwrap_or(json!({})));
         let (mut args, remarks) = (mem::take(&mut self.args), self.remarks.on_target());
         let popups = outcome.iter().flat_map(|result| items(result, "opened"));
-        let popups: Vec<_> = popups.filter_map(tab_in).map(|popup| home_of(self.hub, &popup).0).collect();
-        let mut journal = lock(&self.hub.recorder.0);
+        let popups: Vec<_> = popups.filter_map(tab_in).map(|popup| self.recorder.home_of(&popup).0).collect();
+        let mut journal = lock(&self.recorder.journal);
         if let (Ok(result), Some(recording)) = (&outcome, journal.recording_of(&self.home)) {
             recording.follow_edits(&mut args, result);
         }
@@ -160,7 +167,7 @@ impl Drop for Pending<'_> {
         if self.is_in_doubt {
             let entry =
                 Entry::left_out(self.request.tool, "its caller hung up, and it may or may not have run");
-            lock(&self.hub.recorder.0).add(&self.home, None, entry);
+            lock(&self.recorder.journal).add(&self.home, None, entry);
         }
     }
 }

@@ -1,4 +1,10 @@
-//! Plays a plan on a hub of its own, through the same gate as any agent's calls.
+//! Plays a replay on a hub of its own. Each step passes the same checks as an agent's call.
+
+mod junit;
+mod plan;
+mod report;
+mod secrets;
+mod windows;
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
@@ -14,15 +20,15 @@ use vtable_tools::catalog::watch::Events;
 use vtable_tools::limits::MAX_RESULT_BYTES;
 use vtable_tools::{Code, Error, Result, TabId, Tool, catalog, clip};
 
-use super::expect::{Mismatch, compare};
-use super::format::Step;
-use super::plan::{Nature, Plan, Planned};
-use super::report::{Report, StepReport, Verdict};
-use super::windows::Windows;
-use crate::Settings;
-use crate::hub::Hub;
+pub use self::plan::Plan;
+use self::plan::{Nature, Planned};
+pub use self::report::{Report, StepReport, Verdict};
+use self::windows::Windows;
+use crate::hub::{Hub, Settings};
 use crate::limits::STEP_PATIENCE;
 use crate::progress::Progress;
+use crate::replay::expect::{Mismatch, compare};
+use crate::replay::format::Step;
 
 const RETRY_AFTER: Duration = Duration::from_millis(100);
 const SHOWN_CHARS: usize = 1000;

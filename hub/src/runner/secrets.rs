@@ -3,7 +3,8 @@
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
-pub const ENV: &str = "$env";
+use crate::replay::format::ENV;
+
 const HIDDEN: &str = "***";
 /// Messages cut long values short, so this much of a value's start counts as the value.
 const TELLING_CHARS: usize = 12;

@@ -9,9 +9,8 @@ use vtable_tools::{Code, Error, Expect, Request, Tool, clip};
 use super::expectation::{self, items};
 use crate::limits::MAX_EXPECTED_BYTES;
 use crate::remarks::is_plain_field;
-use crate::replay::format::Step;
+use crate::replay::format::{ENV, Step};
 use crate::replay::portable;
-use crate::replay::secrets::ENV;
 
 const CLAUSE_CHARS: usize = 200;
 const VARIABLE_CHARS: usize = 40;

@@ -8,9 +8,9 @@ use vtable_tools::catalog::page::{BridgeCall, HistoryAction};
 use vtable_tools::wire::Arguments;
 use vtable_tools::{Call, Effect, Request, catalog, clip};
 
-use super::format::{Replay, Step};
 use super::secrets::Secrets;
-use super::{expect, portable};
+use crate::replay::format::{Replay, Step};
+use crate::replay::{expect, portable};
 
 const TITLE_CHARS: usize = 160;
 
@@ -157,6 +157,12 @@ mod tests {
             let message = plan(tool, args).err().unwrap().to_string();
             assert!(message.starts_with("step 2: ") && message.contains(remedy), "{message}");
         }
+    }
+
+    #[test]
+    fn version_1_still_runs() {
+        Plan::read(include_bytes!("../replay/version-1.replay.json"), None, |_| Some("secret".into()))
+            .unwrap();
     }
 
     #[test]

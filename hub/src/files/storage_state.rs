@@ -4,8 +4,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use vtable_tools::{Code, Result};
 
-use super::cdp::commands::{self, PartitionKey};
-use crate::Origin;
+use crate::origin::Origin;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Login {
@@ -18,19 +17,19 @@ pub struct Login {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Cookie {
-    name: String,
-    value: String,
-    domain: String,
-    path: String,
-    expires: Option<f64>,
+    pub name: String,
+    pub value: String,
+    pub domain: String,
+    pub path: String,
+    pub expires: Option<f64>,
     #[serde(default)]
-    http_only: bool,
+    pub http_only: bool,
     #[serde(default)]
-    secure: bool,
-    same_site: Option<String>,
-    partition_key: Option<String>,
+    pub secure: bool,
+    pub same_site: Option<String>,
+    pub partition_key: Option<String>,
     #[serde(rename = "_crHasCrossSiteAncestor")]
-    has_cross_site_ancestor: Option<bool>,
+    pub has_cross_site_ancestor: Option<bool>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -80,55 +79,5 @@ impl Login {
         start.starts_with(r#"{"cookies":["#)
             || start.starts_with('{')
                 && serde_json::from_str::<Shape>(&encoding_rs::UTF_8.decode(bytes).0).is_ok()
-    }
-}
-
-impl From<commands::Cookie> for Cookie {
-    fn from(cookie: commands::Cookie) -> Self {
-        let commands::Cookie {
-            name,
-            value,
-            domain,
-            path,
-            expires,
-            http_only,
-            secure,
-            same_site,
-            partition_key,
-        } = cookie;
-        Self {
-            name,
-            value,
-            domain,
-            path,
-            expires: Some(expires),
-            http_only,
-            secure,
-            // Playwright requires it, and this is what browsers assume.
-            same_site: same_site.or_else(|| Some("Lax".into())),
-            has_cross_site_ancestor: partition_key.as_ref().map(|key| key.has_cross_site_ancestor),
-            partition_key: partition_key.map(|key| key.top_level_site),
-        }
-    }
-}
-
-impl From<Cookie> for commands::Cookie {
-    fn from(cookie: Cookie) -> Self {
-        let Cookie { name, value, domain, path, expires, http_only, secure, same_site, .. } = cookie;
-        let has_cross_site_ancestor = cookie.has_cross_site_ancestor.unwrap_or(true);
-        let partition_key = cookie
-            .partition_key
-            .map(|top_level_site| PartitionKey { top_level_site, has_cross_site_ancestor });
-        Self {
-            name,
-            value,
-            domain,
-            path,
-            expires: expires.unwrap_or(-1.0),
-            http_only,
-            secure,
-            same_site,
-            partition_key,
-        }
     }
 }
