@@ -1,4 +1,4 @@
-//! The one gate that every call goes through, whichever route it came by.
+//! Checks, logs and dispatches every call, whichever route it came by.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -22,7 +22,7 @@ use crate::progress::Progress;
 use crate::recorder::Recorder;
 use crate::remarks::Remarks;
 use crate::site::Site;
-use crate::tabs::{Order, Tabs, in_doubt};
+use crate::tabs::{TabCall, Tabs, outcome_unknown};
 
 /// How a hub is set up.
 #[derive(Debug)]
@@ -63,12 +63,12 @@ struct Attached {
 }
 
 /// Withdraws its call when dropped.
-struct Hangup<'a> {
+struct WithdrawOnDrop<'a> {
     tabs: &'a Tabs,
     progress: Option<Progress>,
 }
 
-impl Drop for Hangup<'_> {
+impl Drop for WithdrawOnDrop<'_> {
     fn drop(&mut self) {
         if let Some(progress) = &self.progress {
             progress.withdraw();
@@ -94,15 +94,15 @@ impl Hub {
         caller: Caller,
         progress: Progress,
     ) -> Result<ResultJson> {
-        let mut hangup = Hangup { tabs: &self.tabs, progress: Some(progress.clone()) };
+        let mut guard = WithdrawOnDrop { tabs: &self.tabs, progress: Some(progress.clone()) };
         let (hub, name) = (self.clone(), tool.to_owned());
         let work = async move { hub.run_logged(&name, args, caller, progress).await };
-        // What became of a write is worth knowing even when its caller has gone.
+        // A write runs in its own task, so that its outcome is logged even if the caller disconnects.
         let outcome = match is_writing(tool) {
-            true => tokio::spawn(work).await.unwrap_or_else(|_| Err(in_doubt("The hub failed"))),
+            true => tokio::spawn(work).await.unwrap_or_else(|_| Err(outcome_unknown("The hub failed"))),
             false => work.await,
         };
-        hangup.progress.take();
+        guard.progress.take();
         outcome
     }
 
@@ -121,7 +121,7 @@ impl Hub {
         let remarks = Remarks::new(audit_log.is_some());
         let outcome = async {
             if let Some(log) = audit_log {
-                log.admit().await?;
+                log.check_writable().await?;
             }
             self.run(request?, args.clone(), caller, remarks.clone(), progress.clone()).await
         }
@@ -176,7 +176,7 @@ impl Hub {
         }
     }
 
-    /// Whatever is wrong with a file is found before the page hears of the call.
+    /// Whatever is wrong with a file is found before the call is sent to the page.
     async fn forward(
         &self,
         request: &Request,
@@ -192,9 +192,9 @@ impl Hub {
         }
         let inputs = self.files.read(&request.files).await?;
         withhold_paths(request.tool, &mut args);
-        let order =
-            Order { inputs, remarks, progress: progress.clone(), ..Order::new(request, args, caller) };
-        let answer = self.browsers.forward(request, order, self.files.full_paths(&request.files)?).await?;
+        let call =
+            TabCall { inputs, remarks, progress: progress.clone(), ..TabCall::new(request, args, caller) };
+        let answer = self.browsers.forward(request, call, self.files.full_paths(&request.files)?).await?;
         if target.is_some() || image_target.is_some() {
             progress.enter(Stage::SavingFile);
         }

@@ -8,7 +8,7 @@ use vtable_tools::limits::{APPROVAL_TIME, CALL_TIME};
 /// Connected tabs. With this many, `page_sessions` can still list them all in one result.
 pub const MAX_TABS: usize = 32;
 /// Connections that have shown no token. Well under the 256 files that macOS lets a process open.
-pub const MAX_STRANGERS: usize = 128;
+pub const MAX_UNAUTHENTICATED_CONNECTIONS: usize = 128;
 /// Sessions at `/mcp`.
 pub const MAX_MCP_SESSIONS: usize = 64;
 /// How long one lasts with no request and no open stream.
@@ -20,7 +20,7 @@ pub const MAX_WAITING_CALLS: usize = 32;
 /// How long a call may wait there.
 pub const QUEUE_TIME: Duration = Duration::from_secs(20);
 /// Calls that wait in one tab beside the others: for a condition, as `ui_wait` does, or for the user.
-pub const MAX_CALLS_ASIDE: usize = 8;
+pub const MAX_BACKGROUND_CALLS: usize = 8;
 /// How long a page has to reply: the time to start changing things, and a margin to finish.
 pub const REPLY_TIME: Duration = CALL_TIME.saturating_add(Duration::from_secs(5));
 /// How long a page has to take in the values of a call's files.
@@ -44,7 +44,7 @@ pub const MAX_SESSIONS: usize = 16;
 /// A saved login.
 pub const MAX_LOGIN_BYTES: usize = 32 << 20;
 /// How long a replay's step is tried again while the page may still be loading.
-pub const STEP_PATIENCE: Duration = Duration::from_secs(10);
+pub const STEP_RETRY_TIME: Duration = Duration::from_secs(10);
 /// Tabs whose calls are remembered for a replay. More than can be connected, so that no open tab's are forgotten.
 pub const MAX_RECORDINGS: usize = 2 * MAX_TABS;
 /// The calls of one recording.

@@ -8,19 +8,19 @@ use vtable_tools::remark::{Changes, Remark};
 
 use crate::lock;
 
-/// A page has no more than this to say of one call's target.
+/// The most remarks about one call's target that are kept.
 const MAX_REMARKS: usize = 4;
 
-/// Shared with a call's job, because they count however the job ends.
+/// Shared with a call's job, so that they can be read however the job ends.
 #[derive(Clone, Default)]
 pub struct Remarks {
     /// Whether the page is asked for all that the call changes.
     pub is_audited: bool,
-    heard: Arc<Mutex<Heard>>,
+    received: Arc<Mutex<Received>>,
 }
 
 #[derive(Default)]
-struct Heard {
+struct Received {
     remarks: Vec<Remark>,
     changes: Changes,
     change_bytes: usize,
@@ -28,25 +28,25 @@ struct Heard {
 
 impl Remarks {
     pub fn new(is_audited: bool) -> Self {
-        Self { is_audited, heard: Arc::default() }
+        Self { is_audited, received: Arc::default() }
     }
 
     pub fn add(&self, remark: Remark) {
-        let heard = &mut *lock(&self.heard);
+        let received = &mut *lock(&self.received);
         match remark {
-            Remark::Changed(changes) if self.is_audited => heard.add_changes(changes),
+            Remark::Changed(changes) if self.is_audited => received.add_changes(changes),
             Remark::Changed(_) => {}
-            remark if heard.remarks.len() < MAX_REMARKS => heard.remarks.push(remark),
+            remark if received.remarks.len() < MAX_REMARKS => received.remarks.push(remark),
             _ => {}
         }
     }
 
     pub fn on_target(&self) -> Vec<Remark> {
-        lock(&self.heard).remarks.clone()
+        lock(&self.received).remarks.clone()
     }
 
     pub fn take_changes(&self) -> Changes {
-        mem::take(&mut lock(&self.heard).changes)
+        mem::take(&mut lock(&self.received).changes)
     }
 }
 
@@ -56,9 +56,9 @@ pub fn is_plain_field(remarks: &[Remark]) -> bool {
         && !remarks.iter().any(|remark| matches!(remark, Remark::PasswordField(_)))
 }
 
-impl Heard {
+impl Received {
     fn add_changes(&mut self, Changes { edit, total, listed }: Changes) {
-        /// No true change is shorter, and a flood of shorter ones would take more memory than their text.
+        /// No real change is shorter, and a flood of shorter ones would take more memory than their text.
         const LEAST_BYTES: usize = 32;
         (self.changes.edit, self.changes.total) = (edit, total);
         self.changes.listed.extend(listed.into_iter().take_while(|change| {

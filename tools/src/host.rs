@@ -47,15 +47,6 @@ pub enum Service {
     },
 }
 
-/// How the badge keeps out of a [`Service`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stance {
-    /// The pointer and the focus pass it by.
-    Inert,
-    /// It is not drawn.
-    Hidden,
-}
-
 /// The steps of [`Service::Carry`].
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "they are the DOM's events")]

@@ -14,7 +14,7 @@ pub enum Remark {
     Renamed(Renaming),
     /// Why the call can't be written down, as a clause.
     Unnamable(String),
-    /// The text goes into an ordinary field. Without this word, none is kept.
+    /// The text goes into an ordinary field. Without this remark, no typed text is logged or recorded.
     PlainField,
     /// The text goes into the password field of this name.
     PasswordField(String),
@@ -36,7 +36,7 @@ pub struct Changes {
 /// How to name a call's target so that it is found in another load of the page.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Renaming {
-    /// These replace the call's [`BOUND_TO_A_LOAD`] arguments.
+    /// These replace the call's [`PAGE_LOAD_ARGUMENTS`] arguments.
     pub args: Arguments,
     /// The call pressed a point, and `args` name its cell for `vtable_cell_click`.
     pub is_cell_click: bool,
@@ -45,7 +45,7 @@ pub struct Renaming {
 }
 
 /// The arguments that mean something in one load of a page only.
-pub const BOUND_TO_A_LOAD: [&str; 6] = ["ref", "x", "y", "analysis_id", "col", "row"];
+pub const PAGE_LOAD_ARGUMENTS: [&str; 6] = ["ref", "x", "y", "analysis_id", "col", "row"];
 
 /// Whether `text` is a ref, such as `e12`.
 pub fn is_ref(text: &str) -> bool {

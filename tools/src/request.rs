@@ -1,4 +1,4 @@
-//! The one gate that turns a tool's name and loose arguments into a typed call.
+//! The one check that turns a tool's name and loose arguments into a typed call.
 
 use serde_json::Value;
 

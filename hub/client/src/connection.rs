@@ -61,7 +61,7 @@ impl Connection {
             };
             stream.set_nodelay(true).map_err(unreachable)?;
             let (sender, driver) =
-                http1::handshake(TokioIo::new(stream)).await.map_err(|_| stranger(address))?;
+                http1::handshake(TokioIo::new(stream)).await.map_err(|_| not_a_hub(address))?;
             tokio::spawn(driver);
             let mut connection = Self { sender, address, token };
             connection.verify(Token::generate().map_err(unreachable)?.reveal()).await?;
@@ -78,7 +78,7 @@ impl Connection {
         let address = self.address;
         let request = Request::get(format!("/health?challenge={challenge}"));
         let health = self.exchange::<Health>(request, Bytes::new(), None).await.ok();
-        let health = health.filter(|health| health.name == HUB_NAME).ok_or_else(|| stranger(address))?;
+        let health = health.filter(|health| health.name == HUB_NAME).ok_or_else(|| not_a_hub(address))?;
         // A challenge is used once, so the time that this comparison takes reveals nothing of use.
         if health.proof == Some(self.token.proof(challenge, address)) {
             return Ok(());
@@ -154,7 +154,7 @@ async fn read(body: Incoming, stage: Option<&watch::Sender<Stage>>) -> std::resu
     Ok(rest)
 }
 
-fn stranger(address: Address) -> Error {
+fn not_a_hub(address: Address) -> Error {
     Code::NoHub.error(format!(
         "The program at {address} is not a vtable-hub, so nothing was sent to it. Stop it, or choose another \
          port with --url."

@@ -47,10 +47,10 @@ fn read_or_create(folder: &Path, path: &Path) -> io::Result<Token> {
     if !path.try_exists()? {
         // Written whole under another name, then linked in only if the name is free: of several programs that
         // start at once, one wins and all read the winner's token.
-        let mut draft = NamedTempFile::new_in(folder)?;
-        writeln!(draft, "{}", Token::generate()?.reveal())?;
-        draft.as_file().sync_all()?;
-        if let Err(failure) = draft.persist_noclobber(path)
+        let mut temp_file = NamedTempFile::new_in(folder)?;
+        writeln!(temp_file, "{}", Token::generate()?.reveal())?;
+        temp_file.as_file().sync_all()?;
+        if let Err(failure) = temp_file.persist_noclobber(path)
             && failure.error.kind() != ErrorKind::AlreadyExists
         {
             return Err(failure.error);

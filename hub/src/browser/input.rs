@@ -47,47 +47,47 @@ impl Window {
 
     pub async fn drag(&self, from: Area, to: Area) -> Result<()> {
         self.state.send_modify(|state| state.drag = None);
-        // HTML's drag and drop would go to the system's own loop, which takes no made-up moves.
-        self.cdp.tell(InterceptDrags { enabled: true });
+        // HTML's drag and drop would go to the system's own loop, which ignores simulated moves.
+        self.cdp.notify(InterceptDrags { enabled: true });
         let dragged = self.drag_until_release(from, to).await;
-        self.cdp.tell(InterceptDrags { enabled: false });
+        self.cdp.notify(InterceptDrags { enabled: false });
         self.cdp.call(pressing(to, false, false, 1)).await.and(dragged).map(drop)
     }
 
     async fn drag_until_release(&self, from: Area, to: Area) -> Result<()> {
         self.move_mouse(from).await?;
         self.cdp.call(pressing(from, false, true, 1)).await?;
-        let mut carried = None;
+        let mut drag_data = None;
         // The last point comes twice: a target learns that it was entered, and then where the pointer rests.
         for step in (1..=DRAG_STEPS).chain([DRAG_STEPS]) {
             let part = f64::from(step) / f64::from(DRAG_STEPS);
             let at = Area { x: from.x + (to.x - from.x) * part, y: from.y + (to.y - from.y) * part, ..to };
             let begun = self.state.borrow().drag.clone();
             match begun {
-                Some(data) if carried.replace(data.clone()).is_none() => {
-                    self.carry(Carry::Enter, at, data).await?
+                Some(data) if drag_data.replace(data.clone()).is_none() => {
+                    self.send_drag_event(Carry::Enter, at, data).await?
                 }
-                Some(data) => self.carry(Carry::Over, at, data).await?,
+                Some(data) => self.send_drag_event(Carry::Over, at, data).await?,
                 None => drop(self.cdp.call(moving(at, true)).await?),
             }
             sleep(DRAG_STEP).await;
         }
-        match carried {
-            Some(data) => self.carry(Carry::Drop, to, data).await,
+        match drag_data {
+            Some(data) => self.send_drag_event(Carry::Drop, to, data).await,
             None => Ok(()),
         }
     }
 
-    pub async fn carry_files(&self, step: Carry, at: Area, files: Vec<String>) -> Result<()> {
+    pub async fn drag_files(&self, step: Carry, at: Area, files: Vec<String>) -> Result<()> {
         let data = DragData { items: Vec::new(), files, drag_operations_mask: COPY_LINK_OR_MOVE };
         if let Carry::Leave = step {
             // A cancelled drag sends no dragleave, and the app's drop zone would stay up.
-            self.carry(Carry::Over, Area { x: -1.0, y: -1.0, ..at }, data.clone()).await?;
+            self.send_drag_event(Carry::Over, Area { x: -1.0, y: -1.0, ..at }, data.clone()).await?;
         }
-        self.carry(step, at, data).await
+        self.send_drag_event(step, at, data).await
     }
 
-    async fn carry(&self, step: Carry, Area { x, y, .. }: Area, data: DragData) -> Result<()> {
+    async fn send_drag_event(&self, step: Carry, Area { x, y, .. }: Area, data: DragData) -> Result<()> {
         let r#type = match step {
             Carry::Enter => "dragEnter",
             Carry::Over => "dragOver",
@@ -99,7 +99,7 @@ impl Window {
 
     /// The keys go down in this order, and come up in the opposite one.
     pub async fn press(&self, keys: &[Key]) -> Result<()> {
-        if self.jar.browser.kind != Kind::Headless && is_paste(keys) {
+        if self.context.browser.kind != Kind::Headless && is_paste(keys) {
             return Err(Code::Denied.error("Pasting would hand the page the user's own clipboard. Use fill."));
         }
         let downs = (1..=keys.len()).map(|held| key_event(&keys[held - 1], &keys[..held], true));
@@ -126,7 +126,7 @@ fn key_event(Key { key, code, key_code }: &Key, held: &[Key], is_down: bool) -> 
     let modifiers = MODIFIERS.iter().filter(|(name, _)| is_held(name)).map(|(_, bit)| bit).sum();
     let typed = if key == "Enter" { "\r" } else { key };
     let text = (is_down && typed.chars().count() == 1 && modifiers & !SHIFT == 0).then(|| typed.to_owned());
-    // The browser on macOS leaves these to its menus, which no made-up key reaches. The clipboard's are left out.
+    // The browser on macOS leaves these to its menus, which no simulated key reaches. The clipboard's are left out.
     let command = match key.as_str() {
         _ if !is_down || !(is_held("Control") || is_held("Meta")) => None,
         "a" => Some("selectAll"),

@@ -1,4 +1,4 @@
-//! One browser, started or joined: its connection, and the way from its events to the hub's windows.
+//! One browser, started or joined: its connection, and the routing of its events to the hub's windows.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
@@ -68,17 +68,17 @@ impl Browser {
         };
         let browser = Arc::new(Self { kind, cdp, shared, process: process.into(), routes: Mutex::default() });
         tokio::spawn(browser.clone().listen(events));
-        // Only this holds a popup back until the bridge is in it.
+        // This is the only way to pause a popup until the bridge is injected.
         let started = browser.cdp.call(SetAutoAttach::to("page")).await;
         let Err(error) = started else { return Ok(browser) };
-        let complaint = browser.end().await.unwrap_or(error.message);
+        let last_stderr = browser.end().await.unwrap_or(error.message);
         Err(Code::Unsupported
-            .error(format!("The {} browser did not start. {complaint}", browser.kind.name())))
+            .error(format!("The {} browser did not start. {last_stderr}", browser.kind.name())))
     }
 
     /// Opens a blank tab, and returns its target's id and session.
-    pub async fn new_target(&self, context: Option<String>, background: bool) -> Result<(String, Cdp)> {
-        let create = CreateTarget { url: "about:blank", browser_context_id: context, background };
+    pub async fn new_target(&self, context_id: Option<String>, background: bool) -> Result<(String, Cdp)> {
+        let create = CreateTarget { url: "about:blank", browser_context_id: context_id, background };
         let target = self.cdp.call(create).await?.target_id;
         lock(&self.routes).expected.insert(target.clone());
         let attached = self.cdp.call(AttachToTarget { target_id: target.clone(), flatten: true }).await;
@@ -89,18 +89,18 @@ impl Browser {
         lock(&self.routes).windows.insert(session.into(), window.clone());
     }
 
-    /// Returns the last words of a browser that the hub started.
+    /// For a browser that the hub started, returns the last line of its standard error.
     pub async fn end(&self) -> Option<String> {
         let mut process = self.process.lock().await;
         if process.is_some() {
-            self.cdp.tell(CloseBrowser {});
+            self.cdp.notify(CloseBrowser {});
         }
-        let complaint = match process.take() {
+        let last_stderr = match process.take() {
             Some(process) => Some(process.end().await),
             None => None,
         };
         self.cdp.disconnect();
-        complaint
+        last_stderr
     }
 
     async fn listen(self: Arc<Self>, mut events: Events) {
@@ -110,17 +110,17 @@ impl Browser {
             let cdp =
                 session.as_ref().map_or_else(|| self.cdp.clone(), |session| self.cdp.in_session(session));
             match (event, window) {
-                (Event::Attached(attached), None) => self.meet_page(attached),
+                (Event::Attached(attached), None) => self.page_attached(attached),
                 (Event::Attached(Attached { session_id, target_info, .. }), Some(window)) => {
                     window.prepare(&self.cdp.in_session(&session_id), &target_info.target_id);
                 }
                 (Event::Detached(Detached { session_id }), _) => {
                     let window = lock(&self.routes).windows.remove(&session_id);
                     window.inspect(|window| window.detached(&session_id));
-                    self.cdp.abandon(&session_id);
+                    self.cdp.fail_pending_calls(&session_id);
                 }
-                (Event::RequestPaused(paused), window) => self.let_through(&cdp, paused, window.is_some()),
-                (event, Some(window)) => window.hear(&cdp, event),
+                (Event::RequestPaused(paused), window) => self.request_paused(&cdp, paused, window.is_some()),
+                (event, Some(window)) => window.handle_event(&cdp, event),
                 (_, None) => {}
             }
         }
@@ -131,9 +131,9 @@ impl Browser {
         }
     }
 
-    /// The browser attaches the hub to every tab. Those that are not the hub's are let go at once, with no command
+    /// The browser attaches the hub to every tab. Those that are not the hub's are detached at once, with no command
     /// sent to them.
-    fn meet_page(
+    fn page_attached(
         self: &Arc<Self>,
         Attached { session_id, target_info: target, waiting_for_debugger }: Attached,
     ) {
@@ -146,20 +146,25 @@ impl Browser {
         };
         match opener {
             Some(opener) => opener.adopt_popup(target.target_id, self.cdp.in_session(&session_id)),
-            None => self.cdp.tell(DetachFromTarget { session_id }),
+            None => self.cdp.notify(DetachFromTarget { session_id }),
         }
     }
 
     /// Outside the windows there is only the blank tab through which local storage is reached.
-    fn let_through(&self, cdp: &Cdp, RequestPaused { request_id, request }: RequestPaused, is_window: bool) {
+    fn request_paused(
+        &self,
+        cdp: &Cdp,
+        RequestPaused { request_id, request }: RequestPaused,
+        is_window: bool,
+    ) {
         /// `<html>` in base64.
         const BLANK: &str = "PGh0bWw+";
         if !is_window {
-            cdp.tell(FulfillRequest { request_id, response_code: 200, body: BLANK });
+            cdp.notify(FulfillRequest { request_id, response_code: 200, body: BLANK });
         } else if self.shared.settings.allows(&request.url) {
-            cdp.tell(ContinueRequest { request_id });
+            cdp.notify(ContinueRequest { request_id });
         } else {
-            cdp.tell(FailRequest { request_id, error_reason: "BlockedByClient" });
+            cdp.notify(FailRequest { request_id, error_reason: "BlockedByClient" });
         }
     }
 }

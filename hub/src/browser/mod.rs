@@ -1,18 +1,19 @@
 //! The browsers that the hub starts or joins, and the `browser_*` tools.
 //!
-//! An `instance` is a browser, a `jar` a set of logins in it, a `window` a tab over all its documents, and an
-//! `outpost` the bridge in one document, which is what the rest of the hub knows as a tab.
+//! An `instance` is a browser. A `context` is one set of cookies and storage in it. A `window` is a browser tab, over
+//! all the documents that it loads. An `injected_bridge` is the bridge in one document, which the rest of the hub
+//! knows as a tab.
 
-mod arrival;
-mod attend;
 mod cdp;
+mod context;
 mod cookies;
-mod errand;
+mod forward;
 mod frames;
+mod injected_bridge;
 mod input;
+mod input_request;
 mod instance;
-mod jar;
-mod outpost;
+mod navigation;
 mod process;
 mod sessions;
 mod traffic;
@@ -28,9 +29,9 @@ use vtable_tools::catalog::browser::{BrowserCall, Open};
 use vtable_tools::wire::{PageInfo, ResultJson};
 use vtable_tools::{Code, Error, Result, TabId};
 
-use self::arrival::FrameTab;
 use self::cdp::commands::{BringToFront, Evaluate};
-use self::outpost::Outpost;
+use self::injected_bridge::InjectedBridge;
+use self::navigation::FrameTab;
 use self::sessions::Sessions;
 use self::window::{State, Window};
 use crate::files::Files;
@@ -57,7 +58,7 @@ impl BrowserSettings {
     }
 }
 
-/// Where a tab is, in terms that outlast a navigation.
+/// Where a tab is. Unlike its id, this stays the same over a navigation.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Place {
     pub window: u32,
@@ -124,15 +125,15 @@ impl Browsers {
         }
     }
 
-    /// Also for a tab that has left lately. None for one that is not in the hub's own browsers.
+    /// Works for a tab that left recently too. None for a tab that is not in the hub's own browsers.
     pub fn place_of(&self, tab: &TabId) -> Option<Place> {
         let remembered =
             lock(&self.shared.places).iter().find(|(own, _)| own == tab).map(|(_, place)| place.clone());
         remembered.or_else(|| {
-            let (window, outpost) = self.find(tab)?;
+            let (window, bridge) = self.find(tab)?;
             Some(Place {
                 window: window.number,
-                frame: outpost.mount().and_then(|mount| mount.names.into_iter().next()),
+                frame: bridge.parent_link().and_then(|parent_link| parent_link.names.into_iter().next()),
             })
         })
     }
@@ -154,7 +155,7 @@ impl Browsers {
     /// The saved login that a tab's session was created from.
     pub async fn login_of(&self, tab: &TabId) -> Option<String> {
         let window = self.window(self.place_of(tab)?.window)?;
-        self.sessions.lock().await.describe(&window.jar)?.1
+        self.sessions.lock().await.describe(&window.context)?.1
     }
 
     /// Ends all that the hub has started, and leaves the browsers that it joined.
@@ -167,7 +168,7 @@ impl Browsers {
         if !["http://", "https://"].iter().any(|scheme| url.to_ascii_lowercase().starts_with(scheme)) {
             return Err(Code::BadArguments.error("`url` must start with http:// or https://."));
         } else if !self.shared.settings.allows(url) {
-            return Err(arrival::not_allowed());
+            return Err(navigation::not_allowed());
         }
         let (window, tab) = match &args.tab {
             Some(_) if args.headless.is_some() || args.session.is_some() || args.cdp_url.is_some() => {
@@ -176,15 +177,15 @@ impl Browsers {
             }
             Some(tab) => {
                 let window = self.window_of(tab)?;
-                let _hands = window.hands.lock().await;
+                let _input_lock = window.input_lock.lock().await;
                 (window.clone(), window.load(url, args.bypass_csp).await?)
             }
             None => self.open_new(url, args).await?,
         };
-        window.cdp.tell(BringToFront {});
+        window.cdp.notify(BringToFront {});
         self.shared.tabs.make_primary(&tab)?;
         let PageInfo { url, title, .. } = self.shared.tabs.fresh_page_of(&tab).await.unwrap_or_default();
-        let session = self.sessions.lock().await.describe(&window.jar).map(|(name, _)| name);
+        let session = self.sessions.lock().await.describe(&window.context).map(|(name, _)| name);
         let status = window.state.borrow().status;
         Ok(Opened { tab, url, title, status, session, frames: window.frame_tabs() })
     }
@@ -213,10 +214,10 @@ impl Browsers {
                 "The hub's browsers have {MAX_WINDOWS} tabs. Close some with browser_close."
             )));
         }
-        let jar = sessions.jar_for(args).await?;
-        let (target, cdp) = jar.browser.new_target(jar.context.clone(), false).await?;
-        let window = Window::new(jar, target, cdp, State::default());
-        // A navigation holds back the commands that the tab has not had yet, so it must have had the bridge.
+        let context = sessions.context_for(args).await?;
+        let (target, cdp) = context.browser.new_target(context.id.clone(), false).await?;
+        let window = Window::new(context, target, cdp, State::default());
+        // A navigation delays the commands that are still queued, so wait until the bridge's script is installed.
         window.cdp.call(Evaluate { expression: "0" }).await.map(|_| window)
     }
 
@@ -239,7 +240,7 @@ impl Browsers {
         lock(&self.shared.windows).iter().find(|window| window.number == number).cloned()
     }
 
-    /// An id that a window had earlier will do, since one that shows an error has none.
+    /// Accepts an earlier tab id of the window, because a window that shows an error page has no tab.
     fn window_of(&self, tab: &TabId) -> Result<Arc<Window>> {
         match self.place_of(tab) {
             Some(Place { frame: Some(_), .. }) => {
@@ -252,11 +253,11 @@ impl Browsers {
         }
     }
 
-    fn find(&self, tab: &TabId) -> Option<(Arc<Window>, Arc<Outpost>)> {
+    fn find(&self, tab: &TabId) -> Option<(Arc<Window>, Arc<InjectedBridge>)> {
         self.shared.windows().into_iter().find_map(|window| {
-            let outpost =
-                window.state.borrow().frames.outposts().find(|own| own.tab().as_ref() == Some(tab)).cloned();
-            Some((window, outpost?))
+            let bridge =
+                window.state.borrow().frames.bridges().find(|own| own.tab().as_ref() == Some(tab)).cloned();
+            Some((window, bridge?))
         })
     }
 }

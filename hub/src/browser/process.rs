@@ -36,7 +36,7 @@ const FLAGS: [&str; 14] = [
     "--no-startup-window",
     "--no-first-run",
     "--no-default-browser-check",
-    // Nothing calls home, or asks for the user's key ring.
+    // No background requests, and nothing asks for the user's key ring.
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
@@ -56,7 +56,7 @@ pub struct Process {
     child: Child,
     profile: TempDir,
     /// The last line of its standard error.
-    complaint: watch::Receiver<String>,
+    last_stderr: watch::Receiver<String>,
 }
 
 /// Whether a browser's window would have somewhere to appear.
@@ -73,15 +73,16 @@ fn find(chosen: Option<&Path>) -> Result<PathBuf> {
         Some(path) => which::which(&path).map_err(|_| {
             let path = path.display();
             Code::NotFound.error(format!(
-                "The hub's --browser or {PATH_VARIABLE} is {path}, which is no program. {HOW}"
+                "The hub's --browser or {PATH_VARIABLE} is {path}, which is no program. {INSTALL_HINT}"
             ))
         }),
-        None => (USUAL_BROWSERS.into_iter().find_map(|name| which::which(name).ok()))
-            .ok_or_else(|| Code::NotFound.error(format!("No Chrome, Chromium or Edge was found. {HOW}"))),
+        None => (USUAL_BROWSERS.into_iter().find_map(|name| which::which(name).ok())).ok_or_else(|| {
+            Code::NotFound.error(format!("No Chrome, Chromium or Edge was found. {INSTALL_HINT}"))
+        }),
     }
 }
 
-const HOW: &str = "Install one (https://www.google.com/chrome, or `sudo apt-get install chromium`), or start the hub \
+const INSTALL_HINT: &str = "Install one (https://www.google.com/chrome, or `sudo apt-get install chromium`), or start the hub \
                    with --browser PATH. The other tools need none.";
 
 impl Process {
@@ -96,25 +97,25 @@ impl Process {
         command.args(FLAGS).arg(profile_flag).args(headless.then_some("--headless")).stderr(Stdio::piped());
         let mut child = command.spawn().map_err(failed)?;
         let mut lines = BufReader::new(child.stderr.take().expect("it is piped")).split(b'\n');
-        let (last_line, complaint) = watch::channel(String::new());
+        let (last_line, last_stderr) = watch::channel(String::new());
         tokio::spawn(async move {
             while let Ok(Some(line)) = lines.next_segment().await {
                 last_line.send_replace(String::from_utf8_lossy(&line).into());
             }
         });
         let (cdp, events) = system::connect(&mut child, profile.path()).await?;
-        Ok((Self { child, profile, complaint }, cdp, events))
+        Ok((Self { child, profile, last_stderr }, cdp, events))
     }
 
-    /// Waits for a browser that was told to close, kills it if it lingers, and removes its profile. Returns the last
-    /// thing that it said.
+    /// Waits for a browser that was told to close, kills it if it does not, and removes its profile. Returns the last
+    /// line of its standard error.
     pub async fn end(mut self) -> String {
         if timeout(EXIT_WITHIN, self.child.wait()).await.is_err() {
             system::kill(&mut self.child);
             let _ = self.child.wait().await;
         }
         let _ = tokio::task::spawn_blocking(|| self.profile.close()).await;
-        clip(&self.complaint.borrow(), 400).into()
+        clip(&self.last_stderr.borrow(), 400).into()
     }
 }
 

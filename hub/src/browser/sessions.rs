@@ -8,8 +8,8 @@ use vtable_tools::wire::ResultJson;
 use vtable_tools::{Code, Result, TabId, clip};
 
 use super::cdp::transport::Endpoint;
+use super::context::BrowserContext;
 use super::instance::{Browser, Kind};
-use super::jar::Jar;
 use super::{Shared, process};
 use crate::files::Files;
 use crate::files::storage_state::Login;
@@ -32,7 +32,7 @@ struct Session {
     login: Login,
     path: Option<String>,
     /// None until a page is opened in it, since only that says which browser it is for.
-    jar: Option<Arc<Jar>>,
+    context: Option<Arc<BrowserContext>>,
 }
 
 #[derive(Serialize)]
@@ -88,16 +88,16 @@ impl Sessions {
             }
             (SessionAction::Save, _, Some(path)) => {
                 let session = &self.all[self.position(name)?];
-                let login = match &session.jar {
-                    Some(jar) => jar.login().await?,
+                let login = match &session.context {
+                    Some(context) => context.login().await?,
                     None => session.login.clone(),
                 };
                 files.write_login(path, &login, args.overwrite).await?;
                 Ok(json(&Done { name: session.name.clone(), file: Some(File::of(path, &login)) }))
             }
             (SessionAction::Close, _, None) => {
-                let Session { name, jar, .. } = self.all.remove(self.position(name)?);
-                self.empty(jar.as_ref()).await;
+                let Session { name, context, .. } = self.all.remove(self.position(name)?);
+                self.close_context(context.as_ref()).await;
                 self.end_unused().await;
                 Ok(json(&Done { name, file: None }))
             }
@@ -107,8 +107,8 @@ impl Sessions {
         }
     }
 
-    /// The jar in which `browser_open` is to make its tab. Starts the browser if need be.
-    pub async fn jar_for(&mut self, args: &Open) -> Result<Arc<Jar>> {
+    /// The context in which `browser_open` is to make its tab. Starts the browser if need be.
+    pub async fn context_for(&mut self, args: &Open) -> Result<Arc<BrowserContext>> {
         self.forget_crashed().await;
         let asked = match (&args.cdp_url, args.headless) {
             (Some(_), Some(_)) => {
@@ -118,29 +118,32 @@ impl Sessions {
             (None, headless) => headless.map(|headless| if headless { Kind::Headless } else { Kind::Headed }),
         };
         let named = args.session.as_deref().map(|name| self.position(Some(name))).transpose()?;
-        if let Some(jar) = named.and_then(|position| self.all[position].jar.clone()) {
-            return Some(jar.clone())
-                .filter(|_| asked.is_none_or(|asked| asked.is(&jar.browser.kind)))
+        if let Some(context) = named.and_then(|position| self.all[position].context.clone()) {
+            return Some(context.clone())
+                .filter(|_| asked.is_none_or(|asked| asked.is(&context.browser.kind)))
                 .ok_or_else(|| {
                     Code::Conflict.error(format!(
                         "That session is in a {} browser. Save it, and create another from the file.",
-                        jar.browser.kind.name()
+                        context.browser.kind.name()
                     ))
                 });
         }
         let browser = self.browser(asked).await?;
         if let Some(position) = named {
-            let jar = Jar::create(browser, &self.all[position].login).await?;
-            return Ok(self.all[position].jar.insert(jar).clone());
+            let context = BrowserContext::create(browser, &self.all[position].login).await?;
+            return Ok(self.all[position].context.insert(context).clone());
         }
-        let mut unnamed =
-            self.all.iter().filter(|session| !session.is_named).filter_map(|session| session.jar.as_ref());
-        if let Some(jar) = unnamed.find(|jar| Arc::ptr_eq(&jar.browser, &browser)) {
-            return Ok(jar.clone());
+        let mut unnamed = self
+            .all
+            .iter()
+            .filter(|session| !session.is_named)
+            .filter_map(|session| session.context.as_ref());
+        if let Some(context) = unnamed.find(|context| Arc::ptr_eq(&context.browser, &browser)) {
+            return Ok(context.clone());
         }
-        let jar = match browser.kind {
-            Kind::Joined(_) => Jar::of_user(browser),
-            _ => Jar::create(browser, &Login::default()).await?,
+        let context = match browser.kind {
+            Kind::Joined(_) => BrowserContext::of_user(browser),
+            _ => BrowserContext::create(browser, &Login::default()).await?,
         };
         let mut names =
             std::iter::once(UNNAMED.to_owned()).chain((2..).map(|number| format!("{UNNAMED}-{number}")));
@@ -150,20 +153,21 @@ impl Sessions {
             is_named: false,
             login: Login::default(),
             path: None,
-            jar: Some(jar.clone()),
+            context: Some(context.clone()),
         });
-        Ok(jar)
+        Ok(context)
     }
 
-    /// The name of a jar's session, and the file that it was created from.
-    pub fn describe(&self, jar: &Arc<Jar>) -> Option<(String, Option<String>)> {
-        let is_its = |session: &&Session| session.jar.as_ref().is_some_and(|own| Arc::ptr_eq(own, jar));
+    /// The name of a context's session, and the file that it was created from.
+    pub fn describe(&self, context: &Arc<BrowserContext>) -> Option<(String, Option<String>)> {
+        let is_its =
+            |session: &&Session| session.context.as_ref().is_some_and(|own| Arc::ptr_eq(own, context));
         self.all.iter().find(is_its).map(|session| (session.name.clone(), session.path.clone()))
     }
 
     pub async fn close_all(&mut self) {
-        for Session { jar, .. } in std::mem::take(&mut self.all) {
-            self.empty(jar.as_ref()).await;
+        for Session { context, .. } in std::mem::take(&mut self.all) {
+            self.close_context(context.as_ref()).await;
         }
         self.end_unused().await;
     }
@@ -171,11 +175,13 @@ impl Sessions {
     /// Ends each browser that has neither a tab nor a named session.
     pub async fn end_unused(&mut self) {
         let named =
-            self.all.iter().filter(|session| session.is_named).filter_map(|session| session.jar.clone());
-        let jars: Vec<_> =
-            named.chain(self.shared.windows().iter().map(|window| window.jar.clone())).collect();
-        for browser in
-            self.browsers.iter().filter(|browser| !jars.iter().any(|jar| Arc::ptr_eq(&jar.browser, browser)))
+            self.all.iter().filter(|session| session.is_named).filter_map(|session| session.context.clone());
+        let contexts: Vec<_> =
+            named.chain(self.shared.windows().iter().map(|window| window.context.clone())).collect();
+        for browser in self
+            .browsers
+            .iter()
+            .filter(|browser| !contexts.iter().any(|context| Arc::ptr_eq(&context.browser, browser)))
         {
             browser.end().await;
         }
@@ -188,7 +194,8 @@ impl Sessions {
             browser.end().await;
         }
         self.all.retain_mut(|session| {
-            session.jar.take_if(|jar| !jar.browser.cdp.is_connected()).is_none() || session.is_named
+            session.context.take_if(|context| !context.browser.cdp.is_connected()).is_none()
+                || session.is_named
         });
     }
 
@@ -213,12 +220,12 @@ impl Sessions {
         Ok(browser)
     }
 
-    async fn empty(&self, jar: Option<&Arc<Jar>>) {
-        let Some(jar) = jar else { return };
-        for window in self.shared.windows().iter().filter(|window| Arc::ptr_eq(&window.jar, jar)) {
+    async fn close_context(&self, context: Option<&Arc<BrowserContext>>) {
+        let Some(context) = context else { return };
+        for window in self.shared.windows().iter().filter(|window| Arc::ptr_eq(&window.context, context)) {
             window.close().await;
         }
-        jar.dispose().await;
+        context.dispose().await;
     }
 
     async fn create(&mut self, name: &str, path: Option<&str>, files: &Files) -> Result<Done> {
@@ -239,21 +246,21 @@ impl Sessions {
             is_named: true,
             login,
             path: path.map(Into::into),
-            jar: None,
+            context: None,
         });
         Ok(done)
     }
 
     fn list(&self) -> Listing<'_> {
         let windows = self.shared.windows();
-        let tabs_in = |jar: &Arc<Jar>| {
-            let own = windows.iter().filter(|window| Arc::ptr_eq(&window.jar, jar));
+        let tabs_in = |context: &Arc<BrowserContext>| {
+            let own = windows.iter().filter(|window| Arc::ptr_eq(&window.context, context));
             own.filter_map(|window| window.tab_of(&window.target)).collect()
         };
-        let sessions = self.all.iter().map(|Session { name, jar, .. }| Listed {
+        let sessions = self.all.iter().map(|Session { name, context, .. }| Listed {
             name,
-            browser: jar.as_ref().map(|jar| jar.browser.kind.name()),
-            tabs: jar.as_ref().map(tabs_in).unwrap_or_default(),
+            browser: context.as_ref().map(|context| context.browser.kind.name()),
+            tabs: context.as_ref().map(tabs_in).unwrap_or_default(),
         });
         Listing { sessions: sessions.collect() }
     }

@@ -10,7 +10,7 @@ use super::cdp::commands::DiscardConsoleEntries;
 use super::cdp::events::{
     ConsoleCalled, Event, Exception, LogEntry, Logged, RequestFailed, RequestSent, Text,
 };
-use super::outpost::Outpost;
+use super::injected_bridge::InjectedBridge;
 use super::window::State;
 
 const MAX_TEXT_CHARS: usize = 2000;
@@ -38,8 +38,8 @@ struct Request {
 }
 
 impl Traffic {
-    pub fn hear(&mut self, state: &mut State, top: &str, cdp: &Cdp, event: Event) {
-        let (context, happening) = match event {
+    pub fn handle_event(&mut self, state: &mut State, top: &str, cdp: &Cdp, event: Event) {
+        let (execution_context, happening) = match event {
             Event::RequestSent(sent) => return self.sent(state, top, sent),
             Event::Responded(answer) => {
                 return self.ended(
@@ -60,22 +60,24 @@ impl Traffic {
         };
         self.lines += 1;
         if self.lines.is_multiple_of(LINES_BETWEEN_DISCARDS) {
-            cdp.tell(DiscardConsoleEntries {});
+            cdp.notify(DiscardConsoleEntries {});
         }
-        let frame = match context {
-            Some(context) => state.frames.in_context(cdp.session(), context).map(|(frame, _)| frame.clone()),
+        let frame = match execution_context {
+            Some(execution_context) => {
+                state.frames.in_context(cdp.session(), execution_context).map(|(frame, _)| frame.clone())
+            }
             None => state
                 .sessions
                 .iter()
                 .find(|(own, _)| own.session() == cdp.session())
                 .map(|(_, root)| root.clone()),
         };
-        frame.and_then(|frame| state.frames.serving(&frame)).inspect(|outpost| outpost.saw(happening));
+        frame.and_then(|frame| state.frames.serving(&frame)).inspect(|bridge| bridge.record_event(happening));
     }
 
     /// Gives a new top document the requests that brought it.
-    pub fn hand_over(&mut self, outpost: &Outpost) {
-        self.early.drain(..).for_each(|request| outpost.saw(request));
+    pub fn flush_early_requests(&mut self, bridge: &InjectedBridge) {
+        self.early.drain(..).for_each(|request| bridge.record_event(request));
     }
 
     /// Why the top frame's last navigation failed.
@@ -133,9 +135,9 @@ impl Traffic {
             self.early.truncate(MAX_EARLY_REQUESTS - 1);
             self.early.push(happening);
         } else {
-            let outpost =
-                if is_document { state.frames.around(&frame) } else { state.frames.serving(&frame) };
-            outpost.inspect(|outpost| outpost.saw(happening));
+            let bridge =
+                if is_document { state.frames.serving_parent(&frame) } else { state.frames.serving(&frame) };
+            bridge.inspect(|bridge| bridge.record_event(happening));
         }
     }
 }

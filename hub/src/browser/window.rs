@@ -17,10 +17,10 @@ use super::cdp::commands::{
     EnableNetwork, EnablePage, EnableRuntime, HandleDialog, Resume, SetAutoAttach, SetBypassCsp,
 };
 use super::cdp::events::{BindingCalled, Context, ContextData, DialogOpened, Event, Frame};
-use super::frames::{Document, Frames, Home};
+use super::context::BrowserContext;
+use super::frames::{BridgeState, Document, Frames};
+use super::injected_bridge::InjectedBridge;
 use super::instance::Kind;
-use super::jar::Jar;
-use super::outpost::Outpost;
 use super::traffic::Traffic;
 use crate::limits::MAX_WINDOWS;
 use crate::lock;
@@ -33,10 +33,10 @@ const CLOSE_WITHIN: Duration = Duration::from_secs(5);
 static BINDING: LazyLock<String> = LazyLock::new(secret_name);
 pub static PORT: LazyLock<String> = LazyLock::new(secret_name);
 static INJECTED: LazyLock<String> = LazyLock::new(|| {
-    let (injection, bridge) =
+    let (injection, script) =
         (include_str!("../../../page-bridge-wasm/js/injection.js"), crate::BRIDGE_SCRIPT);
     format!(
-        "(() => {{\n{injection}\ninject(\"{}\", \"{}\", (HOST) => {{\n{bridge}}});\n}})();",
+        "(() => {{\n{injection}\ninject(\"{}\", \"{}\", (HOST) => {{\n{script}}});\n}})();",
         *BINDING, *PORT
     )
 });
@@ -51,10 +51,10 @@ pub struct Window {
     /// Also the id of its top frame.
     pub target: String,
     pub cdp: Cdp,
-    pub jar: Arc<Jar>,
+    pub context: Arc<BrowserContext>,
     pub state: watch::Sender<State>,
     /// There is one mouse and one keyboard for all of a window's frames.
-    pub hands: tokio::sync::Mutex<()>,
+    pub input_lock: tokio::sync::Mutex<()>,
     traffic: Mutex<Traffic>,
 }
 
@@ -68,7 +68,7 @@ pub struct State {
     pub is_closed: bool,
     pub bypass_csp: bool,
     pub accepts_dialogs: bool,
-    /// The hub itself is taking the page away, which it does not let the page refuse.
+    /// The hub itself is navigating or closing the window, so a `beforeunload` dialog is accepted.
     pub is_leaving: bool,
     /// What the page began to drag with HTML's drag and drop.
     pub drag: Option<DragData>,
@@ -82,17 +82,24 @@ pub struct State {
 }
 
 impl Window {
-    pub fn new(jar: Arc<Jar>, target: String, cdp: Cdp, state: State) -> Arc<Self> {
-        let shared = jar.browser.shared.clone();
+    pub fn new(context: Arc<BrowserContext>, target: String, cdp: Cdp, state: State) -> Arc<Self> {
+        let shared = context.browser.shared.clone();
         let number = shared.last_window.fetch_add(1, Ordering::Relaxed) + 1;
-        let (hands, traffic) = Default::default();
-        let window =
-            Arc::new(Self { number, target, cdp, jar, state: watch::Sender::new(state), hands, traffic });
+        let (input_lock, traffic) = Default::default();
+        let window = Arc::new(Self {
+            number,
+            target,
+            cdp,
+            context,
+            state: watch::Sender::new(state),
+            input_lock,
+            traffic,
+        });
         lock(&shared.windows).push(window.clone());
-        window.cdp.tell(EmulateFocus { enabled: true });
-        if window.jar.browser.kind == Kind::Headless {
+        window.cdp.notify(EmulateFocus { enabled: true });
+        if window.context.browser.kind == Kind::Headless {
             let (width, height) = HEADLESS_SIZE;
-            window.cdp.tell(EmulateScreen { width, height, device_scale_factor: 1, mobile: false });
+            window.cdp.notify(EmulateScreen { width, height, device_scale_factor: 1, mobile: false });
         }
         window.prepare(&window.cdp, &window.target);
         window
@@ -100,35 +107,35 @@ impl Window {
 
     /// Sets up the session of the window, or of a frame of it that runs in another process, and lets it run.
     pub fn prepare(self: &Arc<Self>, cdp: &Cdp, root_frame: &str) {
-        self.jar.browser.route(cdp.session(), self);
+        self.context.browser.route(cdp.session(), self);
         self.state.send_modify(|state| state.sessions.push((cdp.clone(), root_frame.into())));
-        cdp.tell(EnablePage {});
-        cdp.tell(EnableRuntime {});
-        cdp.tell(EnableLog {});
-        cdp.tell(EnableNetwork { max_total_buffer_size: 0, max_post_data_size: 0 });
-        cdp.tell(SetBypassCsp { enabled: self.state.borrow().bypass_csp });
-        cdp.tell(AddBinding { name: &BINDING });
+        cdp.notify(EnablePage {});
+        cdp.notify(EnableRuntime {});
+        cdp.notify(EnableLog {});
+        cdp.notify(EnableNetwork { max_total_buffer_size: 0, max_post_data_size: 0 });
+        cdp.notify(SetBypassCsp { enabled: self.state.borrow().bypass_csp });
+        cdp.notify(AddBinding { name: &BINDING });
         // Another debugger of a joined browser may have let a popup start already.
         let is_popup = root_frame == self.target && self.state.borrow().opener.is_some();
-        cdp.tell(AddScript { source: &INJECTED, run_immediately: is_popup });
-        if !self.jar.browser.shared.settings.origins.is_empty() {
-            cdp.tell(EnableFetch::for_documents());
+        cdp.notify(AddScript { source: &INJECTED, run_immediately: is_popup });
+        if !self.context.browser.shared.settings.origins.is_empty() {
+            cdp.notify(EnableFetch::for_documents());
         }
-        cdp.tell(SetAutoAttach::to("iframe"));
-        cdp.tell(Resume {});
+        cdp.notify(SetAutoAttach::to("iframe"));
+        cdp.notify(Resume {});
     }
 
     pub fn adopt_popup(&self, target: String, cdp: Cdp) {
-        if lock(&self.jar.browser.shared.windows).len() >= MAX_WINDOWS {
-            cdp.tell(Resume {});
-            return self.jar.browser.cdp.tell(CloseTarget { target_id: target });
+        if lock(&self.context.browser.shared.windows).len() >= MAX_WINDOWS {
+            cdp.notify(Resume {});
+            return self.context.browser.cdp.notify(CloseTarget { target_id: target });
         }
         let state = State {
             bypass_csp: self.state.borrow().bypass_csp,
             opener: Some(self.number),
             ..State::default()
         };
-        let popup = Self::new(self.jar.clone(), target, cdp, state);
+        let popup = Self::new(self.context.clone(), target, cdp, state);
         self.state.send_modify(|state| state.popups.push(popup.number));
     }
 
@@ -150,7 +157,7 @@ impl Window {
 
     pub async fn close(&self) {
         self.state.send_modify(|state| state.is_leaving = true);
-        self.jar.browser.cdp.tell(CloseTarget { target_id: self.target.clone() });
+        self.context.browser.cdp.notify(CloseTarget { target_id: self.target.clone() });
         self.until(CLOSE_WITHIN, |state| state.is_closed.then_some(())).await;
         self.close_as(Ending::Left(Departure::Unloaded));
     }
@@ -166,14 +173,14 @@ impl Window {
     }
 
     pub fn close_as(&self, ending: Ending) {
-        lock(&self.jar.browser.shared.windows).retain(|window| window.number != self.number);
+        lock(&self.context.browser.shared.windows).retain(|window| window.number != self.number);
         self.state.send_modify(|state| {
-            state.frames.outposts().for_each(|outpost| outpost.end(ending));
+            state.frames.bridges().for_each(|bridge| bridge.end(ending));
             (state.frames, state.is_closed) = (Frames::default(), true);
         });
     }
 
-    pub fn hear(self: &Arc<Self>, cdp: &Cdp, event: Event) {
+    pub fn handle_event(self: &Arc<Self>, cdp: &Cdp, event: Event) {
         let session = cdp.session();
         self.state.send_modify(|state| match event {
             Event::FrameAttached(frame) => {
@@ -186,79 +193,87 @@ impl Window {
             Event::ContextCreated(created) => self.context_created(state, session, created.context),
             Event::ContextDestroyed(gone) => state.frames.unload(session, Some(gone.execution_context_id)),
             Event::ContextsCleared(_) => state.frames.unload(session, None),
-            Event::BindingCalled(called) if called.name == *BINDING => self.signalled(state, cdp, called),
-            Event::DialogOpened(dialog) => self.answer(state, cdp, dialog),
+            Event::BindingCalled(called) if called.name == *BINDING => {
+                self.binding_called(state, cdp, called)
+            }
+            Event::DialogOpened(dialog) => self.answer_dialog(state, cdp, dialog),
             Event::DragBegan(drag) => state.drag = Some(drag.data),
             Event::Crashed(_) => self.crashed(state, cdp),
-            other => lock(&self.traffic).hear(state, &self.target, cdp, other),
+            other => lock(&self.traffic).handle_event(state, &self.target, cdp, other),
         });
     }
 
     fn navigated(self: &Arc<Self>, state: &mut State, Frame { id, parent_id, url, unreachable_url }: Frame) {
         let frame = state.frames.entry(&id);
         (frame.navigation, frame.parent) = (None, parent_id.or(frame.parent.take()));
-        if let Some(document @ Document { home: Home::Blank, .. }) = &mut frame.apart
+        if let Some(document @ Document { bridge_state: BridgeState::Blank, .. }) = &mut frame.out_of_process
             && url.starts_with("http")
         {
-            document.home = self.settle(&id, &self.cdp, document);
-            if let Home::Own(outpost) = &document.home {
-                outpost.begin();
+            document.bridge_state = self.start_bridge(&id, &self.cdp, document);
+            if let BridgeState::Own(bridge) = &document.bridge_state {
+                bridge.begin();
             }
         }
         if id == self.target {
             let cause = lock(&self.traffic).take_failure();
             state.is_loaded = false;
-            state.failure = unreachable_url.map(|_| super::arrival::did_not_load(&cause));
+            state.failure = unreachable_url.map(|_| super::navigation::did_not_load(&cause));
         }
     }
 
     fn context_created(&self, state: &mut State, session: &str, Context { id, origin, aux_data }: Context) {
         if let Some(ContextData { is_default: true, frame_id: Some(frame) }) = aux_data {
-            self.jar.note_visit(&origin);
-            let document = Document { session: session.into(), context: id, origin, home: Home::Unknown };
+            self.context.note_visit(&origin);
+            let document = Document {
+                session: session.into(),
+                execution_context: id,
+                origin,
+                bridge_state: BridgeState::Unknown,
+            };
             let is_root = state.sessions.iter().any(|(cdp, root)| cdp.session() == session && *root == frame);
             let frame = state.frames.entry(&frame);
-            *(if is_root { &mut frame.apart } else { &mut frame.beside_parent }) = Some(document);
+            *(if is_root { &mut frame.out_of_process } else { &mut frame.in_parent_process }) =
+                Some(document);
         }
     }
 
     /// The signals are those of `startHosted` in the loader.
-    fn signalled(self: &Arc<Self>, state: &mut State, cdp: &Cdp, called: BindingCalled) {
+    fn binding_called(self: &Arc<Self>, state: &mut State, cdp: &Cdp, called: BindingCalled) {
         let Some((frame, document)) = state.frames.in_context(cdp.session(), called.execution_context_id)
         else {
             return;
         };
         let (signal, rest) = called.payload.0.split_once(' ').unwrap_or((&called.payload.0, ""));
         let is_top = *frame == self.target;
-        match (signal, &document.home) {
-            ("message", Home::Own(outpost)) => outpost.receive(rest),
-            ("shared", Home::Unknown) if !is_top => document.home = Home::Shared,
-            ("blank", Home::Unknown) if is_top => document.home = Home::Blank,
-            ("own", Home::Unknown) => document.home = self.settle(frame, cdp, document),
-            ("failed", Home::Own(outpost)) => {
-                outpost.end(Ending::Lost);
-                document.home = Home::Failed(super::arrival::did_not_start(rest));
+        match (signal, &document.bridge_state) {
+            ("message", BridgeState::Own(bridge)) => bridge.receive(rest),
+            ("shared", BridgeState::Unknown) if !is_top => document.bridge_state = BridgeState::Shared,
+            ("blank", BridgeState::Unknown) if is_top => document.bridge_state = BridgeState::Blank,
+            ("own", BridgeState::Unknown) => document.bridge_state = self.start_bridge(frame, cdp, document),
+            ("failed", BridgeState::Own(bridge)) => {
+                bridge.end(Ending::Lost);
+                document.bridge_state = BridgeState::Failed(super::navigation::did_not_start(rest));
             }
             _ => {}
         }
     }
 
-    /// Takes on a document that has a bridge of its own.
-    fn settle(self: &Arc<Self>, frame: &str, cdp: &Cdp, document: &Document) -> Home {
+    /// Starts the link to a document that has its own bridge.
+    fn start_bridge(self: &Arc<Self>, frame: &str, cdp: &Cdp, document: &Document) -> BridgeState {
         let is_top = frame == self.target;
         // A service worker can answer a navigation before the browser asks the hub.
-        if is_top && !self.jar.browser.shared.settings.allows(&document.origin) {
-            return Home::Failed(super::arrival::not_allowed());
+        if is_top && !self.context.browser.shared.settings.allows(&document.origin) {
+            return BridgeState::Failed(super::navigation::not_allowed());
         }
-        let outpost = Outpost::start(self, frame, cdp, document.context);
+        let bridge = InjectedBridge::start(self, frame, cdp, document.execution_context);
         if is_top {
-            lock(&self.traffic).hand_over(&outpost);
+            lock(&self.traffic).flush_early_requests(&bridge);
         }
-        Home::Own(outpost)
+        BridgeState::Own(bridge)
     }
 
     /// An action's own dialogs are caught in the page. Any other would stop the page until someone answered it.
-    fn answer(
+    fn answer_dialog(
         &self,
         state: &State,
         cdp: &Cdp,
@@ -266,20 +281,20 @@ impl Window {
     ) {
         let asks_to_leave = kind == "beforeunload";
         let accepted = state.accepts_dialogs || asks_to_leave && state.is_leaving;
-        cdp.tell(HandleDialog { accept: accepted, prompt_text: default_prompt.unwrap_or_default().0 });
+        cdp.notify(HandleDialog { accept: accepted, prompt_text: default_prompt.unwrap_or_default().0 });
         let text = if asks_to_leave { "Leave this page?".into() } else { message.0 };
-        if let Some(outpost) = state.frames.serving(frame_id.as_ref().unwrap_or(&self.target)) {
-            outpost.saw(Happening::Dialog { kind, text, accepted });
-            outpost.deliver(None);
+        if let Some(bridge) = state.frames.serving(frame_id.as_ref().unwrap_or(&self.target)) {
+            bridge.record_event(Happening::Dialog { kind, text, accepted });
+            bridge.deliver(None);
         }
     }
 
     fn crashed(&self, state: &mut State, cdp: &Cdp) {
         let is_top = cdp.session() == self.cdp.session();
-        let is_lost = |outpost: &&Arc<Outpost>| is_top || outpost.cdp.session() == cdp.session();
-        state.frames.outposts().filter(is_lost).for_each(|outpost| outpost.end(Ending::Crashed));
+        let is_lost = |bridge: &&Arc<InjectedBridge>| is_top || bridge.cdp.session() == cdp.session();
+        state.frames.bridges().filter(is_lost).for_each(|bridge| bridge.end(Ending::Crashed));
         state.frames.unload(cdp.session(), None);
-        cdp.abandon(cdp.session());
+        cdp.fail_pending_calls(cdp.session());
         if is_top {
             state.failure = Some(Code::TabGone.error("The page crashed. browser_open loads it again."));
         }

@@ -80,8 +80,8 @@ impl AuditLog {
     }
 
     /// Refuses a call whose line could not be written.
-    pub(crate) async fn admit(&self) -> Result<()> {
-        self.flush(None).await.and_then(|file| require_room(&file)).map_err(|cause| {
+    pub(crate) async fn check_writable(&self) -> Result<()> {
+        self.flush(None).await.and_then(|file| require_disk_space(&file)).map_err(|cause| {
             Code::Denied.error(format!(
                 "The hub can't write its audit log, {}: {cause}. Nothing was changed. Ask the user to mend that, \
                  then call again.",
@@ -91,22 +91,22 @@ impl AuditLog {
     }
 
     pub(crate) async fn append(&self, call: &Finished<'_>, changes: &Changes, caller_left: bool) {
-        let Finished { time, ms, client, tool, tab, disclosed } = call;
+        let Finished { time, ms, client, tool, tab, redacted } = call;
         let line = json(&Line {
             version: FORMAT_VERSION,
             time,
             client,
             tool,
             tab: tab.as_ref(),
-            args: &disclosed.args,
-            outcome: disclosed.error.as_ref().map(|error| error.code),
-            message: disclosed.error.as_ref().map(|error| &*error.message),
+            args: &redacted.args,
+            outcome: redacted.error.as_ref().map(|error| error.code),
+            message: redacted.error.as_ref().map(|error| &*error.message),
             ms: *ms,
             caller_left,
             edit: changes.edit.as_deref(),
             change_count: changes.total.max(changes.listed.len()),
             changes: &changes.listed,
-            result: disclosed.result.filter(|result| result.get().len() <= DEFAULT_RESULT_BYTES as usize),
+            result: redacted.result.filter(|result| result.get().len() <= DEFAULT_RESULT_BYTES as usize),
         });
         // A page chooses the white space in the JSON that it sends.
         let line = line.get().replace(['\n', '\r'], " ") + "\n";
@@ -123,7 +123,7 @@ impl AuditLog {
         spawn_blocking(move || {
             let mut file = open(&path)?;
             while let Some(line) = backlog.front() {
-                end_torn_line(&mut file)?;
+                end_partial_line(&mut file)?;
                 file.write_all(line.as_bytes())?;
                 backlog.pop_front();
                 file.sync_data()?;
@@ -160,7 +160,7 @@ fn open(path: &Path) -> io::Result<File> {
 }
 
 /// What a crash or a full disk left of a line must not spoil the next.
-fn end_torn_line(file: &mut File) -> io::Result<()> {
+fn end_partial_line(file: &mut File) -> io::Result<()> {
     let mut last = *b"\n";
     if file.metadata()?.len() > 0 {
         file.seek(SeekFrom::End(-1))?;
@@ -170,7 +170,7 @@ fn end_torn_line(file: &mut File) -> io::Result<()> {
 }
 
 #[cfg(unix)]
-fn require_room(file: &File) -> io::Result<()> {
+fn require_disk_space(file: &File) -> io::Result<()> {
     let disk = rustix::fs::fstatvfs(file)?;
     // Some network file systems report no size.
     if disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < AUDIT_ROOM_BYTES as u64 {
@@ -180,6 +180,6 @@ fn require_room(file: &File) -> io::Result<()> {
 }
 
 #[cfg(not(unix))]
-fn require_room(_: &File) -> io::Result<()> {
+fn require_disk_space(_: &File) -> io::Result<()> {
     Ok(())
 }

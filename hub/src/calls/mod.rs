@@ -2,7 +2,7 @@
 
 mod audit;
 mod metrics;
-mod secrecy;
+mod redaction;
 
 use std::collections::VecDeque;
 use std::sync::Mutex;
@@ -15,7 +15,7 @@ use vtable_tools::{Code, Error, Result, TabId, clip};
 
 pub use self::audit::AuditLog;
 use self::metrics::{Metrics, Summary};
-use self::secrecy::Disclosed;
+use self::redaction::Redacted;
 use crate::json;
 use crate::limits::{LOGGED_CALLS, LOGGED_CHARS};
 use crate::lock;
@@ -59,7 +59,7 @@ struct Entry {
 }
 
 #[derive(Serialize)]
-pub struct News {
+pub struct LogUpdate {
     revision: u64,
     /// The calls before this one are forgotten.
     oldest: u64,
@@ -85,7 +85,7 @@ pub struct Finished<'a> {
     client: String,
     tool: &'a str,
     tab: Option<TabId>,
-    disclosed: Disclosed<'a>,
+    redacted: Redacted<'a>,
 }
 
 impl CallLog {
@@ -108,7 +108,7 @@ impl CallLog {
             client: client.clone(),
             tool: clip(tool, TOOL_CHARS).into_owned(),
             tab: tab_named_in(args),
-            args: excerpt(&json(&Disclosed::of(tool, args, None, &[]).args)),
+            args: excerpt(&json(&Redacted::of(tool, args, None, &[]).args)),
             ms: 0.0,
             stage: None,
             bytes: None,
@@ -121,7 +121,7 @@ impl CallLog {
     }
 
     /// The calls that are running, or have ended since `revision`.
-    pub fn since(&self, revision: u64) -> News {
+    pub fn since(&self, revision: u64) -> LogUpdate {
         let state = lock(&self.0);
         let as_of_now = |entry: &Entry| match &entry.running {
             Some((started, progress)) => {
@@ -129,7 +129,7 @@ impl CallLog {
             }
             None => (entry.revision > revision).then(|| entry.clone()),
         };
-        News {
+        LogUpdate {
             revision: state.revision,
             oldest: state.entries.front().map_or(0, |entry| entry.id),
             calls: state.entries.iter().filter_map(as_of_now).collect(),
@@ -148,7 +148,7 @@ impl<'a> Running<'a> {
     {
         self.is_finished = true;
         let ms = ms_since(self.started);
-        let disclosed = Disclosed::of(self.tool, self.args, Some(outcome), &remarks.on_target());
+        let redacted = Redacted::of(self.tool, self.args, Some(outcome), &remarks.on_target());
         let tab = outcome.as_ref().ok().and_then(tab_answering).or_else(|| tab_named_in(self.args));
         let size = outcome.as_ref().map(|result| result.get().len()).map_err(|error| error.code);
         let state = &mut *lock(&self.log.0);
@@ -156,11 +156,11 @@ impl<'a> Running<'a> {
         state.metrics.add(self.tool, ms, size);
         if let Some(entry) = state.entries.iter_mut().rfind(|entry| entry.id == self.id) {
             (entry.revision, entry.running, entry.ms) = (state.revision, None, ms);
-            (entry.tab, entry.args) = (tab.clone(), excerpt(&json(&disclosed.args)));
-            (entry.bytes, entry.result) = (size.ok(), disclosed.result.map(excerpt));
-            entry.error = disclosed.error.clone();
+            (entry.tab, entry.args) = (tab.clone(), excerpt(&json(&redacted.args)));
+            (entry.bytes, entry.result) = (size.ok(), redacted.result.map(excerpt));
+            entry.error = redacted.error.clone();
         }
-        Finished { time: self.time.clone(), ms, client: self.client.clone(), tool: self.tool, tab, disclosed }
+        Finished { time: self.time.clone(), ms, client: self.client.clone(), tool: self.tool, tab, redacted }
     }
 }
 

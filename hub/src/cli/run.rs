@@ -38,8 +38,8 @@ pub async fn run(options: Options) -> ExitCode {
         .await
         .unwrap_or_else(|error| Report::not_run(options.file.display().to_string(), format!("{error:#}")));
     let [passed, failed, skipped] = report.counts();
-    match &report.obstacle {
-        Some(obstacle) => eprintln!("error: {obstacle}"),
+    match &report.setup_error {
+        Some(setup_error) => eprintln!("error: {setup_error}"),
         None => say(&format!("{passed} passed, {failed} failed, {skipped} skipped in {:.1?}", report.time())),
     }
     // Also when nothing ran, or CI would show the report of the run before.
@@ -47,7 +47,7 @@ pub async fn run(options: Options) -> ExitCode {
         eprintln!("error: {error:#}");
         return COULD_NOT_RUN.into();
     }
-    match (report.obstacle, failed) {
+    match (report.setup_error, failed) {
         (Some(_), _) => COULD_NOT_RUN.into(),
         (None, 0) => ExitCode::SUCCESS,
         (None, _) => STEP_FAILED.into(),

@@ -13,7 +13,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 use vtable_client::api::HUB_NAME;
 use vtable_client::{Address, state};
-use vtable_hub::{AuditLog, BrowserSettings, Folder, Origin, Panel, Settings, Site, VERSION, snippets};
+use vtable_hub::{AuditLog, BrowserSettings, Folder, HubPage, Origin, Settings, Site, VERSION, snippets};
 
 use super::{Target, print};
 
@@ -56,7 +56,7 @@ pub async fn run(target: Target, options: Options) -> Result<()> {
     log.finish().with(Targets::new().with_default(Level::INFO).with_target("rmcp", Level::ERROR)).init();
     let settings = settings(&target, options)?;
     let listener = bind(&target).await?;
-    let panel = Panel::bind().await.context("can't listen for the hub's own page")?;
+    let hub_page = HubPage::bind().await.context("can't listen for the hub's own page")?;
     let address = Address { port: listener.local_addr()?.port() };
     let next_step = match settings.site {
         Some(_) => format!("Open {}", snippets::site_link(address, &settings.page_token)),
@@ -64,9 +64,9 @@ pub async fn run(target: Target, options: Options) -> Result<()> {
     };
     print(&format!(
         "{HUB_NAME} {VERSION} is listening on {address}\n{next_step}\nThe hub's page: {}",
-        panel.link()
+        hub_page.link()
     ))?;
-    Ok(vtable_hub::serve(listener, panel, settings).await?)
+    Ok(vtable_hub::serve(listener, hub_page, settings).await?)
 }
 
 fn settings(target: &Target, options: Options) -> Result<Settings> {

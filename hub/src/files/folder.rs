@@ -139,7 +139,7 @@ impl Folder {
         let write = || {
             fs::create_dir_all(&self.root)?;
             let (nearest, missing) = self.descend(path)?;
-            let draft = Draft::new(&nearest, bytes, self.mode)?;
+            let temp_file = TempFile::new(&nearest, bytes, self.mode)?;
             let mut folder = nearest.try_clone()?;
             for step in missing {
                 // Another call may be making the same folder.
@@ -148,9 +148,9 @@ impl Folder {
             }
             // Unlike a rename, a link fails if the name has been taken since it was checked.
             if overwrite {
-                nearest.rename(&draft.name, &folder, path.name())
+                nearest.rename(&temp_file.name, &folder, path.name())
             } else {
-                nearest.hard_link(&draft.name, &folder, path.name())
+                nearest.hard_link(&temp_file.name, &folder, path.name())
             }
         };
         write().map_err(|error| match error.kind() {
@@ -228,12 +228,12 @@ fn listing(folder: &Dir) -> String {
 }
 
 /// Content on disk under a hidden name, which no tool can reach. The name is removed when this is dropped.
-struct Draft<'a> {
+struct TempFile<'a> {
     folder: &'a Dir,
     name: String,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> TempFile<'a> {
     fn new(
         folder: &'a Dir,
         bytes: &[u8],
@@ -244,14 +244,14 @@ impl<'a> Draft<'a> {
         #[cfg(unix)]
         cap_std::fs::OpenOptionsExt::mode(&mut options, mode);
         let mut file = folder.open_with(&name, options.write(true).create_new(true))?;
-        let draft = Self { folder, name };
+        let temp_file = Self { folder, name };
         file.write_all(bytes)?;
         file.sync_all()?;
-        Ok(draft)
+        Ok(temp_file)
     }
 }
 
-impl Drop for Draft<'_> {
+impl Drop for TempFile<'_> {
     fn drop(&mut self) {
         // After a rename it is gone already.
         let _ = self.folder.remove_file(&self.name);

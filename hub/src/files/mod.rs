@@ -114,7 +114,7 @@ impl Files {
         }
         let encoding = read::encoding(arguments.encoding.as_deref())?;
         let (folder, arguments) = (self.folder.clone(), arguments.clone());
-        self.heavy(move || {
+        self.run_limited(move || {
             let mut inputs = Inputs::default();
             for name in &arguments.inputs {
                 let (path, sheet) = read::split_sheet(name);
@@ -157,8 +157,8 @@ impl Files {
     pub async fn save(&self, target: Target, result: &RawValue, parts: Vec<Box<RawValue>>) -> Result<Saved> {
         let Target { path, format, overwrite } = target;
         let Reported { tab, summary: OutputSummary { rows, mut warnings } } =
-            serde_json::from_str(result.get()).map_err(write::garbled)?;
-        let (file, extent) = self.heavy(move || output::file(&parts, rows, format)).await?;
+            serde_json::from_str(result.get()).map_err(write::malformed_output)?;
+        let (file, extent) = self.run_limited(move || output::file(&parts, rows, format)).await?;
         warnings.extend(file.warnings);
         let full_path = Some(self.folder.full_path(&path));
         let saved = Saved { tab, path: path.as_str().into(), full_path, extent, warnings };
@@ -182,8 +182,11 @@ impl Files {
         Ok(image::with_paths(result, paths, max_bytes))
     }
 
-    /// Work that has been given up runs to its end, which the limits on files keep near, and holds its place.
-    async fn heavy<T: Send + 'static>(&self, work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    /// Limits how many jobs run at once. One that times out keeps its place until it ends, which the size limits bound.
+    async fn run_limited<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         let run = async {
             let place = self.jobs.clone().acquire_owned().await;
             blocking(move || {

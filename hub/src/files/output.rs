@@ -8,7 +8,7 @@ use vtable_tools::files::Content;
 use vtable_tools::limits::MAX_DOCUMENT_BYTES;
 use vtable_tools::{Code, Result};
 
-use super::write::{self, File, garbled};
+use super::write::{self, File, malformed_output};
 use super::{docx, workbook};
 
 #[derive(Clone, Copy, Debug)]
@@ -55,13 +55,13 @@ pub fn file(parts: &[Box<RawValue>], rows: usize, format: Format) -> Result<(Fil
 fn joined<T: DeserializeOwned>(parts: &[Box<RawValue>]) -> Result<T> {
     let mut json = String::new();
     for part in parts {
-        json += &serde_json::from_str::<String>(part.get()).map_err(garbled)?;
+        json += &serde_json::from_str::<String>(part.get()).map_err(malformed_output)?;
         if json.len() > MAX_DOCUMENT_BYTES {
-            return Err(garbled("more than a page may send"));
+            return Err(malformed_output("more than a page may send"));
         }
     }
     serde_json::from_str(&json).map_err(|error| match error.to_string().starts_with("recursion limit") {
         true => Code::TooLarge.error("The content is nested too deeply, so nothing was saved."),
-        false => garbled(error),
+        false => malformed_output(error),
     })
 }

@@ -37,24 +37,24 @@ pub async fn upgrade(
         error
     })?;
     let upgrade = upgrade.max_message_size(MAX_FRAME_BYTES).max_frame_size(MAX_FRAME_BYTES);
-    Ok(upgrade.on_upgrade(|socket| attend(app, origin, socket)))
+    Ok(upgrade.on_upgrade(|socket| serve_socket(app, origin, socket)))
 }
 
 fn allowed_origin(app: &App, headers: &HeaderMap) -> Result<Origin, Rejection> {
-    let origin = guard::sole(headers, ORIGIN).and_then(|origin| origin.parse::<Origin>().ok());
+    let origin = guard::single_header(headers, ORIGIN).and_then(|origin| origin.parse::<Origin>().ok());
     match origin.ok_or(Rejection::NoOrigin)? {
         origin if origin.is_loopback() || app.hub.settings.allowed_origins.contains(&origin) => Ok(origin),
         origin => Err(Rejection::Origin(origin)),
     }
 }
 
-async fn attend(app: Arc<App>, origin: Origin, mut socket: WebSocket) {
-    let ticket = app.lobby.enter();
-    let conversation = async {
-        let refusal = match greet(&app, &mut socket).await {
+async fn serve_socket(app: Arc<App>, origin: Origin, mut socket: WebSocket) {
+    let slot = app.unauthenticated.add();
+    let serve = async {
+        let refusal = match read_hello(&app, &mut socket).await {
             Ok(Some((link, clock))) => {
-                ticket.admit();
-                (carry(link, clock, &mut socket).await == Ending::Garbled).then_some(Refusal::BadMessage)
+                slot.mark_authenticated();
+                (run_link(link, clock, &mut socket).await == Ending::Malformed).then_some(Refusal::BadMessage)
             }
             Ok(None) => None,
             Err(refusal) => {
@@ -65,8 +65,8 @@ async fn attend(app: Arc<App>, origin: Origin, mut socket: WebSocket) {
         let _ = timeout(CLOSE_WITHIN, close(socket, refusal)).await;
     };
     tokio::select! {
-        () = conversation => {}
-        () = ticket.evicted() => {}
+        () = serve => {}
+        () = slot.evicted() => {}
     }
 }
 
@@ -77,12 +77,12 @@ enum AnyVersion {
     Hello { protocol: u32 },
 }
 
-/// Gives `None` if the page goes without a word.
-async fn greet(app: &App, socket: &mut WebSocket) -> Result<Option<(Link, PageTime)>, Refusal> {
+/// Gives `None` if the page closes the socket without a hello.
+async fn read_hello(app: &App, socket: &mut WebSocket) -> Result<Option<(Link, PageTime)>, Refusal> {
     let first = timeout(HELLO_WITHIN, texts(socket).next()).await.map_err(|_| Refusal::Slow)?;
     let text = match first {
         Some(Ok(text)) => text,
-        Some(Err(Ending::Garbled)) => return Err(Refusal::BadMessage),
+        Some(Err(Ending::Malformed)) => return Err(Refusal::BadMessage),
         _ => return Ok(None),
     };
     if serde_json::from_str(&text).is_ok_and(|AnyVersion::Hello { protocol }| protocol != PROTOCOL) {
@@ -97,9 +97,9 @@ async fn greet(app: &App, socket: &mut WebSocket) -> Result<Option<(Link, PageTi
     Ok(Some((app.hub.tabs.join(tab, page, None)?, clock)))
 }
 
-async fn carry(link: Link, clock: PageTime, socket: &mut WebSocket) -> Ending {
+async fn run_link(link: Link, clock: PageTime, socket: &mut WebSocket) -> Ending {
     let (sink, stream) = socket.split();
-    let from_page = texts(stream).map(|text| serde_json::from_str(&text?).map_err(|_| Ending::Garbled));
+    let from_page = texts(stream).map(|text| serde_json::from_str(&text?).map_err(|_| Ending::Malformed));
     let to_page = sink.with(|message: ToPage| {
         ready(serde_json::to_string(&message).map(Message::text).map_err(axum::Error::new))
     });
@@ -115,10 +115,10 @@ fn texts(
         ready(match message {
             Ok(Message::Text(text)) => Some(Ok(text)),
             Ok(Message::Ping(_) | Message::Pong(_)) => None,
-            Ok(Message::Binary(_)) => Some(Err(Ending::Garbled)),
+            Ok(Message::Binary(_)) => Some(Err(Ending::Malformed)),
             Ok(Message::Close(_)) => Some(Err(Ending::Lost)),
             Err(error) => Some(Err(match error.into_inner().downcast_ref() {
-                Some(tungstenite::Error::Capacity(_) | tungstenite::Error::Utf8(_)) => Ending::Garbled,
+                Some(tungstenite::Error::Capacity(_) | tungstenite::Error::Utf8(_)) => Ending::Malformed,
                 _ => Ending::Lost,
             })),
         })

@@ -13,11 +13,11 @@ use vtable_tools::Code;
 
 use super::App;
 use super::api::Failure;
-use super::lobby::Ticket;
+use super::unauthenticated::Slot;
 
 /// For every route. A site that points its own name at 127.0.0.1 reaches the hub, but under that name.
 pub async fn host(State(address): State<Address>, request: Request, next: Next) -> impl IntoResponse {
-    let is_ours = sole(request.headers(), HOST).is_some_and(|host| {
+    let is_ours = single_header(request.headers(), HOST).is_some_and(|host| {
         let (name, port) = host.split_once(':').unwrap_or((host, "80"));
         (name == "127.0.0.1" || name.eq_ignore_ascii_case("localhost")) && port.parse() == Ok(address.port)
     });
@@ -33,7 +33,7 @@ pub async fn host(State(address): State<Address>, request: Request, next: Next) 
 /// For the routes of agents.
 pub async fn agent(
     State(app): State<Arc<App>>,
-    Extension(ticket): Extension<Arc<Ticket>>,
+    Extension(slot): Extension<Arc<Slot>>,
     request: Request,
     next: Next,
 ) -> Response {
@@ -41,24 +41,24 @@ pub async fn agent(
         let message = "Web pages may not call this route. Call it from a program, with no Origin header.";
         return Failure::from(Code::Denied.error(message)).into_response();
     }
-    if !bears(request.headers(), &app.hub.settings.agent_token) {
+    if !has_bearer_token(request.headers(), &app.hub.settings.agent_token) {
         let message = "Send the agent token as `Authorization: Bearer TOKEN`. Unless the hub was started with \
                        another, it is in ~/.vtable-bridge/agent-token.";
         return ([(WWW_AUTHENTICATE, "Bearer")], Failure::from(Code::Unauthorized.error(message)))
             .into_response();
     }
-    ticket.admit();
+    slot.mark_authenticated();
     next.run(request).await
 }
 
-pub fn bears(headers: &HeaderMap, token: &Token) -> bool {
-    let credentials = sole(headers, AUTHORIZATION).and_then(|value| value.split_once(' '));
+pub fn has_bearer_token(headers: &HeaderMap, token: &Token) -> bool {
+    let credentials = single_header(headers, AUTHORIZATION).and_then(|value| value.split_once(' '));
     credentials
         .is_some_and(|(scheme, offered)| scheme.eq_ignore_ascii_case("bearer") && token.matches(offered))
 }
 
 /// The value of a header that is there exactly once.
-pub fn sole(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
+pub fn single_header(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
     let mut values = headers.get_all(name).into_iter();
     values.next().filter(|_| values.next().is_none())?.to_str().ok()
 }

@@ -23,7 +23,7 @@ use vtable_tools::{Code, Result};
 
 use super::App;
 use super::api::Failure;
-use super::guard::sole;
+use super::guard::single_header;
 use crate::BRIDGE_SCRIPT;
 use crate::hub::Hub;
 use crate::limits::{MAX_MCP_SESSIONS, MCP_SESSION_IDLE};
@@ -65,8 +65,8 @@ pub async fn handle(
 
 /// MCP lets a client give the server's own address as its Origin. It still has to show the agent token.
 pub async fn allow_own_origin(mut request: Request) -> Request {
-    let origin = sole(request.headers(), ORIGIN).and_then(|origin| origin.strip_prefix("http://"));
-    if origin.is_some() && origin == sole(request.headers(), HOST) {
+    let origin = single_header(request.headers(), ORIGIN).and_then(|origin| origin.strip_prefix("http://"));
+    if origin.is_some() && origin == single_header(request.headers(), HOST) {
         request.headers_mut().remove(ORIGIN);
     }
     request

@@ -3,10 +3,10 @@
 mod api;
 mod bridge;
 mod guard;
-mod lobby;
+mod hub_page;
 mod mcp;
-mod panel;
 mod public;
+mod unauthenticated;
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -27,8 +27,8 @@ use vtable_client::Address;
 use vtable_client::api::Status;
 use vtable_tools::limits::MAX_BODY_BYTES;
 
-use self::lobby::{Lobby, Ticket};
-pub use self::panel::Panel;
+pub use self::hub_page::HubPage;
+use self::unauthenticated::{Slot, Unauthenticated};
 use crate::VERSION;
 use crate::hub::{Hub, Settings};
 use crate::origin::Origin;
@@ -40,8 +40,8 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 struct App {
     hub: Arc<Hub>,
     address: Address,
-    panel: Panel,
-    lobby: Lobby,
+    hub_page: HubPage,
+    unauthenticated: Unauthenticated,
     mcp_sessions: mcp::Sessions,
 }
 
@@ -54,7 +54,7 @@ impl App {
             read_only: settings.read_only,
             allowed_origins: settings.allowed_origins.iter().map(Origin::to_string).collect(),
             page_token: settings.page_token.reveal().to_owned(),
-            hub_page: Some(self.panel.link()),
+            hub_page: Some(self.hub_page.link()),
             audit_log: settings.audit_log.as_ref().map(|log| log.path().display().to_string()),
             sessions: tabs.sessions(),
         }
@@ -62,18 +62,18 @@ impl App {
 }
 
 /// Runs a hub on a loopback `listener`. Returns only when [`Settings::exit_when_idle`] says so.
-pub async fn serve(listener: TcpListener, panel: Panel, settings: Settings) -> io::Result<()> {
+pub async fn serve(listener: TcpListener, hub_page: HubPage, settings: Settings) -> io::Result<()> {
     let address = Address { port: listener.local_addr()?.port() };
     let app = Arc::new(App {
         hub: Hub::new(settings),
         address,
-        panel,
-        lobby: Lobby::default(),
+        hub_page,
+        unauthenticated: Unauthenticated::default(),
         mcp_sessions: mcp::Sessions::default(),
     });
     tokio::select! {
         never = accept(&listener, routes(&app), &app) => match never {},
-        never = accept(&app.panel.listener, app.panel.routes(&app), &app) => match never {},
+        never = accept(&app.hub_page.listener, app.hub_page.routes(&app), &app) => match never {},
         () = idle(&app.hub) => Ok(()),
     }
 }
@@ -96,8 +96,8 @@ fn routes(app: &Arc<App>) -> Router {
         .route("/bridge.js", get(public::script))
         .route("/health", get(public::health))
         .route("/llms.txt", get(vtable_shim::GUIDE))
-        .route("/_hub", get(panel::signpost))
-        .route("/_hub/", get(panel::signpost))
+        .route("/_hub", get(hub_page::redirect))
+        .route("/_hub/", get(hub_page::redirect))
         .fallback(get(public::site))
         .layer(from_fn_with_state(app.address, guard::host))
         .with_state(app.clone())
@@ -106,7 +106,9 @@ fn routes(app: &Arc<App>) -> Router {
 async fn accept(listener: &TcpListener, routes: Router, app: &App) -> Infallible {
     loop {
         match listener.accept().await {
-            Ok((stream, _)) => drop(tokio::spawn(converse(stream, routes.clone(), app.lobby.enter()))),
+            Ok((stream, _)) => {
+                drop(tokio::spawn(serve_connection(stream, routes.clone(), app.unauthenticated.add())))
+            }
             Err(error) => {
                 tracing::warn!("Could not accept a connection: {error}");
                 sleep(ACCEPT_PAUSE).await;
@@ -115,20 +117,20 @@ async fn accept(listener: &TcpListener, routes: Router, app: &App) -> Infallible
     }
 }
 
-/// Serves one connection. `axum::serve` would give no way to close one from outside, which the lobby needs.
-async fn converse(stream: TcpStream, routes: Router, ticket: Ticket) -> io::Result<()> {
+/// Serves one connection. `axum::serve` would give no way to close one from outside, which eviction needs.
+async fn serve_connection(stream: TcpStream, routes: Router, slot: Slot) -> io::Result<()> {
     // A ping and its call are two small writes, and the second must not wait for an acknowledgement.
     stream.set_nodelay(true)?;
-    let (ticket, routes) = (Arc::new(ticket), TowerToHyperService::new(routes));
+    let (slot, routes) = (Arc::new(slot), TowerToHyperService::new(routes));
     let service = service_fn(|mut request| {
-        request.extensions_mut().insert(ticket.clone());
+        request.extensions_mut().insert(slot.clone());
         routes.call(request)
     });
     tokio::select! {
         served = http1::Builder::new().serve_connection(TokioIo::new(stream), service).with_upgrades() => {
             served.map_err(io::Error::other)
         }
-        () = ticket.evicted() => Ok(()),
+        () = slot.evicted() => Ok(()),
     }
 }
 

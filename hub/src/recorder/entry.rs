@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use vtable_tools::catalog::cell::CellClick;
-use vtable_tools::remark::{BOUND_TO_A_LOAD, Remark, Renaming};
+use vtable_tools::remark::{PAGE_LOAD_ARGUMENTS, Remark, Renaming};
 use vtable_tools::wire::Arguments;
 use vtable_tools::{Code, Error, Expect, Request, Tool, clip};
 
@@ -92,7 +92,7 @@ impl Entry {
 
 /// Names the call's target as the page suggests. Returns the page's doubt about the new name.
 fn rename(tool: &mut &Tool, args: &mut Arguments, renaming: Renaming) -> Option<String> {
-    args.retain(|name, _| !BOUND_TO_A_LOAD.contains(&name.as_str()));
+    args.retain(|name, _| !PAGE_LOAD_ARGUMENTS.contains(&name.as_str()));
     if renaming.is_cell_click {
         *tool = CellClick::TOOL;
         args.retain(|name, _| ["button", "count", "accept_dialog", "max_bytes"].contains(&name.as_str()));

@@ -9,7 +9,7 @@ use crate::replay::expect::CONTAINS;
 const INCIDENTAL_OVERLAYS: [&str; 2] = ["tooltip", "dropdown"];
 
 pub fn of(declared: Expect, result: &Value) -> Map<String, Value> {
-    // How much of its result an action gets out before its page goes is a race. The next step checks where it led.
+    // An action that unloads its page returns more or less of its result, by timing. The next step checks the new page.
     if result.get("navigated").or(result.get("closed")).is_some() {
         return Map::new();
     }

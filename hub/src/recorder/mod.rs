@@ -2,8 +2,8 @@
 
 mod entry;
 mod expectation;
-mod journal;
 mod recording;
+mod store;
 
 use std::mem;
 use std::sync::{Arc, Mutex};
@@ -17,8 +17,8 @@ use vtable_tools::{Code, Request, Result, TabId};
 
 use self::entry::Entry;
 use self::expectation::items;
-use self::journal::{Home, Journal};
 use self::recording::Start;
+use self::store::{Location, Store};
 use crate::browser::Browsers;
 use crate::files::{Files, shortened};
 use crate::limits::MAX_RECORDINGS;
@@ -29,7 +29,7 @@ use crate::tabs::Tabs;
 pub struct Recorder {
     tabs: Arc<Tabs>,
     browsers: Arc<Browsers>,
-    journal: Mutex<Journal>,
+    store: Mutex<Store>,
 }
 
 /// A call to a page that has begun.
@@ -37,9 +37,9 @@ pub struct Pending<'a> {
     recorder: &'a Recorder,
     request: &'a Request,
     args: Arguments,
-    home: Home,
+    location: Location,
     frame: Option<String>,
-    is_in_doubt: bool,
+    is_outcome_unknown: bool,
     remarks: Remarks,
 }
 
@@ -60,7 +60,7 @@ fn tab_in(result: &Value) -> Option<TabId> {
 
 impl Recorder {
     pub fn new(tabs: Arc<Tabs>, browsers: Arc<Browsers>) -> Self {
-        Self { tabs, browsers, journal: Mutex::default() }
+        Self { tabs, browsers, store: Mutex::default() }
     }
 
     /// None if there is no such tab, for which the call is about to be refused.
@@ -72,29 +72,29 @@ impl Recorder {
     ) -> Option<Pending<'a>> {
         let tab = request.tab.clone().or_else(|| self.tabs.primary())?;
         let url = self.tabs.page_of(&tab)?.url;
-        let (home, frame) = self.home_of(&tab);
+        let (location, frame) = self.location_of(&tab);
         // A popup may open long after the action that caused it.
         if let Some(opener) = self.browsers.opener_of(&tab) {
-            lock(&self.journal).adopt(&Home::Window(opener), home.clone());
+            lock(&self.store).add_popup(&Location::Window(opener), location.clone());
         }
-        if !lock(&self.journal).knows(&home) {
-            let open = self.open_homes();
-            lock(&self.journal).start(home.clone(), Start { url, ..Start::default() }, &open);
+        if !lock(&self.store).knows(&location) {
+            let open = self.open_locations();
+            lock(&self.store).start(location.clone(), Start { url, ..Start::default() }, &open);
         }
-        let (args, is_in_doubt) = (args.clone(), request.may_change_page());
-        Some(Pending { recorder: self, request, args, home, frame, is_in_doubt, remarks })
+        let (args, is_outcome_unknown) = (args.clone(), request.may_change_page());
+        Some(Pending { recorder: self, request, args, location, frame, is_outcome_unknown, remarks })
     }
 
     /// Takes note of a `browser_open` that worked.
     pub async fn note_open(&self, open: &Open, result: &ResultJson) {
         let Some(tab) = serde_json::from_str(result.get()).ok().as_ref().and_then(tab_in) else { return };
-        let (login, open_homes) = (self.browsers.login_of(&tab).await, self.open_homes());
-        let (home, bypass_csp) = (self.home_of(&tab).0, open.bypass_csp == Some(true));
-        let mut journal = lock(&self.journal);
-        if journal.knows(&home) {
-            journal.navigate(&home, &open.url, bypass_csp);
+        let (login, open_locations) = (self.browsers.login_of(&tab).await, self.open_locations());
+        let (location, bypass_csp) = (self.location_of(&tab).0, open.bypass_csp == Some(true));
+        let mut store = lock(&self.store);
+        if store.knows(&location) {
+            store.navigate(&location, &open.url, bypass_csp);
         } else {
-            journal.start(home, Start { url: open.url.clone(), login, bypass_csp }, &open_homes);
+            store.start(location, Start { url: open.url.clone(), login, bypass_csp }, &open_locations);
         }
     }
 
@@ -109,8 +109,8 @@ impl Recorder {
             return Err(Code::BadArguments
                 .error("export needs `path`, as in orders.replay.json, and takes no `edit` or `offset`."));
         };
-        let home = self.home_of(tab).0;
-        let recorded = lock(&self.journal).recording_of(&home).map(|recording| recording.to_replay(path));
+        let location = self.location_of(tab).0;
+        let recorded = lock(&self.store).recording_of(&location).map(|recording| recording.to_replay(path));
         let (replay, warnings) = recorded.ok_or_else(|| {
             Code::NotFound.error(format!(
                 "The hub has recorded no call in tab {tab}. It remembers up to {MAX_RECORDINGS} of the latest tabs, until it stops."
@@ -130,44 +130,45 @@ impl Recorder {
         Ok(shortened(exported, request.max_bytes, |it| (&mut it.full_path, &mut it.warnings)))
     }
 
-    /// With the frame of another origin that the tab is, if it is one.
-    fn home_of(&self, tab: &TabId) -> (Home, Option<String>) {
+    /// Also returns the frame's label, if the tab is a frame of another origin.
+    fn location_of(&self, tab: &TabId) -> (Location, Option<String>) {
         match self.browsers.place_of(tab) {
-            Some(place) => (Home::Window(place.window), place.frame),
-            None => (Home::Tab(tab.clone()), None),
+            Some(place) => (Location::Window(place.window), place.frame),
+            None => (Location::Tab(tab.clone()), None),
         }
     }
 
-    fn open_homes(&self) -> Vec<Home> {
-        self.tabs.sessions().tabs.iter().map(|session| self.home_of(&session.tab).0).collect()
+    fn open_locations(&self) -> Vec<Location> {
+        self.tabs.sessions().tabs.iter().map(|session| self.location_of(&session.tab).0).collect()
     }
 }
 
 impl Pending<'_> {
     pub fn finish(mut self, outcome: &Result<ResultJson>) {
-        self.is_in_doubt = false;
+        self.is_outcome_unknown = false;
         let outcome = outcome.as_ref().map(|result| serde_json::from_str(result.get()).unwrap_or(json!({})));
         let (mut args, remarks) = (mem::take(&mut self.args), self.remarks.on_target());
         let popups = outcome.iter().flat_map(|result| items(result, "opened"));
-        let popups: Vec<_> = popups.filter_map(tab_in).map(|popup| self.recorder.home_of(&popup).0).collect();
-        let mut journal = lock(&self.recorder.journal);
-        if let (Ok(result), Some(recording)) = (&outcome, journal.recording_of(&self.home)) {
+        let popups: Vec<_> =
+            popups.filter_map(tab_in).map(|popup| self.recorder.location_of(&popup).0).collect();
+        let mut store = lock(&self.recorder.store);
+        if let (Ok(result), Some(recording)) = (&outcome, store.recording_of(&self.location)) {
             recording.follow_edits(&mut args, result);
         }
         if let Some(entry) = Entry::of(self.request, args, outcome.as_ref().map_err(|error| *error), remarks)
         {
-            journal.add(&self.home, self.frame.take(), entry);
+            store.add(&self.location, self.frame.take(), entry);
         }
-        popups.into_iter().for_each(|popup| journal.adopt(&self.home, popup));
+        popups.into_iter().for_each(|popup| store.add_popup(&self.location, popup));
     }
 }
 
 impl Drop for Pending<'_> {
     fn drop(&mut self) {
-        if self.is_in_doubt {
+        if self.is_outcome_unknown {
             let entry =
                 Entry::left_out(self.request.tool, "its caller hung up, and it may or may not have run");
-            lock(&self.recorder.journal).add(&self.home, None, entry);
+            lock(&self.recorder.store).add(&self.location, None, entry);
         }
     }
 }

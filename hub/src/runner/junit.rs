@@ -6,15 +6,15 @@ impl Report {
     /// One test case for each step.
     pub fn to_junit(&self) -> String {
         let (suite, [_, failures, skipped]) = (escaped(&self.name), self.counts());
-        let obstacle = self.obstacle.iter().map(|obstacle| {
-            let error = problem("error", obstacle);
+        let setup_error = self.setup_error.iter().map(|setup_error| {
+            let error = problem("error", setup_error);
             format!("    <testcase classname=\"{suite}\" name=\"Start the replay\">{error}</testcase>\n")
         });
-        let cases: Vec<_> = obstacle.chain(self.steps.iter().map(|step| case(&suite, step))).collect();
+        let cases: Vec<_> = setup_error.chain(self.steps.iter().map(|step| case(&suite, step))).collect();
         let totals = format!(
             "name=\"{suite}\" tests=\"{}\" failures=\"{failures}\" errors=\"{}\" skipped=\"{skipped}\" time=\"{:.3}\"",
             cases.len(),
-            usize::from(self.obstacle.is_some()),
+            usize::from(self.setup_error.is_some()),
             self.time().as_secs_f64()
         );
         format!(

@@ -21,11 +21,11 @@ use vtable_tools::limits::MAX_RESULT_BYTES;
 use vtable_tools::{Code, Error, Result, TabId, Tool, catalog, clip};
 
 pub use self::plan::Plan;
-use self::plan::{Nature, Planned};
+use self::plan::{Planned, StepKind};
 pub use self::report::{Report, StepReport, Verdict};
 use self::windows::Windows;
 use crate::hub::{Hub, Settings};
-use crate::limits::STEP_PATIENCE;
+use crate::limits::STEP_RETRY_TIME;
 use crate::progress::Progress;
 use crate::replay::expect::{Mismatch, compare};
 use crate::replay::format::Step;
@@ -44,29 +44,30 @@ pub struct Run {
     pub failure_picture: String,
 }
 
-/// Runs the steps up to the first that fails, and closes the browser. `progress` hears of each step as it ends.
+/// Runs the steps up to the first that fails, and closes the browser. `progress` is called as each step ends.
 pub async fn run(
     plan: &Plan,
     Run { settings, headed, failure_picture }: Run,
     mut progress: impl FnMut(&StepReport),
 ) -> Report {
     let hub = Hub::new(settings);
-    let mut player = Player { hub: &hub, plan, windows: Windows::default() };
-    let obstacle = player.open(headed).await.err().map(|error| player.tell(&error.into()));
-    let (mut steps, mut goes_on) = (Vec::new(), obstacle.is_none());
+    let mut runner = Runner { hub: &hub, plan, windows: Windows::default() };
+    let setup_error = runner.open(headed).await.err().map(|error| runner.describe(&error.into()));
+    let (mut steps, mut goes_on) = (Vec::new(), setup_error.is_none());
     for (planned, number) in plan.steps.iter().zip(1..) {
         let began = Instant::now();
-        let verdict = if goes_on { player.judge(planned, &failure_picture).await } else { Verdict::Skipped };
+        let verdict =
+            if goes_on { runner.run_step(planned, &failure_picture).await } else { Verdict::Skipped };
         goes_on = matches!(verdict, Verdict::Passed);
         let step = StepReport { number, title: planned.title.clone(), time: began.elapsed(), verdict };
         progress(&step);
         steps.push(step);
     }
     hub.browsers.close_all().await;
-    Report { name: plan.name.clone(), obstacle, steps }
+    Report { name: plan.name.clone(), setup_error, steps }
 }
 
-struct Player<'a> {
+struct Runner<'a> {
     hub: &'a Arc<Hub>,
     plan: &'a Plan,
     windows: Windows,
@@ -86,10 +87,10 @@ impl From<Error> for Failure {
 
 impl Failure {
     /// A step that has changed something is never made again.
-    fn may_pass_later(&self, nature: Nature) -> bool {
+    fn may_pass_later(&self, kind: StepKind) -> bool {
         use Code::*;
         match self {
-            Self::Refused(Error { code: Timeout, .. }) => nature != Nature::Waits,
+            Self::Refused(Error { code: Timeout, .. }) => kind != StepKind::Waits,
             Self::Refused(Error { code, .. }) => matches!(
                 code,
                 NotFound
@@ -103,12 +104,12 @@ impl Failure {
                     | Unresponsive
                     | Busy
             ),
-            Self::NotRefused(_) | Self::Differs(_) => nature == Nature::Reads,
+            Self::NotRefused(_) | Self::Differs(_) => kind == StepKind::Reads,
         }
     }
 }
 
-impl Player<'_> {
+impl Runner<'_> {
     async fn call(&self, tool: &Tool, args: Value) -> Result<Value> {
         let args = args.as_object().cloned().unwrap_or_default();
         let result = self.hub.call(tool.name, args, Caller::new("replay"), Progress::default()).await?;
@@ -124,38 +125,39 @@ impl Player<'_> {
             args["session"] = SESSION.into();
         }
         self.call(Open::TOOL, args).await?;
-        self.windows.notice(self.hub);
+        self.windows.refresh(self.hub);
         Ok(())
     }
 
-    async fn judge(&mut self, planned: &Planned, picture: &str) -> Verdict {
-        let give_up_at = Instant::now() + STEP_PATIENCE;
+    async fn run_step(&mut self, planned: &Planned, picture: &str) -> Verdict {
+        let give_up_at = Instant::now() + STEP_RETRY_TIME;
         let failure = loop {
             match self.attempt(planned).await {
                 Ok(()) => return Verdict::Passed,
-                Err(failure) if failure.may_pass_later(planned.nature) && Instant::now() < give_up_at => {
+                Err(failure) if failure.may_pass_later(planned.kind) && Instant::now() < give_up_at => {
                     sleep(RETRY_AFTER).await;
                 }
                 Err(failure) => break failure,
             }
         };
-        let screenshot = self.picture(&planned.step, picture).await.map_err(|error| self.tell(&error.into()));
-        Verdict::Failed { message: self.tell(&failure), screenshot }
+        let screenshot =
+            self.picture(&planned.step, picture).await.map_err(|error| self.describe(&error.into()));
+        Verdict::Failed { message: self.describe(&failure), screenshot }
     }
 
-    async fn attempt(&mut self, Planned { step, nature, .. }: &Planned) -> std::result::Result<(), Failure> {
+    async fn attempt(&mut self, Planned { step, kind, .. }: &Planned) -> std::result::Result<(), Failure> {
         let tab = self.windows.tab(self.hub, window_of(step), step.frame.as_deref())?;
-        if *nature != Nature::Reads {
+        if *kind != StepKind::Reads {
             self.call(Attach::TOOL, json!({ "tab": tab })).await?;
         }
-        let cursor = match *nature == Nature::Acts && step.expect.contains_key("overlays") {
+        let cursor = match *kind == StepKind::Acts && step.expect.contains_key("overlays") {
             true => Some(self.overlay_events(&tab, &Value::Null).await?["cursor"].take()),
             false => None,
         };
         let mut args = step.args.clone();
         args.insert("tab".into(), json!(tab));
         let outcome = self.call(catalog::find(&step.tool)?, args.into()).await;
-        self.windows.notice(self.hub);
+        self.windows.refresh(self.hub);
         let result = match (outcome, step.error) {
             (Err(error), expected) if expected == Some(error.code) => return Ok(()),
             (Ok(_), Some(expected)) => return Err(Failure::NotRefused(expected)),
@@ -176,7 +178,7 @@ impl Player<'_> {
         tab: &TabId,
         cursor: &Value,
     ) -> Option<Mismatch> {
-        let give_up_at = Instant::now() + STEP_PATIENCE;
+        let give_up_at = Instant::now() + STEP_RETRY_TIME;
         loop {
             let mismatch = compare(&step.expect, &result)?;
             if !mismatch.path.starts_with("overlays") || Instant::now() >= give_up_at {
@@ -202,8 +204,8 @@ impl Player<'_> {
         Ok(self.call(Screenshot::TOOL, args).await?["full_path"].as_str().unwrap_or(path).to_owned())
     }
 
-    fn tell(&self, failure: &Failure) -> String {
-        // The page's words must not steer a terminal, or pass for lines of the run's own.
+    fn describe(&self, failure: &Failure) -> String {
+        // Text from the page must not control the terminal, or look like the runner's own output.
         let shown =
             |text: &str| clip(&self.plan.secrets.hide(text), SHOWN_CHARS).replace(char::is_control, " ");
         match failure {

@@ -28,14 +28,14 @@ pub(super) struct Planned {
     pub title: String,
     /// With the environment's values in its arguments.
     pub step: Step,
-    pub nature: Nature,
+    pub kind: StepKind,
 }
 
 /// Decides whether a step may be made again.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Nature {
+pub(super) enum StepKind {
     Reads,
-    /// It has a patience of its own.
+    /// It has its own timeout.
     Waits,
     /// It clicks or types.
     Acts,
@@ -56,10 +56,10 @@ impl Plan {
         for (mut step, number) in steps.into_iter().zip(1..) {
             let title = title_of(&step);
             let resolved = step.args.values_mut().try_for_each(|value| secrets.resolve(value, &environment));
-            let nature = resolved
+            let kind = resolved
                 .and_then(|()| check(&mut step, &url))
                 .map_err(|fault| anyhow!("step {number}: {}", secrets.hide(&format!("{fault:#}"))))?;
-            planned.push(Planned { title, step, nature });
+            planned.push(Planned { title, step, kind });
         }
         Ok(Self { name, url, login, bypass_csp, steps: planned, secrets })
     }
@@ -81,7 +81,7 @@ fn web_address(base: Option<&Url>, text: &str) -> Result<Url> {
         .with_context(|| format!("`{}` is not an http or https address", clip(text, 100)))
 }
 
-fn check(step: &mut Step, start: &Url) -> Result<Nature> {
+fn check(step: &mut Step, start: &Url) -> Result<StepKind> {
     let tool = catalog::find(&step.tool).map_err(|error| anyhow!(error.message))?;
     if let Some(fault) = portable::fault(tool, &step.args) {
         bail!(fault);
@@ -103,7 +103,7 @@ fn check(step: &mut Step, start: &Url) -> Result<Nature> {
             })?;
             step.args =
                 Arguments::from_iter([("url".into(), web_address(Some(start), url)?.as_str().into())]);
-            return Ok(Nature::Changes);
+            return Ok(StepKind::Changes);
         }
         NotRecorded | Recorded(_) | ByArguments(_) => {}
     }
@@ -114,12 +114,12 @@ fn check(step: &mut Step, start: &Url) -> Result<Nature> {
         ensure!(history.action != HistoryAction::Export, "a replay can't export a replay");
     }
     Ok(match tool.effect {
-        Effect::Waits => Nature::Waits,
-        Effect::Acts => Nature::Acts,
+        Effect::Waits => StepKind::Waits,
+        Effect::Acts => StepKind::Acts,
         // A second try would find its own file in the way.
-        Effect::Saves if request.files.names_any() && !request.files.overwrite => Nature::Changes,
-        _ if request.may_change_page() => Nature::Changes,
-        _ => Nature::Reads,
+        Effect::Saves if request.files.names_any() && !request.files.overwrite => StepKind::Changes,
+        _ if request.may_change_page() => StepKind::Changes,
+        _ => StepKind::Reads,
     })
 }
 

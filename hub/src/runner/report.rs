@@ -7,7 +7,7 @@ pub struct Report {
     /// The replay's name.
     pub name: String,
     /// Why no step could run, if none could.
-    pub obstacle: Option<String>,
+    pub setup_error: Option<String>,
     /// Every step, in order.
     pub steps: Vec<StepReport>,
 }
@@ -41,8 +41,8 @@ pub enum Verdict {
 
 impl Report {
     /// A run that ended before its first step.
-    pub fn not_run(name: String, obstacle: String) -> Self {
-        Self { name, obstacle: Some(obstacle), steps: Vec::new() }
+    pub fn not_run(name: String, setup_error: String) -> Self {
+        Self { name, setup_error: Some(setup_error), steps: Vec::new() }
     }
 
     /// How many steps passed, failed and were skipped.

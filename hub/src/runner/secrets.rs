@@ -7,7 +7,7 @@ use crate::replay::format::ENV;
 
 const HIDDEN: &str = "***";
 /// Messages cut long values short, so this much of a value's start counts as the value.
-const TELLING_CHARS: usize = 12;
+const REVEALING_CHARS: usize = 12;
 
 #[derive(Default)]
 pub struct Secrets(Vec<String>);
@@ -37,7 +37,7 @@ impl Secrets {
     pub fn hide(&self, text: &str) -> String {
         let (mut shown, mut rest) = (String::new(), text);
         while let Some(next) = rest.chars().next() {
-            match self.0.iter().filter_map(|secret| telling_start(rest, secret)).max() {
+            match self.0.iter().filter_map(|secret| revealing_prefix(rest, secret)).max() {
                 Some(bytes) => {
                     shown.push_str(HIDDEN);
                     rest = &rest[bytes..];
@@ -53,10 +53,10 @@ impl Secrets {
 }
 
 /// How many bytes of `secret` the text starts with, if they give it away.
-fn telling_start(text: &str, secret: &str) -> Option<usize> {
+fn revealing_prefix(text: &str, secret: &str) -> Option<usize> {
     let shared = || text.chars().zip(secret.chars()).take_while(|(one, other)| one == other);
     let bytes = shared().map(|(letter, _)| letter.len_utf8()).sum();
-    (bytes == secret.len() || shared().count() >= TELLING_CHARS).then_some(bytes)
+    (bytes == secret.len() || shared().count() >= REVEALING_CHARS).then_some(bytes)
 }
 
 #[cfg(test)]

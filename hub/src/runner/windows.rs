@@ -11,7 +11,7 @@ pub struct Windows(Vec<u32>);
 
 impl Windows {
     /// The hub is the replay's own, so each of its windows is the first one or a popup.
-    pub fn notice(&mut self, hub: &Hub) {
+    pub fn refresh(&mut self, hub: &Hub) {
         let mut open: Vec<_> = places(hub).map(|place| place.window).collect();
         open.sort_unstable();
         for window in open {
@@ -23,7 +23,7 @@ impl Windows {
 
     /// `number` counts from 1.
     pub fn tab(&mut self, hub: &Hub, number: usize, frame: Option<&str>) -> Result<TabId> {
-        self.notice(hub);
+        self.refresh(hub);
         let window = *self.0.get(number - 1).ok_or_else(|| {
             Code::NoTab.error(format!("Window {number} has not opened; only {} did.", self.0.len()))
         })?;

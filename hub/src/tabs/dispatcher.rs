@@ -14,8 +14,8 @@ use vtable_tools::wire::{CallId, InputPart, Outcome, PageCall, PageTime, Role, T
 use vtable_tools::{Effect, TabId};
 
 use super::Ending;
-use super::job::{Attendant, Failure, Job};
-use crate::limits::{LOAD_TIME, MAX_CALLS_ASIDE, MAX_WAITING_CALLS, QUEUE_TIME, REPLY_TIME};
+use super::job::{Failure, Job, ServiceHandler};
+use crate::limits::{LOAD_TIME, MAX_BACKGROUND_CALLS, MAX_WAITING_CALLS, QUEUE_TIME, REPLY_TIME};
 
 #[cfg(test)]
 mod tests;
@@ -28,11 +28,11 @@ pub struct Dispatcher {
     /// Each with the time at which it stops waiting.
     waiting: VecDeque<(Job, Instant)>,
     current: Option<(Job, Stage)>,
-    /// Calls that wait for something in the page, or for its user. Each took its turn to be sent, and holds up nothing since.
-    aside: Vec<(Job, Stage)>,
+    /// Calls that wait for something in the page, or for its user. Once sent, they block no other call.
+    background: Vec<(Job, Stage)>,
     /// The latest reading of the page's clock, and when it arrived.
     clock: (PageTime, Instant),
-    last_heard: Instant,
+    last_activity: Instant,
     /// When the first ping since `last_heard` went out.
     unanswered_since: Option<Instant>,
     next_heartbeat: Instant,
@@ -64,9 +64,9 @@ impl Dispatcher {
             announced_role: None,
             waiting: VecDeque::new(),
             current: None,
-            aside: Vec::new(),
+            background: Vec::new(),
             clock: (clock, now),
-            last_heard: now,
+            last_activity: now,
             unanswered_since: None,
             next_heartbeat: now + HEARTBEAT,
             last_ping: 0,
@@ -80,35 +80,35 @@ impl Dispatcher {
         if self.waiting.len() >= MAX_WAITING_CALLS {
             return job.refuse(Failure::QueueFull);
         }
-        job.order.progress.enter(api::Stage::Queued);
+        job.call.progress.enter(api::Stage::Queued);
         self.waiting.push_back((job, now + QUEUE_TIME));
     }
 
-    /// Moves the running call aside. It may ask once.
+    /// Moves the running call to the background. It may ask once.
     pub fn asking(&mut self, id: CallId, now: Instant) {
         let may_ask = |call: &mut (Job, Stage)| is_running(call, id) && !call.0.has_asked;
         let Some((mut job, _)) = self.current.take_if(may_ask) else { return };
         job.has_asked = true;
-        if self.aside.len() >= MAX_CALLS_ASIDE {
-            return self.refuse(job, Failure::TooManyAside);
+        if self.background.len() >= MAX_BACKGROUND_CALLS {
+            return self.refuse(job, Failure::TooManyInBackground);
         }
-        job.order.progress.enter(api::Stage::AwaitingApproval);
-        self.aside.push((job, Stage::Asking { since: now }));
+        job.call.progress.enter(api::Stage::AwaitingApproval);
+        self.background.push((job, Stage::Asking { since: now }));
     }
 
     /// The call goes next, before the data that the user has just looked at can age.
     pub fn approved(&mut self, id: CallId, now: Instant) {
         let is_asking =
             |(job, stage): &mut (Job, Stage)| job.id == id && matches!(stage, Stage::Asking { .. });
-        if let Some((job, _)) = self.aside.extract_if(.., is_asking).next() {
-            job.order.progress.enter(api::Stage::Queued);
+        if let Some((job, _)) = self.background.extract_if(.., is_asking).next() {
+            job.call.progress.enter(api::Stage::Queued);
             self.waiting.push_front((job, now + QUEUE_TIME));
         }
     }
 
     /// Any message is a sign of life.
-    pub fn heard(&mut self, now: Instant) {
-        self.last_heard = now;
+    pub fn note_activity(&mut self, now: Instant) {
+        self.last_activity = now;
         self.unanswered_since = None;
     }
 
@@ -127,25 +127,26 @@ impl Dispatcher {
     }
 
     /// Who serves the requests of this call, if it is the running one.
-    pub fn attendant(&self, id: CallId) -> Option<Arc<dyn Attendant>> {
-        self.current.as_ref().filter(|current| is_running(current, id))?.0.order.attendant.clone()
+    pub fn service_handler(&self, id: CallId) -> Option<Arc<dyn ServiceHandler>> {
+        self.current.as_ref().filter(|current| is_running(current, id))?.0.call.service_handler.clone()
     }
 
     /// Sends a message with the next [`Self::advance`].
-    pub fn tell(&mut self, message: ToPage) {
+    pub fn enqueue(&mut self, message: ToPage) {
         self.outbox.push(message);
     }
 
     pub fn remark(&self, id: CallId, remark: Remark) {
         if let Some((job, _)) = self.current.as_ref().filter(|current| is_running(current, id)) {
-            job.order.remarks.add(remark);
+            job.call.remarks.add(remark);
         }
     }
 
     /// A reply to a call that is not running is late, and is ignored.
     pub fn reply(&mut self, id: CallId, outcome: Outcome) {
         let current = self.current.take_if(|current| is_running(current, id));
-        if let Some((job, _)) = current.or_else(|| self.aside.extract_if(.., |(job, _)| job.id == id).next())
+        if let Some((job, _)) =
+            current.or_else(|| self.background.extract_if(.., |(job, _)| job.id == id).next())
         {
             job.finish(outcome);
         }
@@ -155,7 +156,7 @@ impl Dispatcher {
     pub fn close(mut self, ending: Ending) {
         self.fail_current(Failure::Gone(ending));
         self.refuse_waiting(&Failure::Gone(ending));
-        mem::take(&mut self.aside).into_iter().for_each(|call| self.fail(call, Failure::Gone(ending)));
+        mem::take(&mut self.background).into_iter().for_each(|call| self.fail(call, Failure::Gone(ending)));
     }
 
     /// Acts on what has happened, and returns the messages for the page. Taking `primary` here means that a
@@ -169,7 +170,7 @@ impl Dispatcher {
         if let Some((job, Stage::Probing { give_up_at, .. })) = self.current.take_if(is_probed)
             && let Some(job) = self.still_to_run(job)
         {
-            if job.order.inputs.parts.is_empty() {
+            if job.call.inputs.parts.is_empty() {
                 self.send(job, now);
             } else {
                 self.probe(job, give_up_at, now);
@@ -190,7 +191,7 @@ impl Dispatcher {
 
     /// When to call [`Self::advance`] again if nothing else happens.
     pub fn wake_at(&self) -> Instant {
-        let running = self.current.iter().chain(&self.aside).map(|call| self.deadline(call).0);
+        let running = self.current.iter().chain(&self.background).map(|call| self.deadline(call).0);
         let waiting = self.waiting.iter().map(|&(_, until)| until);
         running.chain(waiting).fold(self.next_heartbeat, Instant::min)
     }
@@ -215,16 +216,16 @@ impl Dispatcher {
                 (give_up_at, Failure::SlowToLoad)
             }
             Stage::Probing { since, .. } => (since + ANSWER_WITHIN, Failure::NoAnswer),
-            Stage::Sent { at } if !job.order.may_change_page && self.has_not_answered(at) => {
+            Stage::Sent { at } if !job.call.may_change_page && self.has_not_answered(at) => {
                 (at + ANSWER_WITHIN, Failure::NoAnswer)
             }
-            Stage::Sent { at } if at + REPLY_TIME < self.last_heard + SILENCE => {
+            Stage::Sent { at } if at + REPLY_TIME < self.last_activity + SILENCE => {
                 (at + REPLY_TIME, Failure::Overdue)
             }
-            Stage::Asking { since } if since + APPROVAL_TIME < self.last_heard + SILENCE => {
+            Stage::Asking { since } if since + APPROVAL_TIME < self.last_activity + SILENCE => {
                 (since + APPROVAL_TIME, Failure::NotApproved)
             }
-            Stage::Sent { .. } | Stage::Asking { .. } => (self.last_heard + SILENCE, Failure::FellSilent),
+            Stage::Sent { .. } | Stage::Asking { .. } => (self.last_activity + SILENCE, Failure::FellSilent),
         }
     }
 
@@ -233,10 +234,10 @@ impl Dispatcher {
     }
 
     fn expire(&mut self, now: Instant) {
-        for call in mem::take(&mut self.aside) {
+        for call in mem::take(&mut self.background) {
             match self.deadline(&call) {
                 (at, failure) if at <= now => self.fail(call, failure),
-                _ => self.aside.push(call),
+                _ => self.background.push(call),
             }
         }
         let deadline = self.current.as_ref().map(|call| self.deadline(call));
@@ -253,18 +254,18 @@ impl Dispatcher {
     /// A write that the page is running stays until its reply, which says whether it was too late to stop.
     fn drop_withdrawn(&mut self) {
         self.refuse_waiting_if(|job, _| job.is_withdrawn(), &Failure::Withdrawn);
-        let withdrawn: Vec<_> = self.aside.extract_if(.., |(job, _)| job.is_withdrawn()).collect();
+        let withdrawn: Vec<_> = self.background.extract_if(.., |(job, _)| job.is_withdrawn()).collect();
         withdrawn.into_iter().for_each(|call| self.fail(call, Failure::Withdrawn));
         if let Some((job, Stage::Sent { .. })) = &mut self.current
             && job.is_withdrawn()
-            && !mem::replace(&mut job.is_called_off, true)
+            && !mem::replace(&mut job.is_withdraw_sent, true)
         {
             self.outbox.push(ToPage::Withdraw(job.id));
         }
     }
 
     fn still_to_run(&mut self, job: Job) -> Option<Job> {
-        let failure = match self.other_primary.clone().filter(|_| job.order.tool.is_writing()) {
+        let failure = match self.other_primary.clone().filter(|_| job.call.tool.is_writing()) {
             Some(primary) => Failure::NotPrimary { primary },
             None if job.is_withdrawn() => Failure::Withdrawn,
             None => return Some(job),
@@ -274,9 +275,9 @@ impl Dispatcher {
     }
 
     fn start(&mut self, job: Job, now: Instant) {
-        if job.order.tool.effect == Effect::Waits && self.aside.len() >= MAX_CALLS_ASIDE {
-            job.refuse(Failure::TooManyAside);
-        } else if job.order.may_change_page || !job.order.inputs.parts.is_empty() {
+        if job.call.tool.effect == Effect::Waits && self.background.len() >= MAX_BACKGROUND_CALLS {
+            job.refuse(Failure::TooManyInBackground);
+        } else if job.call.may_change_page || !job.call.inputs.parts.is_empty() {
             self.probe(job, now + LOAD_TIME, now);
         } else {
             self.ping(now);
@@ -285,7 +286,7 @@ impl Dispatcher {
     }
 
     fn probe(&mut self, mut job: Job, give_up_at: Instant, now: Instant) {
-        if let Some((series, values)) = job.order.inputs.parts.pop_front() {
+        if let Some((series, values)) = job.call.inputs.parts.pop_front() {
             self.outbox.push(ToPage::Input(InputPart { id: job.id, series, values }));
         }
         self.ping(now);
@@ -297,7 +298,7 @@ impl Dispatcher {
         // one makes the page drop a call that it could have run, and never run one that was given up.
         let (PageTime(reading), arrived) = self.clock;
         let start_by = PageTime(reading + (now - arrived + ANSWER_WITHIN).as_secs_f64() * 1000.0);
-        job.order.progress.enter(api::Stage::Running);
+        job.call.progress.enter(api::Stage::Running);
         if job.has_asked {
             self.outbox.push(ToPage::Proceed { id: job.id, start_by });
             self.current = Some((job, Stage::Sent { at: now }));
@@ -305,16 +306,16 @@ impl Dispatcher {
         }
         self.outbox.push(ToPage::Call(PageCall {
             id: job.id,
-            tool: job.order.tool.name.to_owned(),
-            args: mem::take(&mut job.order.args),
-            files: mem::take(&mut job.order.inputs.tables),
-            raw_files: mem::take(&mut job.order.inputs.raw_files),
-            client: job.order.caller.clone().into(),
-            is_audited: job.order.remarks.is_audited,
+            tool: job.call.tool.name.to_owned(),
+            args: mem::take(&mut job.call.args),
+            files: mem::take(&mut job.call.inputs.tables),
+            raw_files: mem::take(&mut job.call.inputs.raw_files),
+            client: job.call.caller.clone().into(),
+            is_audited: job.call.remarks.is_audited,
             start_by,
         }));
-        match job.order.tool.effect {
-            Effect::Waits => self.aside.push((job, Stage::Sent { at: now })),
+        match job.call.tool.effect {
+            Effect::Waits => self.background.push((job, Stage::Sent { at: now })),
             _ => self.current = Some((job, Stage::Sent { at: now })),
         }
     }

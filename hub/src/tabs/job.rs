@@ -13,12 +13,12 @@ use vtable_tools::{Code, Error, Request, Result, TabId, Tool};
 
 use super::Ending;
 use crate::files::Inputs;
-use crate::limits::{LOAD_TIME, MAX_CALLS_ASIDE, MAX_WAITING_CALLS, QUEUE_TIME, REPLY_TIME};
+use crate::limits::{LOAD_TIME, MAX_BACKGROUND_CALLS, MAX_WAITING_CALLS, QUEUE_TIME, REPLY_TIME};
 use crate::progress::Progress;
 use crate::remarks::Remarks;
 
 /// What the hub needs to know of a checked call in order to forward it.
-pub struct Order {
+pub struct TabCall {
     pub tool: &'static Tool,
     pub args: Arguments,
     pub caller: Caller,
@@ -30,11 +30,11 @@ pub struct Order {
     pub remarks: Remarks,
     pub progress: Progress,
     /// Only in the hub's own browser.
-    pub attendant: Option<Arc<dyn Attendant>>,
+    pub service_handler: Option<Arc<dyn ServiceHandler>>,
 }
 
 /// Does for one call what only the page's browser can.
-pub trait Attendant: Send + Sync {
+pub trait ServiceHandler: Send + Sync {
     fn serve(self: Arc<Self>, service: Service) -> BoxFuture<'static, Result<()>>;
 }
 
@@ -51,7 +51,7 @@ pub struct Answer {
     pub output: Vec<Box<RawValue>>,
 }
 
-impl Order {
+impl TabCall {
     pub fn new(request: &Request, args: Arguments, caller: Caller) -> Self {
         let Request { tool, max_bytes, .. } = *request;
         let (may_change_page, saves) = (request.may_change_page(), request.files.output.is_some());
@@ -65,7 +65,7 @@ impl Order {
             saves,
             remarks: Remarks::default(),
             progress: Progress::default(),
-            attendant: None,
+            service_handler: None,
         }
     }
 
@@ -75,22 +75,23 @@ impl Order {
         self
     }
 
-    /// A copy of an order that has no files.
-    pub fn again(&self) -> Self {
-        let (args, caller, attendant) = (self.args.clone(), self.caller.clone(), self.attendant.clone());
+    /// For sending the call again. Input files are not copied.
+    pub fn clone_without_files(&self) -> Self {
+        let (args, caller, service_handler) =
+            (self.args.clone(), self.caller.clone(), self.service_handler.clone());
         let (remarks, progress) = (self.remarks.clone(), self.progress.clone());
-        Self { args, caller, attendant, remarks, progress, inputs: Inputs::default(), ..*self }
+        Self { args, caller, service_handler, remarks, progress, inputs: Inputs::default(), ..*self }
     }
 }
 
-/// An order whose caller is waiting.
+/// A call whose caller is waiting.
 pub struct Job {
     pub id: CallId,
-    pub order: Order,
+    pub call: TabCall,
     /// The page has the call, and has asked the user about it.
     pub has_asked: bool,
     /// The page has been told that the caller has gone.
-    pub is_called_off: bool,
+    pub is_withdraw_sent: bool,
     tab: TabId,
     output: Vec<Box<RawValue>>,
     output_bytes: usize,
@@ -101,7 +102,7 @@ pub struct Job {
 #[derive(Clone, Debug)]
 pub enum Failure {
     QueueFull,
-    TooManyAside,
+    TooManyInBackground,
     QueuedTooLong,
     Withdrawn,
     NotApproved,
@@ -117,14 +118,14 @@ pub enum Failure {
 }
 
 impl Job {
-    pub fn new(id: CallId, tab: TabId, order: Order) -> (Self, oneshot::Receiver<Result<Answer>>) {
+    pub fn new(id: CallId, tab: TabId, call: TabCall) -> (Self, oneshot::Receiver<Result<Answer>>) {
         let (reply, outcome) = oneshot::channel();
         (
             Self {
                 id,
-                order,
+                call,
                 has_asked: false,
-                is_called_off: false,
+                is_withdraw_sent: false,
                 tab,
                 output: Vec::new(),
                 output_bytes: 0,
@@ -136,21 +137,21 @@ impl Job {
 
     /// Whether the caller has hung up.
     pub fn is_withdrawn(&self) -> bool {
-        self.reply.is_closed() || self.order.progress.is_withdrawn()
+        self.reply.is_closed() || self.call.progress.is_withdrawn()
     }
 
     /// Keeps a part of the file that the call saves. A call that saves none has no use for it.
     pub fn collect(&mut self, part: Box<RawValue>) -> std::result::Result<(), Failure> {
         /// Counted for each part besides its text, so that a flood of tiny ones is bounded too.
         const OVERHEAD: usize = 64;
-        if self.order.saves {
+        if self.call.saves {
             self.output_bytes += part.get().len() + OVERHEAD;
             self.output.push(part);
         }
         if self.output_bytes > MAX_FILE_BYTES { Err(Failure::TooMuchOutput) } else { Ok(()) }
     }
 
-    /// Ends a job that the page never saw, or never got leave to go on with.
+    /// Ends a job that the page never saw, or was never allowed to go on with.
     pub fn refuse(self, failure: Failure) {
         let (code, cause, next_step) = failure.explain();
         let error = code.error(format!("Tab {} {cause}. Nothing was changed. {next_step}", self.tab));
@@ -159,7 +160,7 @@ impl Job {
 
     /// Ends a job that was sent to the page.
     pub fn give_up(self, failure: Failure) {
-        if !self.order.may_change_page {
+        if !self.call.may_change_page {
             return self.refuse(failure);
         }
         let (_, cause, next_step) = failure.explain();
@@ -169,7 +170,7 @@ impl Job {
                  the data before trying again.",
                 self.tab
             )),
-            _ => in_doubt(&format!("Tab {} {cause}", self.tab)),
+            _ => outcome_unknown(&format!("Tab {} {cause}", self.tab)),
         };
         self.answer(Err(error));
     }
@@ -179,7 +180,7 @@ impl Job {
         match outcome {
             Outcome::Error(error) => self.answer(Err(error.code.error(error.message))),
             Outcome::Result(json) if !json.get().starts_with('{') => self.give_up(Failure::NotAnObject),
-            Outcome::Result(json) if json.get().len() > self.order.max_bytes => {
+            Outcome::Result(json) if json.get().len() > self.call.max_bytes => {
                 self.give_up(Failure::Oversized { bytes: json.get().len() });
             }
             Outcome::Result(json) => self.answer(Ok(json)),
@@ -193,7 +194,7 @@ impl Job {
 }
 
 /// The error for a write that was sent and has no usable reply.
-pub fn in_doubt(cause: &str) -> Error {
+pub fn outcome_unknown(cause: &str) -> Error {
     Code::OutcomeUnknown.error(format!(
         "{cause} after the call was sent, so the call may or may not have run. Read the data or list page_history \
          before trying again."
@@ -208,8 +209,8 @@ impl Failure {
         const LATER: &str = "Try again when earlier calls have finished.";
         match self {
             Self::QueueFull => (Code::Busy, format!("already has {MAX_WAITING_CALLS} calls waiting"), LATER),
-            Self::TooManyAside => {
-                (Code::Busy, format!("is already waiting for {MAX_CALLS_ASIDE} things"), LATER)
+            Self::TooManyInBackground => {
+                (Code::Busy, format!("is already waiting for {MAX_BACKGROUND_CALLS} things"), LATER)
             }
             Self::QueuedTooLong => {
                 (Code::Timeout, format!("was busy with other calls for {QUEUE_TIME:?}"), LATER)

@@ -18,7 +18,7 @@ use super::{Ending, Tabs, listing};
 /// Messages that the transport has not taken yet. A page that lets this many pile up has stopped reading.
 const MAX_UNSENT: usize = 64;
 
-/// A tab's place in the roster, which it gives up when this is dropped.
+/// A tab's place in the registry, which it gives up when this is dropped.
 pub struct Link {
     tabs: Arc<Tabs>,
     id: TabId,
@@ -50,7 +50,7 @@ impl Link {
             while let Some(message) = unsent.recv().await
                 && to_page.send(message).await.is_ok()
             {}
-            // After a failed write, the page's last reply and its farewell may still be there to read.
+            // After a failed write, the page's last reply and its `Leaving` message may still be there to read.
             std::future::pending().await
         };
         let ending = tokio::select! {
@@ -89,7 +89,7 @@ impl Link {
                     yield_now().await;
                 }
                 Some(job) = self.jobs.recv() => dispatcher.submit(job, Instant::now()),
-                served = served(&mut self.service) => dispatcher.tell(served),
+                served = served(&mut self.service) => dispatcher.enqueue(served),
                 _ = primary.changed() => {}
                 () = sleep_until(dispatcher.wake_at().into()) => {}
             }
@@ -98,7 +98,7 @@ impl Link {
 
     fn receive(&mut self, dispatcher: &mut Dispatcher, message: ToHub) -> Result<(), Ending> {
         let now = Instant::now();
-        dispatcher.heard(now);
+        dispatcher.note_activity(now);
         match message {
             ToHub::Pong { serial, clock, page } => {
                 dispatcher.pong(serial, clock, now);
@@ -108,9 +108,11 @@ impl Link {
             ToHub::Working => {}
             ToHub::Output { id, part } => dispatcher.output(id, part),
             ToHub::Ask { id, serial, service } => {
-                match dispatcher.attendant(id).filter(|_| self.service.is_none()) {
-                    Some(attendant) => self.service = Some((serial, tokio::spawn(attendant.serve(service)))),
-                    None => dispatcher.tell(ToPage::Served { serial, error: Some(not_served()) }),
+                match dispatcher.service_handler(id).filter(|_| self.service.is_none()) {
+                    Some(service_handler) => {
+                        self.service = Some((serial, tokio::spawn(service_handler.serve(service))))
+                    }
+                    None => dispatcher.enqueue(ToPage::Served { serial, error: Some(not_served()) }),
                 }
             }
             ToHub::Remark { id, remark } => dispatcher.remark(id, remark),
@@ -120,7 +122,7 @@ impl Link {
             ToHub::TakeOver if self.id == self.top => drop(self.tabs.make_primary(&self.id)),
             ToHub::TakeOver => {}
             ToHub::Leaving(departure) => return Err(Ending::Left(departure)),
-            ToHub::Hello { .. } => return Err(Ending::Garbled),
+            ToHub::Hello { .. } => return Err(Ending::Malformed),
         }
         Ok(())
     }

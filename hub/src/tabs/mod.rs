@@ -1,12 +1,12 @@
-//! The connected tabs. The rules are in `roster` and `dispatcher`, free of I/O; `link` runs them over any
+//! The connected tabs. The rules are in `registry` and `dispatcher`, free of I/O; `link` runs them over any
 //! transport; this module is what the tasks share.
 
+mod disconnects;
 mod dispatcher;
-mod incidents;
 mod job;
 mod link;
 mod listing;
-mod roster;
+mod registry;
 
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, UNIX_EPOCH};
@@ -19,31 +19,31 @@ use vtable_tools::limits::ANSWER_WITHIN;
 use vtable_tools::wire::{Arguments, CallId, PageInfo, Refusal};
 use vtable_tools::{Code, Error, Request, Result, TabId};
 
-use self::incidents::Incidents;
-pub use self::incidents::{Ending, Rejection};
+use self::disconnects::DisconnectLog;
+pub use self::disconnects::{Ending, Rejection};
 use self::job::Job;
-pub use self::job::{Answer, Attendant, Order, in_doubt, not_served};
+pub use self::job::{Answer, ServiceHandler, TabCall, not_served, outcome_unknown};
 pub use self::link::Link;
-use self::roster::Roster;
+use self::registry::Registry;
 use crate::lock;
 
 pub struct Tabs {
     state: Mutex<State>,
-    /// Mirrors the roster's primary, and is written only under its lock.
+    /// Mirrors the registry's primary, and is written only under its lock.
     primary: watch::Sender<Option<TabId>>,
     page_token: Token,
 }
 
 struct State {
-    roster: Roster<Tab>,
-    incidents: Incidents,
+    registry: Registry<Tab>,
+    disconnects: DisconnectLog,
     last_used: Instant,
     last_call_id: u64,
 }
 
 /// Where a tab is a frame of another origin, in the hub's own browser.
 #[derive(Clone)]
-pub struct Framing {
+pub struct FrameInfo {
     pub parent: TabId,
     pub top: TabId,
     pub frame: String,
@@ -51,7 +51,7 @@ pub struct Framing {
 
 struct Tab {
     page: PageInfo,
-    framing: Option<Framing>,
+    frame_info: Option<FrameInfo>,
     unanswered_since: Option<Instant>,
     /// Unbounded, because the link takes each job at once and its dispatcher bounds the queue.
     jobs: mpsc::UnboundedSender<Job>,
@@ -64,8 +64,12 @@ impl Tabs {
         // in microseconds, keeps that reply from passing for the answer to a new call.
         let last_call_id = UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64;
         let now = Instant::now();
-        let state =
-            State { roster: Roster::new(), incidents: Incidents::new(now), last_used: now, last_call_id };
+        let state = State {
+            registry: Registry::new(),
+            disconnects: DisconnectLog::new(now),
+            last_used: now,
+            last_call_id,
+        };
         Self { state: Mutex::new(state), primary: watch::Sender::new(None), page_token }
     }
 
@@ -74,72 +78,77 @@ impl Tabs {
         self: &Arc<Self>,
         id: TabId,
         page: PageInfo,
-        framing: Option<Framing>,
+        frame_info: Option<FrameInfo>,
     ) -> std::result::Result<Link, Refusal> {
         let (jobs, inbox) = mpsc::unbounded_channel();
-        let top = framing.as_ref().map(|framing| framing.top.clone());
-        let tab = Tab { page: listing::clean(page, &self.page_token), framing, unanswered_since: None, jobs };
+        let top = frame_info.as_ref().map(|frame_info| frame_info.top.clone());
+        let tab =
+            Tab { page: listing::clean(page, &self.page_token), frame_info, unanswered_since: None, jobs };
         self.change_roles(|state| match top.clone() {
-            Some(top) => state.roster.join_as_frame(id.clone(), top, tab),
-            None => state.roster.join(id.clone(), tab),
+            Some(top) => state.registry.join_as_frame(id.clone(), top, tab),
+            None => state.registry.join(id.clone(), tab),
         })?;
         tracing::info!("Tab {id} attached");
         Ok(Link::new(self.clone(), id.clone(), top.unwrap_or(id), inbox))
     }
 
-    /// Remembers a page that was turned away.
+    /// Remembers a page that was refused.
     pub fn reject(&self, rejection: Rejection) {
-        if lock(&self.state).incidents.rejected(rejection.clone(), Instant::now()) {
+        if lock(&self.state).disconnects.rejected(rejection.clone(), Instant::now()) {
             tracing::warn!("{rejection}");
         }
     }
 
     pub fn make_primary(&self, id: &TabId) -> Result<()> {
         self.change_roles(
-            |state| if state.roster.make_primary(id) { Ok(()) } else { Err(state.tab_gone(id)) },
+            |state| if state.registry.make_primary(id) { Ok(()) } else { Err(state.tab_gone(id)) },
         )
     }
 
-    /// Makes `heir` the primary if `last` is, or was when it left.
-    pub fn pass_role(&self, last: &TabId, heir: &TabId) {
-        self.change_roles(|state| state.roster.pass_role(last, heir));
+    /// Makes `successor` the primary if `last` is, or was when it left.
+    pub fn pass_role(&self, last: &TabId, successor: &TabId) {
+        self.change_roles(|state| state.registry.pass_role(last, successor));
     }
 
     pub fn primary(&self) -> Option<TabId> {
         self.primary.borrow().clone()
     }
 
-    /// Whether it was a trap that the tab last left for.
+    /// Whether the tab last left because its bridge trapped.
     pub fn has_trapped(&self, id: &TabId) -> bool {
-        lock(&self.state).incidents.last_ending_of(id) == Some(Ending::TRAPPED)
+        lock(&self.state).disconnects.last_ending_of(id) == Some(Ending::TRAPPED)
     }
 
     /// As of its last heartbeat or call.
     pub fn page_of(&self, id: &TabId) -> Option<PageInfo> {
-        lock(&self.state).roster.get(id).map(|tab| tab.page.clone())
+        lock(&self.state).registry.get(id).map(|tab| tab.page.clone())
     }
 
     /// As it is now, since each call goes with a ping.
     pub async fn fresh_page_of(&self, id: &TabId) -> Option<PageInfo> {
         let args = Arguments::from_iter([("failures".into(), true.into())]);
-        let order = Order::new(&Request::check(Events::TOOL.name, &args).ok()?, args, Caller::default());
-        let _ = self.forward(Some(id), order).await;
+        let call = TabCall::new(&Request::check(Events::TOOL.name, &args).ok()?, args, Caller::default());
+        let _ = self.forward(Some(id), call).await;
         self.page_of(id)
     }
 
     /// Runs a call in the named tab, or else in the primary.
-    pub async fn forward(&self, named: Option<&TabId>, order: Order) -> Result<Answer> {
+    pub async fn forward(&self, named: Option<&TabId>, call: TabCall) -> Result<Answer> {
         let outcome = {
             let mut state = lock(&self.state);
             state.last_call_id += 1;
-            let no_tab = || Code::NoTab.error(state.incidents.why_no_tab(Instant::now()));
-            let id = named.or(state.roster.primary()).ok_or_else(no_tab)?;
-            let (job, outcome) = Job::new(CallId(state.last_call_id), id.clone(), order);
-            state.roster.get(id).and_then(|tab| tab.jobs.send(job).ok()).ok_or_else(|| state.tab_gone(id))?;
+            let no_tab = || Code::NoTab.error(state.disconnects.why_no_tab(Instant::now()));
+            let id = named.or(state.registry.primary()).ok_or_else(no_tab)?;
+            let (job, outcome) = Job::new(CallId(state.last_call_id), id.clone(), call);
+            state
+                .registry
+                .get(id)
+                .and_then(|tab| tab.jobs.send(job).ok())
+                .ok_or_else(|| state.tab_gone(id))?;
             outcome
         };
         // A link answers every job, unless its task has panicked.
-        outcome.await.unwrap_or_else(|_| Err(in_doubt("The hub lost track of the tab")))
+        outcome.await.unwrap_or_else(|_| Err(outcome_unknown("The hub lost track of the tab")))
     }
 
     pub fn sessions(&self) -> Sessions {
@@ -147,18 +156,19 @@ impl Tabs {
         let session = |(id, role, tab): (&TabId, _, &Tab)| {
             let PageInfo { title, url, runtimes } = tab.page.clone();
             let responsive = tab.unanswered_since.is_none_or(|since| now - since < ANSWER_WITHIN);
-            let (parent, frame) = tab.framing.clone().map(|framing| (framing.parent, framing.frame)).unzip();
+            let (parent, frame) =
+                tab.frame_info.clone().map(|frame_info| (frame_info.parent, frame_info.frame)).unzip();
             Session { tab: id.clone(), role, title, url, runtimes, responsive, parent, frame }
         };
-        let tabs: Vec<_> = state.roster.iter().map(session).collect();
+        let tabs: Vec<_> = state.registry.iter().map(session).collect();
         let note = match tabs[..] {
-            [] => Some(state.incidents.why_no_tab(now)),
-            _ => state.incidents.rejections(now).reduce(|first, second| format!("{first} {second}")),
+            [] => Some(state.disconnects.why_no_tab(now)),
+            _ => state.disconnects.rejections(now).reduce(|first, second| format!("{first} {second}")),
         };
         listing::fit(Sessions { tabs, note })
     }
 
-    /// Has every link look over its calls.
+    /// Makes every link check its calls again.
     pub fn wake(&self) {
         self.change_roles(|_| {});
     }
@@ -171,18 +181,18 @@ impl Tabs {
     /// Zero while a tab is connected.
     pub fn idle_time(&self) -> Duration {
         let state = lock(&self.state);
-        if state.roster.primary().is_some() { Duration::ZERO } else { state.last_used.elapsed() }
+        if state.registry.primary().is_some() { Duration::ZERO } else { state.last_used.elapsed() }
     }
 
     fn update(&self, id: &TabId, change: impl FnOnce(&mut Tab)) {
-        lock(&self.state).roster.get_mut(id).map(change);
+        lock(&self.state).registry.get_mut(id).map(change);
     }
 
     fn leave(&self, id: &TabId, ending: Ending) {
         self.change_roles(|state| {
             state.last_used = Instant::now();
-            state.roster.leave(id);
-            state.incidents.departed(id.clone(), ending, state.last_used);
+            state.registry.leave(id);
+            state.disconnects.departed(id.clone(), ending, state.last_used);
         });
         tracing::info!("Tab {id} {ending}");
     }
@@ -190,17 +200,17 @@ impl Tabs {
     fn change_roles<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
         let mut state = lock(&self.state);
         let outcome = change(&mut state);
-        self.primary.send_replace(state.roster.primary().cloned());
+        self.primary.send_replace(state.registry.primary().cloned());
         outcome
     }
 }
 
 impl State {
     fn tab_gone(&self, id: &TabId) -> Error {
-        let fate = self.incidents.fate_of(id, Instant::now());
-        Code::TabGone.error(match self.roster.primary() {
-            Some(primary) => format!("{fate} The primary is tab {primary}; read it before you write to it."),
-            None => format!("{fate} No page is connected; page_sessions says more."),
+        let cause = self.disconnects.why_gone(id, Instant::now());
+        Code::TabGone.error(match self.registry.primary() {
+            Some(primary) => format!("{cause} The primary is tab {primary}; read it before you write to it."),
+            None => format!("{cause} No page is connected; page_sessions says more."),
         })
     }
 }

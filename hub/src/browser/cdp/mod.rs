@@ -119,7 +119,7 @@ impl Cdp {
     }
 
     /// Sends a command whose reply does not matter.
-    pub fn tell<C: Command>(&self, command: C) {
+    pub fn notify<C: Command>(&self, command: C) {
         self.send(&command, None);
     }
 
@@ -154,7 +154,7 @@ impl Cdp {
     }
 
     /// Fails the calls of a session that has crashed or ended, which the browser may never answer.
-    pub fn abandon(&self, session: &str) {
+    pub fn fail_pending_calls(&self, session: &str) {
         lock(&self.connection.calls).1.retain(|_, (own, _)| own.as_deref() != Some(session));
     }
 

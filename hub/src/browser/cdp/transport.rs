@@ -84,7 +84,7 @@ impl Endpoint {
             };
             let url = format!("ws://{}{path}", self.authority());
             let unbounded = WebSocketConfig::default().max_message_size(None).max_frame_size(None);
-            let handshake = client_async_with_config(url, self.dial().await?, Some(unbounded));
+            let handshake = client_async_with_config(url, self.open_stream().await?, Some(unbounded));
             anyhow::Ok(timeout(APPROVE_WITHIN, handshake).await??.0)
         };
         let (sink, stream) = StreamExt::split(connect.await.map_err(|cause| {
@@ -108,14 +108,14 @@ impl Endpoint {
         format!("{}:{}", self.host, self.port)
     }
 
-    async fn dial(&self) -> io::Result<TcpStream> {
+    async fn open_stream(&self) -> io::Result<TcpStream> {
         let stream = TcpStream::connect(self.authority()).await?;
         stream.set_nodelay(true).map(|()| stream)
     }
 
     /// Only the path is taken from the answer, so that it can't lead to another host.
     async fn ask_for_path(&self) -> anyhow::Result<String> {
-        let (mut sender, driver) = http1::handshake(TokioIo::new(self.dial().await?)).await?;
+        let (mut sender, driver) = http1::handshake(TokioIo::new(self.open_stream().await?)).await?;
         tokio::spawn(driver);
         let request =
             Request::get("/json/version").header(HOST, self.authority()).body(Empty::<Bytes>::new())?;

@@ -9,7 +9,7 @@ use vtable_tools::files::Scalar;
 use super::date::{self, Order};
 use super::number::{Mark, Numeral};
 use super::sheet::{Cell, RawColumn, RawTable, Typing};
-use super::survey::{Survey, Tally, is_error};
+use super::stats::{ColumnStats, Tally, is_error};
 use super::{Table, lines};
 
 #[derive(Debug)]
@@ -38,13 +38,13 @@ impl Column {
 
 pub fn typed(table: RawTable<'_>) -> Table {
     let RawTable { lines, columns, typing, notes } = table;
-    let surveys: Vec<_> = columns.iter().map(|column| Survey::of(column, &lines)).collect();
+    let surveys: Vec<_> = columns.iter().map(|column| ColumnStats::of(column, &lines)).collect();
     // A column that does not prove its own decimal mark has the one that the others agree on.
     let marks: Vec<_> =
-        surveys.iter().filter(|survey| survey.is_numeric()).filter_map(Survey::mark).collect();
+        surveys.iter().filter(|stats| stats.is_numeric()).filter_map(ColumnStats::mark).collect();
     let mark = marks.first().copied().filter(|first| marks.iter().all(|mark| mark == first));
-    let read = |(column, survey): (RawColumn<'_>, Survey)| {
-        let reader = Reader { cells: &column.cells, lines: &lines, survey, notes: Vec::new() };
+    let read = |(column, stats): (RawColumn<'_>, ColumnStats)| {
+        let reader = Reader { cells: &column.cells, lines: &lines, stats, notes: Vec::new() };
         reader.finish(column.name, typing, mark)
     };
     let columns = columns.into_iter().zip(surveys).map(read).collect();
@@ -54,7 +54,7 @@ pub fn typed(table: RawTable<'_>) -> Table {
 struct Reader<'r, 'a> {
     cells: &'r [(usize, Cell<'a>)],
     lines: &'r [usize],
-    survey: Survey,
+    stats: ColumnStats,
     notes: Vec<String>,
 }
 
@@ -81,8 +81,8 @@ impl Reader<'_, '_> {
     }
 
     fn exact(&mut self) -> Vec<Scalar> {
-        if self.survey.is_numeric() && self.survey.spelt.any() {
-            let example = self.survey.spelt.example();
+        if self.stats.is_numeric() && self.stats.spelt.any() {
+            let example = self.stats.spelt.example();
             self.notes.push(format!(
                 "has numbers as text, such as {example}. SQL compares and sums them wrongly until you \
                  remove any separators and units, and CAST."
@@ -96,7 +96,7 @@ impl Reader<'_, '_> {
     }
 
     fn loose(&mut self, typing: Typing, file_mark: Option<Mark>) -> Result<Vec<Scalar>, String> {
-        let Survey { uncalculated, errors, others, dressed, numbers, .. } = &self.survey;
+        let ColumnStats { uncalculated, errors, others, dressed, numbers, .. } = &self.stats;
         if uncalculated.any() {
             return Err(format!(
                 "has a formula that was saved without its result, on {}. Open the file in a spreadsheet and save it.",
@@ -110,7 +110,7 @@ impl Reader<'_, '_> {
                 errors.example()
             ));
         }
-        if self.survey.is_numeric() {
+        if self.stats.is_numeric() {
             return self.numbers(typing, file_mark);
         }
         if others.any() && *numbers >= others.count {
@@ -142,7 +142,7 @@ impl Reader<'_, '_> {
     }
 
     fn numbers(&mut self, typing: Typing, file_mark: Option<Mark>) -> Result<Vec<Scalar>, String> {
-        let Survey {
+        let ColumnStats {
             only_point,
             only_comma,
             either_with_point,
@@ -150,14 +150,14 @@ impl Reader<'_, '_> {
             placeholders,
             dressed,
             ..
-        } = &self.survey;
+        } = &self.stats;
         let twofold = |tally: &Tally| {
             format!(
                 "has {}, which may have thousands or decimals. Save it without thousands separators, or as .xlsx.",
                 tally.example()
             )
         };
-        let mark = match self.survey.mark().or(file_mark) {
+        let mark = match self.stats.mark().or(file_mark) {
             _ if only_point.any() && only_comma.any() => {
                 let (point, comma) = (only_point.example(), only_comma.example());
                 return Err(format!("has two decimal marks: {point} and {comma}. Write them in one way."));
@@ -206,7 +206,7 @@ impl Reader<'_, '_> {
                 .then(|| self.texts(|text| iso(text).map_or(Scalar::Null, Scalar::Text)))
         };
         let (day_first, month_first) = (read(Order::DayFirst), read(Order::MonthFirst));
-        let example = self.survey.others.example();
+        let example = self.stats.others.example();
         if day_first.is_some() && month_first.is_some() && day_first != month_first {
             self.notes.push(format!(
                 "is left as written, because in dates such as {example} either the day or the month may be \

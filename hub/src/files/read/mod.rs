@@ -8,7 +8,7 @@ mod json;
 mod layout;
 mod number;
 mod sheet;
-mod survey;
+mod stats;
 #[cfg(test)]
 mod tests;
 mod workbook;

@@ -39,10 +39,11 @@ pub fn table(parts: &[Box<RawValue>], count: usize, format: Format) -> Result<Fi
     if count > MAX_FILE_ROWS {
         return Err(Code::TooLarge.error(format!("A file may have at most {MAX_FILE_ROWS} rows.")));
     }
-    let mut parts =
-        parts.iter().map(|part| serde_json::from_str::<OutputPart<Vec<Row>>>(part.get()).map_err(garbled));
+    let mut parts = parts
+        .iter()
+        .map(|part| serde_json::from_str::<OutputPart<Vec<Row>>>(part.get()).map_err(malformed_output));
     let Some(OutputPart::Columns(columns)) = parts.next().transpose()? else {
-        return Err(garbled("no header"));
+        return Err(malformed_output("no header"));
     };
     let mut seen = 0;
     // One part is parsed at a time, so the rows never take more memory than their text.
@@ -53,7 +54,7 @@ pub fn table(parts: &[Box<RawValue>], count: usize, format: Format) -> Result<Fi
             seen += rows.len();
             rows.into_iter().map(Ok).collect()
         }
-        Ok(_) => vec![Err(garbled("rows that do not fit the header or their count"))],
+        Ok(_) => vec![Err(malformed_output("rows that do not fit the header or their count"))],
         Err(error) => vec![Err(error)],
     });
     let file = match format {
@@ -61,10 +62,10 @@ pub fn table(parts: &[Box<RawValue>], count: usize, format: Format) -> Result<Fi
         Format::Xlsx => xlsx::write(&columns, &mut rows),
         Format::Json => json::write(&columns, &mut rows),
     }?;
-    if seen == count { Ok(file) } else { Err(garbled(format!("{seen} rows of {count}"))) }
+    if seen == count { Ok(file) } else { Err(malformed_output(format!("{seen} rows of {count}"))) }
 }
 
-pub fn garbled(cause: impl Display) -> Error {
+pub fn malformed_output(cause: impl Display) -> Error {
     Code::PageError
         .error(format!("The page sent no whole content ({cause}), so nothing was saved. Reload the page."))
 }

@@ -149,7 +149,7 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         let marks = node.marks.iter().map(|mark| NODE_BYTES + mark.string("href").map_or(0, str::len));
-        self.spend(NODE_BYTES + node.text.len() + marks.sum::<usize>())?;
+        self.count_bytes(NODE_BYTES + node.text.len() + marks.sum::<usize>())?;
         match line.nodes.last_mut() {
             Some(last) if is_text && last.kind == "text" && last.marks == node.marks => {
                 last.text += &node.text

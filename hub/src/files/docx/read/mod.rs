@@ -162,7 +162,7 @@ impl<'a> Reader<'a> {
             self.losses.note(TRACKED);
             return Ok(None);
         }
-        self.spend(NODE_BYTES)?;
+        self.count_bytes(NODE_BYTES)?;
         let mut item = self.numbering.next(&properties, style);
         let indent = (own.and_then(indent).or(item.as_ref().and_then(|item| item.indent)))
             .or_else(|| properties.0.iter().find_map(|layer| indent(layer)));
@@ -203,7 +203,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A little XML can stand for much JSON, such as one long link over many runs.
-    fn spend(&mut self, bytes: usize) -> Result<()> {
+    fn count_bytes(&mut self, bytes: usize) -> Result<()> {
         self.bytes += bytes;
         if self.bytes > MAX_DOCUMENT_BYTES {
             return Err(Code::TooLarge

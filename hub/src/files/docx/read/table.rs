@@ -87,11 +87,11 @@ impl<'a> Reader<'a> {
             for cell in self.unwrapped(row).into_iter().filter(|cell| cell.name == "tc") {
                 self.cell(cell, is_header, &mut grid, &mut covered)?;
             }
-            self.spend(covered.len() * NODE_BYTES)?;
+            self.count_bytes(covered.len() * NODE_BYTES)?;
             grid.rows.push(covered);
         }
         let columns = grid.rows.iter().map(Vec::len).max().unwrap_or(0);
-        self.spend(grid.rows.iter().map(|row| (columns - row.len()) * 2 * NODE_BYTES).sum())?;
+        self.count_bytes(grid.rows.iter().map(|row| (columns - row.len()) * 2 * NODE_BYTES).sum())?;
         Ok((columns > 0).then(|| grid.into_node(columns)))
     }
 

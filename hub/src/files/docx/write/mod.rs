@@ -29,7 +29,7 @@ struct Writer {
 
 /// What a block lies in.
 #[derive(Clone, Copy, Default)]
-struct Around<'a> {
+struct Container<'a> {
     lists: usize,
     is_quote: bool,
     is_header: bool,
@@ -40,70 +40,70 @@ struct Around<'a> {
 
 pub fn write(blocks: &[Node]) -> Result<File> {
     let mut writer = Writer::default();
-    writer.story(blocks, Around::default())?;
+    writer.story(blocks, Container::default())?;
     let bytes = package::pack(&writer.body, &writer.links, &writer.lists)?;
     Ok(File { bytes, warnings: writer.losses.warnings() })
 }
 
 impl Writer {
     /// The body or a cell. Word wants each to end in a paragraph.
-    fn story(&mut self, blocks: &[Node], around: Around<'_>) -> Result<()> {
-        self.blocks(blocks, around)?;
+    fn story(&mut self, blocks: &[Node], container: Container<'_>) -> Result<()> {
+        self.blocks(blocks, container)?;
         if !self.body.ends_with("</w:p>") {
             self.body += "<w:p></w:p>";
         }
         Ok(())
     }
 
-    fn blocks(&mut self, blocks: &[Node], mut around: Around<'_>) -> Result<()> {
+    fn blocks(&mut self, blocks: &[Node], mut container: Container<'_>) -> Result<()> {
         for block in blocks {
-            self.block(block, around)?;
-            around.item = None;
+            self.block(block, container)?;
+            container.item = None;
         }
         Ok(())
     }
 
-    fn block(&mut self, node: &Node, around: Around<'_>) -> Result<()> {
-        let around = Around { align: node.string("textAlign").or(around.align), ..around };
+    fn block(&mut self, node: &Node, container: Container<'_>) -> Result<()> {
+        let container = Container { align: node.string("textAlign").or(container.align), ..container };
         match node.kind.as_str() {
-            "paragraph" => self.paragraph(None, &node.content, around),
+            "paragraph" => self.paragraph(None, &node.content, container),
             "heading" => {
                 let style = format!("Heading{}", node.count("level").unwrap_or(1).clamp(1, 6));
-                self.paragraph(Some(&style), &node.content, around);
+                self.paragraph(Some(&style), &node.content, container);
             }
-            "codeBlock" => self.paragraph(Some("SourceCode"), &node.content, around),
-            "horizontalRule" => self.paragraph(Some("HorizontalLine"), &[], around),
+            "codeBlock" => self.paragraph(Some("SourceCode"), &node.content, container),
+            "horizontalRule" => self.paragraph(Some("HorizontalLine"), &[], container),
             "blockquote" => {
-                if around.is_quote {
+                if container.is_quote {
                     self.losses.note("Quotes within quotes became one quote");
                 }
-                self.blocks(&node.content, Around { is_quote: true, ..around })?;
+                self.blocks(&node.content, Container { is_quote: true, ..container })?;
             }
-            "bulletList" | "orderedList" | "taskList" => self.list(node, around)?,
-            "table" => self.table(node, around)?,
-            _ => return self.unknown_block(node, around),
+            "bulletList" | "orderedList" | "taskList" => self.list(node, container)?,
+            "table" => self.table(node, container)?,
+            _ => return self.unknown_block(node, container),
         }
         self.note_attributes(node);
         Ok(())
     }
 
-    fn unknown_block(&mut self, node: &Node, around: Around<'_>) -> Result<()> {
+    fn unknown_block(&mut self, node: &Node, container: Container<'_>) -> Result<()> {
         if node.content.is_empty() || node.content.iter().any(|child| child.kind == "text") {
-            self.paragraph(None, std::slice::from_ref(node), around);
+            self.paragraph(None, std::slice::from_ref(node), container);
             return Ok(());
         }
         self.note_unknown(node);
-        self.blocks(&node.content, around)
+        self.blocks(&node.content, container)
     }
 
-    fn list(&mut self, list: &Node, around: Around<'_>) -> Result<()> {
-        if around.item.is_some() {
-            self.paragraph(None, &[], around);
+    fn list(&mut self, list: &Node, container: Container<'_>) -> Result<()> {
+        if container.item.is_some() {
+            self.paragraph(None, &[], container);
         }
-        if around.lists == LIST_LEVELS {
+        if container.lists == LIST_LEVELS {
             self.losses.note("Lists more than nine deep were put at the ninth level");
         }
-        let level = around.lists.min(LIST_LEVELS - 1);
+        let level = container.lists.min(LIST_LEVELS - 1);
         let format = NUMBER_FORMATS.iter().find(|(html, _)| list.string("type") == Some(html));
         let format = (list.kind == "orderedList").then(|| format.map_or("decimal", |(_, word)| word));
         self.lists.push(List { level, format, start: list.count("start").unwrap_or(1) });
@@ -114,39 +114,42 @@ impl Writer {
                 Some(false) => "☐ ",
                 None => "",
             };
-            self.blocks(&item.content, Around { lists: level + 1, item: Some((numbering, tick)), ..around })?;
+            self.blocks(
+                &item.content,
+                Container { lists: level + 1, item: Some((numbering, tick)), ..container },
+            )?;
         }
         Ok(())
     }
 
-    fn paragraph(&mut self, style: Option<&str>, content: &[Node], around: Around<'_>) {
-        if style.is_some() && around.is_quote {
+    fn paragraph(&mut self, style: Option<&str>, content: &[Node], container: Container<'_>) {
+        if style.is_some() && container.is_quote {
             self.losses.note("Headings, code and rules in a quote are not shown as quoted");
         }
         let by_place = [
-            (around.is_quote, "Quote"),
-            (around.lists > 0, "ListParagraph"),
-            (around.is_header, "TableHeading"),
+            (container.is_quote, "Quote"),
+            (container.lists > 0, "ListParagraph"),
+            (container.is_header, "TableHeading"),
         ];
         self.body += "<w:p><w:pPr>";
         if let Some(style) = style.or(by_place.iter().find(|(applies, _)| *applies).map(|(_, style)| *style))
         {
             self.body += &format!(r#"<w:pStyle w:val="{style}"/>"#);
         }
-        if let Some((numbering, _)) = around.item {
-            let level = around.lists - 1;
+        if let Some((numbering, _)) = container.item {
+            let level = container.lists - 1;
             self.body +=
                 &format!(r#"<w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="{numbering}"/></w:numPr>"#);
-        } else if around.lists > 0 {
-            self.body += &format!(r#"<w:ind w:left="{}"/>"#, around.lists * INDENT);
+        } else if container.lists > 0 {
+            self.body += &format!(r#"<w:ind w:left="{}"/>"#, container.lists * INDENT);
         }
-        match around.align {
+        match container.align {
             Some("justify") => self.body += r#"<w:jc w:val="both"/>"#,
             Some(side @ ("left" | "center" | "right")) => self.body += &format!(r#"<w:jc w:val="{side}"/>"#),
             _ => {}
         }
         self.body += "</w:pPr>";
-        self.run(around.item.map_or("", |(_, tick)| tick), "");
+        self.run(container.item.map_or("", |(_, tick)| tick), "");
         self.inlines(content);
         self.body += "</w:p>";
     }

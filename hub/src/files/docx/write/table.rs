@@ -3,7 +3,7 @@
 use vtable_tools::document::Node;
 use vtable_tools::{Code, Result};
 
-use super::{Around, INDENT, Writer};
+use super::{Container, INDENT, Writer};
 use crate::files::docx::TABLE_COLUMNS;
 
 /// Between the margins of the page, in twentieths of a point.
@@ -67,17 +67,17 @@ fn widths(rows: &[Vec<Slot<'_>>], room: usize) -> Vec<usize> {
 }
 
 impl Writer {
-    pub(super) fn table(&mut self, table: &Node, around: Around<'_>) -> Result<()> {
+    pub(super) fn table(&mut self, table: &Node, container: Container<'_>) -> Result<()> {
         let mut rows = lay_out(table)?;
         rows.retain(|row| !row.is_empty());
         if rows.is_empty() {
             return Ok(());
         }
         // Word joins tables that touch.
-        if around.item.is_some() || self.body.ends_with("</w:tbl>") {
-            self.paragraph(None, &[], around);
+        if container.item.is_some() || self.body.ends_with("</w:tbl>") {
+            self.paragraph(None, &[], container);
         }
-        let indent = around.lists * INDENT;
+        let indent = container.lists * INDENT;
         let widths = widths(&rows, TEXT_WIDTH - indent);
         // As a share of what it lies in, which may be a cell; 5000 is all of it.
         let share = 5000 * (TEXT_WIDTH - indent) / TEXT_WIDTH;
@@ -121,8 +121,8 @@ impl Writer {
         if !is_continued {
             self.note_attributes(cell);
         }
-        let around = Around { is_header, align: cell.string("align"), ..Around::default() };
-        self.story(if is_continued { &[] } else { &cell.content }, around)?;
+        let container = Container { is_header, align: cell.string("align"), ..Container::default() };
+        self.story(if is_continued { &[] } else { &cell.content }, container)?;
         self.body += "</w:tc>";
         Ok(())
     }

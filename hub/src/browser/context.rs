@@ -1,4 +1,4 @@
-//! One set of logins in one browser, and moving them in and out.
+//! A browser context: one set of cookies and local storage, and how it is saved and restored.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
@@ -18,35 +18,34 @@ use crate::origin::Origin;
 
 const MAX_ORIGINS: usize = 100;
 /// Takes items to put into local storage, and returns all that it then holds.
-const EXCHANGE: &str = "(items) => {
+const SYNC_LOCAL_STORAGE: &str = "(items) => {
     for (const { name, value } of items) localStorage.setItem(name, value);
     return Object.entries(localStorage).map(([name, value]) => ({ name, value }));
 }";
 
-pub struct Jar {
+pub struct BrowserContext {
     pub browser: Arc<Browser>,
     /// None for the user's own profile, in a browser that was joined.
-    pub context: Option<String>,
-    /// Those whose local storage may hold something.
+    pub id: Option<String>,
+    /// The origins whose local storage may hold something.
     origins: Mutex<BTreeSet<String>>,
 }
 
-impl Jar {
+impl BrowserContext {
     pub fn of_user(browser: Arc<Browser>) -> Arc<Self> {
-        Arc::new(Self { browser, context: None, origins: Mutex::default() })
+        Arc::new(Self { browser, id: None, origins: Mutex::default() })
     }
 
     /// It is kept in the browser's memory, so no login reaches the profile on disk.
     pub async fn create(browser: Arc<Browser>, login: &Login) -> Result<Arc<Self>> {
-        let context =
-            Some(browser.cdp.call(CreateContext { dispose_on_detach: true }).await?.browser_context_id);
-        // They would land in the user's own folder.
-        browser.cdp.tell(SetDownloadBehavior { behavior: "deny", browser_context_id: context.clone() });
-        let jar = Arc::new(Self { browser, context, origins: Mutex::default() });
-        match jar.fill(login).await {
-            Ok(()) => Ok(jar),
+        let id = Some(browser.cdp.call(CreateContext { dispose_on_detach: true }).await?.browser_context_id);
+        // Downloads would land in the user's own folder.
+        browser.cdp.notify(SetDownloadBehavior { behavior: "deny", browser_context_id: id.clone() });
+        let context = Arc::new(Self { browser, id, origins: Mutex::default() });
+        match context.restore(login).await {
+            Ok(()) => Ok(context),
             Err(error) => {
-                jar.dispose().await;
+                context.dispose().await;
                 Err(Code::BadFile
                     .error(format!("The browser did not take the saved login. {}", error.message)))
             }
@@ -61,61 +60,61 @@ impl Jar {
     }
 
     pub async fn dispose(&self) {
-        if let Some(browser_context_id) = self.context.clone() {
+        if let Some(browser_context_id) = self.id.clone() {
             let _ = self.browser.cdp.call(DisposeContext { browser_context_id }).await;
         }
     }
 
-    async fn fill(&self, Login { cookies, origins }: &Login) -> Result<()> {
+    async fn restore(&self, Login { cookies, origins }: &Login) -> Result<()> {
         let cookies = cookies.iter().cloned().map(Into::into).collect();
-        self.browser.cdp.call(SetCookies { cookies, browser_context_id: self.context.clone() }).await?;
+        self.browser.cdp.call(SetCookies { cookies, browser_context_id: self.id.clone() }).await?;
         origins.iter().for_each(|storage| self.note_visit(&storage.origin));
-        self.exchange(origins.clone()).await.map(drop)
+        self.sync_local_storage(origins.clone()).await.map(drop)
     }
 
     /// Of a user's own profile, only what belongs to the sites that the hub's tabs have shown.
     pub async fn login(&self) -> Result<Login> {
         let visited = lock(&self.origins).clone();
         let mut cookies =
-            self.browser.cdp.call(GetCookies { browser_context_id: self.context.clone() }).await?.cookies;
+            self.browser.cdp.call(GetCookies { browser_context_id: self.id.clone() }).await?.cookies;
         let origins: Vec<Origin> = visited.iter().filter_map(|origin| origin.parse().ok()).collect();
         cookies.retain(|cookie| {
-            self.context.is_some() || origins.iter().any(|origin| origin.gets_cookies_of(&cookie.domain))
+            self.id.is_some() || origins.iter().any(|origin| origin.gets_cookies_of(&cookie.domain))
         });
         let empty = |origin| Storage { origin, items: Vec::new(), databases: Vec::new() };
-        let mut origins = self.exchange(visited.into_iter().map(empty).collect()).await?;
+        let mut origins = self.sync_local_storage(visited.into_iter().map(empty).collect()).await?;
         origins.retain(|storage| !storage.items.is_empty());
         Ok(Login { cookies: cookies.into_iter().map(Into::into).collect(), origins })
     }
 
-    /// Local storage is reached only from a page of its origin. A blank one is made up, and no server is asked.
-    async fn exchange(&self, mut origins: Vec<Storage>) -> Result<Vec<Storage>> {
+    /// Local storage is reached only from a page of its origin. The hub serves a blank one, so no server is asked.
+    async fn sync_local_storage(&self, mut origins: Vec<Storage>) -> Result<Vec<Storage>> {
         if origins.is_empty() {
             return Ok(origins);
         }
-        let (target_id, tab) = self.browser.new_target(self.context.clone(), true).await?;
+        let (target_id, tab) = self.browser.new_target(self.id.clone(), true).await?;
         let visit_all = async {
             // Its answer shows that the blank page is up. Navigating sooner can crash the tab.
             tab.call(EnableNetwork::default()).await?;
-            tab.tell(BypassServiceWorker { bypass: true });
+            tab.notify(BypassServiceWorker { bypass: true });
             tab.call(EnableFetch::for_documents()).await?;
             for storage in &mut origins {
-                storage.items = exchange_in(&tab, storage).await?;
+                storage.items = sync_origin(&tab, storage).await?;
             }
             Ok(())
         };
         let visited: Result<()> = visit_all.await;
-        self.browser.cdp.tell(CloseTarget { target_id });
+        self.browser.cdp.notify(CloseTarget { target_id });
         visited.map(|()| origins)
     }
 }
 
-async fn exchange_in(tab: &Cdp, Storage { origin, items, .. }: &Storage) -> Result<Vec<Item>> {
+async fn sync_origin(tab: &Cdp, Storage { origin, items, .. }: &Storage) -> Result<Vec<Item>> {
     tab.call(Navigate { url: origin.clone() }).await?;
     let object_id = tab.call(Evaluate { expression: "window" }).await?.result.object_id;
     let arguments = vec![Argument::Value(serde_json::to_value(items).unwrap_or(Value::Null))];
     let call = CallFunction {
-        function_declaration: EXCHANGE.into(),
+        function_declaration: SYNC_LOCAL_STORAGE.into(),
         object_id,
         arguments,
         return_by_value: true,

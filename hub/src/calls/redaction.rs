@@ -10,13 +10,13 @@ use crate::remarks::is_plain_field;
 const WITHHELD: &str = "(withheld)";
 
 /// What may be written down of a call.
-pub struct Disclosed<'a> {
+pub struct Redacted<'a> {
     pub args: Arguments,
     pub result: Option<&'a ResultJson>,
     pub error: Option<Error>,
 }
 
-impl<'a> Disclosed<'a> {
+impl<'a> Redacted<'a> {
     /// A call that is still running has no `outcome`.
     pub fn of(
         tool: &str,

@@ -33,7 +33,7 @@ impl Tally {
 }
 
 #[derive(Default)]
-pub struct Survey {
+pub struct ColumnStats {
     pub numbers: usize,
     /// Those of the numbers that are text in the file.
     pub spelt: Tally,
@@ -51,19 +51,19 @@ pub struct Survey {
     pub others: Tally,
 }
 
-impl Survey {
+impl ColumnStats {
     pub fn of(column: &RawColumn<'_>, lines: &[usize]) -> Self {
-        let mut survey = Self::default();
+        let mut stats = Self::default();
         for (row, cell) in &column.cells {
             let line = lines[*row];
             match cell {
-                Cell::Number(_) => survey.numbers += 1,
-                Cell::Uncalculated => survey.uncalculated.add(line, ""),
-                _ if is_error(cell) => survey.errors.add(line, &cell.written()),
-                _ => survey.add_text(line, cell.written().trim()),
+                Cell::Number(_) => stats.numbers += 1,
+                Cell::Uncalculated => stats.uncalculated.add(line, ""),
+                _ if is_error(cell) => stats.errors.add(line, &cell.written()),
+                _ => stats.add_text(line, cell.written().trim()),
             }
         }
-        survey
+        stats
     }
 
     fn add_text(&mut self, line: usize, text: &str) {

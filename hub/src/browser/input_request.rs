@@ -5,24 +5,24 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use futures_util::future::{BoxFuture, join_all};
-use vtable_tools::host::{Area, FrameQuestion, Service, Stance};
+use vtable_tools::host::{Area, FrameQuestion, Service};
 use vtable_tools::image::{Image, ImageType, JPEG_QUALITY, LEAST_DENSITY, Picture, smaller_scale};
 use vtable_tools::{Code, Effect, Request, Result};
 
 use super::cdp::commands::{
     CaptureScreenshot, Clip, GetLayoutMetrics, InsertText, ReleaseObject, SetFileInputFiles,
 };
-use super::outpost::Outpost;
+use super::injected_bridge::{BadgeMode, InjectedBridge};
 use super::window::Window;
 use crate::lock;
-use crate::tabs::Attendant;
+use crate::tabs::ServiceHandler;
 
 /// Four modifiers and a key.
 const MAX_KEYS: usize = 5;
 
-pub struct Errand {
+pub struct InputRequestHandler {
     window: Arc<Window>,
-    outpost: Arc<Outpost>,
+    bridge: Arc<InjectedBridge>,
     acts: bool,
     /// Empty unless the call is a screenshot.
     image_types: &'static [ImageType],
@@ -33,39 +33,39 @@ pub struct Errand {
     pub picture: Mutex<Option<Picture>>,
 }
 
-impl Attendant for Errand {
+impl ServiceHandler for InputRequestHandler {
     fn serve(self: Arc<Self>, service: Service) -> BoxFuture<'static, Result<()>> {
         Box::pin(async move {
             let is_capture = matches!(service, Service::Capture { .. });
-            let (is_due, stance) = if is_capture {
-                (!self.image_types.is_empty(), Stance::Hidden)
+            let (is_allowed, mode) = if is_capture {
+                (!self.image_types.is_empty(), BadgeMode::Hidden)
             } else {
-                (self.acts, Stance::Inert)
+                (self.acts, BadgeMode::Inert)
             };
-            if !is_due {
+            if !is_allowed {
                 return Err(crate::tabs::not_served());
             }
-            // The badge is the user's alone. Only a window's top document has one.
+            // Only the user may press the badge. Only a window's top document has one.
             let top = self.window.state.borrow().frames.serving(&self.window.target).cloned();
             let top = top.ok_or_else(crate::tabs::not_served)?;
             let outcome = async {
-                top.move_badge(stance).await?;
+                top.move_badge(mode).await?;
                 match service {
                     Service::Capture { area, room } => self.capture_masked(area, room).await,
                     input => self.act(input).await,
                 }
             };
             let outcome = outcome.await;
-            top.return_badge(stance);
+            top.return_badge(mode);
             outcome
         })
     }
 }
 
-impl Errand {
+impl InputRequestHandler {
     pub fn new(
         window: Arc<Window>,
-        outpost: Arc<Outpost>,
+        bridge: Arc<InjectedBridge>,
         request: &Request,
         files: Vec<String>,
     ) -> Arc<Self> {
@@ -74,7 +74,7 @@ impl Errand {
         let (acts, (has_acted, picture)) = (request.tool.effect == Effect::Acts, Default::default());
         Arc::new(Self {
             window,
-            outpost,
+            bridge,
             acts,
             image_types,
             max_bytes: request.max_bytes,
@@ -90,8 +90,8 @@ impl Errand {
     }
 
     async fn act(&self, service: Service) -> Result<()> {
-        let (window, reach) = (&self.window, |point| self.outpost.ask_parents(FrameQuestion::Reach, point));
-        let focus = || self.outpost.ask_parents(|_| FrameQuestion::HasFocus, Area::default());
+        let (window, reach) = (&self.window, |point| self.bridge.ask_parents(FrameQuestion::Reach, point));
+        let focus = || self.bridge.ask_parents(|_| FrameQuestion::HasFocus, Area::default());
         let acting = || {
             self.has_acted.store(true, Ordering::Relaxed);
             window
@@ -119,15 +119,15 @@ impl Errand {
             }
             Service::Carry(step, at) => {
                 let at = reach(at).await?;
-                acting().carry_files(step, at, self.files.clone()).await
+                acting().drag_files(step, at, self.files.clone()).await
             }
             Service::Choose => {
-                let (object_id, cdp) = (self.outpost.subject().await?, &self.outpost.cdp);
+                let (object_id, cdp) = (self.bridge.requested_element().await?, &self.bridge.cdp);
                 acting();
                 let chosen = cdp
                     .call(SetFileInputFiles { files: self.files.clone(), object_id: object_id.clone() })
                     .await;
-                cdp.tell(ReleaseObject { object_id });
+                cdp.notify(ReleaseObject { object_id });
                 chosen.map(drop)
             }
             Service::Press(_) | Service::Capture { .. } => Err(crate::tabs::not_served()),
@@ -136,16 +136,16 @@ impl Errand {
 
     /// Each bridge in the window has a mask of its own, and any of them may be in the picture.
     async fn capture_masked(self: &Arc<Self>, area: Area, room: usize) -> Result<()> {
-        let errand = self.clone();
+        let handler = self.clone();
         // A task of its own, so that the grids are uncovered even if the call is given up.
         let task = tokio::spawn(async move {
-            let outposts = || errand.window.state.borrow().frames.outposts().cloned().collect::<Vec<_>>();
-            let picture = match veil_all(outposts(), true).await {
-                Ok(()) => errand.capture(area, room).await,
+            let bridges = || handler.window.state.borrow().frames.bridges().cloned().collect::<Vec<_>>();
+            let picture = match mask_all(bridges(), true).await {
+                Ok(()) => handler.capture(area, room).await,
                 Err(error) => Err(error),
             };
-            // A frame that has come meanwhile is asked too.
-            veil_all(outposts(), false).await.and(picture)
+            // Frames that loaded in the meantime are asked too.
+            mask_all(bridges(), false).await.and(picture)
         });
         let picture = task.await.map_err(|_| crate::tabs::not_served())??;
         *lock(&self.picture) = Some(picture);
@@ -153,7 +153,7 @@ impl Errand {
     }
 
     async fn capture(&self, area: Area, room: usize) -> Result<Picture> {
-        let (area, cdp) = (self.outpost.ask_parents(FrameQuestion::Locate, area).await?, &self.window.cdp);
+        let (area, cdp) = (self.bridge.ask_parents(FrameQuestion::Locate, area).await?, &self.window.cdp);
         let scrolled = cdp.call(GetLayoutMetrics {}).await?.css_visual_viewport;
         // Whole pixels are copied without a blur.
         let (x, y) = ((area.x + scrolled.page_x).round(), (area.y + scrolled.page_y).round());
@@ -178,8 +178,8 @@ impl Errand {
     }
 }
 
-async fn veil_all(outposts: Vec<Arc<Outpost>>, is_starting: bool) -> Result<()> {
-    let asked: Vec<_> = outposts.iter().map(|outpost| outpost.veil_grids(is_starting)).collect();
+async fn mask_all(bridges: Vec<Arc<InjectedBridge>>, is_starting: bool) -> Result<()> {
+    let asked: Vec<_> = bridges.iter().map(|bridge| bridge.mask_grids(is_starting)).collect();
     join_all(asked).await.into_iter().collect()
 }
 

@@ -1,5 +1,5 @@
 //! The hub's own page. It has a port to itself, and so an origin that no page of `--static` shares: their storage,
-//! service workers and window handles all stop short of it.
+//! service workers and window handles can't reach it.
 
 use std::io;
 use std::sync::Arc;
@@ -21,9 +21,9 @@ use vtable_tools::wire::CallBody;
 use vtable_tools::{Code, Definition, Tool, catalog};
 
 use super::api::Failure;
-use super::lobby::Ticket;
+use super::unauthenticated::Slot;
 use super::{App, guard};
-use crate::calls::News;
+use crate::calls::LogUpdate;
 use crate::progress::Progress;
 use crate::snippets::{self, Snippet};
 
@@ -64,13 +64,13 @@ const HEADERS: [(&str, &str); 7] = [
 
 /// Where the hub's own page is served, and the key that opens it. Both last as long as the hub.
 #[derive(Debug)]
-pub struct Panel {
+pub struct HubPage {
     pub(super) listener: TcpListener,
     address: Address,
     key: Token,
 }
 
-impl Panel {
+impl HubPage {
     /// Takes a free loopback port.
     pub async fn bind() -> io::Result<Self> {
         let listener = TcpListener::bind(Address { port: 0 }.socket()).await?;
@@ -86,10 +86,10 @@ impl Panel {
     pub(super) fn routes(&self, app: &Arc<App>) -> Router {
         let api = Router::new()
             .route("/_hub/api/setup", get(setup))
-            .route("/_hub/api/news", get(news))
+            .route("/_hub/api/news", get(updates))
             .route("/_hub/api/call", post(call))
             .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
-            .route_layer(from_fn_with_state((self.address, self.key.clone()), key_holder));
+            .route_layer(from_fn_with_state((self.address, self.key.clone()), require_key));
         let with_asset = |routes: Router<_>, &(name, content): &(&str, &'static str)| {
             let content_type = mime_guess::from_path(name).first_raw().unwrap_or_default();
             let path = format!("{PATH}{}", name.trim_end_matches("index.html"));
@@ -105,8 +105,8 @@ impl Panel {
 }
 
 /// For the hub's main port, where it also keeps a folder of `--static` from posing as the page.
-pub async fn signpost(State(app): State<Arc<App>>) -> Redirect {
-    Redirect::temporary(&format!("{}{PATH}", app.panel.address))
+pub async fn redirect(State(app): State<Arc<App>>) -> Redirect {
+    Redirect::temporary(&format!("{}{PATH}", app.hub_page.address))
 }
 
 async fn isolate(mut response: Response) -> Response {
@@ -116,19 +116,19 @@ async fn isolate(mut response: Response) -> Response {
     response
 }
 
-async fn key_holder(
+async fn require_key(
     State((address, key)): State<(Address, Token)>,
-    Extension(ticket): Extension<Arc<Ticket>>,
+    Extension(slot): Extension<Arc<Slot>>,
     request: Request,
     next: Next,
 ) -> Result<Response, Failure> {
     if request.headers().get_all(ORIGIN).iter().any(|origin| *origin != address.to_string()) {
         return Err(Code::Denied.error("Only the hub's own page may call this route.").into());
     }
-    if !guard::bears(request.headers(), &key) {
+    if !guard::has_bearer_token(request.headers(), &key) {
         return Err(Code::Unauthorized.error("Open the link that `vtable-hub status` prints.").into());
     }
-    ticket.admit();
+    slot.mark_authenticated();
     Ok(next.run(request).await)
 }
 
@@ -159,10 +159,10 @@ struct Since {
 #[derive(Serialize)]
 struct Update {
     status: Status,
-    log: News,
+    log: LogUpdate,
 }
 
-async fn news(State(app): State<Arc<App>>, Query(Since { since }): Query<Since>) -> Json<Reply<Update>> {
+async fn updates(State(app): State<Arc<App>>, Query(Since { since }): Query<Since>) -> Json<Reply<Update>> {
     Json(Ok(Update { status: app.status(), log: app.hub.calls.since(since) }).into())
 }
 

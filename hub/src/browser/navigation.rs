@@ -6,12 +6,12 @@ use serde::Serialize;
 use vtable_tools::{Code, Error, Result, TabId, clip};
 
 use super::cdp::commands::{Navigate, SetBypassCsp, StopLoading};
-use super::frames::Home;
+use super::frames::BridgeState;
 use super::window::{State, Window};
 use crate::limits::LOAD_PAGE_TIME;
 
 /// How long a page whose bridge answers is given to load the rest, and its frames to start theirs.
-const REST_WITHIN: Duration = Duration::from_secs(10);
+const FINISH_LOADING_WITHIN: Duration = Duration::from_secs(10);
 
 /// A frame of another origin.
 #[derive(Serialize)]
@@ -25,14 +25,14 @@ impl Window {
         self.state.send_modify(|state| {
             (state.is_leaving, state.bypass_csp) = (true, bypass_csp.unwrap_or(state.bypass_csp));
         });
-        self.cdp.tell(SetBypassCsp { enabled: self.state.borrow().bypass_csp });
+        self.cdp.notify(SetBypassCsp { enabled: self.state.borrow().bypass_csp });
         let navigation = self.cdp.call(Navigate { url: url.into() }).await;
         self.state.send_modify(|state| state.is_leaving = false);
         match navigation.map(|navigation| navigation.error_text.filter(|cause| !cause.is_empty())) {
-            Ok(None) => self.arrival(&self.target).await,
+            Ok(None) => self.wait_for_tab(&self.target).await,
             Ok(Some(cause)) => Err(did_not_load(&cause)),
             Err(error) if error.code == Code::Timeout => {
-                self.cdp.tell(StopLoading {});
+                self.cdp.notify(StopLoading {});
                 Err(too_slow())
             }
             Err(error) => Err(error),
@@ -40,45 +40,51 @@ impl Window {
     }
 
     /// The tab of a frame, once no navigation is under way, the bridge answers and the page has loaded.
-    pub async fn arrival(&self, frame: &str) -> Result<TabId> {
+    pub async fn wait_for_tab(&self, frame: &str) -> Result<TabId> {
         let outcome = |state: &State| self.outcome(state, frame);
         self.until(LOAD_PAGE_TIME, outcome).await.ok_or_else(too_slow)??;
         let is_complete = |state: &State| {
             let has_failed = matches!(outcome(state), Some(Err(_)));
-            let is_starting = state.frames.outposts().any(|outpost| outpost.is_starting());
+            let is_starting = state.frames.bridges().any(|bridge| bridge.is_starting());
             (has_failed || state.is_loaded && !is_starting && outcome(state).is_some()).then_some(())
         };
-        self.until(REST_WITHIN, is_complete).await;
-        // The page may have sent the browser on to another meanwhile.
-        self.until(REST_WITHIN, outcome).await.ok_or_else(too_slow)?
+        self.until(FINISH_LOADING_WITHIN, is_complete).await;
+        // The page may have redirected in the meantime.
+        self.until(FINISH_LOADING_WITHIN, outcome).await.ok_or_else(too_slow)?
     }
 
     pub fn frame_tabs(&self) -> Vec<FrameTab> {
         let state = self.state.borrow();
-        let tabs = state.frames.outposts().filter_map(|outpost| {
-            Some(FrameTab { tab: outpost.tab()?, frame: clip(outpost.mount()?.names.first()?, 60).into() })
+        let tabs = state.frames.bridges().filter_map(|bridge| {
+            Some(FrameTab {
+                tab: bridge.tab()?,
+                frame: clip(bridge.parent_link()?.names.first()?, 60).into(),
+            })
         });
         let mut tabs: Vec<_> = tabs.collect();
         tabs.sort_by(|one, other| one.frame.cmp(&other.frame));
         tabs
     }
 
-    /// A frame that has left the page is stood in for by the page.
+    /// If the frame has been removed, this is the outcome of its page.
     fn outcome(&self, state: &State, frame: &str) -> Option<Result<TabId>> {
-        let frame =
-            if state.frames.lineage(frame).any(|(id, _)| *id == self.target) { frame } else { &self.target };
+        let frame = if state.frames.ancestors(frame).any(|(id, _)| *id == self.target) {
+            frame
+        } else {
+            &self.target
+        };
         if state.is_closed {
             return Some(Err(Code::TabGone.error("The tab has closed, or its browser has crashed.")));
         }
         if state.frames.is_navigating(frame) {
             return None;
         }
-        match (&state.failure, state.frames.get(frame)?.home()) {
-            (Some(failure), _) | (_, Home::Failed(failure)) => Some(Err(failure.clone())),
+        match (&state.failure, state.frames.get(frame)?.bridge_state()) {
+            (Some(failure), _) | (_, BridgeState::Failed(failure)) => Some(Err(failure.clone())),
             _ => {
-                let outpost = state.frames.serving(frame)?;
+                let bridge = state.frames.serving(frame)?;
                 let has_no_room = || Err(Code::Busy.error("The hub has too many tabs. Close one."));
-                outpost.tab().map(Ok).or_else(|| outpost.was_refused().then(has_no_room))
+                bridge.tab().map(Ok).or_else(|| bridge.was_refused().then(has_no_room))
             }
         }
     }

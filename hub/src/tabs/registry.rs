@@ -8,7 +8,7 @@ use vtable_tools::wire::{Refusal, Role};
 use crate::limits::MAX_TABS;
 
 /// The connected tabs, each with a `T`. Exactly one is the primary, unless there are none.
-pub struct Roster<T> {
+pub struct Registry<T> {
     /// Oldest first.
     tabs: Vec<(TabId, T)>,
     primary: Option<TabId>,
@@ -18,12 +18,12 @@ pub struct Roster<T> {
     departed: Option<TabId>,
 }
 
-impl<T> Roster<T> {
+impl<T> Registry<T> {
     pub fn new() -> Self {
         Self { tabs: Vec::new(), primary: None, frames: HashMap::new(), departed: None }
     }
 
-    /// A newcomer never displaces anyone: it is the primary only if it is alone.
+    /// A new tab becomes the primary only if it is the only tab.
     pub fn join(&mut self, id: TabId, tab: T) -> Result<(), Refusal> {
         if self.get(&id).is_some() {
             return Err(Refusal::TabTaken);
@@ -36,7 +36,7 @@ impl<T> Roster<T> {
         Ok(())
     }
 
-    /// Frames leave room for pages.
+    /// Frames may take only half of the places, so that pages can still join.
     pub fn join_as_frame(&mut self, id: TabId, page: TabId, tab: T) -> Result<(), Refusal> {
         if self.frames.len() >= MAX_TABS / 2 || self.get(&page).is_none() {
             return Err(Refusal::Full);
@@ -44,10 +44,10 @@ impl<T> Roster<T> {
         self.join(id.clone(), tab).map(|()| drop(self.frames.insert(id, page)))
     }
 
-    /// Makes `heir` the primary if `last` is, or was when it left.
-    pub fn pass_role(&mut self, last: &TabId, heir: &TabId) {
+    /// Makes `successor` the primary if `last` is, or was when it left.
+    pub fn pass_role(&mut self, last: &TabId, successor: &TabId) {
         if self.primary() == Some(last) || self.departed.as_ref() == Some(last) {
-            self.make_primary(heir);
+            self.make_primary(successor);
         }
     }
 
@@ -103,55 +103,55 @@ mod tests {
         name.to_owned().try_into().unwrap()
     }
 
-    fn roster(names: &[&str]) -> Roster<()> {
-        let mut roster = Roster::new();
+    fn registry(names: &[&str]) -> Registry<()> {
+        let mut registry = Registry::new();
         for name in names {
-            roster.join(id(name), ()).unwrap();
+            registry.join(id(name), ()).unwrap();
         }
-        roster
+        registry
     }
 
     /// The tabs in order, with a star on the primary.
-    fn picture(roster: &Roster<()>) -> String {
+    fn summary(registry: &Registry<()>) -> String {
         let mark = |role| if role == Role::Primary { "*" } else { "" };
-        roster.iter().map(|(id, role, ())| format!("{id}{}", mark(role))).collect::<Vec<_>>().join(" ")
+        registry.iter().map(|(id, role, ())| format!("{id}{}", mark(role))).collect::<Vec<_>>().join(" ")
     }
 
     #[test]
     fn the_first_tab_stays_primary_while_observers_come_and_go() {
-        let mut roster = roster(&["a", "b", "c"]);
-        roster.leave(&id("b"));
-        roster.join(id("b"), ()).unwrap();
-        assert_eq!(picture(&roster), "a* c b");
+        let mut registry = registry(&["a", "b", "c"]);
+        registry.leave(&id("b"));
+        registry.join(id("b"), ()).unwrap();
+        assert_eq!(summary(&registry), "a* c b");
     }
 
     #[test]
     fn the_oldest_observer_takes_over() {
-        let mut roster = roster(&["a", "b", "c"]);
-        assert!(roster.make_primary(&id("b")));
-        assert_eq!(picture(&roster), "a b* c");
-        roster.leave(&id("b"));
-        assert_eq!(picture(&roster), "a* c");
+        let mut registry = registry(&["a", "b", "c"]);
+        assert!(registry.make_primary(&id("b")));
+        assert_eq!(summary(&registry), "a b* c");
+        registry.leave(&id("b"));
+        assert_eq!(summary(&registry), "a* c");
     }
 
     #[test]
     fn a_returning_primary_is_an_observer_unless_it_is_alone() {
-        let mut roster = roster(&["a", "b"]);
-        roster.leave(&id("a"));
-        roster.join(id("a"), ()).unwrap();
-        assert_eq!(picture(&roster), "b* a");
-        roster.leave(&id("a"));
-        roster.leave(&id("b"));
-        assert_eq!(roster.primary(), None);
-        roster.join(id("a"), ()).unwrap();
-        assert_eq!(picture(&roster), "a*");
+        let mut registry = registry(&["a", "b"]);
+        registry.leave(&id("a"));
+        registry.join(id("a"), ()).unwrap();
+        assert_eq!(summary(&registry), "b* a");
+        registry.leave(&id("a"));
+        registry.leave(&id("b"));
+        assert_eq!(registry.primary(), None);
+        registry.join(id("a"), ()).unwrap();
+        assert_eq!(summary(&registry), "a*");
     }
 
     #[test]
     fn a_refusal_changes_nothing() {
-        let mut roster = roster(&["a", "b"]);
-        assert_eq!(roster.join(id("a"), ()), Err(Refusal::TabTaken));
-        assert!(!roster.make_primary(&id("z")));
-        assert_eq!(picture(&roster), "a* b");
+        let mut registry = registry(&["a", "b"]);
+        assert_eq!(registry.join(id("a"), ()), Err(Refusal::TabTaken));
+        assert!(!registry.make_primary(&id("z")));
+        assert_eq!(summary(&registry), "a* b");
     }
 }

@@ -1,4 +1,4 @@
-//! Why tabs left and why pages were turned away, kept so that an error can name its cause. No I/O.
+//! Why tabs left and why pages were refused, kept so that an error can name its cause. No I/O.
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -21,10 +21,10 @@ const NEW_HUB_FOR: Duration = Duration::from_secs(30);
 pub enum Ending {
     /// The page said why.
     Left(Departure),
-    /// The link broke without a word.
+    /// The link broke, and the page gave no reason.
     Lost,
     /// The page sent something that the hub could not read.
-    Garbled,
+    Malformed,
     /// Its process in the hub's own browser died, or that browser did.
     Crashed,
 }
@@ -41,7 +41,7 @@ impl Ending {
                 "It comes back in a moment, with an empty page_history; if it does not, reload the page."
             }
             Self::Crashed => "browser_open loads the page again.",
-            Self::Lost | Self::Garbled => "If it is still open, it reconnects by itself.",
+            Self::Lost | Self::Malformed => "If it is still open, it reconnects by itself.",
         }
     }
 }
@@ -56,7 +56,7 @@ impl fmt::Display for Ending {
             Self::Left(Departure::Trapped) => "had a fault in its bridge",
             Self::Crashed => "crashed, or its browser did",
             Self::Lost => "lost its connection",
-            Self::Garbled => "was cut off for a malformed or oversized message",
+            Self::Malformed => "was cut off for a malformed or oversized message",
         })
     }
 }
@@ -88,14 +88,14 @@ impl fmt::Display for Rejection {
     }
 }
 
-/// The latest incidents, newest first.
-pub struct Incidents {
+/// The latest departures and refusals, newest first.
+pub struct DisconnectLog {
     hub_started: Instant,
     departures: VecDeque<(TabId, Ending, Instant)>,
     rejections: VecDeque<(Rejection, Instant)>,
 }
 
-impl Incidents {
+impl DisconnectLog {
     pub fn new(hub_started: Instant) -> Self {
         Self { hub_started, departures: VecDeque::new(), rejections: VecDeque::new() }
     }
@@ -105,7 +105,7 @@ impl Incidents {
         self.departures.push_front((tab, ending, now));
     }
 
-    /// Returns whether this is news, and not a page trying again.
+    /// Returns whether this is a new refusal, and not a page trying again.
     pub fn rejected(&mut self, rejection: Rejection, now: Instant) -> bool {
         let repeated = self.rejections.iter().position(|(earlier, _)| *earlier == rejection);
         self.rejections.remove(repeated.unwrap_or(KEPT_REJECTIONS - 1));
@@ -113,8 +113,8 @@ impl Incidents {
         repeated.is_none()
     }
 
-    /// What became of `tab`, which is not connected.
-    pub fn fate_of(&self, tab: &TabId, now: Instant) -> String {
+    /// Why `tab` is not connected.
+    pub fn why_gone(&self, tab: &TabId, now: Instant) -> String {
         match self.departures.iter().find(|(departed, ..)| departed == tab) {
             Some((_, ending, at)) => format!("Tab {tab} {ending} {}. {}", ago(*at, now), ending.next_step()),
             None => format!("Tab {tab} is not connected, and this hub has no record of it."),
@@ -135,7 +135,7 @@ impl Incidents {
     pub fn why_no_tab(&self, now: Instant) -> String {
         let mut sentences = vec!["No page is connected.".to_owned()];
         sentences.extend(self.rejections(now));
-        sentences.extend(self.departures.front().map(|(tab, ..)| self.fate_of(tab, now)));
+        sentences.extend(self.departures.front().map(|(tab, ..)| self.why_gone(tab, now)));
         if self.departures.is_empty() && now - self.hub_started < NEW_HUB_FOR {
             sentences.push(
                 "The hub has only just started; a page that was attached before returns by itself.".into(),
@@ -165,36 +165,36 @@ mod tests {
 
     #[test]
     fn a_page_that_keeps_trying_does_not_crowd_out_other_causes() {
-        let (mut incidents, now) = (Incidents::new(Instant::now()), Instant::now());
-        let news = [0, 1, 1, 1, 1].map(|site| incidents.rejected(from_site(site), now));
-        assert_eq!(news, [true, true, false, false, false]);
-        assert!(incidents.why_no_tab(now).contains("site0"));
+        let (mut disconnects, now) = (DisconnectLog::new(Instant::now()), Instant::now());
+        let is_new = [0, 1, 1, 1, 1].map(|site| disconnects.rejected(from_site(site), now));
+        assert_eq!(is_new, [true, true, false, false, false]);
+        assert!(disconnects.why_no_tab(now).contains("site0"));
     }
 
     #[test]
     fn only_a_new_hub_expects_pages_to_return() {
         let now = Instant::now();
-        let expects = |later| Incidents::new(now).why_no_tab(now + later).contains("returns by itself");
+        let expects = |later| DisconnectLog::new(now).why_no_tab(now + later).contains("returns by itself");
         assert_eq!([Duration::ZERO, NEW_HUB_FOR].map(expects), [true, false]);
     }
 
     #[test]
     fn refusals_are_few_and_expire() {
-        let (mut incidents, now) = (Incidents::new(Instant::now()), Instant::now());
+        let (mut disconnects, now) = (DisconnectLog::new(Instant::now()), Instant::now());
         for site in 0..100 {
-            incidents.rejected(from_site(site), now);
+            disconnects.rejected(from_site(site), now);
         }
-        assert_eq!(incidents.rejections(now).count(), KEPT_REJECTIONS);
-        assert_eq!(incidents.rejections(now + REJECTION_MATTERS_FOR).count(), 0);
+        assert_eq!(disconnects.rejections(now).count(), KEPT_REJECTIONS);
+        assert_eq!(disconnects.rejections(now + REJECTION_MATTERS_FOR).count(), 0);
     }
 
     #[test]
-    fn the_latest_departure_of_a_tab_is_its_fate() {
-        let (mut incidents, now) = (Incidents::new(Instant::now()), Instant::now());
+    fn the_latest_departure_says_why_a_tab_is_gone() {
+        let (mut disconnects, now) = (DisconnectLog::new(Instant::now()), Instant::now());
         let tab = TabId::try_from("a".to_owned()).unwrap();
-        incidents.departed(tab.clone(), Ending::Lost, now);
-        incidents.departed(tab.clone(), Ending::Left(Departure::Frozen), now);
-        let fate = incidents.fate_of(&tab, now + Duration::from_secs(300));
-        assert!(fate.starts_with("Tab a was frozen by the browser 5 min ago."), "{fate}");
+        disconnects.departed(tab.clone(), Ending::Lost, now);
+        disconnects.departed(tab.clone(), Ending::Left(Departure::Frozen), now);
+        let cause = disconnects.why_gone(&tab, now + Duration::from_secs(300));
+        assert!(cause.starts_with("Tab a was frozen by the browser 5 min ago."), "{cause}");
     }
 }
