@@ -28,22 +28,18 @@ impl<'a> Redacted<'a> {
             (outcome.and_then(|it| it.as_ref().ok()), outcome.and_then(|it| it.as_ref().err()));
         let tool = catalog::find(tool).ok();
         let declared = tool.filter(|_| !is_plain_field(remarks)).map(|tool| tool.secrets).unwrap_or_default();
-        let secrets: Vec<_> = (args.iter())
-            .filter(|(name, _)| {
-                declared
-                    .iter()
-                    .any(|secret| secret.argument == *name && (secret.hide_in_logs)(args, result.is_some()))
-            })
+        let secrets: Vec<_> = (declared.iter())
+            .filter(|secret| (secret.hide_in_logs)(args, result.is_some()))
+            .filter_map(|secret| args.get_key_value(secret.argument))
             .collect();
         let shown = |argument @ (name, value): (&String, &Value)| {
             // Nothing is known of what an undeclared argument holds.
             let is_shown = tool.is_some_and(|tool| tool.takes(name)) && !secrets.contains(&argument);
             (name.clone(), if is_shown { value.clone() } else { WITHHELD.into() })
         };
-        let without_secret = |error: &Error| match secrets.iter().any(|(_, secret)| may_quote(error, secret))
-        {
-            true => error.code.error(WITHHELD),
-            false => error.clone(),
+        let without_secret = |error: &Error| {
+            let quotes_secret = secrets.iter().any(|(_, secret)| may_quote(error, secret));
+            if quotes_secret { error.code.error(WITHHELD) } else { error.clone() }
         };
         Self {
             args: args.iter().map(shown).collect(),
