@@ -22,7 +22,7 @@ let trapTimes = [];
 /** @typedef {[object: any, method: string, args: unknown[]]} Step */
 
 const recovery = {
-  kept: Object.create(null),
+  persistent: Object.create(null),
   /** @type {Set<Step>} */
   cleanups: new Set(),
   /** @type {(...step: Step) => Step} */
@@ -32,13 +32,13 @@ const recovery = {
   /** @type {(step: Step) => boolean} */
   forget: (step) => recovery.cleanups.delete(step),
   /**
-   * Lays an own property over `key`, and returns the step that takes it off; nothing if the object refuses.
+   * Overrides `key` with an own property, and returns the step that undoes that; nothing if the object refuses.
    * @param {any} object
    * @param {string} key
    * @param {unknown} value
    * @returns {Step | undefined}
    */
-  layOver(object, key, value) {
+  override(object, key, value) {
     const [method, args] = Object.hasOwn(object, key) ? ["set", [object, key, object[key]]] : ["deleteProperty", [object, key]];
     return Reflect.set(object, key, value) ? recovery.add(Reflect, method, args) : undefined;
   },

@@ -176,3 +176,14 @@ test("a field in a background tab hears once that it lost the focus", async (t) 
   const { value, states } = await page.control("To");
   assert.deepEqual([value, states], ["left;", ["focused"]]);
 });
+
+test("a form's controls may have the names of the form's own properties", async (t) => {
+  const names = ["id", "title", "children", "localName", "innerText", "textContent", "classList", "shadowRoot", "contentWindow", "getAttribute", "getBoundingClientRect", "getAnimations", "click"];
+  const fields = names.map((name) => `<input name=${name} aria-label=${name}>`).join("");
+  const page = await open(t, `<form onsubmit="log('sent'); return false">${fields}<button>Send</button></form>`);
+  assert.equal((await page.use("localName", "fill", "Lyon")).element.value, "Lyon");
+  await page.act("press", { value: "Enter" });
+  await assert.rejects(page.act("select", { css: "form", value: "x", ...now }), { code: /not_found|covered|bad_arguments/ });
+  await page.act("click", { name: "Send" });
+  assert.deepEqual(await page.heard(), ["sent", "sent"]);
+});

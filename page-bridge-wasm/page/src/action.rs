@@ -125,7 +125,7 @@ impl Effects {
     /// Keeps what asks something of the user before what only tells, and the later before the earlier.
     fn shrunk(&self, count: usize, chars: usize) -> Self {
         let mut kept: Vec<_> = self.overlays.iter().enumerate().collect();
-        kept.sort_by_cached_key(|(position, overlay)| (overlay.kind.is_passing(), Reverse(*position)));
+        kept.sort_by_cached_key(|(position, overlay)| (overlay.kind.is_transient(), Reverse(*position)));
         kept.truncate(count);
         kept.sort_by_key(|(position, _)| *position);
         Self {

@@ -13,13 +13,13 @@ use vtable_tools::host::Service;
 use vtable_tools::limits::CALL_TIME;
 use vtable_tools::remark::Remark;
 use vtable_tools::{Code, Error, Result};
+use web_sys::Element;
 
 use crate::audit;
 use crate::clock::keep_alive;
 use crate::consent::{self, Asked, Consent};
 use crate::host::Host;
-use crate::js;
-use crate::js::Js;
+use crate::js::{self, Js};
 
 /// The hub's side of one call.
 pub trait HubCall {
@@ -32,7 +32,11 @@ pub trait HubCall {
     /// Resolves once the hub has given an approved call its turn again.
     fn await_turn(&self) -> LocalBoxFuture<'_, Result<()>>;
     /// Resolves once the hub's own browser has done `service`, to `subject` if it takes one.
-    fn request<'a>(&'a self, service: Service, subject: &'a Js) -> LocalBoxFuture<'a, Result<()>>;
+    fn request<'a>(
+        &'a self,
+        service: Service,
+        subject: Option<&'a Element>,
+    ) -> LocalBoxFuture<'a, Result<()>>;
 }
 
 /// Whether a call has been cancelled. Setting it wakes the call.
@@ -100,15 +104,15 @@ impl CallContext {
 
     /// The last check before a call changes anything, so that a call that timed out never runs later.
     pub fn may_commit(&self) -> Result<()> {
-        self.may_go_on()?;
-        if self.owes_consent() {
+        self.may_continue()?;
+        if self.needs_consent() {
             Err(Code::Denied.error("The user has not approved this call."))
         } else {
             Ok(())
         }
     }
 
-    pub fn may_go_on(&self) -> Result<()> {
+    pub fn may_continue(&self) -> Result<()> {
         if self.consent.is_paused() {
             return Err(consent::paused());
         }
@@ -119,16 +123,16 @@ impl CallContext {
         self.cancellation.get()
     }
 
-    pub fn owe_consent(&self, asked: Asked) {
+    pub fn require_consent(&self, asked: Asked) {
         self.unapproved.replace(Some(Rc::new(asked)));
     }
 
-    pub fn consent_owed_for(&self) -> Option<Rc<Asked>> {
+    pub fn unapproved(&self) -> Option<Rc<Asked>> {
         self.unapproved.borrow().clone()
     }
 
-    pub fn owes_consent(&self) -> bool {
-        self.consent_owed_for().is_some()
+    pub fn needs_consent(&self) -> bool {
+        self.unapproved().is_some()
     }
 
     /// The time that the user took does not count against the call.

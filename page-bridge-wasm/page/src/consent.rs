@@ -1,4 +1,4 @@
-//! The user's say over an agent: pausing it, and under `mode: "ask"`, approving each call.
+//! The user's control over an agent: pausing it, and under `mode: "ask"`, approving each call.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -15,8 +15,8 @@ use crate::call::CallContext;
 use crate::js::{self, Js};
 use crate::recovery::persistent;
 
-/// How often a waiting call looks whether its caller is still there, and its question still in sight.
-const LOOK_EVERY_MS: f64 = 100.0;
+/// How often a waiting call checks that its caller is still there, and its question still visible.
+const POLL_MS: f64 = 100.0;
 /// A pause must outlast a reload, which an agent can bring about.
 const PAUSE_KEY: &str = "vtable-bridge-paused";
 
@@ -120,7 +120,7 @@ impl Consent {
     }
 
     /// Without a badge, nobody could end a pause.
-    pub fn recall_pause(&self, has_badge: bool) {
+    pub fn restore_pause(&self, has_badge: bool) {
         let stored = Js::global()
             .get("sessionStorage")
             .call("getItem", (PAUSE_KEY,))
@@ -143,9 +143,9 @@ pub fn read_only() -> Error {
     Code::Denied.error("This page attached the bridge with mode \"read\".")
 }
 
-/// Asks the user, if that is owed, and refuses unless the same is still proposed once they have approved.
+/// Asks the user, if the call needs approval, and refuses unless the same is still proposed once they have approved.
 pub async fn obtain(call: &CallContext, propose: impl AsyncFn() -> Result<Proposal>) -> Result<()> {
-    if !call.owes_consent() {
+    if !call.needs_consent() {
         return Ok(());
     }
     let shown = propose().await?;
@@ -163,7 +163,7 @@ pub async fn obtain(call: &CallContext, propose: impl AsyncFn() -> Result<Propos
 
 /// Returns once the user has approved and it is the call's turn again. Anything may have changed by then.
 pub async fn ask(call: &CallContext, proposal: Proposal) -> Result<()> {
-    let Some(asked) = call.consent_owed_for() else { return Ok(()) };
+    let Some(asked) = call.unapproved() else { return Ok(()) };
     if !call.consent.prompt.is_available() {
         return Err(Code::Denied.error(
             "This frame has mode \"ask\", but in the hub's own browser only the outermost page can ask the user.",
@@ -172,7 +172,7 @@ pub async fn ask(call: &CallContext, proposal: Proposal) -> Result<()> {
     let (consent, (answer, answered)) = (&call.consent, oneshot::channel());
     consent.last_id.set(consent.last_id.get() + 1);
     let (id, client) = (consent.last_id.get(), call.client.clone());
-    call.may_go_on()?;
+    call.may_continue()?;
     call.hub.iter().for_each(|hub| hub.say_asking());
     consent.questions.borrow_mut().push(Rc::new(Question {
         id,
@@ -196,7 +196,7 @@ pub async fn ask(call: &CallContext, proposal: Proposal) -> Result<()> {
 async fn await_answer(call: &CallContext, mut answered: oneshot::Receiver<bool>) -> Result<()> {
     let end = js::now() + APPROVAL_TIME.as_millis() as f64;
     while js::now() < end && !call.is_cancelled() {
-        match select(&mut answered, Box::pin(js::sleep(LOOK_EVERY_MS))).await {
+        match select(&mut answered, Box::pin(js::sleep(POLL_MS))).await {
             Either::Left((Ok(true), _)) => return Ok(()),
             Either::Left(_) if call.consent.is_paused() => return Err(paused()),
             Either::Left(_) => {

@@ -1,8 +1,9 @@
 //! Comparing what a caller wrote with what the page shows.
 
 use vtable_tools::clip;
+use web_sys::Element;
 
-use crate::js::Js;
+use crate::dom::text_property;
 
 const LISTED: usize = 20;
 
@@ -11,7 +12,7 @@ fn is_chinese(character: char) -> bool {
 }
 
 /// Collapses white space, and takes out the space that Ant Design puts in a button of two Chinese characters.
-pub fn tidy(text: &str) -> String {
+pub fn normalize(text: &str) -> String {
     let text = text.split(|c: char| c.is_whitespace() || c == '\u{200b}').filter(|word| !word.is_empty());
     let text = text.collect::<Vec<_>>().join(" ");
     match text.chars().take(4).collect::<Vec<_>>()[..] {
@@ -21,36 +22,40 @@ pub fn tidy(text: &str) -> String {
 }
 
 /// An element's text as drawn. It never holds the value of a field.
-pub fn text_of(element: &Js) -> String {
-    tidy(&element.get("innerText").or_else(|| element.get("textContent")).string().unwrap_or_default())
+pub fn text_of(element: &Element) -> String {
+    normalize(
+        &text_property(element, "innerText")
+            .or_else(|| text_property(element, "textContent"))
+            .unwrap_or_default(),
+    )
 }
 
 /// How well a label answers what was asked for, worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Likeness {
+pub enum Similarity {
     Part,
     OtherCase,
     Same,
 }
 
-pub fn likeness(label: &str, wanted: &str) -> Option<Likeness> {
-    let wanted = tidy(wanted);
+pub fn similarity(label: &str, wanted: &str) -> Option<Similarity> {
+    let wanted = normalize(wanted);
     if label == wanted {
-        return Some(Likeness::Same);
+        return Some(Similarity::Same);
     }
     let (label, wanted) = (label.to_lowercase(), wanted.to_lowercase());
     if label == wanted {
-        return Some(Likeness::OtherCase);
+        return Some(Similarity::OtherCase);
     }
-    (!wanted.is_empty() && label.contains(&wanted)).then_some(Likeness::Part)
+    (!wanted.is_empty() && label.contains(&wanted)).then_some(Similarity::Part)
 }
 
 /// The items whose labels are most like `wanted`.
 pub fn best<T>(items: impl IntoIterator<Item = T>, wanted: &str, label: impl Fn(&T) -> String) -> Vec<T> {
-    let rate = |item| Some((likeness(&label(&item), wanted)?, item));
+    let rate = |item| Some((similarity(&label(&item), wanted)?, item));
     let rated: Vec<_> = items.into_iter().filter_map(rate).collect();
-    let top = rated.iter().map(|(likeness, _)| *likeness).max();
-    rated.into_iter().filter(|(likeness, _)| Some(*likeness) == top).map(|(_, item)| item).collect()
+    let top = rated.iter().map(|(similarity, _)| *similarity).max();
+    rated.into_iter().filter(|(similarity, _)| Some(*similarity) == top).map(|(_, item)| item).collect()
 }
 
 pub fn quoted(text: &str) -> String {

@@ -3,6 +3,7 @@
 use bridge_engine::mask::Mask;
 use js_sys::Symbol;
 use vtable_tools::Result;
+use web_sys::Element;
 
 use crate::bad_option;
 use crate::dom::geometry::Point;
@@ -20,11 +21,11 @@ pub trait GridGuard {
     /// Comes after the agent's input, which may have moved an editor on to a masked cell.
     fn close_masked_editors(&self);
     /// Whether an overlay may show a masked value.
-    fn hides_overlay(&self, element: &Js) -> bool;
+    fn hides_overlay(&self, element: &Element) -> bool;
     /// Refuses a pointer on a masked cell.
     fn check_point(&self, point: Point) -> Result<()>;
     /// Refuses keys that could copy, clear or edit a masked cell.
-    fn check_keys(&self, target: &Js, chord: &Chord) -> Result<()>;
+    fn check_keys(&self, target: &Element, chord: &Chord) -> Result<()>;
     /// Whether a timer only draws more of a grid, and so is no part of the page's answer to an action.
     fn is_drawing_timer(&self, callback: &Js, delay: f64) -> bool;
 }

@@ -2,14 +2,17 @@
 
 use vtable_tools::image::{Image, ImageType, JPEG_QUALITY, Picture, smaller_scale};
 use vtable_tools::{Code, Result};
+use wasm_bindgen::JsCast;
+use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 
 use crate::clock::keep_alive;
+use crate::dom::document;
 use crate::dom::geometry::Rect;
-use crate::js::Js;
+use crate::js::{Js, thrown};
 
 /// A canvas that belongs to no page.
 pub struct Drawing {
-    pub canvas: Js,
+    pub canvas: HtmlCanvasElement,
     /// The part to keep, in the canvas's pixels.
     pub part: Rect,
     /// CSS colours that show through it, from the back to the front.
@@ -37,20 +40,36 @@ impl Drawing {
         }
     }
 
-    fn redraw(&self, width: u32, height: u32) -> Result<Js> {
-        let canvas = Js::global().get("document").call("createElement", ("canvas",))?;
-        canvas.set("width", width)?;
-        canvas.set("height", height)?;
-        let context = canvas.call("getContext", ("2d",))?;
+    fn redraw(&self, width: u32, height: u32) -> Result<HtmlCanvasElement> {
+        let canvas: HtmlCanvasElement = document().create_element("canvas").map_err(thrown)?.unchecked_into();
+        canvas.set_width(width);
+        canvas.set_height(height);
+        // Null for a canvas that is too large.
+        let context = canvas.get_context("2d").map_err(thrown)?;
+        let context: CanvasRenderingContext2d = context
+            .ok_or_else(|| Code::PageError.error("The browser gave no canvas to draw on."))?
+            .unchecked_into();
+        let (width, height) = (f64::from(width), f64::from(height));
         for colour in &self.backdrop {
-            context.set("fillStyle", colour)?;
-            context.call("fillRect", (0, 0, width, height))?;
+            context.set_fill_style_str(colour);
+            context.fill_rect(0.0, 0.0, width, height);
         }
-        context.set("imageSmoothingQuality", "high")?;
+        Js::of(&context).set("imageSmoothingQuality", "high")?;
         let Rect { x, y, width: from_width, height: from_height } = self.part;
-        let numbers = [x, y, from_width, from_height, 0.0, 0.0, width.into(), height.into()].map(Js::of);
-        let arguments = [self.canvas.clone()].into_iter().chain(numbers).map(wasm_bindgen::JsValue::from);
-        context.call("drawImage", arguments.collect::<js_sys::Array>()).map(|_| canvas)
+        context
+            .draw_image_with_html_canvas_element_and_sw_and_sh_and_dx_and_dy_and_dw_and_dh(
+                &self.canvas,
+                x,
+                y,
+                from_width,
+                from_height,
+                0.0,
+                0.0,
+                width,
+                height,
+            )
+            .map_err(thrown)?;
+        Ok(canvas)
     }
 }
 
@@ -58,8 +77,8 @@ fn pixels(length: f64) -> u32 {
     (length.round() as u32).max(1)
 }
 
-fn encode(canvas: &Js, media_type: ImageType) -> Result<Image> {
-    let url = canvas.call("toDataURL", (media_type.media_type(), JPEG_QUALITY)).map(|url| url.text());
+fn encode(canvas: &HtmlCanvasElement, media_type: ImageType) -> Result<Image> {
+    let url = canvas.to_data_url_with_type_and_encoder_options(media_type.media_type(), &JPEG_QUALITY.into());
     let prefix = format!("data:{};base64,", media_type.media_type());
     match url.as_ref().ok().and_then(|url| url.strip_prefix(&prefix)) {
         Some(base64) => Ok(Image { media_type, base64: base64.into() }),

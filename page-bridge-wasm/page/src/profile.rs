@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 use vtable_tools::{Code, Result, clip};
+use web_sys::{Element, Node};
 
-use crate::dom;
+use crate::dom::{self, select};
 use crate::js::Js;
 use crate::recovery::persistent;
 
@@ -27,18 +28,18 @@ impl Selectors {
         format!(":is({})", self.0.join(","))
     }
 
-    pub fn matches(&self, element: &Js) -> bool {
+    pub fn matches(&self, element: &Element) -> bool {
         dom::matches(element, &self.css())
     }
 
     /// The element itself, or the nearest that it lies in.
-    pub fn closest(&self, element: &Js) -> Option<Js> {
-        element.call("closest", (self.css(),)).ok()?.present()
+    pub fn closest(&self, element: &Element) -> Option<Element> {
+        element.closest(&self.css()).ok()?
     }
 
     /// The matches inside an element, a document or a shadow root.
-    pub fn within(&self, root: &Js) -> Vec<Js> {
-        root.call("querySelectorAll", (self.css(),)).unwrap_or_default().items().collect()
+    pub fn within(&self, root: &Node) -> Vec<Element> {
+        select(root, &self.css()).collect()
     }
 
     pub fn union<'a>(all: impl IntoIterator<Item = &'a Self>) -> Self {
@@ -138,7 +139,7 @@ impl Profile {
 /// CSS closes open brackets at the end of its input, so something must follow for those to be noticed.
 fn is_selector(text: &str) -> bool {
     let condition = format!("selector(:not({text})) and (color: red)");
-    Js::global().get("CSS").call("supports", (condition,)).is_ok_and(|supports| supports.is_truthy())
+    web_sys::css::supports(&condition).unwrap_or(false)
 }
 
 /// The shipped profiles, and those that the page has added.
@@ -156,7 +157,7 @@ impl Profiles {
     }
 
     /// Adds those that an instance had which has trapped.
-    pub fn recall(&self) {
+    pub fn restore(&self) {
         persistent::get("profiles")
             .keys()
             .iter()

@@ -78,10 +78,10 @@ fn attach_with(id: u32, options: &Js) -> Result<String> {
     bridge.watch.profiles.add(profile);
     bridge.watch.start();
     if !attachment.is_held {
-        persistent::set(SCRIPT_TAGS_HUB, hub.as_ref().map(Hub::to_kept).unwrap_or_default());
+        persistent::set(SCRIPT_TAGS_HUB, hub.as_ref().map(Hub::to_persistent).unwrap_or_default());
     }
-    if let Some(hub) =
-        hub.or_else(|| Hub::from_kept(&persistent::get(SCRIPT_TAGS_HUB)).filter(|_| !bridge.is_active()))
+    if let Some(hub) = hub
+        .or_else(|| Hub::from_persistent(&persistent::get(SCRIPT_TAGS_HUB)).filter(|_| !bridge.is_active()))
     {
         link::connect(&bridge, hub);
     }

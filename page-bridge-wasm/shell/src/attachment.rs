@@ -65,7 +65,7 @@ impl Attachment {
     }
 
     /// The options as they were read, since the page may change its object later.
-    fn to_kept(&self) -> Js {
+    fn to_persistent(&self) -> Js {
         let runtimes = Js::object([]);
         self.runtimes.iter().for_each(|(name, runtime)| drop(runtimes.set(name, runtime)));
         let mode = match self.mode {
@@ -87,8 +87,12 @@ impl Attachment {
         ])
     }
 
-    pub fn from_kept(kept: &Js) -> Result<Self> {
-        Self::from_options(kept.get("id").index().unwrap_or(0) as u32, kept, kept.get("isHeld").is_truthy())
+    pub fn from_persistent(stored: &Js) -> Result<Self> {
+        Self::from_options(
+            stored.get("id").index().unwrap_or(0) as u32,
+            stored,
+            stored.get("isHeld").is_truthy(),
+        )
     }
 }
 
@@ -130,7 +134,10 @@ impl Attachments {
     }
 
     pub fn set(&self, all: Vec<Rc<Attachment>>) {
-        persistent::set("attachments", all.iter().map(|attachment| attachment.to_kept()).collect::<Js>());
+        persistent::set(
+            "attachments",
+            all.iter().map(|attachment| attachment.to_persistent()).collect::<Js>(),
+        );
         self.0.replace(all);
     }
 

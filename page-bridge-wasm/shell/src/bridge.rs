@@ -67,7 +67,7 @@ impl Bridge {
             .and_then(|tab| tab.try_into().ok())
             .map_or_else(random_tab_id, Ok)?;
         persistent::set("tab", tab.to_string());
-        bridge_page::clock::on_keep_alive(link::show_life);
+        bridge_page::clock::on_keep_alive(link::send_heartbeat);
         let history =
             History::new(bridge_page::mask::of_page(), || persistent::Counter::default().next("edits"));
         let attachments = Rc::<Attachments>::default();
@@ -110,7 +110,7 @@ impl Bridge {
         PageInfo { title: text("document.title"), url: text("location.href"), runtimes }
     }
 
-    /// At a glance, since each heartbeat asks.
+    /// A quick check, since each heartbeat asks.
     pub fn runtimes(&self) -> Vec<&'static str> {
         let (scopes, is_given): (Vec<_>, _) =
             (Scope::all().collect(), |name| self.attachments.runtime(name).is_some());
@@ -155,7 +155,7 @@ impl Bridge {
 
     pub fn show_attachments(&self) {
         webmcp::refresh(self);
-        self.consent.recall_pause(self.attachments.show_badge() && badge::can_be_shown());
+        self.consent.restore_pause(self.attachments.show_badge() && badge::can_be_shown());
         badge::refresh(self);
     }
 
@@ -204,7 +204,9 @@ impl Bridge {
         match self.attachments.mode() {
             _ if bridge_page_tools::only_reads(&request.call, &self.attachments.tools()) => {}
             Mode::Read if request.tool.is_writing() => return Err(consent::read_only()),
-            Mode::Ask if request.may_change_page() => call.owe_consent(Asked::new(request.tool.name, args)),
+            Mode::Ask if request.may_change_page() => {
+                call.require_consent(Asked::new(request.tool.name, args))
+            }
             _ => {}
         }
         if request.files.names_any() && call.transfer.is_none() {
@@ -262,7 +264,7 @@ impl Bridge {
                 bridge_page_tools::call(&args, &self.attachments.tools(), call, &reply).await
             }
             Call::Cell(args) => {
-                let find = |args: &Screenshot| self.ui.find(args.css.as_deref(), args.r#ref.as_deref());
+                let find = |args: &Screenshot| self.ui.find(args.css.as_deref(), args.r#ref.as_deref()).map(|e| e.map(Js::of));
                 self.grids.handle_cell(args, find, call, &reply).await
             }
             Call::Watch(args) => self.ui.handle_watch(args, call, &reply).await,

@@ -1,23 +1,25 @@
 //! What the hub calls in a page of its own browser, beside the link.
 
+use bridge_page::dom::as_element;
 use bridge_page::host;
 use bridge_page::js::Js;
 use vtable_tools::Code;
 use wasm_bindgen::prelude::*;
+use web_sys::Element;
 
 use crate::bridge::Bridge;
 
 /// Notes that a frame is now this tab, and returns the frame's names, its label first.
 #[wasm_bindgen(js_name = meetFrame)]
 pub fn meet_frame(frame: JsValue, tab: JsValue) -> Vec<String> {
-    host::register_frame(&Js::of(frame), &tab)
+    as_element(frame).map(|frame| host::register_frame(&frame, &tab)).unwrap_or_default()
 }
 
 /// Takes a `FrameQuestion` and gives a `Result<Area>`, both as JSON.
 #[wasm_bindgen(js_name = askAboutFrame)]
-pub async fn ask_about_frame(frame: JsValue, question: JsValue) -> String {
+pub async fn ask_about_frame(frame: Element, question: JsValue) -> String {
     let answer = match serde_json::from_str(&Js::of(question).text()) {
-        Ok(question) => host::answer_about_frame(&Js::of(frame), question).await,
+        Ok(question) => host::answer_about_frame(&frame, question).await,
         Err(error) => Err(Code::BadArguments.error(error.to_string())),
     };
     serde_json::to_string(&answer).unwrap_or_default()

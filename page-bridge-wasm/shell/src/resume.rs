@@ -22,12 +22,13 @@ pub fn resume() {
 
 fn take_over() -> Result<()> {
     mask::extend(&persistent::get("mask"))?;
-    let attachments = persistent::get("attachments").items().map(|own| Attachment::from_kept(&own));
+    let attachments = persistent::get("attachments").items().map(|own| Attachment::from_persistent(&own));
     let attachments = attachments.collect::<Result<Vec<_>>>()?;
     let bridge = Bridge::of_page()?;
-    let (hub, is_active) = (Hub::from_kept(&persistent::get("hub")), persistent::get("isActive").is_truthy());
+    let (hub, is_active) =
+        (Hub::from_persistent(&persistent::get("hub")), persistent::get("isActive").is_truthy());
     bridge.grids.tables.recall_names();
-    bridge.watch.profiles.recall();
+    bridge.watch.profiles.restore();
     watch::note_events_lost();
     bridge.resume(attachments, is_active, persistent::get("isPaused").is_truthy());
     let hub = hub.filter(|hub| is_active || hub.binding.is_some());

@@ -31,19 +31,19 @@ pub fn refresh(bridge: &Bridge) {
     let context = Js::global().get("document.modelContext");
     let is_wanted = context.is_object() && bridge.attachments.all().iter().any(|one| one.offers_webmcp);
     let mut wanted = if is_wanted { offers(bridge) } else { Vec::new() };
-    let (mut kept, stale): (Vec<_>, _) =
+    let (mut current, stale): (Vec<_>, _) =
         bridge.webmcp.0.take().into_iter().partition(|(offer, _)| wanted.contains(offer));
     for (_, removal) in stale {
         removal.run().ok();
     }
-    wanted.retain(|offer| kept.iter().all(|(registered, _)| registered != offer));
+    wanted.retain(|offer| current.iter().all(|(registered, _)| registered != offer));
     for offer in wanted {
         match register(&context, &offer) {
-            Ok(controller) => kept.push((offer, Cleanup::new(&controller, "abort", ()))),
+            Ok(controller) => current.push((offer, Cleanup::new(&controller, "abort", ()))),
             Err(error) => warn(&offer.name, &error.message),
         }
     }
-    bridge.webmcp.0.replace(kept);
+    bridge.webmcp.0.replace(current);
 }
 
 fn offers(bridge: &Bridge) -> Vec<Offer> {
@@ -112,7 +112,9 @@ async fn answer(tool: Rc<str>, args: JsValue, signal: Js) -> Result<Js> {
     }
     let bridge = Bridge::of_page()?;
     let call = bridge.new_call("webmcp".into(), cancellation.clone());
-    let _cancelling = Listener::new(&signal, "abort", move |_| cancellation.set());
+    let _cancelling = signal
+        .present()
+        .map(|signal| Listener::new(&signal.unchecked_into(), "abort", move |_| cancellation.set()));
     call_from_page(&bridge, &tool, args, &call).await
 }
 

@@ -9,11 +9,12 @@ use bridge_engine::value::Value;
 use bridge_grid_tools::GridTools;
 use bridge_page::clock::keep_alive;
 use bridge_page::consent::Proposal;
+use bridge_page::dom::describe;
 use bridge_page::dom::geometry::Point;
 use bridge_page::dom::scopes::Scope;
-use bridge_page::js::Js;
 use bridge_sheet::Workbooks;
 use vtable_tools::Result;
+use web_sys::Element;
 
 /// The tables that one call's SQL may name: grids, then its files, then sheets.
 pub fn catalog(
@@ -32,8 +33,8 @@ impl bridge_ui::Tables for TablesForUi {
         self.0.tables.seem_present(&Scope::all().collect::<Vec<_>>())
     }
 
-    fn describe(&self, is_listed: &dyn Fn(&Js) -> bool) -> Vec<String> {
-        self.0.table_lines(is_listed)
+    fn describe(&self, is_listed: &dyn Fn(&Element) -> bool) -> Vec<String> {
+        self.0.table_lines(&|e| is_listed(&e.clone().unchecked_into()))
     }
 
     fn recheck_point(&self, analysis_id: &str, point: Point) -> Result<()> {

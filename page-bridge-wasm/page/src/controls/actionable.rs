@@ -1,62 +1,62 @@
 //! Finds the point at which a pointer would meet an element, once there is one.
 
 use vtable_tools::{Code, Error, Result};
+use web_sys::Element;
 
 use crate::clock::keep_alive;
 use crate::dom::geometry::{Point, Rect, frames_around, hit, rect_of, viewport};
-use crate::dom::tree::{self, ancestors_across_frames, is_shown, is_within};
-use crate::dom::{ancestors, describe, matches, wait};
+use crate::dom::tree::{self, ancestors_across_frames, is_within};
+use crate::dom::{Animation, ancestors, control_of, describe, invoke, is_shown, labels_of, matches, wait};
 use crate::js::{self, Js};
 
 /// Longer than a frame, so that whatever moves has moved.
-const LOOK_EVERY_MS: f64 = 20.0;
+const POLL_MS: f64 = 20.0;
 /// Fractions of the way across and down, best first.
-const SPOTS: [(f64, f64); 7] =
+const CANDIDATE_POINTS: [(f64, f64); 7] =
     [(0.5, 0.5), (0.25, 0.5), (0.75, 0.5), (0.5, 0.2), (0.5, 0.8), (0.05, 0.5), (0.95, 0.5)];
 const INNER_CONTROL: &str = "a[href], button, input, select, textarea, [role=button], [class*=-close], \
                              [class*=__close], [class*=-remove], [class*=-clear], [class*=__clear]";
 
 pub struct Actionable {
-    pub element: Js,
+    pub element: Element,
     pub point: Point,
 }
 
-pub fn is_disabled(element: &Js) -> bool {
+pub fn is_disabled(element: &Element) -> bool {
     ancestors(element).any(|around| matches(&around, ":disabled:not(fieldset), [aria-disabled=true]"))
 }
 
-/// What stands for an element on the screen. Libraries hide the real checkbox and draw their own in its label.
-pub fn surface(element: &Js) -> Js {
+/// What shows an element on the screen. Libraries hide the real checkbox and draw their own in its label.
+pub fn visible_part(element: &Element) -> Element {
     let is_drawn = is_shown(element) && rect_of(element).width > 1.0;
     if is_drawn || !matches(element, "input:is([type=checkbox], [type=radio], [type=file])") {
         return element.clone();
     }
-    let drawn_switch =
-        || element.get("parentElement").present().filter(|_| matches(element, "[role=switch]"));
-    let label = element.get("labels").items().find(|label| is_within(element, label) && is_shown(label));
+    let drawn_switch = || element.parent_element().filter(|_| matches(element, "[role=switch]"));
+    let label = labels_of(element).find(|label| is_within(element, label) && is_shown(label));
     label
         .or_else(drawn_switch)
-        .or_else(|| element.get("labels").items().find(is_shown))
+        .or_else(|| labels_of(element).find(is_shown))
         .unwrap_or_else(|| element.clone())
 }
 
-/// Waits until what `find` gives is there, shown, still and not covered, and scrolls it into sight. `find` is asked
+/// Waits until what `find` gives is there, shown, still and not covered, and scrolls it into view. `find` is asked
 /// afresh each time, because frameworks replace elements. Only its `not_found` and `not_editable` are waited out.
 pub async fn wait_until_actionable(
     timeout_ms: f64,
-    mut find: impl FnMut() -> Result<Js>,
+    mut find: impl FnMut() -> Result<Element>,
 ) -> Result<Actionable> {
     let end = js::now() + timeout_ms;
     let (mut last, mut is_overdue) = (None, false);
     loop {
-        let found = find().and_then(|element| Ok((spot(&surface(&element))?, element)));
+        let found = find().and_then(|element| Ok((scroll_to_point(&visible_part(&element))?, element)));
         let obstacle = match found {
             Ok((point, element)) => {
                 let is_still = last.replace((element.clone(), point)) == Some((element.clone(), point));
                 if is_still && !is_in_motion(&element) {
                     return Ok(Actionable { element, point });
                 }
-                // Stillness takes two looks, whatever the timeout.
+                // It takes two checks to see that it is still, whatever the timeout.
                 is_overdue.then(|| Code::Timeout.error(format!("{} keeps moving.", describe(&element))))
             }
             Err(error) if matches!(error.code, Code::NotFound | Code::NotEditable | Code::Covered) => {
@@ -69,7 +69,7 @@ pub async fn wait_until_actionable(
             return Err(with_hidden_tab_hint(error));
         }
         is_overdue = keep_alive() >= end;
-        wait::pause(LOOK_EVERY_MS).await;
+        wait::pause(POLL_MS).await;
     }
 }
 
@@ -85,41 +85,37 @@ pub fn with_hidden_tab_hint(error: Error) -> Error {
 }
 
 /// An animation that is about to start has not moved anything yet. In a hidden tab it never will.
-fn is_in_motion(element: &Js) -> bool {
-    let moves = |animation: Js| {
-        let effect = animation.get("effect");
-        let timing = effect.call("getComputedTiming", ()).unwrap_or_default();
-        animation.get("playState").text() == "running"
-            && timing.get("endTime").number().is_some_and(f64::is_finite)
-            && effect.call("getKeyframes", ()).unwrap_or_default().items().any(|frame| frame.has("transform"))
+fn is_in_motion(element: &Element) -> bool {
+    let moves = |animation: Animation| {
+        animation.end_time().is_some_and(f64::is_finite) && animation.changes_transform()
     };
     !wait::is_hidden()
-        && ancestors_across_frames(element)
-            .any(|around| around.call("getAnimations", ()).unwrap_or_default().items().any(moves))
+        && ancestors_across_frames(element).any(|around| Animation::running_in(&around).any(moves))
 }
 
-fn spot(element: &Js) -> Result<Point> {
+fn scroll_to_point(element: &Element) -> Result<Point> {
     if !is_shown(element) {
         return Err(Code::NotFound.error(format!("{} is hidden.", describe(element))));
     }
     // The middle also gets it out from under a sticky header.
-    ["nearest", "center"].into_iter().fold(spot_in_sight(element), |found, place| {
+    ["nearest", "center"].into_iter().fold(visible_point(element), |found, place| {
         found.or_else(|_| {
             let how = [("block", place.into()), ("inline", place.into()), ("behavior", "instant".into())];
-            element.call("scrollIntoView", (Js::object(how),))?;
-            spot_in_sight(element)
+            invoke(element, "scrollIntoView", (Js::object(how),))?;
+            visible_point(element)
         })
     })
 }
 
 /// A point on the element as the page is scrolled now.
-pub fn spot_in_sight(element: &Js) -> Result<Point> {
+pub fn visible_point(element: &Element) -> Result<Point> {
     let bounds = frames_around(element).map(|frame| rect_of(&frame)).chain([viewport()]);
-    let in_sight = bounds.into_iter().try_fold(rect_of(element), Rect::intersection);
-    let points = in_sight.into_iter().flat_map(|rect| SPOTS.map(|(across, down)| rect.at(across, down)));
+    let visible = bounds.into_iter().try_fold(rect_of(element), Rect::intersection);
+    let points =
+        visible.into_iter().flat_map(|rect| CANDIDATE_POINTS.map(|(across, down)| rect.at(across, down)));
     let (mut cover, mut on_inner_control) = (None, None);
     for (point, met) in points.filter_map(|point| Some((point, hit(point)?.element))) {
-        let is_label = |label: Js| label.get("control") == *element;
+        let is_label = |label: Element| control_of(&label).as_ref() == Some(element);
         if !is_within(&met, element) && !tree::closest(&met, "label").is_some_and(is_label) {
             cover.get_or_insert(met);
         } else if ancestors(&met)

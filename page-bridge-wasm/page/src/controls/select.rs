@@ -1,19 +1,24 @@
 //! Choosing an option by its label, in a native select or a library's.
 
 use vtable_tools::{Code, Result};
+use wasm_bindgen::JsCast;
+use web_sys::{Element, EventInit, HtmlOptionElement, HtmlSelectElement};
 
 use super::actionable::{is_disabled, wait_until_actionable, with_hidden_tab_hint};
 use super::fill;
 use crate::action::Action;
 use crate::clock::keep_alive;
-use crate::dom::tree::{self, attribute, is_shown, is_text_field, style};
-use crate::dom::{ancestors, describe, matches, wait};
+use crate::dom::tree::{self, is_text_field};
+use crate::dom::{
+    self, ancestors, attribute, cast, describe, element_by_id, field_value, html, invoke, is_read_only,
+    is_shown, matches, select, style, text_property, wait,
+};
+use crate::input::events::dispatch;
 use crate::input::{Button, Input, focus};
 use crate::js::{self, Js};
-use crate::labels::{Likeness, best, likeness, list, quoted, text_of, tidy};
+use crate::labels::{Similarity, best, list, normalize, quoted, similarity, text_of};
 use crate::profile::Profile;
 use crate::watch::overlay::{Kind, options_of};
-use crate::watch::roots::select;
 
 const OPEN_MS: f64 = 3000.0;
 /// How long options may take to arrive, from a server behind a debounce.
@@ -23,33 +28,32 @@ const MOST_KEY_STEPS: usize = 300;
 const COMBOBOX: &str = "[role=combobox], [aria-haspopup=listbox]";
 
 /// The outermost element of the select that an element belongs to.
-pub fn widget_of(profile: &Profile, element: &Js) -> Option<Js> {
+pub fn widget_of(profile: &Profile, element: &Element) -> Option<Element> {
     tree::closest(element, "select")
         .or_else(|| profile.select.closest(element))
         .or_else(|| tree::closest(element, COMBOBOX))
 }
 
 /// The part of a select that takes the focus and holds its ARIA state.
-pub fn combobox_of(widget: &Js) -> Js {
+pub fn combobox_of(widget: &Element) -> Element {
     select(widget, COMBOBOX).next().unwrap_or_else(|| widget.clone())
 }
 
 /// What scrolls an option within its dropdown.
-pub fn scroller_of(option: &Js, dropdown: &Js) -> Option<Js> {
-    let overflows = |element: &Js| {
-        measure(element, "scrollHeight") > measure(element, "clientHeight") + 1.0
-            && tree::style(element).get("overflowY").text() != "visible"
+pub fn scroller_of(option: &Element, dropdown: &Element) -> Option<Element> {
+    let overflows = |element: &Element| {
+        element.scroll_height() > element.client_height() + 1 && style(element, "overflow-y") != "visible"
     };
     ancestors(option).skip(1).take_while(|around| tree::is_within(around, dropdown)).find(overflows)
 }
 
-pub fn is_select(profile: &Profile, element: &Js) -> bool {
+pub fn is_select(profile: &Profile, element: &Element) -> bool {
     widget_of(profile, element).is_some()
 }
 
 /// Chooses the option with this label, or else the only one whose label holds it. A select that takes several
 /// options keeps those it has. After an error the selection is as it was.
-pub async fn choose(action: &Action, element: &Js, text: &str) -> Result<()> {
+pub async fn choose(action: &Action, element: &Element, text: &str) -> Result<()> {
     let profile = action.profile();
     let root = widget_of(&profile, element).ok_or_else(|| {
         Code::BadArguments
@@ -59,14 +63,14 @@ pub async fn choose(action: &Action, element: &Js, text: &str) -> Result<()> {
     if is_disabled(&combobox) {
         return Err(Code::NotEditable.error(format!("{} is disabled.", describe(&root))));
     }
-    if matches(&root, "select") {
-        return choose_native(&action.input, &root, text).await;
+    if let Some(native) = cast(&root) {
+        return choose_native(&action.input, native, text).await;
     }
     let widget = Widget { action, profile: &profile, root, combobox };
     let was_open = widget.dropdown().is_some();
     let outcome = widget.pick(text, was_open).await;
     action.settle().await;
-    if outcome.is_err() && widget.search_box().is_some_and(|field| field.get("value").is_truthy()) {
+    if outcome.is_err() && widget.search_box().is_some_and(|field| !field_value(&field).is_empty()) {
         widget.search("").await?;
     }
     if !was_open && widget.dropdown().is_some() {
@@ -77,7 +81,7 @@ pub async fn choose(action: &Action, element: &Js, text: &str) -> Result<()> {
 
 #[derive(Clone)]
 struct Choice {
-    element: Js,
+    element: Element,
     label: String,
     /// Where its list was scrolled to when it was seen.
     scroll_top: f64,
@@ -100,7 +104,7 @@ fn only(choices: &[Choice], text: &str) -> Result<Choice> {
     }
 }
 
-fn enabled(option: Js) -> Result<Js> {
+fn enabled(option: Element) -> Result<Element> {
     match is_disabled(&option) {
         true => {
             Err(Code::InvalidValue.error(format!("The option {} is disabled.", quoted(&text_of(&option)))))
@@ -109,36 +113,34 @@ fn enabled(option: Js) -> Result<Js> {
     }
 }
 
-async fn choose_native(input: &Input, select: &Js, text: &str) -> Result<()> {
-    let choice = |element: Js| Choice { label: tidy(&element.get("label").text()), element, scroll_top: 0.0 };
-    let choices: Vec<_> = select
-        .get("options")
-        .items()
-        .filter(|option| !option.get("hidden").is_truthy())
+async fn choose_native(input: &Input, select: &HtmlSelectElement, text: &str) -> Result<()> {
+    let choice =
+        |element: Element| Choice { label: normalize(&option_label(&element)), element, scroll_top: 0.0 };
+    let choices: Vec<_> = dom::select(select, "option")
+        .filter(|option| !Js::of(option).get("hidden").is_truthy())
         .map(choice)
         .collect();
-    let option = enabled(only(&choices, text)?.element)?;
+    let option: HtmlOptionElement = enabled(only(&choices, text)?.element)?.unchecked_into();
     focus::focus(select)?;
-    if option.get("selected").is_truthy() {
+    if option.selected() {
         return Ok(());
     }
     if input.is_trusted() && choose_by_keys(input, select, &option).await? {
         return Ok(());
     }
-    option.set("selected", true)?;
+    option.set_selected(true);
     input.announce_value(select)
 }
 
 /// A drop-down's list is no part of the page, and takes no pointer. It does take keys, and reports only the last stop.
-async fn choose_by_keys(input: &Input, select: &Js, option: &Js) -> Result<bool> {
-    let is_stop =
-        |option: &Js| !matches(option, ":disabled") && style(option).get("display").text() != "none";
-    let stops: Vec<_> = select.get("options").items().filter(is_stop).collect();
+async fn choose_by_keys(input: &Input, select: &HtmlSelectElement, option: &Element) -> Result<bool> {
+    let is_stop = |option: &Element| !matches(option, ":disabled") && style(option, "display") != "none";
+    let stops: Vec<_> = dom::select(select, "option").filter(is_stop).collect();
     let Some(position) = stops.iter().position(|stop| stop == option) else { return Ok(false) };
     let from_end = stops.len() - 1 - position;
     let (start, step, steps) =
         if position <= from_end { ("Home", "ArrowDown", position) } else { ("End", "ArrowUp", from_end) };
-    if steps > MOST_KEY_STEPS || select.get("multiple").is_truthy() || select.get("size").index() > Some(1) {
+    if steps > MOST_KEY_STEPS || select.multiple() || select.size() > 1 {
         return Ok(false);
     }
     input.press("Space").await?;
@@ -155,15 +157,15 @@ async fn choose_by_keys(input: &Input, select: &Js, option: &Js) -> Result<bool>
 struct Widget<'a> {
     action: &'a Action,
     profile: &'a Profile,
-    root: Js,
-    combobox: Js,
+    root: Element,
+    combobox: Element,
 }
 
 impl Widget<'_> {
     /// Its list, if that is open.
-    fn dropdown(&self) -> Option<Js> {
+    fn dropdown(&self) -> Option<Element> {
         let expanded = attribute(&self.combobox, "aria-expanded");
-        if expanded.as_deref() == Some("false") || !tree::is_on_page(&self.root) {
+        if expanded.as_deref() == Some("false") || !dom::is_on_page(&self.root) {
             return None;
         }
         let id =
@@ -172,9 +174,8 @@ impl Widget<'_> {
             self.action.open_overlays().into_iter().rev().filter(|overlay| overlay.kind == Kind::Dropdown);
         let open: Vec<_> = open.map(|overlay| overlay.element).collect();
         let holds_list =
-            |dropdown: &&Js| select(dropdown, "[id]").any(|inner| inner.get("id").string() == id);
-        let by_id =
-            || self.combobox.call("getRootNode", ()).ok()?.call("getElementById", (id.clone()?,)).ok();
+            |dropdown: &&Element| select(dropdown, "[id]").any(|inner| text_property(&inner, "id") == id);
+        let by_id = || element_by_id(&self.combobox, id.as_ref()?);
         open.iter()
             .find(holds_list)
             .cloned()
@@ -182,8 +183,8 @@ impl Widget<'_> {
             .or_else(|| open.first().cloned())
     }
 
-    fn search_box(&self) -> Option<Js> {
-        Some(self.combobox.clone()).filter(|field| is_text_field(field) && !field.get("readOnly").is_truthy())
+    fn search_box(&self) -> Option<Element> {
+        Some(self.combobox.clone()).filter(|field| is_text_field(field) && !is_read_only(field))
     }
 
     fn drawn(&self) -> Vec<Choice> {
@@ -239,11 +240,11 @@ impl Widget<'_> {
         if self.search_box().is_some() && !text.is_empty() {
             let before = self.labels();
             self.search(text).await?;
-            let closest = |labels: &[String]| labels.iter().filter_map(|label| likeness(label, text)).max();
+            let closest = |labels: &[String]| labels.iter().filter_map(|label| similarity(label, text)).max();
             // Until the list changes it may be the old one, whose near miss is not the answer.
             let has_answer = || {
                 let labels = self.labels();
-                closest(&labels).filter(|closest| *closest == Likeness::Same || labels != before)
+                closest(&labels).filter(|closest| *closest == Similarity::Same || labels != before)
             };
             wait::until(LOAD_MS, has_answer).await;
             if closest(&self.labels()).is_some() {
@@ -260,7 +261,7 @@ impl Widget<'_> {
         self.scan().await
     }
 
-    fn scroller(&self) -> Option<Js> {
+    fn scroller(&self) -> Option<Element> {
         scroller_of(&self.drawn().pop()?.element, &self.dropdown()?)
     }
 
@@ -268,22 +269,23 @@ impl Widget<'_> {
     async fn scan(&self) -> Result<Vec<Choice>> {
         let Some(scroller) = self.scroller() else { return Ok(self.drawn()) };
         let (mut all, mut last_drawn) = (Vec::new(), Vec::<Choice>::new());
-        let first_top = measure(&scroller, "scrollTop");
+        let first_top = scroll_top_of(&scroller);
         let (end, mut wanted_top, mut last_top) = (js::now() + SCAN_MS, 0.0, None);
         while keep_alive() < end {
             scroll(&scroller, wanted_top).await?;
-            let (scroll_top, drawn) = (measure(&scroller, "scrollTop"), self.drawn());
+            let (scroll_top, drawn) = (scroll_top_of(&scroller), self.drawn());
             let is_new = |choice: &&Choice| {
                 !last_drawn.iter().any(|last| last.element == choice.element && last.label == choice.label)
             };
             all.extend(drawn.iter().filter(is_new).map(|choice| Choice { scroll_top, ..choice.clone() }));
-            let drawn_height: f64 = drawn.iter().map(|choice| measure(&choice.element, "offsetHeight")).sum();
-            let is_all_drawn =
-                drawn_height > measure(&scroller, "scrollHeight") - measure(&scroller, "clientHeight") / 8.0;
+            let drawn_height: f64 =
+                drawn.iter().map(|choice| f64::from(html(&choice.element).offset_height())).sum();
+            let is_all_drawn = drawn_height
+                > f64::from(scroller.scroll_height()) - f64::from(scroller.client_height()) / 8.0;
             if is_all_drawn || last_top.replace(scroll_top).is_some_and(|last| scroll_top <= last) {
                 return scroll(&scroller, first_top).await.map(|()| all);
             }
-            (wanted_top, last_drawn) = (scroll_top + measure(&scroller, "clientHeight"), drawn);
+            (wanted_top, last_drawn) = (scroll_top + f64::from(scroller.client_height()), drawn);
         }
         Err(Code::TooLarge.error(format!(
             "The list goes on after {} options, and has no search that narrows it. Nothing was chosen.",
@@ -292,15 +294,19 @@ impl Widget<'_> {
     }
 }
 
-fn measure(element: &Js, property: &'static str) -> f64 {
-    element.get(property).number().unwrap_or(0.0)
+/// web-sys would cut it to whole pixels.
+fn scroll_top_of(element: &Element) -> f64 {
+    Js::of(element).get("scrollTop").number().unwrap_or(0.0)
+}
+
+pub fn option_label(option: &Element) -> String {
+    cast(option).map(HtmlOptionElement::label).unwrap_or_default()
 }
 
 /// The browser's own scroll event would come with the next frame, which a hidden tab never draws.
-async fn scroll(scroller: &Js, top: f64) -> Result<()> {
-    scroller.call("scrollTo", (Js::object([("top", top.into()), ("behavior", "instant".into())]),))?;
-    scroller
-        .call("dispatchEvent", (crate::dom::window_of(scroller).get("Event").construct(("scroll",))?,))?;
+async fn scroll(scroller: &Element, top: f64) -> Result<()> {
+    invoke(scroller, "scrollTo", (Js::object([("top", top.into()), ("behavior", "instant".into())]),))?;
+    dispatch(scroller, "Event", "scroll", &EventInit::new())?;
     // One task to draw the rows, and one to correct their heights.
     wait::next_task().await;
     wait::next_task().await;

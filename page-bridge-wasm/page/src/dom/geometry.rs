@@ -2,10 +2,13 @@
 
 use serde::{Serialize, Serializer};
 use vtable_tools::host::Area;
+use wasm_bindgen::JsValue;
+use web_sys::{Element, Node};
 
-use super::window_of;
-use crate::dom::is_badge;
-use crate::js::Js;
+use super::{
+    as_element, client_rect, content_document, document, html, invoke, is_badge, shadow_root, style, window,
+    window_of,
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Point {
@@ -97,16 +100,16 @@ pub struct Mapping {
 
 impl Mapping {
     /// From the element's border box to the top viewport.
-    pub fn of(element: &Js) -> Self {
+    pub fn of(element: &Element) -> Self {
         Self::within_document(element).through_frames_around(element)
     }
 
     /// From a frame's viewport to the top one.
-    pub fn out_of_frame(frame: &Js) -> Self {
+    pub fn out_of_frame(frame: &Element) -> Self {
         Self::of_content(frame).through_frames_around(frame)
     }
 
-    fn through_frames_around(self, element: &Js) -> Self {
+    fn through_frames_around(self, element: &Element) -> Self {
         let frames = frames_around(element).map(|frame| Self::of_content(&frame));
         frames.fold(self, |inner, outer| Self {
             origin: outer.point(inner.origin),
@@ -114,32 +117,32 @@ impl Mapping {
         })
     }
 
-    fn within_document(element: &Js) -> Self {
-        let shown = client_rect(element);
+    fn within_document(element: &Element) -> Self {
+        let shown = local_rect(element);
         // offsetWidth is rounded, so a difference of under a pixel is no scale.
-        let scale = |shown: f64, own: Js| {
-            own.number().filter(|own| *own > 0.0 && (shown - own).abs() >= 1.0).map_or(1.0, |own| shown / own)
+        let scale = |shown: f64, own: i32| {
+            Some(f64::from(own))
+                .filter(|own| *own > 0.0 && (shown - own).abs() >= 1.0)
+                .map_or(1.0, |own| shown / own)
         };
         let scale = Point {
-            x: scale(shown.width, element.get("offsetWidth")),
-            y: scale(shown.height, element.get("offsetHeight")),
+            x: scale(shown.width, html(element).offset_width()),
+            y: scale(shown.height, html(element).offset_height()),
         };
         Self { origin: Point { x: shown.x, y: shown.y }, scale }
     }
 
     /// From a frame's viewport to that of the document it is in.
-    fn of_content(frame: &Js) -> Self {
-        let (own, style) = (
-            Self::within_document(frame),
-            window_of(frame).call("getComputedStyle", (frame,)).unwrap_or_default(),
-        );
-        let inset = |border, padding| {
-            frame.get(border).number().unwrap_or(0.0)
-                + style.get(padding).text().trim_end_matches("px").parse().unwrap_or(0.0)
+    fn of_content(frame: &Element) -> Self {
+        let own = Self::within_document(frame);
+        let inset = |border: i32, padding| {
+            f64::from(border) + style(frame, padding).trim_end_matches("px").parse().unwrap_or(0.0)
         };
         Self {
-            origin: own
-                .point(Point { x: inset("clientLeft", "paddingLeft"), y: inset("clientTop", "paddingTop") }),
+            origin: own.point(Point {
+                x: inset(frame.client_left(), "padding-left"),
+                y: inset(frame.client_top(), "padding-top"),
+            }),
             ..own
         }
     }
@@ -159,54 +162,62 @@ impl Mapping {
 }
 
 /// The frame elements that a node is inside, innermost first, up to the bridge's own window.
-pub fn frames_around(node: &Js) -> impl Iterator<Item = Js> + use<> {
-    let frame_of = |node: &Js| {
-        Some(window_of(node)).filter(|window| *window != Js::global())?.get("frameElement").present()
-    };
-    std::iter::successors(frame_of(node), frame_of)
+pub fn frames_around(node: &Node) -> impl Iterator<Item = Element> + use<> {
+    let frame_of = |node: &Node| window_of(node).filter(|own| *own != window())?.frame_element().ok()?;
+    std::iter::successors(frame_of(node), move |frame| frame_of(frame))
 }
 
-fn client_rect(element: &Js) -> Rect {
-    let rect = element.call("getBoundingClientRect", ()).unwrap_or_default();
-    let side = |name| rect.get(name).number().unwrap_or(0.0);
-    Rect { x: side("left"), y: side("top"), width: side("width"), height: side("height") }
+/// In the viewport of the element's own frame.
+fn local_rect(element: &Element) -> Rect {
+    client_rect(element).map_or_else(Rect::default, |rect| Rect {
+        x: rect.left(),
+        y: rect.top(),
+        width: rect.width(),
+        height: rect.height(),
+    })
 }
 
-pub fn rect_of(element: &Js) -> Rect {
-    frames_around(element).fold(client_rect(element), |rect, frame| Mapping::of_content(&frame).rect(rect))
+pub fn rect_of(element: &Element) -> Rect {
+    frames_around(element).fold(local_rect(element), |rect, frame| Mapping::of_content(&frame).rect(rect))
 }
 
 pub fn viewport() -> Rect {
-    let side = |path| Js::global().get(path).number().unwrap_or(0.0);
-    Rect { x: 0.0, y: 0.0, width: side("innerWidth"), height: side("innerHeight") }
+    let side =
+        |length: Result<JsValue, JsValue>| length.ok().and_then(|length| length.as_f64()).unwrap_or(0.0);
+    Rect { x: 0.0, y: 0.0, width: side(window().inner_width()), height: side(window().inner_height()) }
 }
 
 /// What a pointer would meet at a point.
 #[derive(Clone)]
 pub struct Hit {
-    pub element: Js,
+    pub element: Element,
     /// The point in the element's own frame.
     pub client: Point,
 }
 
 /// Goes into same-origin frames and open shadow roots, and through the badge.
 pub fn hit(point: Point) -> Option<Hit> {
-    let top_element =
-        |root: &Js, at: Point| match root.call("elementFromPoint", (at.x, at.y)).ok()?.present()? {
-            top if is_badge(&top) => {
-                root.call("elementsFromPoint", (at.x, at.y)).ok()?.items().find(|under| !is_badge(under))
-            }
-            top => Some(top),
-        };
-    let mut hit = Hit { element: top_element(&Js::global().get("document"), point)?, client: point };
+    let mut hit = Hit { element: top_element(&document(), point)?, client: point };
     loop {
-        let (root, client) = match hit.element.get("contentDocument").present() {
-            Some(document) => (document, Mapping::of_content(&hit.element).back(hit.client)),
-            None => (hit.element.get("shadowRoot"), hit.client),
+        let (root, client) = match content_document(&hit.element) {
+            Some(document) => {
+                (Some(Node::from(document)), Mapping::of_content(&hit.element).back(hit.client))
+            }
+            None => (shadow_root(&hit.element).map(Node::from), hit.client),
         };
-        match top_element(&root, client).filter(|inner| *inner != hit.element) {
+        match root.and_then(|root| top_element(&root, client)).filter(|inner| *inner != hit.element) {
             Some(element) => hit = Hit { element, client },
             None => return Some(hit),
         }
     }
+}
+
+/// The browser throws for a point that is not finite.
+fn top_element(root: &Node, at: Point) -> Option<Element> {
+    let top = as_element(invoke(root, "elementFromPoint", (at.x, at.y)).ok()?)?;
+    if !is_badge(&top) {
+        return Some(top);
+    }
+    let all = invoke(root, "elementsFromPoint", (at.x, at.y)).ok()?;
+    all.items().filter_map(as_element).find(|under| !is_badge(under))
 }

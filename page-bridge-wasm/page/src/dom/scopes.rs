@@ -3,23 +3,25 @@
 use std::iter::from_fn;
 
 use vtable_tools::clip;
+use web_sys::{Element, Node};
 
+use super::{content_document, document, is_visible, shadow_root, text_property};
 use crate::js::Js;
 
 const LABEL_CHARS: usize = 60;
 
 /// A document or a shadow root.
 pub struct Scope {
-    /// Null for a frame of another origin.
-    root: Js,
+    /// None for a frame of another origin.
+    root: Option<Node>,
     /// The frame elements that it is in, outermost first.
-    frames: Vec<Js>,
+    frames: Vec<Element>,
 }
 
 impl Scope {
     /// Depth first, with no recursion: the page chooses the depth.
     pub fn all() -> impl Iterator<Item = Self> {
-        let mut pending = vec![Self { root: Js::global().get("document"), frames: Vec::new() }];
+        let mut pending = vec![Self { root: Some(document().into()), frames: Vec::new() }];
         let mut last = None;
         from_fn(move || {
             // Only now, so that a caller who stops early does not pay for it.
@@ -30,21 +32,21 @@ impl Scope {
         })
     }
 
-    pub fn is_out_of_reach(&self) -> bool {
-        self.root.is_nullish()
+    pub fn is_cross_origin(&self) -> bool {
+        self.root.is_none()
     }
 
     /// The innermost frame element that it is in.
-    pub fn frame(&self) -> Option<&Js> {
+    pub fn frame(&self) -> Option<&Element> {
         self.frames.last()
     }
 
-    pub fn select(&self, selector: &str) -> impl Iterator<Item = Js> + use<> {
-        self.root.call("querySelectorAll", (selector,)).unwrap_or_default().items()
+    pub fn select(&self, selector: &str) -> impl Iterator<Item = Element> + use<> {
+        self.root.as_ref().map(|root| super::select(root, selector)).into_iter().flatten()
     }
 
     /// Whether `element` takes up room, and so does each frame around it.
-    pub fn shows(&self, element: &Js) -> bool {
+    pub fn shows(&self, element: &Element) -> bool {
         is_visible(element) && self.frames.iter().all(is_visible)
     }
 
@@ -57,46 +59,37 @@ impl Scope {
     fn inner(&self) -> Vec<Self> {
         let shadows = self
             .shadow_hosts()
-            .items()
-            .map(|host| Self { root: host.get("shadowRoot"), frames: self.frames.clone() });
+            .map(|host| Self { root: shadow_root(&host).map(Into::into), frames: self.frames.clone() });
         let frames = self.select("iframe, frame").map(|frame| Self {
-            root: frame.get("contentDocument"),
+            root: content_document(&frame).map(Into::into),
             frames: self.frames.iter().cloned().chain([frame]).collect(),
         });
-        shadows.filter(|shadow| !shadow.is_out_of_reach()).chain(frames).collect()
+        shadows.filter(|shadow| !shadow.is_cross_origin()).chain(frames).collect()
     }
 
     /// No selector matches a host. `filter(Function.prototype.call, getter)` has the browser try every element,
     /// without a call from WASM for each.
-    fn shadow_hosts(&self) -> Js {
+    fn shadow_hosts(&self) -> impl Iterator<Item = Element> {
         let global = Js::global();
         let hosts = || {
-            let elements = self.root.call("querySelectorAll", ("*",))?;
+            let elements = Js::of(self.root.clone()).call("querySelectorAll", ("*",))?;
             let property = (global.get("Element.prototype"), "shadowRoot");
             let getter = global.get("Object").call("getOwnPropertyDescriptor", property)?.get("get");
             global
                 .get("Array.prototype.filter")
                 .apply(&elements, (global.get("Function.prototype.call"), getter))
         };
-        hosts().unwrap_or_default()
+        hosts().unwrap_or_default().items().map(Js::unchecked_into)
     }
 }
 
 /// A query or a fragment can hold a secret, so an address goes without them.
-fn label(frame: &Js) -> String {
-    let text = |path| frame.get(path).string().filter(|text| !text.is_empty());
+fn label(frame: &Element) -> String {
+    let text = |path| text_property(frame, path).filter(|text| !text.is_empty());
     let address = || {
         let address = text("contentDocument.URL").or_else(|| text("src"))?;
         address.split(['?', '#']).next().map(String::from)
     };
     let label = ["title", "name", "id"].into_iter().find_map(text).or_else(address);
     clip(label.as_deref().unwrap_or("iframe"), LABEL_CHARS).into_owned()
-}
-
-pub fn is_visible(element: &Js) -> bool {
-    let area = element.call("getBoundingClientRect", ()).unwrap_or_default();
-    let is_styled_away = element
-        .call("checkVisibility", (Js::object([("visibilityProperty", true.into())]),))
-        .is_ok_and(|is| !is.is_truthy());
-    area.get("width").is_truthy() && area.get("height").is_truthy() && !is_styled_away
 }

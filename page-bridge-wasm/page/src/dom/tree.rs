@@ -1,9 +1,10 @@
 //! Going down the page as it is shown: through open shadow roots, slots and same-origin frames.
 
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlSlotElement, Node};
+
 use super::geometry::frames_around;
-use super::{ancestors, matches};
-use crate::js::Js;
-use crate::watch::roots::is_rendered;
+use super::{ancestors, as_element, content_document, html, matches, shadow_root, tag_of};
 
 const UNTYPED_INPUT: &str = "[type=button], [type=submit], [type=reset], [type=image], [type=checkbox], \
                              [type=radio], [type=file], [type=hidden], [type=range], [type=color]";
@@ -15,75 +16,51 @@ pub enum Step {
     Over,
 }
 
-pub fn closest(element: &Js, selector: &str) -> Option<Js> {
+pub fn closest(element: &Element, selector: &str) -> Option<Element> {
     ancestors(element).find(|around| matches(around, selector))
 }
 
 /// The element and all that it lies in, the frames and their surroundings included.
-pub fn ancestors_across_frames(element: &Js) -> impl Iterator<Item = Js> + use<> {
+pub fn ancestors_across_frames(element: &Element) -> impl Iterator<Item = Element> + use<> {
     [element.clone()].into_iter().chain(frames_around(element)).flat_map(|inner| ancestors(&inner))
 }
 
-pub fn is_within(element: &Js, outer: &Js) -> bool {
+pub fn is_within(element: &Element, outer: &Element) -> bool {
     ancestors_across_frames(element).any(|around| around == *outer)
 }
 
 /// Its text nodes and elements, as shown.
-pub fn child_nodes(element: &Js) -> Vec<Js> {
-    match element.get("localName").string().as_deref() {
-        Some("iframe" | "frame") => {
-            element.get("contentDocument.documentElement").present().into_iter().collect()
-        }
-        Some("slot") if element.call("assignedNodes", ()).is_ok_and(|nodes| nodes.len() > 0) => {
-            element.call("assignedNodes", ()).unwrap_or_default().items().collect()
-        }
-        _ => element.get("shadowRoot").or_else(|| element.clone()).get("childNodes").items().collect(),
+pub fn child_nodes(element: &Element) -> Vec<Node> {
+    let assigned = || {
+        Some(element.unchecked_ref::<HtmlSlotElement>().assigned_nodes()).filter(|nodes| nodes.length() > 0)
+    };
+    match tag_of(element).as_str() {
+        "iframe" | "frame" => content_document(element)
+            .and_then(|inner| inner.document_element())
+            .into_iter()
+            .map(Into::into)
+            .collect(),
+        "slot" if let Some(nodes) = assigned() => nodes.into_iter().map(JsCast::unchecked_into).collect(),
+        _ => super::nodes_in(
+            shadow_root(element).map_or_else(|| element.child_nodes(), |root| root.child_nodes()),
+        )
+        .collect(),
     }
 }
 
-pub fn is_element(node: &Js) -> bool {
-    node.get("nodeType").index() == Some(1)
-}
-
 /// Visits `root` and the elements in it, in order. It keeps its own stack, as a page can be of any depth.
-pub fn walk(root: &Js, visit: &mut dyn FnMut(&Js) -> Step) {
+pub fn walk(root: &Element, mut visit: impl FnMut(&Element) -> Step) {
     let mut waiting = vec![root.clone()];
     while let Some(element) = waiting.pop() {
         crate::clock::keep_alive();
         if visit(&element) == Step::Into {
-            waiting.extend(child_nodes(&element).into_iter().rev().filter(is_element));
+            waiting.extend(child_nodes(&element).into_iter().rev().filter_map(as_element));
         }
     }
 }
 
-pub fn attribute(element: &Js, name: &str) -> Option<String> {
-    element.call("getAttribute", (name,)).ok()?.string().filter(|value| !value.is_empty())
-}
-
-pub fn style(element: &Js) -> Js {
-    super::window_of(element).call("getComputedStyle", (element,)).unwrap_or_default()
-}
-
-/// Whether it takes up room on the page, in sight or not. A transform is ignored: popups grow from a scale of 0.
-pub fn is_shown(element: &Js) -> bool {
-    let has_room = |element: &Js| {
-        let shown = element.call("getBoundingClientRect", ()).unwrap_or_default();
-        let has = |own, side| element.get(own).or_else(|| shown.get(side)).is_truthy();
-        has("offsetWidth", "width") && has("offsetHeight", "height")
-    };
-    is_on_page(element)
-        && is_rendered(element)
-        && has_room(element)
-        && frames_around(element).all(|frame| has_room(&frame))
-}
-
-/// An element of a frame that was removed or reloaded is still connected, to a document with no window.
-pub fn is_on_page(element: &Js) -> bool {
-    element.get("isConnected").is_truthy() && !super::window_of(element).is_nullish()
-}
-
 /// Whether it is of a kind that text is typed into, though it may be read-only.
-pub fn is_text_field(element: &Js) -> bool {
-    element.get("isContentEditable").is_truthy()
+pub fn is_text_field(element: &Element) -> bool {
+    html(element).is_content_editable()
         || matches(element, "input, textarea") && !matches(element, UNTYPED_INPUT)
 }

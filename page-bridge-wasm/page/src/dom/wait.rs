@@ -4,7 +4,9 @@ use futures_channel::oneshot;
 use futures_util::future::select;
 use js_sys::Promise;
 use wasm_bindgen::prelude::*;
+use web_sys::MessageChannel;
 
+use super::{document, window};
 use crate::clock::keep_alive;
 use crate::js::{self, Js};
 
@@ -14,21 +16,18 @@ const FRAME_MS: f64 = 16.0;
 const SLOWEST_FRAME_MS: f64 = 100.0;
 
 pub fn is_hidden() -> bool {
-    Js::global().get("document.hidden").is_truthy()
+    document().hidden()
 }
 
 /// Lets the tasks that are already queued run. Messages are not throttled.
 pub async fn next_task() {
     let (done, finished) = oneshot::channel();
-    let post = || {
-        let channel = Js::global().get("MessageChannel").construct(())?;
-        channel.get("port1").set("onmessage", Closure::once_into_js(move || done.send(()).is_ok()))?;
-        channel.get("port2").call("postMessage", (0,)).map(|_| channel)
-    };
-    if let Ok(channel) = post() {
+    let Ok(channel) = MessageChannel::new() else { return };
+    channel.port1().set_onmessage(Some(Closure::once_into_js(move || done.send(()).is_ok()).unchecked_ref()));
+    if channel.port2().post_message(&0.into()).is_ok() {
         finished.await.ok();
-        channel.get("port1").call("close", ()).ok();
     }
+    channel.port1().close();
 }
 
 pub async fn pause(milliseconds: f64) {
@@ -49,7 +48,7 @@ pub async fn next_frame_within(milliseconds: f64) {
     if is_hidden() {
         return pause(FRAME_MS).await;
     }
-    let frame = Promise::new(&mut |resolve, _| drop(Js::global().call("requestAnimationFrame", (resolve,))));
+    let frame = Promise::new(&mut |resolve, _| drop(window().request_animation_frame(&resolve)));
     select(Box::pin(Js::of(frame).settled()), Box::pin(js::sleep(milliseconds))).await;
     // The page's own callbacks for this frame may come after this one.
     next_task().await;

@@ -2,29 +2,28 @@
 
 use vtable_tools::Result;
 use vtable_tools::host::Service;
+use web_sys::{DataTransfer, DragEventInit};
 
+use super::events::{bubbling, dispatch, set_point};
 use super::{Button, Input};
 use crate::dom::geometry::{Hit, Point, hit};
-use crate::dom::{ancestors, wait, window_of};
-use crate::js::Js;
+use crate::dom::{ancestors, html, wait, window_of};
 
 const STEPS: u32 = 10;
 /// Drag libraries follow the pointer once a frame.
 const STEP_MS: f64 = 17.0;
 
 /// Returns false if a listener prevented the default.
-pub(super) fn fire(name: &str, at: &Hit, data: &Js) -> Result<bool> {
-    let init = Js::object([
-        ("view", window_of(&at.element).into()),
-        ("clientX", at.client.x.into()),
-        ("clientY", at.client.y.into()),
-        ("dataTransfer", data.into()),
-    ]);
-    super::dispatch(&at.element, "DragEvent", name, &init)
+pub(super) fn fire(name: &str, at: &Hit, data: &DataTransfer) -> Result<bool> {
+    let init: DragEventInit = bubbling();
+    init.set_view(window_of(&at.element).as_ref());
+    init.set_data_transfer(Some(data));
+    set_point(&init, at.client)?;
+    dispatch(&at.element, "DragEvent", name, &init)
 }
 
-async fn carry(source: Hit, data: &Js, path: impl Iterator<Item = Point>) -> Result<()> {
-    let (mut over, mut is_welcome) = (None::<Hit>, false);
+async fn drag_and_drop(source: Hit, data: &DataTransfer, path: impl Iterator<Item = Point>) -> Result<()> {
+    let (mut over, mut is_accepted) = (None::<Hit>, false);
     for at in path.filter_map(hit) {
         wait::pause(STEP_MS).await;
         fire("drag", &Hit { client: at.client, ..source.clone() }, data)?;
@@ -33,11 +32,11 @@ async fn carry(source: Hit, data: &Js, path: impl Iterator<Item = Point>) -> Res
             fire("dragenter", &at, data)?;
             last.map(|last| fire("dragleave", &last, data)).transpose()?;
         }
-        is_welcome = !fire("dragover", &at, data)?;
+        is_accepted = !fire("dragover", &at, data)?;
     }
     let end = over.unwrap_or_else(|| source.clone());
     wait::pause(STEP_MS).await;
-    fire(if is_welcome { "drop" } else { "dragleave" }, &end, data)?;
+    fire(if is_accepted { "drop" } else { "dragleave" }, &end, data)?;
     fire("dragend", &Hit { client: end.client, ..source }, data).map(drop)
 }
 
@@ -54,12 +53,12 @@ impl Input {
         self.move_to(from).await?;
         let pressed = self.down(from, Button::Left, 1).await?;
         wait::next_task().await;
-        let draggable = ancestors(&pressed).find(|element| element.get("draggable").is_truthy());
+        let draggable = ancestors(&pressed).find(|element| html(element).draggable());
         if let Some((element, at)) = draggable.zip(hit(from)) {
-            let data = window_of(&element).get("DataTransfer").construct(())?;
+            let data = super::files::data_transfer(&element, &[])?;
             let source = Hit { element, ..at };
             if fire("dragstart", &source, &data)? {
-                return carry(source, &data, path).await;
+                return drag_and_drop(source, &data, path).await;
             }
         }
         for point in path {

@@ -7,47 +7,50 @@ use bridge_engine::files::File;
 use js_sys::Uint8Array;
 use vtable_tools::host::{Carry, Service};
 use vtable_tools::{Code, Result};
+use web_sys::{DataTransfer, Element, Window};
 
 use super::Input;
 use crate::dom::geometry::{Hit, Point, hit};
 use crate::dom::{wait, window_of};
 use crate::host::Host;
-use crate::js::{Js, Listener};
+use crate::js::{Js, Listener, thrown};
 
 /// The browser says that it has sent a step of a drag, not that the page has had it.
 const ARRIVES_WITHIN_MS: f64 = 1000.0;
 
 /// Made in the receiver's own window, or its `instanceof File` would be false.
-pub(super) fn data_transfer(window: &Js, files: &[File]) -> Result<Js> {
-    let data = window.get("DataTransfer").construct(())?;
+pub(super) fn data_transfer(receiver: &Element, files: &[File]) -> Result<DataTransfer> {
+    let window = Js::of(window_of(receiver));
+    let data: DataTransfer = window.get("DataTransfer").construct(())?.unchecked_into();
     for file in files {
         let content = Js::from_iter([Uint8Array::from(&file.bytes[..])]);
         let options = Js::object([("type", (&file.media_type).into())]);
-        data.get("items").call("add", (window.get("File").construct((content, &file.name, options))?,))?;
+        let file = window.get("File").construct((content, &file.name, options))?;
+        data.items().add_with_file(&file.unchecked_into()).map_err(thrown)?;
     }
     Ok(data)
 }
 
 /// Returns whether a listener prevented the default, which is how a page says that it wants a drag.
-fn is_wanted(name: &str, at: &Hit, data: &Js) -> Result<bool> {
+fn is_wanted(name: &str, at: &Hit, data: &DataTransfer) -> Result<bool> {
     super::drag::fire(name, at, data).map(|is_ignored| !is_ignored)
 }
 
 async fn drop_for_real(
     host: &Host,
-    window: &Js,
+    window: &Window,
     point: Point,
     check: impl FnOnce() -> Result<()>,
 ) -> Result<bool> {
     let carry = |step| host.ask(Service::Carry(step, point.into()));
     let is_wanted = async |step, name| {
-        let heard = Rc::<RefCell<Option<Js>>>::default();
+        let heard = Rc::<RefCell<Option<web_sys::Event>>>::default();
         let slot = heard.clone();
         let _listener = Listener::capturing(window, name, move |event| drop(slot.replace(Some(event))))?;
         carry(step).await?;
         wait::next_task().await;
         let event = wait::until(ARRIVES_WITHIN_MS, || heard.take()).await;
-        Result::Ok(event.is_some_and(|event| event.get("defaultPrevented").is_truthy()))
+        Result::Ok(event.is_some_and(|event| event.default_prevented()))
     };
     carry(Carry::Enter).await?;
     // Many apps answer by laying a drop zone over the place, and this step enters that.
@@ -72,10 +75,10 @@ impl Input {
         let under =
             || hit(point).ok_or_else(|| Code::Covered.error("The place to drop on is outside the viewport."));
         let entered = under()?;
-        if let Some(host) = &self.host {
-            return drop_for_real(host, &window_of(&entered.element), point, check).await;
+        if let Some((host, window)) = self.host.as_ref().zip(window_of(&entered.element)) {
+            return drop_for_real(host, &window, point, check).await;
         }
-        let data = data_transfer(&window_of(&entered.element), files)?;
+        let data = data_transfer(&entered.element, files)?;
         // A DataTransfer made by a script ignores writes to these, and an app may refuse a drop with `dropEffect`.
         for (name, value) in [("effectAllowed", "all"), ("dropEffect", "copy")] {
             let property = Js::object([("value", value.into()), ("writable", true.into())]);
@@ -89,9 +92,10 @@ impl Input {
             is_wanted("dragenter", &over, &data)?;
             is_wanted("dragleave", &entered, &data)?;
         }
-        let is_welcome = is_wanted("dragover", &over, &data)? && data.get("dropEffect").text() != "none";
+        let is_accepted =
+            is_wanted("dragover", &over, &data)? && Js::of(&data).get("dropEffect").text() != "none";
         let checked = check();
-        if is_welcome && checked.is_ok() {
+        if is_accepted && checked.is_ok() {
             is_wanted("drop", &over, &data)
         } else {
             is_wanted("dragleave", &over, &data).and(checked).map(|()| false)

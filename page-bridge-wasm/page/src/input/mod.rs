@@ -4,6 +4,7 @@
 mod chooser;
 mod chord;
 mod drag;
+pub(crate) mod events;
 mod files;
 pub mod focus;
 mod keyboard;
@@ -13,44 +14,31 @@ use std::cell::Cell;
 
 use vtable_tools::Result;
 pub use vtable_tools::catalog::cell::Button;
+use web_sys::Element;
 
-use crate::dom::window_of;
 use crate::host::Host;
-use crate::js::Js;
-pub use chooser::FILE_INPUT;
+pub use chooser::{FILE_INPUT, as_file_input};
 pub use chord::Chord;
 
-/// Asks the hosting browser where there is one, and else makes up DOM events.
+/// Asks the hosting browser where there is one, and else sends synthetic DOM events.
 pub struct Input {
     host: Option<Host>,
-    has_made_up: Cell<bool>,
+    has_sent_synthetic: Cell<bool>,
 }
 
 impl Input {
     pub fn new(host: Option<Host>) -> Self {
-        Self { host, has_made_up: Cell::new(false) }
+        Self { host, has_sent_synthetic: Cell::new(false) }
     }
 
     /// Whether the page has seen only `isTrusted` events.
     pub fn is_trusted(&self) -> bool {
-        self.host.is_some() && !self.has_made_up.get()
+        self.host.is_some() && !self.has_sent_synthetic.get()
     }
 
     /// Tells the page that the value of a control was set, where its own picker takes no events.
-    pub fn announce_value(&self, control: &Js) -> Result<()> {
-        self.has_made_up.set(true);
-        ["input", "change"].into_iter().try_for_each(|name| announce(control, name))
+    pub fn announce_value(&self, control: &Element) -> Result<()> {
+        self.has_sent_synthetic.set(true);
+        ["input", "change"].into_iter().try_for_each(|name| events::announce(control, name))
     }
-}
-
-/// Sends an event that bubbles. Returns false if a listener prevented the default.
-fn dispatch(target: &Js, kind: &'static str, name: &str, init: &Js) -> Result<bool> {
-    // The frame may have gone, in answer to an earlier event.
-    let Some(constructor) = window_of(target).get(kind).present() else { return Ok(true) };
-    ["bubbles", "cancelable", "composed"].into_iter().try_for_each(|flag| init.set(flag, true))?;
-    Ok(target.call("dispatchEvent", (constructor.construct((name, init))?,))?.is_truthy())
-}
-
-fn announce(control: &Js, name: &str) -> Result<()> {
-    dispatch(control, "Event", name, &Js::object([])).map(drop)
 }

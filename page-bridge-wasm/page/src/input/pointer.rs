@@ -4,22 +4,23 @@ use std::cell::RefCell;
 
 use vtable_tools::host::Service;
 use vtable_tools::{Code, Result};
+use web_sys::{Element, PointerEventInit};
 
+use super::events::{bubbling, dispatch, set_point};
 use super::{Button, Input, focus};
 use crate::dom::geometry::{Hit, Point, hit};
-use crate::dom::{self, ancestors, window_of};
-use crate::js::Js;
+use crate::dom::{self, WeakElement, ancestors, window_of};
 
 thread_local! {
-    /// A `WeakRef` to the element that the pointer was last over. It stays there between calls.
-    static HOVERED: RefCell<Js> = RefCell::default();
+    /// The element that the pointer was last over. It stays there between calls.
+    static HOVERED: RefCell<WeakElement> = RefCell::default();
 }
 
 #[derive(Clone, Copy, Default)]
 struct State {
     /// The button that changed, and those held.
-    button: i32,
-    buttons: i32,
+    button: i16,
+    buttons: u16,
     clicks: u32,
 }
 
@@ -37,37 +38,28 @@ fn under(point: Point) -> Result<Hit> {
 }
 
 /// Returns false if a listener prevented the default.
-fn fire(name: &str, at: &Hit, state: State, related: &Js) -> Result<bool> {
-    let (window, is_edge) = (window_of(&at.element), name.ends_with("enter") || name.ends_with("leave"));
+fn fire(name: &str, at: &Hit, state: State, related: Option<&Element>) -> Result<bool> {
+    let is_edge = name.ends_with("enter") || name.ends_with("leave");
     let is_pointer = name.starts_with("pointer");
-    let init = Js::object([
-        ("bubbles", (!is_edge).into()),
-        ("cancelable", (!is_edge).into()),
-        ("composed", (!is_edge).into()),
-        ("view", (&window).into()),
-        ("clientX", at.client.x.into()),
-        ("clientY", at.client.y.into()),
-        ("button", if name == "pointermove" { -1 } else { state.button }.into()),
-        ("buttons", state.buttons.into()),
-        ("detail", if is_pointer { 0 } else { state.clicks }.into()),
-        ("relatedTarget", related.clone().or_else(|| Js::NULL).into()),
-        ("pointerId", 1.into()),
-        ("pointerType", "mouse".into()),
-        ("isPrimary", true.into()),
-    ]);
+    let init = if is_edge { PointerEventInit::new() } else { bubbling() };
+    init.set_view(window_of(&at.element).as_ref());
+    set_point(&init, at.client)?;
+    init.set_button(if name == "pointermove" { -1 } else { state.button });
+    init.set_buttons(state.buttons);
+    init.set_detail(if is_pointer { 0 } else { state.clicks.cast_signed() });
+    init.set_related_target(related.map(AsRef::as_ref));
+    init.set_pointer_id(1);
+    init.set_pointer_type("mouse");
+    init.set_is_primary(true);
     let kind = if is_pointer || matches!(name, "click" | "auxclick" | "contextmenu") {
         "PointerEvent"
     } else {
         "MouseEvent"
     };
-    // The frame may have gone, in answer to an earlier event.
-    if window.is_nullish() {
-        return Ok(true);
-    }
-    Ok(at.element.call("dispatchEvent", (window.get(kind).construct((name, init))?,))?.is_truthy())
+    dispatch(&at.element, kind, name, &init)
 }
 
-fn fire_both(what: &str, at: &Hit, state: State, related: &Js) -> Result<()> {
+fn fire_both(what: &str, at: &Hit, state: State, related: Option<&Element>) -> Result<()> {
     ["pointer", "mouse"]
         .iter()
         .try_for_each(|kind| fire(&format!("{kind}{what}"), at, state, related).map(drop))
@@ -75,33 +67,31 @@ fn fire_both(what: &str, at: &Hit, state: State, related: &Js) -> Result<()> {
 
 fn move_with(point: Point, state: State) -> Result<Hit> {
     let now = under(point)?;
-    let last = HOVERED
-        .replace(Js::global().get("WeakRef").construct((&now.element,))?)
-        .call_if_present("deref", ())?;
-    if last != now.element {
-        let on = |element: &Js| Hit { element: element.clone(), client: now.client };
+    let last = HOVERED.replace(WeakElement::new(&now.element)).get();
+    if last.as_ref() != Some(&now.element) {
+        let on = |element: &Element| Hit { element: element.clone(), client: now.client };
         let (left, entered): (Vec<_>, Vec<_>) =
-            (ancestors(&last).collect(), ancestors(&now.element).collect());
-        if last.get("isConnected").is_truthy() {
-            fire_both("out", &on(&last), state, &now.element)?;
+            (last.iter().flat_map(ancestors).collect(), ancestors(&now.element).collect());
+        if let Some(last) = last.as_ref().filter(|last| last.is_connected()) {
+            fire_both("out", &on(last), state, Some(&now.element))?;
             left.iter()
                 .filter(|element| !entered.contains(element))
-                .try_for_each(|element| fire_both("leave", &on(element), state, &now.element))?;
+                .try_for_each(|element| fire_both("leave", &on(element), state, Some(&now.element)))?;
         }
-        fire_both("over", &now, state, &last)?;
+        fire_both("over", &now, state, last.as_ref())?;
         entered
             .iter()
             .rev()
             .filter(|element| !left.contains(element))
-            .try_for_each(|element| fire_both("enter", &on(element), state, &last))?;
+            .try_for_each(|element| fire_both("enter", &on(element), state, last.as_ref()))?;
     }
-    fire_both("move", &now, state, &Js::NULL).map(|()| now)
+    fire_both("move", &now, state, None).map(|()| now)
 }
 
-fn move_focus(pressed: &Js) -> Result<()> {
+fn move_focus(pressed: &Element) -> Result<()> {
     match ancestors(pressed).find(|element| dom::matches(element, focus::FOCUSABLE)) {
         Some(element) => focus::focus(&element),
-        None => focus::blur(&focus::focused()),
+        None => focus::blur(),
     }
 }
 
@@ -119,30 +109,36 @@ impl Input {
     }
 
     /// `clicks` counts this press among those of a double click.
-    pub(super) async fn down(&self, point: Point, button: Button, clicks: u32) -> Result<Js> {
+    pub(super) async fn down(&self, point: Point, button: Button, clicks: u32) -> Result<Element> {
         let (at, state) = (under(point)?, State::of(button, true, clicks));
-        let wants_mouse_events = fire("pointerdown", &at, state, &Js::NULL)?;
-        if !wants_mouse_events || fire("mousedown", &at, state, &Js::NULL)? {
+        let wants_mouse_events = fire("pointerdown", &at, state, None)?;
+        if !wants_mouse_events || fire("mousedown", &at, state, None)? {
             move_focus(&at.element)?;
         }
         if button == Button::Right {
-            fire("contextmenu", &at, state, &Js::NULL)?;
+            fire("contextmenu", &at, state, None)?;
         }
         Ok(at.element)
     }
 
     /// `pressed` is what `down` returned. The click goes to what both it and the element under the point lie in.
-    pub(super) async fn up(&self, point: Point, button: Button, clicks: u32, pressed: &Js) -> Result<()> {
+    pub(super) async fn up(
+        &self,
+        point: Point,
+        button: Button,
+        clicks: u32,
+        pressed: &Element,
+    ) -> Result<()> {
         let (at, state) = (under(point)?, State::of(button, false, clicks));
-        fire_both("up", &at, state, &Js::NULL)?;
+        fire_both("up", &at, state, None)?;
         let around: Vec<_> = ancestors(pressed).collect();
         let Some(element) = ancestors(&at.element).find(|element| around.contains(element)) else {
             return Ok(());
         };
         let at = Hit { element, ..at };
-        fire(if button == Button::Left { "click" } else { "auxclick" }, &at, state, &Js::NULL)?;
+        fire(if button == Button::Left { "click" } else { "auxclick" }, &at, state, None)?;
         if button == Button::Left && clicks == 2 {
-            fire("dblclick", &at, state, &Js::NULL)?;
+            fire("dblclick", &at, state, None)?;
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Dynamic access to the page's objects, where any getter or method may throw anything.
 
+mod listener;
 mod literals;
 
 use std::cell::Cell;
@@ -10,6 +11,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
 use crate::recovery::Cleanup;
+pub use listener::Listener;
 use literals::keys;
 pub use literals::{key, repeated};
 
@@ -128,6 +130,11 @@ impl Js {
         &self.0
     }
 
+    /// For a value whose type is known.
+    pub fn unchecked_into<T: JsCast>(self) -> T {
+        self.0.unchecked_into()
+    }
+
     /// Follows a dotted path like `a?.b?.c`. A getter that throws counts as undefined.
     pub fn get(&self, path: &'static str) -> Self {
         Self::or_undefined(follow(&self.0, keys(path)))
@@ -167,21 +174,25 @@ impl Js {
         Reflect::delete_property(self.0.unchecked_ref::<Object>(), &key.into()).map(drop).map_err(thrown)
     }
 
-    /// Runs `work` with an own property laid over whatever `name` is now, and takes it off again.
+    /// Runs `work` with `name` overridden by an own property, and then restores it.
     pub fn with_property<T>(
         &self,
         name: &'static str,
         value: impl Into<JsValue>,
         work: impl FnOnce() -> T,
     ) -> Result<T> {
-        let restore = self.lay_over(name, value.into())?;
+        let restore = self.override_property(name, value.into())?;
         let result = work();
         restore().map(|()| result)
     }
 
-    /// Lays an own property over `name`, and returns what takes it off.
-    pub fn lay_over(&self, name: &'static str, value: JsValue) -> Result<impl Fn() -> Result<()> + use<>> {
-        let cleanup = Cleanup::laying_over(self, name, value)?.ok_or_else(|| frozen(name))?;
+    /// Overrides `name` with an own property, and returns what restores it.
+    pub fn override_property(
+        &self,
+        name: &'static str,
+        value: JsValue,
+    ) -> Result<impl Fn() -> Result<()> + use<>> {
+        let cleanup = Cleanup::overriding(self, name, value)?.ok_or_else(|| frozen(name))?;
         Ok(move || cleanup.run())
     }
 
@@ -338,41 +349,6 @@ pub async fn sleep(milliseconds: f64) {
         _timer = Some(Timer { clearing: Cleanup::new(&Js::global(), "clearTimeout", (id,)), resolve });
     });
     JsFuture::from(elapsed).await.ok();
-}
-
-/// An event listener that is removed when dropped.
-pub struct Listener {
-    removal: Cleanup,
-    _callback: Closure<dyn Fn(JsValue)>,
-}
-
-impl Listener {
-    pub fn new(target: &Js, event: &'static str, callback: impl Fn(Js) + 'static) -> Result<Self> {
-        Self::add(target, event, false, callback)
-    }
-
-    /// Also hears the events inside `target` that do not bubble.
-    pub fn capturing(target: &Js, event: &'static str, callback: impl Fn(Js) + 'static) -> Result<Self> {
-        Self::add(target, event, true, callback)
-    }
-
-    fn add(
-        target: &Js,
-        event: &'static str,
-        captures: bool,
-        callback: impl Fn(Js) + 'static,
-    ) -> Result<Self> {
-        let callback = Closure::<dyn Fn(JsValue)>::new(move |event| callback(Js(event)));
-        target.call("addEventListener", (event, callback.as_ref(), captures))?;
-        let removal = Cleanup::new(target, "removeEventListener", (event, callback.as_ref(), captures));
-        Ok(Self { removal, _callback: callback })
-    }
-}
-
-impl Drop for Listener {
-    fn drop(&mut self) {
-        self.removal.run().ok();
-    }
 }
 
 pub fn warn(message: &str) {

@@ -1,4 +1,4 @@
-//! What a trap would otherwise leave in the page: listeners, stand-ins, and callers who wait.
+//! What a trap would otherwise leave in the page: listeners, overridden functions, and callers who wait.
 
 use js_sys::{Function, Promise};
 use vtable_tools::{Code, Error, catalog};
@@ -16,13 +16,9 @@ impl Cleanup {
         Self(shared().call("add", (object, key(method), args.into_array())).unwrap_or_default())
     }
 
-    /// Lays an own property over `name`, and is what takes it off. None if the object refuses.
-    pub fn laying_over(
-        object: &Js,
-        name: &'static str,
-        value: JsValue,
-    ) -> vtable_tools::Result<Option<Self>> {
-        Ok(shared().call("layOver", (object, key(name), value))?.present().map(Self))
+    /// Overrides `name` with an own property, and is what undoes that. None if the object refuses.
+    pub fn overriding(object: &Js, name: &'static str, value: JsValue) -> vtable_tools::Result<Option<Self>> {
+        Ok(shared().call("override", (object, key(name), value))?.present().map(Self))
     }
 
     pub fn calling(function: &Js, args: impl Arguments) -> Self {
@@ -47,7 +43,7 @@ pub fn until_trap(own: &JsValue, fallback: &Js) -> Js {
 }
 
 /// For a listener that is never removed, and must not hold on to a dead instance's memory.
-pub fn listener_for_life(own: JsValue) -> Js {
+pub fn permanent_listener(own: JsValue) -> Js {
     until_trap(&own, &Js::global().get("Function.prototype"))
 }
 
@@ -66,7 +62,7 @@ pub fn promise(
         Ok(value) => (ends.0.clone(), value),
         Err(reason) => (ends.1.clone(), reason),
     };
-    let (end, value) = end_for(refuse(cut_off(tool)));
+    let (end, value) = end_for(refuse(interrupted(tool)));
     let cleanup = Cleanup::calling(&end, (value,));
     spawn_local(async move {
         let (end, value) = end_for(call.await.map(Into::into).or_else(refuse));
@@ -76,7 +72,7 @@ pub fn promise(
     promise
 }
 
-fn cut_off(tool: &str) -> Error {
+fn interrupted(tool: &str) -> Error {
     const CAUSE: &str = "The bridge failed during the call, and is starting again without its history.";
     match catalog::find(tool).is_ok_and(|tool| tool.is_writing()) {
         true => Code::OutcomeUnknown.error(format!(

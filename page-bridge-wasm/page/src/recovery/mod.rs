@@ -9,7 +9,7 @@ pub mod persistent;
 use wasm_bindgen::prelude::*;
 
 use crate::js::Js;
-pub use cleanup::{Cleanup, listener_for_life, promise, until_trap};
+pub use cleanup::{Cleanup, permanent_listener, promise, until_trap};
 
 #[wasm_bindgen]
 extern "C" {

@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 use crate::js::Js;
 
 fn store() -> Js {
-    super::shared().get("kept")
+    super::shared().get("persistent")
 }
 
 pub fn get(name: &'static str) -> Js {

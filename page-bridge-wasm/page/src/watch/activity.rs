@@ -1,14 +1,15 @@
 //! Tells the page's answer to an action from what the page would be doing anyway. A clock, a spinner or a poll
-//! gives itself away by repeating, and from then on is ignored.
+//! is recognised because it repeats, and from then on is ignored.
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use js_sys::Map;
+use web_sys::Node;
 
 use super::event_log::Cursor;
-use crate::js::{self, Js};
+use crate::js;
 
 /// How many times one node may change before it counts as a clock.
 const CHANGES_PER_NODE: f64 = 3.0;
@@ -37,7 +38,7 @@ impl Work {
 pub struct Activity {
     pub began: Cursor,
     pub accepts_dialogs: bool,
-    is_stirred: Cell<bool>,
+    has_changed: Cell<bool>,
     /// Repeats are counted only while the action waits, since its own input repeats too.
     is_settling: Cell<bool>,
     changes_by_node: Map,
@@ -50,8 +51,8 @@ pub struct Activity {
 
 impl Activity {
     pub fn new(began: Cursor, accepts_dialogs: bool) -> Self {
-        let (is_stirred, is_settling, changes_by_node, rounds, awaited, overdue) = Default::default();
-        Self { began, accepts_dialogs, is_stirred, is_settling, changes_by_node, rounds, awaited, overdue }
+        let (has_changed, is_settling, changes_by_node, rounds, awaited, overdue) = Default::default();
+        Self { began, accepts_dialogs, has_changed, is_settling, changes_by_node, rounds, awaited, overdue }
     }
 
     pub fn set_settling(&self, is_settling: bool) {
@@ -61,12 +62,12 @@ impl Activity {
     }
 
     /// Takes the targets of one batch of mutations.
-    pub fn nodes_changed(&self, nodes: &[Js]) {
-        let count = |node: &Js| self.changes_by_node.get(node.raw()).as_f64().unwrap_or(0.0);
+    pub fn nodes_changed(&self, nodes: &[Node]) {
+        let count = |node: &Node| self.changes_by_node.get(node).as_f64().unwrap_or(0.0);
         let counts: Vec<_> = nodes.iter().map(count).collect();
         for (node, count) in nodes.iter().zip(counts) {
-            self.changes_by_node.set(node.raw(), &(count + 1.0).into());
-            self.is_stirred.set(self.is_stirred.get() || count < CHANGES_PER_NODE);
+            self.changes_by_node.set(node, &(count + 1.0).into());
+            self.has_changed.set(self.has_changed.get() || count < CHANGES_PER_NODE);
         }
     }
 
@@ -90,7 +91,7 @@ impl Activity {
         let mut awaited = self.awaited.borrow_mut();
         let had_work = !awaited.is_empty();
         awaited.retain(|work| !work.is_done.get());
-        self.is_stirred.take() || had_work
+        self.has_changed.take() || had_work
     }
 
     pub fn stop_awaiting(&self) {

@@ -3,20 +3,21 @@
 use std::rc::Weak;
 
 use vtable_tools::host::Level;
+use web_sys::Window;
 
-use super::content::{TEXT_CHARS, frame_name};
+use super::content::{TEXT_CHARS, name_of_window};
 use super::event_log::{Event, Logged};
 use super::hook::Hook;
 use super::monitor::Monitor;
-use super::privacy::{bare_url, with_bare_urls};
+use super::privacy::{redact_url, redact_urls_in};
 use crate::js::{Js, Listener, own_call};
 
 const MOST_ARGUMENTS: usize = 16;
 
-pub fn hook(window: &Js, monitor: &Weak<Monitor>) -> Vec<Hook> {
+pub fn hook(window: &Window, monitor: &Weak<Monitor>) -> Vec<Hook> {
     let hook_one = |(method, level)| {
         let record = recorder(window, monitor, level);
-        Hook::new(&window.get("console"), method, move |call| {
+        Hook::new(&Js::of(window).get("console"), method, move |call| {
             // Reading a logged object runs its getters, which may log in turn.
             own_call(|| {
                 record(format(call.args.items().take(MOST_ARGUMENTS).map(|value| describe(&value))), None)
@@ -27,26 +28,31 @@ pub fn hook(window: &Js, monitor: &Weak<Monitor>) -> Vec<Hook> {
     [("warn", Level::Warning), ("error", Level::Error)].into_iter().filter_map(hook_one).collect()
 }
 
-pub fn listen(window: &Js, monitor: &Weak<Monitor>) -> Vec<Listener> {
+pub fn listen(window: &Window, monitor: &Weak<Monitor>) -> Vec<Listener> {
     let record = recorder(window, monitor, Level::Uncaught);
     let errors = Listener::new(window, "error", move |event| {
+        let event = Js::of(event);
         let file = event.get("filename").string().filter(|file| !file.is_empty());
-        let source = file.map(|file| format!("{}:{}", bare_url(&file), event.get("lineno").text()));
+        let source = file.map(|file| format!("{}:{}", redact_url(&file), event.get("lineno").text()));
         record(describe(&event.get("error").or_else(|| event.get("message"))), source);
     });
     let record = recorder(window, monitor, Level::Uncaught);
     let rejections = Listener::new(window, "unhandledrejection", move |event| {
-        record(describe(&event.get("reason")), None)
+        record(describe(&Js::of(event).get("reason")), None)
     });
     [errors, rejections].into_iter().flatten().collect()
 }
 
-fn recorder(window: &Js, monitor: &Weak<Monitor>, level: Level) -> impl Fn(String, Option<String>) + use<> {
+fn recorder(
+    window: &Window,
+    monitor: &Weak<Monitor>,
+    level: Level,
+) -> impl Fn(String, Option<String>) + use<> {
     let (window, monitor) = (window.clone(), monitor.clone());
     move |text, source| {
         let Some(monitor) = monitor.upgrade() else { return };
-        let text = with_bare_urls(&monitor.passwords().tidy(&text, TEXT_CHARS));
-        let frame = frame_name(&window.get("document.documentElement"));
+        let text = redact_urls_in(&monitor.passwords().redact(&text, TEXT_CHARS));
+        let frame = name_of_window(&window);
         monitor.event_log.add(Event::Console(Logged { level, text, source, frame }));
     }
 }

@@ -4,13 +4,14 @@ use std::ops::Not;
 
 use serde::Serialize;
 use vtable_tools::clip;
+use web_sys::{Element, Node, Window};
 
 use super::overlay::{Kind, OpenOverlay, options_of};
 use super::privacy::Passwords;
-use super::roots::{is_rendered, select};
-use crate::dom::ancestors;
 use crate::dom::geometry::frames_around;
-use crate::dom::tree::attribute;
+use crate::dom::{
+    ancestors, as_element, attribute, children, element_by_id, html, inner_text, is_rendered, select,
+};
 use crate::js::Js;
 use crate::profile::Profile;
 
@@ -51,7 +52,7 @@ impl Overlay {
 
     pub(super) fn read(open: &OpenOverlay, profile: &Profile, passwords: &Passwords) -> Self {
         let OpenOverlay { element, kind } = open;
-        let label = |element: &Js| passwords.tidy(&label_of(element), LABEL_CHARS);
+        let label = |element: &Element| passwords.redact(&label_of(element), LABEL_CHARS);
         let mut overlay = Self { frame: frame_name(element), ..Self::new(*kind, String::new()) };
         let options = if *kind == Kind::Dropdown { options_of(element, profile) } else { Vec::new() };
         if !options.is_empty() {
@@ -60,7 +61,7 @@ impl Overlay {
             let more = is_virtual(element, &options);
             return Self { text: preview.join(" | "), count: Some(options.len()), more, ..overlay };
         }
-        let whole = text_of(element);
+        let whole = inner_text(element);
         let mut text = whole.trim();
         if !matches!(kind, Kind::Toast | Kind::Tooltip | Kind::Dropdown) {
             let title = title_of(element, profile);
@@ -70,9 +71,9 @@ impl Overlay {
                     .collect();
             text = text.strip_prefix(title.trim()).unwrap_or(text);
             for button in buttons.iter().rev() {
-                text = text.strip_suffix(text_of(button).trim()).unwrap_or(text).trim_end();
+                text = text.strip_suffix(inner_text(button).trim()).unwrap_or(text).trim_end();
             }
-            overlay.title = passwords.tidy(&title, LABEL_CHARS * 2);
+            overlay.title = passwords.redact(&title, LABEL_CHARS * 2);
             // The ones that end a dialog come last.
             overlay.buttons = buttons
                 .iter()
@@ -83,7 +84,7 @@ impl Overlay {
                 .collect();
             overlay.buttons.reverse();
         }
-        overlay.text = passwords.tidy(text, TEXT_CHARS);
+        overlay.text = passwords.redact(text, TEXT_CHARS);
         // A heading with nothing under it is the message.
         if overlay.text.is_empty() {
             overlay.text = std::mem::take(&mut overlay.title);
@@ -103,43 +104,43 @@ impl Overlay {
     }
 }
 
-/// What is drawn, which leaves out the values of fields.
-pub fn text_of(element: &Js) -> String {
-    element.get("innerText").string().unwrap_or_default()
-}
-
-fn label_of(element: &Js) -> String {
-    Some(text_of(element))
+fn label_of(element: &Element) -> String {
+    Some(inner_text(element))
         .filter(|text| !text.trim().is_empty())
         .or_else(|| ["aria-label", "title", "value"].into_iter().find_map(|name| attribute(element, name)))
         .unwrap_or_default()
 }
 
-fn title_of(overlay: &Js, profile: &Profile) -> String {
-    let named = attribute(overlay, "aria-labelledby")
-        .and_then(|id| overlay.call("getRootNode", ()).ok()?.call("getElementById", (id,)).ok()?.present());
+fn title_of(overlay: &Element, profile: &Profile) -> String {
+    let named = attribute(overlay, "aria-labelledby").and_then(|id| element_by_id(overlay, &id));
     let headings =
         profile.title.within(overlay).into_iter().chain(named).chain(Profile::aria().title.within(overlay));
     let title =
-        headings.filter(is_rendered).map(|heading| text_of(&heading)).find(|text| !text.trim().is_empty());
+        headings.filter(is_rendered).map(|heading| inner_text(&heading)).find(|text| !text.trim().is_empty());
     title.or_else(|| attribute(overlay, "aria-label")).unwrap_or_default()
 }
 
 /// Whether a list scrolls through more than the items that it has drawn.
-fn is_virtual(overlay: &Js, options: &[Js]) -> bool {
-    let px = |element: &Js, name| element.get(name).number().unwrap_or(0.0);
+fn is_virtual(overlay: &Element, options: &[Element]) -> bool {
+    let height = |element: &Element| i64::from(html(element).offset_height());
     let Some(first) = options.first() else { return false };
-    let row = px(first, "offsetHeight");
+    let row = height(first);
     let mut around = ancestors(first).take_while(|outer| outer != overlay).chain([overlay.clone()]);
-    let rows = first.get("parentElement.children").items().map(|row| px(&row, "offsetHeight")).sum::<f64>();
-    let drawn = rows.max(row * options.len() as f64);
-    around.any(|outer| px(&outer, "scrollHeight") > px(&outer, "clientHeight").max(drawn) + row)
+    let rows =
+        first.parent_element().iter().flat_map(|list| children(list)).map(|row| height(&row)).sum::<i64>();
+    let drawn = rows.max(row * options.len() as i64);
+    around.any(|outer| i64::from(outer.scroll_height()) > i64::from(outer.client_height()).max(drawn) + row)
 }
 
 /// The title, name or id of the frame that a node is in.
-pub(super) fn frame_name(node: &Js) -> Option<String> {
+fn frame_name(node: &Node) -> Option<String> {
     let frame = frames_around(node).next()?;
     let name = ["title", "name", "id"].into_iter().find_map(|name| attribute(&frame, name));
-    let address = || super::privacy::bare_url(&node.get("ownerDocument.location.pathname").text());
+    let address = || super::privacy::redact_url(&Js::of(node).get("ownerDocument.location.pathname").text());
     Some(clip(&name.unwrap_or_else(address), LABEL_CHARS).into_owned())
+}
+
+/// The same for a window, which may be of another origin by now.
+pub(super) fn name_of_window(window: &Window) -> Option<String> {
+    frame_name(&*as_element(Js::of(window).get("document.documentElement"))?)
 }

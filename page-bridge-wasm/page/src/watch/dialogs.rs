@@ -6,8 +6,9 @@ use std::rc::{Rc, Weak};
 use bridge_engine::reply::Json;
 use vtable_tools::Result;
 use wasm_bindgen::JsValue;
+use web_sys::Window;
 
-use super::content::{Overlay, TEXT_CHARS, frame_name};
+use super::content::{Overlay, TEXT_CHARS, name_of_window};
 use super::event_log::Event;
 use super::hook::Hook;
 use super::monitor::Monitor;
@@ -20,26 +21,26 @@ const REPORTED: usize = 5;
 
 /// Whether to accept a dialog, or `None` to leave it to the user.
 type Policy = Rc<dyn Fn(&Monitor) -> Option<bool>>;
-/// Whether a dialog that has been answered is news for the journal.
+/// Whether a dialog that has been answered should go into the event log.
 type Listener = Rc<dyn Fn(&Overlay) -> bool>;
 
-pub fn hook_for_actions(window: &Js, monitor: &Weak<Monitor>) -> Vec<Hook> {
+pub fn hook_for_actions(window: &Window, monitor: &Weak<Monitor>) -> Vec<Hook> {
     hook(window, monitor, Rc::new(|monitor| Some(monitor.accepts_dialogs())), Rc::new(|_| true))
 }
 
-fn hook(window: &Js, monitor: &Weak<Monitor>, policy: Policy, listener: Listener) -> Vec<Hook> {
+fn hook(window: &Window, monitor: &Weak<Monitor>, policy: Policy, listener: Listener) -> Vec<Hook> {
     let hook_one = |kind: Kind| {
         let (monitor, frame_window) = (monitor.clone(), window.clone());
         let (policy, listener) = (policy.clone(), listener.clone());
-        Hook::new(window, kind.as_str(), move |call| {
+        Hook::new(&Js::of(window), kind.as_str(), move |call| {
             let Some(monitor) = monitor.upgrade() else { return call.proceed() };
             let Some(accepted) = policy(&monitor) else { return call.proceed() };
             let argument =
                 |index: u32| call.args.at(index).present().map(|text| text.text()).unwrap_or_default();
             let overlay = Overlay {
                 accepted: (kind != Kind::Alert).then_some(accepted),
-                frame: frame_name(&frame_window.get("document.documentElement")),
-                ..Overlay::new(kind, monitor.passwords().tidy(&argument(0), TEXT_CHARS))
+                frame: name_of_window(&frame_window),
+                ..Overlay::new(kind, monitor.passwords().redact(&argument(0), TEXT_CHARS))
             };
             if listener(&overlay) {
                 monitor.event_log.add(Event::Overlay { overlay });

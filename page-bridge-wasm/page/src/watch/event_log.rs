@@ -86,7 +86,7 @@ struct Ring {
 #[derive(Default)]
 pub struct EventLog(RefCell<Vec<Ring>>);
 
-// It outlives a journal, so that a cursor stays good when the page detaches and attaches again.
+// It outlives a event log, so that a cursor stays good when the page detaches and attaches again.
 thread_local!(static CURSORS: Counter = Counter::default());
 
 /// The events so far went with an instance that trapped.

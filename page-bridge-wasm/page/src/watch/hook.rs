@@ -1,4 +1,4 @@
-//! Stands in for one of the page's functions without the page noticing.
+//! Wraps one of the page's functions without the page noticing.
 
 use js_sys::{Array, Function, Reflect};
 use wasm_bindgen::prelude::*;

@@ -1,4 +1,4 @@
-//! Turns what the hosting browser saw into the journal's events, with the same care for secrets as the hooks take.
+//! Turns what the hosting browser saw into the event log's events, with the same care for secrets as the hooks take.
 
 use vtable_tools::clip;
 use vtable_tools::host::{Happening, Seen};
@@ -9,7 +9,7 @@ use super::event_log::{Event, Logged, Requested};
 use super::monitor::Monitor;
 use super::network::URL_CHARS;
 use super::overlay::Kind;
-use super::privacy::{bare_url, with_bare_urls};
+use super::privacy::{redact_url, redact_urls_in};
 use crate::js;
 
 pub fn record(monitor: &Monitor, seen: Vec<Seen>) {
@@ -18,12 +18,12 @@ pub fn record(monitor: &Monitor, seen: Vec<Seen>) {
         let event = match what {
             Happening::Logged { level, parts, source } => Event::Console(Logged {
                 level,
-                text: with_bare_urls(&passwords.tidy(&console::format(parts.into_iter()), TEXT_CHARS)),
-                source: source.map(|(url, line)| format!("{}:{line}", bare_url(&url))),
+                text: redact_urls_in(&passwords.redact(&console::format(parts.into_iter()), TEXT_CHARS)),
+                source: source.map(|(url, line)| format!("{}:{line}", redact_url(&url))),
                 frame: None,
             }),
             Happening::Requested { method, url, ending } => {
-                let url = clip(&bare_url(&url), URL_CHARS).into_owned();
+                let url = clip(&redact_url(&url), URL_CHARS).into_owned();
                 Event::Network(Requested { method, url, ending, frame: None })
             }
             Happening::Dialog { kind, text, accepted } => {
@@ -31,7 +31,7 @@ pub fn record(monitor: &Monitor, seen: Vec<Seen>) {
                 let kind = kind.unwrap_or(Kind::Confirm);
                 let accepted = (kind != Kind::Alert).then_some(accepted);
                 Event::Overlay {
-                    overlay: Overlay { accepted, ..Overlay::new(kind, passwords.tidy(&text, TEXT_CHARS)) },
+                    overlay: Overlay { accepted, ..Overlay::new(kind, passwords.redact(&text, TEXT_CHARS)) },
                 }
             }
         };

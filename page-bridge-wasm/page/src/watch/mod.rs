@@ -1,4 +1,4 @@
-//! Watching the page: what floats above it, what it logs and requests, and when it has come to rest.
+//! Watching the page: what floats above it, what it logs and requests, and when it has settled.
 
 mod activity;
 mod console;
@@ -12,9 +12,9 @@ mod monitor;
 mod network;
 pub mod overlay;
 pub mod privacy;
-pub mod roots;
+
+mod overlay_tracker;
 mod settle;
-mod sightings;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -23,13 +23,13 @@ use vtable_tools::host::Seen;
 use vtable_tools::{Code, Result};
 
 use crate::consent::Consent;
+use crate::dom::roots::Roots;
 use crate::mask::GridGuard;
 use crate::profile::{Profile, Profiles};
 use dialogs::Dialogs;
 pub use event_log::note_events_lost;
 pub use monitor::Monitor;
 use overlay::{OpenOverlay, open_in};
-use roots::Roots;
 pub use settle::Observation;
 
 /// Holds the page's monitor from the first attachment to the last detach.
@@ -76,7 +76,7 @@ impl Watch {
     }
 
     /// Records what the hosting browser saw.
-    pub fn take_in(&self, seen: Vec<Seen>) {
+    pub fn record_hosted(&self, seen: Vec<Seen>) {
         if let Ok(monitor) = self.monitor() {
             hosted::record(&monitor, seen);
         }

@@ -4,17 +4,19 @@
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
+use js_sys::Array;
 use wasm_bindgen::prelude::*;
+use web_sys::{Element, MutationObserver, MutationObserverInit, MutationRecord, Node, Window};
 
 use super::activity::{Activity, Work};
 use super::event_log::EventLog;
 use super::hook::Hook;
 use super::overlay::candidates;
+use super::overlay_tracker::OverlayTracker;
 use super::privacy::Passwords;
-use super::roots::{DOCUMENT, Roots, is_rendered};
-use super::sightings::Sightings;
 use super::{Watch, console, dialogs, network, settle};
-use crate::dom::tree::is_element;
+use crate::dom::roots::{Roots, is_in_page, window_of_root};
+use crate::dom::{as_element, is_frame, is_rendered, nodes_in, text_property};
 use crate::js::{Js, Listener};
 use crate::mask::GridGuard;
 use crate::profile::Profiles;
@@ -23,12 +25,12 @@ use crate::recovery::Cleanup;
 /// The attributes by which pages show and hide things, or load a frame.
 const ATTRIBUTES: [&str; 9] =
     ["class", "style", "open", "hidden", "role", "aria-hidden", "data-state", "src", "srcdoc"];
-/// Past this many changes, one look at the whole page is cheaper than asking of each whether it matters.
+/// Past this many changes, one scan of the whole page is cheaper than asking of each whether it matters.
 const MANY_CHANGES: usize = 100;
 
 /// A document or a shadow root.
 struct Tree {
-    root: Js,
+    root: Node,
     _listeners: Vec<Listener>,
     _hooks: Vec<Hook>,
     action_hooks: RefCell<Vec<Hook>>,
@@ -40,33 +42,30 @@ pub struct Monitor {
     pub(super) is_hosted: fn() -> bool,
     pub event_log: EventLog,
     me: Weak<Self>,
-    sightings: Sightings,
+    overlay_tracker: OverlayTracker,
     trees: RefCell<Vec<Rc<Tree>>>,
     activities: RefCell<Vec<Rc<Activity>>>,
-    loading_frames: RefCell<Vec<(Js, Rc<Work>)>>,
-    observer: Js,
+    loading_frames: RefCell<Vec<(Element, Rc<Work>)>>,
+    observer: Option<MutationObserver>,
     disconnection: Cleanup,
-    _on_mutations: Closure<dyn Fn(JsValue)>,
+    _on_mutations: Closure<dyn Fn(Array)>,
 }
 
 impl Monitor {
     pub(super) fn start(watch: &Watch) -> Rc<Self> {
         let monitor = Rc::new_cyclic(|me: &Weak<Self>| {
-            let on_mutations = forward(me, |monitor, records| monitor.mutated(&records));
-            let on_mutations =
-                Closure::<dyn Fn(JsValue)>::new(move |records: JsValue| on_mutations(Js::of(records)));
-            let observer =
-                Js::global().get("MutationObserver").construct((on_mutations.as_ref(),)).unwrap_or_default();
-            let (event_log, sightings, trees, activities, loading_frames) = Default::default();
+            let on_mutations = Closure::<dyn Fn(Array)>::new(forward(me, Self::mutated));
+            let observer = MutationObserver::new(on_mutations.as_ref().unchecked_ref()).ok();
+            let (event_log, overlay_tracker, trees, activities, loading_frames) = Default::default();
             let me = me.clone();
             Self {
-                disconnection: Cleanup::new(&observer, "disconnect", ()),
+                disconnection: Cleanup::new(&Js::of(observer.clone()), "disconnect", ()),
                 profiles: watch.profiles.clone(),
                 grids: watch.grids.clone(),
                 is_hosted: watch.is_hosted,
                 event_log,
                 me,
-                sightings,
+                overlay_tracker,
                 trees,
                 activities,
                 loading_frames,
@@ -80,21 +79,21 @@ impl Monitor {
 
     /// Searches the whole page. Nothing announces a shadow root that an element gains where it stands.
     pub fn refresh(&self) {
-        self.adopt(Roots::of_page().all);
-        self.look();
+        self.watch_roots(Roots::of_page().all);
+        self.scan_overlays();
     }
 
     /// Records the overlays that have opened or closed.
-    pub(super) fn look(&self) {
+    pub(super) fn scan_overlays(&self) {
         let action_began = self.activities.borrow().last().map(|activity| activity.began);
-        self.sightings.update(self, action_began);
+        self.overlay_tracker.update(self, action_began);
     }
 
-    pub(super) fn roots(&self) -> Vec<Js> {
+    pub(super) fn roots(&self) -> Vec<Node> {
         self.trees.borrow().iter().map(|tree| tree.root.clone()).collect()
     }
 
-    pub(super) fn windows(&self) -> Vec<Js> {
+    pub(super) fn windows(&self) -> Vec<Window> {
         self.roots().iter().filter_map(window_of_root).collect()
     }
 
@@ -104,12 +103,12 @@ impl Monitor {
 
     pub(super) fn follow(&self, activity: Rc<Activity>) {
         self.activities.borrow_mut().push(activity);
-        self.fit_action_hooks();
+        self.update_action_hooks();
     }
 
     pub(super) fn unfollow(&self, activity: &Rc<Activity>) {
         self.activities.borrow_mut().retain(|other| !Rc::ptr_eq(other, activity));
-        self.fit_action_hooks();
+        self.update_action_hooks();
     }
 
     /// Calls made inside the page can overlap, and a dialog does not say whose it is.
@@ -127,7 +126,7 @@ impl Monitor {
         self.activities.borrow().clone()
     }
 
-    fn fit_action_hooks(&self) {
+    fn update_action_hooks(&self) {
         let (trees, is_acting) = (self.trees.borrow().clone(), !self.activities.borrow().is_empty());
         for tree in trees {
             let mut hooks = tree.action_hooks.take();
@@ -146,7 +145,7 @@ impl Monitor {
 
     /// Lets go of the trees that have left the page, then takes on the new ones. The order matters because a
     /// frame's first document hands its window on to the next.
-    fn adopt(&self, roots: Vec<Js>) {
+    fn watch_roots(&self, roots: Vec<Node>) {
         let mut trees = self.trees.take();
         trees.retain(|tree| is_in_page(&tree.root));
         for root in roots {
@@ -155,22 +154,25 @@ impl Monitor {
             }
         }
         self.trees.replace(trees);
-        self.fit_action_hooks();
+        self.update_action_hooks();
     }
 
-    fn watch(&self, root: Js) -> Tree {
-        let options = Js::object([
-            ("subtree", true.into()),
-            ("childList", true.into()),
-            ("characterData", true.into()),
-            ("attributeFilter", ATTRIBUTES.into_iter().collect::<Js>().into()),
-        ]);
-        self.observer.call("observe", (&root, options)).ok();
-        let on = |event, handle: fn(&Self, Js)| {
+    fn watch(&self, root: Node) -> Tree {
+        let options = MutationObserverInit::new();
+        options.set_subtree(true);
+        options.set_child_list(true);
+        options.set_character_data(true);
+        options.set_attribute_filter(Js::from_iter(ATTRIBUTES).raw());
+        self.observer.as_ref().map(|observer| observer.observe_with_options(&root, &options));
+        let on = |event, handle: fn(&Self, Element)| {
             let handle = forward(&self.me, handle);
-            Listener::capturing(&root, event, move |event| handle(event.get("target"))).ok()
+            Listener::capturing(&root, event, move |event| {
+                as_element(event.target()).into_iter().for_each(&handle)
+            })
+            .ok()
         };
-        let may_have_toggled: fn(&Self, Js) = |monitor, target| monitor.look_if_near_overlay(&[target], &[]);
+        let may_have_toggled: fn(&Self, Element) =
+            |monitor, target| monitor.scan_if_near_overlay(&[target], &[]);
         let listeners = [
             on("load", |monitor, target| monitor.loaded(&target)),
             on("error", |monitor, target| network::record_resource(&target, &monitor.me)),
@@ -190,23 +192,20 @@ impl Monitor {
         Tree { root, _listeners: listeners, _hooks: hooks, action_hooks: RefCell::default() }
     }
 
-    fn mutated(&self, records: &Js) {
+    fn mutated(&self, records: Array) {
         let (mut targets, mut touched, mut found) = (Vec::new(), Vec::new(), Roots::default());
         let (mut refilled, mut has_removals) = (Vec::new(), false);
-        for record in records.items() {
-            let target = record.get("target");
-            match record.get("attributeName").string().as_deref() {
-                Some("src" | "srcdoc") => found.search(&target),
-                Some(_) => touched.push(target.clone()),
+        for record in records.into_iter().map(MutationRecord::unchecked_from_js) {
+            let Some(target) = record.target() else { continue };
+            let element = as_element(&target);
+            match record.attribute_name().as_deref() {
+                Some("src" | "srcdoc") => element.iter().for_each(|element| found.search(element)),
+                Some(_) => touched.extend(element),
                 None => {
-                    let added = record.get("addedNodes").items().filter(is_element);
+                    let added = nodes_in(record.added_nodes()).filter_map(as_element);
                     touched.extend(added.inspect(|element| found.search(element)));
-                    refilled.push(if is_element(&target) {
-                        target.clone()
-                    } else {
-                        target.get("parentElement")
-                    });
-                    has_removals |= record.get("removedNodes").len() > 0;
+                    refilled.extend(element.or_else(|| target.parent_element()));
+                    has_removals |= record.removed_nodes().length() > 0;
                 }
             }
             targets.push(target);
@@ -214,56 +213,53 @@ impl Monitor {
         self.activities().iter().for_each(|activity| activity.nodes_changed(&targets));
         found.frames.iter().for_each(|frame| self.await_load(frame));
         if has_removals {
-            self.stop_awaiting(|frame| !frame.get("isConnected").is_truthy());
+            self.stop_awaiting(|frame| !frame.is_connected());
         }
         let has_new_trees = !found.all.is_empty();
         if has_new_trees || has_removals && !self.roots().iter().all(is_in_page) {
-            self.adopt(found.all);
+            self.watch_roots(found.all);
         }
-        if has_new_trees || has_removals && self.sightings.any_open() {
-            self.look();
+        if has_new_trees || has_removals && self.overlay_tracker.any_open() {
+            self.scan_overlays();
         } else {
-            self.look_if_near_overlay(&touched, &refilled);
+            self.scan_if_near_overlay(&touched, &refilled);
         }
     }
 
     /// What is `touched` is new or restyled, which may show an overlay anywhere inside it. What is `refilled` only
     /// has other children, so its subtree, which may be the whole page, need not be searched.
-    fn look_if_near_overlay(&self, touched: &[Js], refilled: &[Js]) {
+    fn scan_if_near_overlay(&self, touched: &[Element], refilled: &[Element]) {
         let overlays = candidates(&self.profiles.current());
         if touched.len() + refilled.len() > MANY_CHANGES
             || touched.iter().chain(refilled).any(|element| overlays.closest(element).is_some())
             || touched.iter().any(|element| !overlays.within(element).is_empty())
         {
-            self.look();
+            self.scan_overlays();
         }
     }
 
-    fn await_load(&self, frame: &Js) {
-        let has_page = frame.get("srcdoc").is_truthy() || frame.get("src").text().starts_with("http");
-        if has_page
-            && !self.activities().is_empty()
-            && frame.get("loading").text() != "lazy"
-            && is_rendered(frame)
-        {
+    fn await_load(&self, frame: &Element) {
+        let text = |name| text_property(frame, name).unwrap_or_default();
+        let has_page = !text("srcdoc").is_empty() || text("src").starts_with("http");
+        if has_page && !self.activities().is_empty() && text("loading") != "lazy" && is_rendered(frame) {
             let work = self.begin_work("the load of a frame".into());
             self.loading_frames.borrow_mut().push((frame.clone(), work));
         }
     }
 
-    fn stop_awaiting(&self, is_done: impl Fn(&Js) -> bool) {
+    fn stop_awaiting(&self, is_done: impl Fn(&Element) -> bool) {
         let mut frames = self.loading_frames.take();
         frames.extract_if(.., |(frame, _)| is_done(frame)).for_each(|(_, work)| work.end());
         self.loading_frames.replace(frames);
     }
 
-    fn loaded(&self, element: &Js) {
-        if !element.get("contentWindow").is_nullish() {
+    fn loaded(&self, element: &Element) {
+        if is_frame(element) {
             let mut found = Roots::default();
             found.search(element);
-            self.adopt(found.all);
+            self.watch_roots(found.all);
             self.stop_awaiting(|frame| frame == element);
-            self.look();
+            self.scan_overlays();
         }
     }
 }
@@ -274,19 +270,11 @@ impl Drop for Monitor {
     }
 }
 
-fn forward(monitor: &Weak<Monitor>, handle: fn(&Monitor, Js)) -> impl Fn(Js) + use<> {
+fn forward<T>(monitor: &Weak<Monitor>, handle: fn(&Monitor, T)) -> impl Fn(T) + use<T> {
     let monitor = monitor.clone();
-    move |value| monitor.upgrade().into_iter().for_each(|monitor| handle(&monitor, value.clone()))
-}
-
-/// None for a shadow root, and for a document that its frame has left behind.
-fn window_of_root(root: &Js) -> Option<Js> {
-    Some(root.get("defaultView")).filter(|window| window.get("document") == *root)
-}
-
-fn is_in_page(root: &Js) -> bool {
-    match root.get("nodeType").index() {
-        Some(DOCUMENT) => window_of_root(root).is_some(),
-        _ => root.get("isConnected").is_truthy() && window_of_root(&root.get("ownerDocument")).is_some(),
+    move |value| {
+        if let Some(monitor) = monitor.upgrade() {
+            handle(&monitor, value);
+        }
     }
 }

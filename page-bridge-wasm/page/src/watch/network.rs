@@ -6,13 +6,15 @@ use js_sys::WeakMap;
 use vtable_tools::clip;
 use vtable_tools::host::RequestEnding;
 use wasm_bindgen::prelude::*;
+use web_sys::{Element, Window};
 
 use super::activity::Work;
-use super::content::frame_name;
+use super::content::name_of_window;
 use super::event_log::{Event, Requested};
 use super::hook::{Hook, tap};
 use super::monitor::Monitor;
-use super::privacy::bare_url;
+use super::privacy::redact_url;
+use crate::dom::{text_property, window_of};
 use crate::js::Js;
 
 pub const URL_CHARS: usize = 200;
@@ -28,14 +30,14 @@ struct Request {
 }
 
 impl Request {
-    fn new(monitor: &Weak<Monitor>, window: &Js, method: &Js, url: &Js) -> Self {
-        let (url, base) = (url.text(), window.get("document.baseURI"));
-        let url = window.get("URL").construct((&url, base)).map_or(url, |url| url.text());
+    fn new(monitor: &Weak<Monitor>, window: &Window, method: &Js, url: &Js) -> Self {
+        let (url, base) = (url.text(), Js::of(window).get("document.baseURI"));
+        let url = Js::of(window).get("URL").construct((&url, base)).map_or(url, |url| url.text());
         Self {
             monitor: monitor.clone(),
             method: clip(&method.string().unwrap_or_else(|| "GET".into()).to_uppercase(), 16).into_owned(),
-            url: clip(&bare_url(&url), URL_CHARS).into_owned(),
-            frame: frame_name(&window.get("document.documentElement")),
+            url: clip(&redact_url(&url), URL_CHARS).into_owned(),
+            frame: name_of_window(window),
         }
     }
 
@@ -62,13 +64,13 @@ fn failed(why: &str) -> Option<RequestEnding> {
     Some(RequestEnding::Error(why.into()))
 }
 
-pub fn hook(window: &Js, monitor: &Weak<Monitor>) -> Vec<Hook> {
+pub fn hook(window: &Window, monitor: &Weak<Monitor>) -> Vec<Hook> {
     hook_xhr(window, monitor).into_iter().chain([hook_fetch(window, monitor)]).flatten().collect()
 }
 
-fn hook_fetch(window: &Js, monitor: &Weak<Monitor>) -> Option<Hook> {
+fn hook_fetch(window: &Window, monitor: &Weak<Monitor>) -> Option<Hook> {
     let (monitor, frame_window) = (monitor.clone(), window.clone());
-    Hook::new(window, "fetch", move |call| {
+    Hook::new(&Js::of(window), "fetch", move |call| {
         let promise = call.proceed()?;
         if !Js::of(&promise).is_promise() {
             return Ok(promise);
@@ -93,23 +95,24 @@ fn hook_fetch(window: &Js, monitor: &Weak<Monitor>) -> Option<Hook> {
 }
 
 /// `fetch` is done once the headers are in, but the app goes on only when it has read the body.
-pub fn hook_bodies(window: &Js, monitor: &Weak<Monitor>) -> Vec<Hook> {
+pub fn hook_bodies(window: &Window, monitor: &Weak<Monitor>) -> Vec<Hook> {
     let hook_one = |reader| {
         let monitor = monitor.clone();
-        Hook::new(&window.get("Response.prototype"), reader, move |call| {
+        Hook::new(&Js::of(window).get("Response.prototype"), reader, move |call| {
             let promise = call.proceed()?;
             let Some(monitor) = monitor.upgrade().filter(|_| Js::of(&promise).is_promise()) else {
                 return Ok(promise);
             };
-            let work = monitor.begin_work(format!("the body of {}", bare_url(&call.this.get("url").text())));
+            let work =
+                monitor.begin_work(format!("the body of {}", redact_url(&call.this.get("url").text())));
             Ok(tap(promise, move |_| work.end()))
         })
     };
     ["json", "text", "blob", "arrayBuffer"].into_iter().filter_map(hook_one).collect()
 }
 
-fn hook_xhr(window: &Js, monitor: &Weak<Monitor>) -> [Option<Hook>; 2] {
-    let (prototype, opened_with) = (window.get("XMLHttpRequest.prototype"), WeakMap::new());
+fn hook_xhr(window: &Window, monitor: &Weak<Monitor>) -> [Option<Hook>; 2] {
+    let (prototype, opened_with) = (Js::of(window).get("XMLHttpRequest.prototype"), WeakMap::new());
     let (monitor, window, remembered) = (monitor.clone(), window.clone(), opened_with.clone());
     let open = Hook::new(&prototype, "open", move |call| {
         let result = call.proceed()?;
@@ -159,10 +162,11 @@ fn follow_xhr(xhr: &Js, request: Request, work: Option<Rc<Work>>) -> Js {
 }
 
 /// Takes the target of an `error` event: an image, a script, a style sheet or the like.
-pub fn record_resource(element: &Js, monitor: &Weak<Monitor>) {
-    let address = |name| element.get(name).string().filter(|url| !url.is_empty());
-    if let Some(url) = ["currentSrc", "src", "href"].into_iter().find_map(address) {
-        Request::new(monitor, &crate::dom::window_of(element), &Js::UNDEFINED, &Js::of(url))
-            .record(failed("did not load"));
+pub fn record_resource(element: &Element, monitor: &Weak<Monitor>) {
+    let address = |name| text_property(element, name).filter(|url| !url.is_empty());
+    if let Some(url) = ["currentSrc", "src", "href"].into_iter().find_map(address)
+        && let Some(window) = window_of(element)
+    {
+        Request::new(monitor, &window, &Js::UNDEFINED, &Js::of(url)).record(failed("did not load"));
     }
 }

@@ -1,11 +1,10 @@
 //! Finds what floats above the page.
 
 use serde::Serialize;
+use web_sys::{Element, Node};
 
-use super::roots::{is_opaque, is_rendered};
 use crate::dom::geometry::{frames_around, rect_of, viewport};
-use crate::dom::{self, ancestors};
-use crate::js::Js;
+use crate::dom::{self, Animation, ancestors, html, is_opaque, is_rendered, style};
 use crate::mask::GridGuard;
 use crate::profile::{Profile, Selectors};
 
@@ -45,20 +44,20 @@ impl Kind {
     }
 
     /// Whether it only tells the user something, and goes away by itself.
-    pub fn is_passing(self) -> bool {
+    pub fn is_transient(self) -> bool {
         matches!(self, Self::Tooltip | Self::Toast | Self::Notification)
     }
 }
 
 #[derive(Clone)]
 pub struct OpenOverlay {
-    pub element: Js,
+    pub element: Element,
     pub kind: Kind,
 }
 
 /// The items of a dropdown that are drawn now. A virtual list draws only those near its scroll position.
-pub fn options_of(overlay: &Js, profile: &Profile) -> Vec<Js> {
-    let drawn = |selectors: &Selectors| -> Vec<Js> {
+pub fn options_of(overlay: &Element, profile: &Profile) -> Vec<Element> {
+    let drawn = |selectors: &Selectors| -> Vec<Element> {
         selectors
             .within(overlay)
             .into_iter()
@@ -90,19 +89,19 @@ fn by_kind(profile: &Profile) -> [(Kind, &Selectors); 7] {
     ]
 }
 
-fn kind_in(profile: &Profile, element: &Js) -> Option<Kind> {
+fn kind_in(profile: &Profile, element: &Element) -> Option<Kind> {
     by_kind(profile).into_iter().find(|(_, selectors)| selectors.matches(element)).map(|(kind, _)| kind)
 }
 
 /// The overlays that are open in these documents and shadow roots, topmost last.
-pub fn open_in(roots: &[Js], profile: &Profile, grids: &dyn GridGuard) -> Vec<OpenOverlay> {
+pub fn open_in(roots: &[Node], profile: &Profile, grids: &dyn GridGuard) -> Vec<OpenOverlay> {
     let (candidates, aria) = (candidates(profile), Profile::aria());
     let mut open: Vec<OpenOverlay> = Vec::new();
     for element in roots.iter().flat_map(|root| candidates.within(root)) {
         if !is_rendered(&element) || !has_size(&element) || profile.ignore.closest(&element).is_some() {
             continue;
         }
-        let is_open = |outer: &Js| open.iter().any(|overlay| overlay.element == *outer);
+        let is_open = |outer: &Element| open.iter().any(|overlay| overlay.element == *outer);
         let holder = ancestors(&element).find(|outer| is_open(outer) || is_out_of_flow(outer));
         if holder.as_ref().is_some_and(is_open) {
             continue;
@@ -110,7 +109,7 @@ pub fn open_in(roots: &[Js], profile: &Profile, grids: &dyn GridGuard) -> Vec<Op
         // A library's overlay counts even while it is transparent: in a hidden tab it never gets to fade in.
         let kind = kind_in(profile, &element).or_else(|| {
             let holder = holder.filter(|_| !profile.form_error.matches(&element))?;
-            kind_in(&aria, &element).filter(|kind| floats(&element, *kind, &holder) && is_in_sight(&element))
+            kind_in(&aria, &element).filter(|kind| floats(&element, *kind, &holder) && is_on_screen(&element))
         });
         open.extend(kind.map(|kind| OpenOverlay { element, kind }));
     }
@@ -120,44 +119,35 @@ pub fn open_in(roots: &[Js], profile: &Profile, grids: &dyn GridGuard) -> Vec<Op
 }
 
 /// Layout size, which an opening zoom does not change. Text for screen readers alone takes one pixel.
-fn has_size(element: &Js) -> bool {
-    ["offsetWidth", "offsetHeight"]
-        .into_iter()
-        .all(|side| element.get(side).number().is_some_and(|px| px > 1.0))
+fn has_size(element: &Element) -> bool {
+    html(element).offset_width() > 1 && html(element).offset_height() > 1
 }
 
-pub fn style(element: &Js, property: &'static str) -> String {
-    dom::tree::style(element).get(property).text()
-}
-
-fn is_out_of_flow(element: &Js) -> bool {
+fn is_out_of_flow(element: &Element) -> bool {
     matches!(style(element, "position").as_str(), "fixed" | "absolute")
 }
 
 /// Tells a popup from a menu or a banner in a part of the layout that happens to be positioned, such as a sidebar.
-fn floats(element: &Js, kind: Kind, holder: &Js) -> bool {
-    let height = |element: &Js| element.get("offsetHeight").number().unwrap_or(0.0);
+fn floats(element: &Element, kind: Kind, holder: &Element) -> bool {
+    let height = |element: &Element| f64::from(html(element).offset_height());
     kind == Kind::Modal
         || height(holder) <= height(element) + POPUP_TRIM_PX
-        || style(holder, "pointerEvents") == "none"
+        || style(holder, "pointer-events") == "none"
         || kind == Kind::Toast && height(holder) < viewport().height / 2.0
 }
 
 /// Pages also close things by fading them out, or by sliding them off the screen.
-fn is_in_sight(element: &Js) -> bool {
-    let is_animated = |element: Js| {
-        let animations = element.call("getAnimations", ()).unwrap_or_default();
-        animations.items().any(|animation| animation.get("playState").text() == "running")
-    };
+fn is_on_screen(element: &Element) -> bool {
+    let is_animated = |element: Element| Animation::running_in(&element).next().is_some();
     is_opaque(element) && rect_of(element).intersection(viewport()).is_some()
         || ancestors(element).any(is_animated)
 }
 
 /// The z-indexes that lead to an element, outermost first. These compare as the browser stacks them.
-fn stacking(element: &Js) -> Vec<i32> {
-    let level = |element: Js| match dom::matches(&element, ":is(:modal, :popover-open)") {
+fn stacking(element: &Element) -> Vec<i32> {
+    let level = |element: Element| match dom::matches(&element, ":is(:modal, :popover-open)") {
         true => Some(i32::MAX),
-        false => style(&element, "zIndex").parse().ok(),
+        false => style(&element, "z-index").parse().ok(),
     };
     let in_frames = frames_around(element)
         .flat_map(|frame| std::iter::once(0).chain(ancestors(&frame).filter_map(level)));

@@ -1,9 +1,9 @@
 //! Keeps passwords and tokens out of what is reported.
 
 use vtable_tools::clip;
+use web_sys::Node;
 
-use super::roots::select;
-use crate::js::Js;
+use crate::dom::{field_value, select};
 
 const HIDDEN: &str = "***";
 /// Hiding a shorter value would mangle ordinary words, and so give the value away.
@@ -14,15 +14,15 @@ const SHORTEST_TOKEN: usize = 24;
 pub struct Passwords(Vec<String>);
 
 impl Passwords {
-    pub fn in_roots(roots: &[Js]) -> Self {
+    pub fn in_roots(roots: &[Node]) -> Self {
         let fields =
             roots.iter().flat_map(|root| select(root, "input[type=password], input[autocomplete$=password]"));
-        let values = fields.filter_map(|field| field.get("value").string());
+        let values = fields.map(|field| field_value(&field));
         Self(values.filter(|value| value.chars().count() >= SHORTEST_PASSWORD).collect())
     }
 
     /// The text on one line, with no password, and cut to length.
-    pub fn tidy(&self, text: &str, max_chars: usize) -> String {
+    pub fn redact(&self, text: &str, max_chars: usize) -> String {
         let text = self.0.iter().fold(text.to_owned(), |text, password| text.replace(password, HIDDEN));
         clip(&one_line(&text), max_chars).into_owned()
     }
@@ -33,7 +33,7 @@ pub fn one_line(text: &str) -> String {
 }
 
 /// An address without its credentials, query, fragment, and path segments that look like tokens.
-pub fn bare_url(url: &str) -> String {
+pub fn redact_url(url: &str) -> String {
     if let Some(scheme) = ["data:", "blob:"].into_iter().find(|scheme| url.starts_with(scheme)) {
         return format!("{scheme}…");
     }
@@ -52,13 +52,13 @@ pub fn bare_url(url: &str) -> String {
     segments.collect::<Vec<_>>().join("/")
 }
 
-/// Applies [`bare_url`] to the addresses in a message.
-pub fn with_bare_urls(text: &str) -> String {
+/// Applies [`redact_url`] to the addresses in a message.
+pub fn redact_urls_in(text: &str) -> String {
     let is_url = |word: &str| {
         word.contains("://") || word.split_once('?').is_some_and(|(_, query)| query.contains('='))
     };
     let words =
-        text.split_whitespace().map(|word| if is_url(word) { bare_url(word) } else { word.to_owned() });
+        text.split_whitespace().map(|word| if is_url(word) { redact_url(word) } else { word.to_owned() });
     words.collect::<Vec<_>>().join(" ")
 }
 
@@ -77,15 +77,15 @@ mod tests {
             ("https://erp.test/@team/list;jsessionid=1", "https://erp.test/@team/list"),
             ("data:image/png;base64,AAAA", "data:…"),
         ] {
-            assert_eq!(bare_url(url), bare);
+            assert_eq!(redact_url(url), bare);
         }
-        assert_eq!(with_bare_urls("Why? GET /login?key=1 failed"), "Why? GET /login failed");
+        assert_eq!(redact_urls_in("Why? GET /login?key=1 failed"), "Why? GET /login failed");
     }
 
     #[test]
     fn a_password_is_hidden_before_the_text_is_cut() {
         assert_eq!(
-            Passwords(vec!["open  sesame".into()]).tidy("Bad:\nopen  sesame, sorry", 10),
+            Passwords(vec!["open  sesame".into()]).redact("Bad:\nopen  sesame, sorry", 10),
             "Bad: ***,…"
         );
     }
@@ -94,8 +94,8 @@ mod tests {
     fn damaged_addresses_and_formats_are_tidied() {
         vtable_mangle::texts(&["%s at https://u:p@a.test:1/b?key=1#c, %c%d %%"], 5000, |text| {
             super::super::console::format([text.to_owned(), text.to_owned()].into_iter());
-            assert!(!bare_url(text).contains(['?', '#']));
-            with_bare_urls(text) == text
+            assert!(!redact_url(text).contains(['?', '#']));
+            redact_urls_in(text) == text
         });
     }
 }

@@ -1,9 +1,10 @@
-//! Follows the page through one action, and waits for it to come to rest.
+//! Follows the page through one action, and waits for it to settle.
 
 use std::cell::Cell;
 use std::rc::{Rc, Weak};
 
 use wasm_bindgen_futures::spawn_local;
+use web_sys::{Element, Window};
 
 use super::activity::Activity;
 use super::content::Overlay;
@@ -11,7 +12,7 @@ use super::hook::Hook;
 use super::monitor::Monitor;
 use super::overlay::candidates;
 use crate::clock::keep_alive;
-use crate::dom::wait;
+use crate::dom::{Animation, wait};
 use crate::js::{self, Js};
 
 const LONGEST_WAIT_MS: f64 = 3000.0;
@@ -27,7 +28,7 @@ const ENTRANCE_MS: f64 = 1000.0;
 pub struct Observation {
     monitor: Rc<Monitor>,
     activity: Rc<Activity>,
-    ended_restless: Cell<bool>,
+    ended_busy: Cell<bool>,
 }
 
 impl Observation {
@@ -35,7 +36,7 @@ impl Observation {
         monitor.refresh();
         let activity = Rc::new(Activity::new(monitor.event_log.latest(), accept_dialog));
         monitor.follow(activity.clone());
-        Self { monitor, activity, ended_restless: Cell::new(false) }
+        Self { monitor, activity, ended_busy: Cell::new(false) }
     }
 
     pub async fn settle(&self) {
@@ -48,32 +49,28 @@ impl Observation {
         }
         self.activity.set_settling(false);
         self.activity.stop_awaiting();
-        self.ended_restless.set(quiet_frames < QUIET_FRAMES && self.activity.overdue().is_none());
+        self.ended_busy.set(quiet_frames < QUIET_FRAMES && self.activity.overdue().is_none());
     }
 
     /// What kept the page from settling, if it did not.
     pub fn pending(&self) -> Option<String> {
-        self.activity.overdue().or_else(|| self.ended_restless.get().then(|| "changes to the page".into()))
+        self.activity.overdue().or_else(|| self.ended_busy.get().then(|| "changes to the page".into()))
     }
 
     pub fn overlays(&self) -> Vec<Overlay> {
-        self.monitor.look();
+        self.monitor.scan_overlays();
         self.monitor.event_log.overlays_since(self.activity.began)
     }
 
     fn is_overlay_moving(&self) -> bool {
-        let is_brief = |animation: &Js| {
-            let timing = animation.get("effect").call("getComputedTiming", ()).unwrap_or_default();
-            animation.get("playState").text() == "running"
-                && timing.get("endTime").number().is_some_and(|end| end <= ENTRANCE_MS)
-                && animation.get("effect.pseudoElement").is_nullish()
-        };
+        let is_brief = |animation: &Animation| animation.end_time().is_some_and(|end| end <= ENTRANCE_MS);
         let overlays = candidates(&self.monitor.profiles.current());
-        let moves_overlay = |target: Js| overlays.matches(&target) || !overlays.within(&target).is_empty();
-        let animations = |root: Js| root.call("getAnimations", ()).unwrap_or_default().items();
+        let moves_overlay =
+            |target: Element| overlays.matches(&target) || !overlays.within(&target).is_empty();
+
         !wait::is_hidden()
-            && (self.monitor.roots().into_iter().flat_map(animations))
-                .any(|animation| is_brief(&animation) && moves_overlay(animation.get("effect.target")))
+            && (self.monitor.roots().into_iter().flat_map(|root| Animation::running_in(&root)))
+                .any(|animation| is_brief(&animation) && animation.target().is_some_and(moves_overlay))
     }
 }
 
@@ -84,9 +81,9 @@ impl Drop for Observation {
 }
 
 /// Makes a window's short timers count as work.
-pub(super) fn hook_timers(window: &Js, monitor: &Weak<Monitor>) -> Option<Hook> {
+pub(super) fn hook_timers(window: &Window, monitor: &Weak<Monitor>) -> Option<Hook> {
     let monitor = monitor.clone();
-    Hook::new(window, "setTimeout", move |call| {
+    Hook::new(&Js::of(window), "setTimeout", move |call| {
         let timer = call.proceed()?;
         let delay = call.args.at(1).number().unwrap_or(0.0).max(0.0);
         let is_work = |monitor: &Rc<Monitor>| {

@@ -43,7 +43,7 @@ pub fn check_complete(kind: &Type, attrs: &Attrs) -> Result<()> {
     }
 }
 
-/// What the value should have been, if it won't do.
+/// What the value should have been, if it is invalid.
 pub fn fault(name: &str, value: &Value, default: &Value) -> Option<&'static str> {
     let up_to = |most| value.as_u64().is_some_and(|number| (1..=most).contains(&number));
     let is_styled = STYLED.iter().any(|part| name.to_lowercase().contains(part));

@@ -7,7 +7,7 @@ use bridge_engine::value::Value;
 use bridge_page::clock::keep_alive;
 
 use super::adapter::Part;
-use super::places::Region;
+use super::positions::Region;
 use super::text::{Line, plain};
 use super::xml::Writer;
 

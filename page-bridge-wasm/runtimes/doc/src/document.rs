@@ -7,14 +7,14 @@ use std::rc::Rc;
 use vtable_tools::{Code, Result, clip};
 
 use super::adapter::{Part, Schema, Version};
-use super::editors::{Id, Known};
-use super::places::Anchor;
+use super::editors::{Id, TrackedEditor};
+use super::positions::Anchor;
 
 /// Past this many ids, those of nodes that are gone are forgotten, though the user might yet bring one back.
 const MAX_IDS: usize = 100_000;
 
 pub struct Document {
-    pub known: Rc<Known>,
+    pub known: Rc<TrackedEditor>,
     pub schema: Schema,
     pub version: Version,
     pub root: Part,
@@ -24,12 +24,12 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn open(known: &Rc<Known>) -> Result<Self> {
+    pub fn open(known: &Rc<TrackedEditor>) -> Result<Self> {
         if !known.editor.is_live() {
             return Err(Code::Conflict.error(format!("The app has closed document {}.", known.name)));
         }
         let (schema, version) = (Schema::of(&known.editor), known.editor.version());
-        known.journal.catch_up(&version);
+        known.tracker.catch_up(&version);
         let root = version.root(&schema)?;
         let mut unique_ids = BTreeMap::new();
         for (id, part) in root.all().filter_map(|part| Some((part.unique_id()?, part))) {
@@ -56,7 +56,7 @@ impl Document {
         let issue = || {
             let id = Rc::new(Id {
                 name: format!("n{}", self.known.last_id.next("nodes")),
-                marker: self.known.journal.mark(Anchor::Node, part.outer.start),
+                marker: self.known.tracker.mark(Anchor::Node, part.outer.start),
                 unique_id: part.unique_id().into(),
                 seen: part.node.clone().into(),
             });

@@ -16,10 +16,10 @@ use vtable_tools::{Code, Error, Result};
 use super::adapter::{Draft, Part, Slice, Version};
 use super::describe::{Described, describe};
 use super::document::Document;
-use super::editors::Known;
+use super::editors::TrackedEditor;
 use super::grid::ragged_tables;
-use super::journal::Marker;
-use super::places::{Anchor, Effect, Region, Splice, regions};
+use super::position_tracker::Marker;
+use super::positions::{Anchor, Effect, Region, Splice, regions};
 use super::text::plain;
 
 const MAX_FLASHES: usize = 200;
@@ -38,14 +38,14 @@ pub struct Import {
 }
 
 /// A writing call.
-pub struct Writing<'a> {
+pub struct WriteCall<'a> {
     pub call: &'a CallContext,
     pub reply: &'a Reply,
     pub tool: &'static str,
     pub input: String,
 }
 
-impl Writing<'_> {
+impl WriteCall<'_> {
     pub async fn perform(&self, plan: impl Fn() -> Result<Plan>) -> Result<Json> {
         #[derive(Serialize)]
         struct Head<'a> {
@@ -83,7 +83,7 @@ struct Patch {
 }
 
 struct Edit {
-    known: Rc<Known>,
+    known: Rc<TrackedEditor>,
     version: Version,
     patches: Vec<Patch>,
     differences: Vec<Difference>,
@@ -133,18 +133,18 @@ impl Plan {
     /// `restored` are markers that it brings back, with their positions.
     fn commit(&self, restored: &[(Rc<Marker>, usize)]) -> Result<(Edit, Report)> {
         let (old, known) = (&self.document, &self.document.known);
-        let (editor, journal) = (&known.editor, &known.journal);
+        let (editor, tracker) = (&known.editor, &known.tracker);
         let markers: Vec<_> =
-            journal.markers().into_iter().filter_map(|one| Some((one.pos.get()?, one))).collect();
+            tracker.markers().into_iter().filter_map(|one| Some((one.pos.get()?, one))).collect();
         let (as_seen, planned) = (old.ids_as_seen(), self.draft.splices());
         let moves_nothing = planned.iter().all(|splice| splice.removed == splice.added);
-        let (outcome, mut splices) = journal.capture(|| self.draft.dispatch(moves_nothing));
+        let (outcome, mut splices) = tracker.capture(|| self.draft.dispatch(moves_nothing));
         let version = editor.version();
         if version == old.version {
             outcome?;
             return Err(Code::NotEditable.error("The app refused the change, or put the old content back."));
         }
-        if !journal.catch_up(&version) {
+        if !tracker.catch_up(&version) {
             let (removed, added) = (old.version.size(), version.size());
             splices = vec![Splice { at: 0, removed, added, effect: Effect::ReplacesAll }];
         } else if let Some(added) = splices.get(planned.len()..) {
@@ -175,7 +175,7 @@ impl Plan {
                 Ok(Patch {
                     before: old.version.slice(&before)?,
                     after: version.slice(&after)?,
-                    ends: [journal.mark(Anchor::Start, after.start), journal.mark(Anchor::End, after.end)],
+                    ends: [tracker.mark(Anchor::Start, after.start), tracker.mark(Anchor::End, after.end)],
                     covered: markers
                         .iter()
                         .filter(is_covered)

@@ -10,7 +10,7 @@ use vtable_tools::{Code, Result, clip};
 
 use super::adapter::{Editor, Node};
 use super::document::Document;
-use super::journal::{Journal, Marker};
+use super::position_tracker::{Marker, PositionTracker};
 
 /// A node's id is the bridge's own, and short. It follows the node by position, and by UniqueID where there is one.
 pub struct Id {
@@ -22,11 +22,11 @@ pub struct Id {
 }
 
 /// An editor that a call has used. Only then is it listened to.
-pub struct Known {
+pub struct TrackedEditor {
     /// `d1`, `d2`, …
     pub name: String,
     pub editor: Editor,
-    pub journal: Rc<Journal>,
+    pub tracker: Rc<PositionTracker>,
     pub ids: RefCell<Vec<Rc<Id>>>,
     /// Shared by all editors, so that an id also tells its document.
     pub last_id: Rc<Counter>,
@@ -35,7 +35,7 @@ pub struct Known {
 pub struct Editors {
     /// Gives the editor that the page has handed over, if it has.
     given: Box<dyn Fn() -> Option<Js>>,
-    known: RefCell<Vec<Rc<Known>>>,
+    known: RefCell<Vec<Rc<TrackedEditor>>>,
     last_number: Counter,
     last_id: Rc<Counter>,
 }
@@ -60,8 +60,9 @@ impl Editors {
         };
         found.sort_by_key(|(_, is_visible)| !is_visible);
         let visible = found.iter().filter(|(_, is_visible)| *is_visible).count();
-        let all = found.into_iter().map(|(editor, _)| self.know(editor)).collect::<Result<Vec<_>>>()?;
-        let has_node = |known: &&Rc<Known>| known.ids.borrow().iter().any(|id| Some(&*id.name) == node_id);
+        let all = found.into_iter().map(|(editor, _)| self.register(editor)).collect::<Result<Vec<_>>>()?;
+        let has_node =
+            |known: &&Rc<TrackedEditor>| known.ids.borrow().iter().any(|id| Some(&*id.name) == node_id);
         let picked = match name {
             Some(name) => all.iter().find(|known| known.name.eq_ignore_ascii_case(name)),
             None => all.iter().find(has_node).or(all.first().filter(|_| all.len() == 1 || visible == 1)),
@@ -78,24 +79,24 @@ impl Editors {
         }
     }
 
-    fn know(&self, editor: Editor) -> Result<Rc<Known>> {
+    fn register(&self, editor: Editor) -> Result<Rc<TrackedEditor>> {
         let mut all = self.known.borrow().clone();
         all.retain(|known| known.editor.is_live());
         if let Some(known) = all.iter().find(|known| known.editor == editor) {
             return Ok(known.clone());
         }
-        let journal = Rc::new(Journal::default());
-        let heard = journal.clone();
-        editor.listen(move |transaction| heard.hear(transaction))?;
+        let tracker = Rc::new(PositionTracker::default());
+        let listener = tracker.clone();
+        editor.listen(move |transaction| listener.on_transaction(transaction))?;
         let (name, last_id) = (format!("d{}", self.last_number.next("documents")), self.last_id.clone());
-        let known = Rc::new(Known { name, editor, journal, ids: RefCell::default(), last_id });
+        let known = Rc::new(TrackedEditor { name, editor, tracker, ids: RefCell::default(), last_id });
         all.push(known.clone());
         self.known.replace(all);
         Ok(known)
     }
 }
 
-fn listing(all: &[Rc<Known>]) -> String {
+fn listing(all: &[Rc<TrackedEditor>]) -> String {
     let start =
         |known| Document::open(known).map(|document| super::text::plain(&document.root)).unwrap_or_default();
     let lines: Vec<_> =

@@ -14,9 +14,9 @@ mod files;
 mod find;
 mod format;
 mod grid;
-mod journal;
 mod modify;
-mod places;
+mod position_tracker;
+mod positions;
 mod read;
 mod replace;
 mod table;
@@ -28,12 +28,12 @@ use bridge_page::call::CallContext;
 use vtable_tools::Result;
 use vtable_tools::catalog::doc::DocCall;
 
-use edit::Writing;
+use edit::WriteCall;
 pub use editors::Editors;
 
 pub async fn handle(request: DocCall, editors: &Editors, call: &CallContext, reply: &Reply) -> Result<Json> {
     let open = |doc: &Option<String>, node_id: Option<&str>| editors.open(doc.as_deref(), node_id);
-    let writing = |tool, input: &str| Writing { call, reply, tool, input: input.into() };
+    let writing = |tool, input: &str| WriteCall { call, reply, tool, input: input.into() };
     match &request {
         DocCall::Read(args) => read::content(args, &open(&args.doc, args.node_id.as_deref())?, reply),
         DocCall::Schema(args) => read::schema(args, &open(&args.doc, None)?, reply),

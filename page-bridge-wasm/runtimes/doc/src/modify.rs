@@ -10,7 +10,7 @@ use super::adapter::{Attrs, Draft, Part};
 use super::assemble::Assembler;
 use super::document::Document;
 use super::edit::Plan;
-use super::places::Anchor;
+use super::positions::Anchor;
 use super::xml::Content;
 use super::{attrs, xml};
 

@@ -59,7 +59,7 @@ fn words(text: &[char]) -> Vec<Range<usize>> {
     lengths.scan(0, |end, length| Some(std::mem::replace(end, *end + length)..*end)).collect()
 }
 
-/// A word that stays keeps its marks, and one that takes another's place takes that one's.
+/// Unchanged words keep their formatting. A new word gets that of the word that it replaces.
 fn sources(old: &[char], new: &[char]) -> Option<Vec<usize>> {
     let (olds, news) = (words(old), words(new));
     let width = news.len() + 1;

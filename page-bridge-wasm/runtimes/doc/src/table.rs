@@ -65,7 +65,7 @@ impl Table<'_> {
         if block.is_some_and(|block| block != size) {
             return Err(bad("`rows` and `cols` must be the size of `values`. Leave them out."));
         }
-        let (height, width) = self.with_grid(&|grid| Ok((grid.height, grid.width)))?;
+        let (height, width) = self.with_grid(|grid| Ok((grid.height, grid.width)))?;
         let passes = if matches!(args.action, InsertRows | InsertCols) { size.0.max(size.1) } else { 1 };
         if passes.saturating_mul(height + size.0).saturating_mul(width + size.1) > MAX_WORK {
             return Err(Code::TooLarge.error("That is too much for one call on this table. Do it in parts."));
@@ -100,11 +100,11 @@ impl Table<'_> {
                 }));
             }
         };
-        values.map_or(Ok(()), |values| self.with_grid(&|grid| self.fill(grid, corner, values)))
+        values.map_or(Ok(()), |values| self.with_grid(|grid| self.fill(grid, corner, values)))
     }
 
     /// With the table as the draft has it by now.
-    fn with_grid<T>(&self, work: &dyn Fn(&Grid<'_>) -> Result<T>) -> Result<T> {
+    fn with_grid<T>(&self, work: impl Fn(&Grid<'_>) -> Result<T>) -> Result<T> {
         keep_alive();
         let table = self.draft.version().part_at(self.pos, &self.document.schema)?;
         work(
@@ -130,11 +130,11 @@ impl Table<'_> {
                 _ => Err(merged_across()),
             }
         };
-        (0..count).try_for_each(|_| self.with_grid(&insert)).map(|()| at)
+        (0..count).try_for_each(|_| self.with_grid(insert)).map(|()| at)
     }
 
     fn delete(&self, axis: Axis, lines: Range<usize>) -> Result<()> {
-        self.with_grid(&|grid| {
+        self.with_grid(|grid| {
             let length = axis.of(grid.height, grid.width);
             if lines.end > length {
                 return Err(outside(grid));
@@ -156,7 +156,7 @@ impl Table<'_> {
     }
 
     fn merge(&self, rows: Range<usize>, cols: Range<usize>) -> Result<()> {
-        self.with_grid(&|grid| {
+        self.with_grid(|grid| {
             let corners = grid.at(rows.start, cols.start).zip(grid.at(rows.end - 1, cols.end - 1));
             let (first, last) = corners.ok_or_else(|| outside(grid))?;
             if (first.rows.start..last.rows.end, first.cols.start..last.cols.end)
@@ -169,7 +169,7 @@ impl Table<'_> {
     }
 
     fn split(&self, row: usize, col: usize) -> Result<()> {
-        self.with_grid(&|grid| match grid.at(row, col).ok_or_else(|| outside(grid))? {
+        self.with_grid(|grid| match grid.at(row, col).ok_or_else(|| outside(grid))? {
             cell if cell.rows.len() * cell.cols.len() == 1 => {
                 Err(Code::InvalidValue.error("That cell is not merged."))
             }

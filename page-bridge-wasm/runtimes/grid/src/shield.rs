@@ -4,14 +4,14 @@
 use std::cell::RefCell;
 
 use bridge_page::dom::geometry::{Mapping, Point, hit};
-use bridge_page::dom::tree::{is_shown, is_within};
+use bridge_page::dom::{is_shown, tree::is_within};
 use bridge_page::dom::{matches, wait};
 use bridge_page::input::Chord;
 use bridge_page::js::Js;
 use bridge_page::mask;
 use bridge_page::mask::GridGuard;
 use bridge_page::recovery::Cleanup;
-use bridge_page::watch::roots::is_opaque;
+use bridge_page::dom::is_opaque;
 use vtable_tools::{Code, Error, Result};
 
 use super::Tables;
@@ -33,16 +33,16 @@ impl GridGuard for Tables {
         close_masked_editors(self);
     }
 
-    fn hides_overlay(&self, element: &Js) -> bool {
-        hides_overlay(self, element)
+    fn hides_overlay(&self, element: &web_sys::Element) -> bool {
+        hides_overlay(self, &bridge_page::js::Js::of((element).clone()))
     }
 
     fn check_point(&self, point: Point) -> Result<()> {
         check_point(self, point)
     }
 
-    fn check_keys(&self, target: &Js, chord: &Chord) -> Result<()> {
-        check_keys(self, target, chord)
+    fn check_keys(&self, target: &web_sys::Element, chord: &Chord) -> Result<()> {
+        check_keys(self, &bridge_page::js::Js::of((target).clone()), chord)
     }
 
     fn is_drawing_timer(&self, callback: &Js, delay: f64) -> bool {
@@ -82,13 +82,13 @@ fn hides_overlay(tables: &Tables, element: &Js) -> bool {
     let is_its_tooltip = |grid: &Grid| grid.veil_in_sight().map_or(true, |veil| veil.hides_tooltip(element));
     mask::of_page().is_set()
         && (masked_editors(tables).next().is_some()
-            || (matches(element, TOOLTIP) && grids(tables).iter().any(is_its_tooltip)))
+            || (matches(&bridge_page::js::Js::of((element).clone()).unchecked_into::<web_sys::Element>(), TOOLTIP) && grids(tables).iter().any(is_its_tooltip)))
 }
 
 fn check_point(tables: &Tables, point: Point) -> Result<()> {
-    for grid in grids(tables).iter().filter(|grid| hit(point).is_some_and(|hit| hit.element == grid.canvas()))
+    for grid in grids(tables).iter().filter(|grid| hit(point).is_some_and(|hit| hit.element == bridge_page::js::Js::of((grid.canvas()).clone()).unchecked_into::<web_sys::Element>()))
     {
-        let own = Mapping::of(&grid.canvas()).back(point);
+        let own = Mapping::of(&bridge_page::js::Js::of((&grid.canvas()).clone()).unchecked_into::<web_sys::Element>()).back(point);
         if grid.veil_in_sight()?.areas(true)?.iter().any(|area| area.contains(own)) {
             return Err(bridge_engine::mask::refusal("The cell at that point"));
         }
@@ -99,7 +99,7 @@ fn check_point(tables: &Tables, point: Point) -> Result<()> {
 /// Keys can copy, clear or edit the selected cells.
 fn check_keys(tables: &Tables, target: &Js, chord: &Chord) -> Result<()> {
     let only_moves = MOVING_KEYS.iter().any(|key| chord.key.key.starts_with(key));
-    for grid in grids(tables).iter().filter(|grid| !only_moves && is_within(target, &grid.element())) {
+    for grid in grids(tables).iter().filter(|grid| !only_moves && is_within(&target.clone().unchecked_into(), &grid.element().unchecked_into())) {
         if grid.veil_in_sight()?.is_selected() {
             return Err(bridge_engine::mask::refusal("A selected cell"));
         }
@@ -126,7 +126,7 @@ impl StandIn {
             Self::HIDING.map(restore).into_iter().chain([Cleanup::new(&holder, "remove", ())]).collect();
         let stand_in = Self { canvas, undoing };
         let canvas = &stand_in.canvas;
-        if is_shown(canvas) {
+        if is_shown(&bridge_page::js::Js::of((canvas).clone()).unchecked_into::<web_sys::Element>()) {
             let [left, top, width, height] = ["offsetLeft", "offsetTop", "offsetWidth", "offsetHeight"]
                 .map(|side| canvas.get(side).text());
             let copy = veil.draw()?;
@@ -137,7 +137,7 @@ impl StandIn {
             canvas.call("after", (holder,))?;
         }
         Self::HIDING.iter().try_for_each(|(name, value)| canvas.get("style").set(name, *value))?;
-        if is_opaque(canvas) {
+        if is_opaque(&bridge_page::js::Js::of((canvas).clone()).unchecked_into::<web_sys::Element>()) {
             return Err(unsafe_picture("the page's styles keep a grid from being covered"));
         }
         Ok(stand_in)

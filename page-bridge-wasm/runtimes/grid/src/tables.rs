@@ -122,7 +122,7 @@ impl Tables {
 }
 
 fn unseen(Discovery { frames_out_of_reach: frames, hosted_frames, unbound, .. }: &Discovery) -> Vec<String> {
-    let mut notes = Vec::from_iter(bridge_page::host::note_on_frames(hosted_frames));
+    let mut notes = Vec::from_iter(bridge_page::host::note_on_frames(&hosted_frames.iter().cloned().map(Js::unchecked_into).collect::<Vec<_>>()));
     if !frames.is_empty() {
         let (count, labels) = (frames.len(), frames.join(", "));
         let labels = clip(&labels, FRAME_LIST_CHARS);

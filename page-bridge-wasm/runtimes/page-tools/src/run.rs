@@ -40,7 +40,7 @@ pub async fn call(args: &CallTool, all: &[Rc<PageTool>], call: &CallContext, rep
 }
 
 async fn stop_when_unwanted(call: &CallContext, controller: &Js) {
-    while call.may_go_on().is_ok() {
+    while call.may_continue().is_ok() {
         js::sleep(LOOK_EVERY_MS).await;
     }
     controller.call("abort", ()).ok();

@@ -101,10 +101,10 @@ impl Area {
     }
 
     pub fn holds(self, pos: Pos) -> bool {
-        self.meets(pos.into())
+        self.intersects(pos.into())
     }
 
-    pub fn meets(self, other: Self) -> bool {
+    pub fn intersects(self, other: Self) -> bool {
         (self.first.row <= other.last.row && other.first.row <= self.last.row)
             && (self.first.col <= other.last.col && other.first.col <= self.last.col)
     }

@@ -46,7 +46,7 @@ pub fn handle(args: &Find, book: &Book, reply: &Reply) -> Result<Json> {
     for sheet in &sheets {
         for (pos, cell) in sheet.cells(Area::ALL)? {
             keep_alive();
-            let (value, text) = (sheet.meaning(pos, &cell.value), sheet.displayed(pos, &cell.value)?);
+            let (value, text) = (sheet.typed_value(pos, &cell.value), sheet.displayed(pos, &cell.value)?);
             let stored = value.to_text();
             if !cell.formula.iter().chain([&stored, &text]).any(|own| own.to_lowercase().contains(&needle)) {
                 continue;

@@ -10,7 +10,7 @@ mod dates;
 mod export;
 mod find;
 mod formula;
-mod journal;
+mod formula_snapshot;
 #[cfg(test)]
 mod malformed;
 mod manage;
@@ -18,8 +18,8 @@ mod pick;
 mod read;
 mod rows_cols;
 mod set_values;
+mod shift_log;
 mod structure;
-mod survey;
 mod table;
 mod values;
 
@@ -35,7 +35,7 @@ use vtable_tools::catalog::sheet::SheetCall;
 use vtable_tools::{Code, Result};
 
 use adapter::{Book, Sheet};
-use journal::Journal;
+use shift_log::ShiftLog;
 use table::SheetTable;
 
 pub async fn handle(
@@ -51,8 +51,10 @@ pub async fn handle(
         SheetCall::EditRowsCols(args) => {
             structure::perform(
                 "sheet_edit_rows_cols",
-                &|book| rows_cols::plan(&args, book),
-                (books, call, reply),
+                |book| rows_cols::plan(&args, book),
+                books,
+                call,
+                reply,
             )
             .await
         }
@@ -78,12 +80,12 @@ pub trait Options {
 /// What lasts between calls.
 pub struct Workbooks {
     options: Rc<dyn Options>,
-    journals: RefCell<Vec<(Book, Rc<Journal>)>>,
+    shift_logs: RefCell<Vec<(Book, Rc<ShiftLog>)>>,
 }
 
 impl Workbooks {
     pub fn new(options: Rc<dyn Options>) -> Self {
-        Self { options, journals: RefCell::default() }
+        Self { options, shift_logs: RefCell::default() }
     }
 
     /// The sheets as SQL tables, for one call.
@@ -108,16 +110,16 @@ impl Workbooks {
     }
 
     /// It is kept from a workbook's first edit on.
-    fn journal(&self, book: &Book) -> Result<Rc<Journal>> {
-        let known = self.journals.borrow().clone();
-        if let Some((_, journal)) = known.into_iter().find(|(own, _)| own.is(book)) {
-            return Ok(journal);
+    fn shift_log(&self, book: &Book) -> Result<Rc<ShiftLog>> {
+        let known = self.shift_logs.borrow().clone();
+        if let Some((_, shift_log)) = known.into_iter().find(|(own, _)| own.is(book)) {
+            return Ok(shift_log);
         }
-        let journal = Rc::new(Journal::default());
-        let heard = journal.clone();
-        book.listen(move |event| heard.add(event))?;
-        self.journals.borrow_mut().push((book.clone(), journal.clone()));
-        Ok(journal)
+        let shift_log = Rc::new(ShiftLog::default());
+        let listener = shift_log.clone();
+        book.listen(move |event| listener.add(event))?;
+        self.shift_logs.borrow_mut().push((book.clone(), shift_log.clone()));
+        Ok(shift_log)
     }
 }
 

@@ -1,7 +1,5 @@
 //! `sheet_manage_sheets`.
 
-use std::rc::Rc;
-
 use bridge_engine::reply::{Json, Reply};
 use bridge_page::call::CallContext;
 use bridge_page::consent::{self, Proposal};
@@ -15,7 +13,7 @@ use crate::Workbooks;
 
 pub async fn handle(
     args: &ManageSheets,
-    books: &Rc<Workbooks>,
+    books: &Workbooks,
     call: &CallContext,
     reply: &Reply,
 ) -> Result<Json> {
@@ -29,7 +27,7 @@ pub async fn handle(
             return Err(Code::BadArguments.error("`new_name` is for rename. Name the sheet in `sheet`."));
         }
     };
-    perform("sheet_manage_sheets", plan, (books, call, reply)).await
+    perform("sheet_manage_sheets", plan, books, call, reply).await
 }
 
 fn add(book: &Book, name: &str) -> Result<Operation> {
@@ -61,7 +59,7 @@ fn delete(book: &Book, name: &str) -> Result<Operation> {
     Ok(Operation { sheet: sheet.name, action: Action::DeleteSheet })
 }
 
-async fn activate(name: &str, books: &Rc<Workbooks>, call: &CallContext, reply: &Reply) -> Result<Json> {
+async fn activate(name: &str, books: &Workbooks, call: &CallContext, reply: &Reply) -> Result<Json> {
     let target = || {
         let sheet = pick::sheet(&open(books)?, Some(name))?;
         if sheet.is_hidden()? {

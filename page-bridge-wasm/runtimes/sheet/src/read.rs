@@ -68,14 +68,14 @@ struct Protected {
 impl Protected {
     fn of(sheet: &Sheet, area: Area) -> Self {
         Self {
-            locked: meeting(&sheet.protection.locked, area),
-            withheld: meeting(&sheet.protection.withheld, area),
+            locked: intersecting(&sheet.protection.locked, area),
+            withheld: intersecting(&sheet.protection.withheld, area),
         }
     }
 }
 
-fn meeting(ranges: &[Area], area: Area) -> Vec<Area> {
-    ranges.iter().copied().filter(|range| range.meets(area)).take(LISTED).collect()
+fn intersecting(ranges: &[Area], area: Area) -> Vec<Area> {
+    ranges.iter().copied().filter(|range| range.intersects(area)).take(LISTED).collect()
 }
 
 fn overview(book: &Book, memory: &Workbooks, offset: usize, reply: &Reply) -> Result<Json> {
@@ -143,7 +143,7 @@ impl<'a> View<'a> {
             line.csv.push(',');
             let Some((pos, cell)) = self.cells.get_key_value(&Pos { row, col }) else { continue };
             let text = match &cell.value {
-                Value::Number(_) if !self.displayed => self.sheet.meaning(*pos, &cell.value).to_text(),
+                Value::Number(_) if !self.displayed => self.sheet.typed_value(*pos, &cell.value).to_text(),
                 value => self.sheet.displayed(*pos, value)?,
             };
             line.csv += &field(&clip(&text, chars), matches!(cell.value, Value::Text(_)));
@@ -197,7 +197,7 @@ impl<'a> View<'a> {
                     .map(|(pos, text)| (*pos, &**text))
                     .collect(),
                 clipped: lines.iter().flat_map(|line| &line.clipped).copied().take(LISTED).collect(),
-                merged: self.merges.iter().copied().filter(|range| range.meets(shown)).collect(),
+                merged: self.merges.iter().copied().filter(|range| range.intersects(shown)).collect(),
                 protected: Protected::of(self.sheet, shown),
             }
         })

@@ -15,14 +15,14 @@ use vtable_tools::{Code, Result};
 use super::adapter::Sheet;
 use super::address::{Area, Pos};
 use super::cell::{Cell, Cells};
-use super::survey::Survey;
+use super::formula_snapshot::FormulaSnapshot;
 use super::values::CellEdit;
 use super::{dates, open, pick};
 use crate::Workbooks;
 
 /// Univer writes without yielding, and the hub gives up on a page that is silent for long.
 const MAX_CELLS: usize = 20_000;
-/// How many rows and columns one call may add. More is a slip, and would slow the sheet for good.
+/// How many rows and columns one call may add. More is a mistake, and would slow the sheet for good.
 const MAX_GROWTH: (usize, usize) = (20_000, 1_000);
 /// Excel's limit.
 const MAX_CELL_UNITS: usize = 32_767;
@@ -42,7 +42,7 @@ struct Head {
 struct Plan {
     sheet: Sheet,
     area: Area,
-    survey: Survey,
+    snapshot: FormulaSnapshot,
     edit: CellEdit,
 }
 
@@ -53,7 +53,7 @@ pub async fn handle(
     reply: &Reply,
 ) -> Result<Json> {
     consent::obtain(call, async || Ok(plan(args, books)?.proposal())).await?;
-    let Plan { sheet, area, survey, edit } = plan(args, books)?;
+    let Plan { sheet, area, snapshot, edit } = plan(args, books)?;
     let mut head = Head {
         edit: None,
         sheet: sheet.name.clone(),
@@ -71,7 +71,7 @@ pub async fn handle(
         );
     }
     // The write stands, whatever becomes of reading its results.
-    if let Err(error) = add_results(&sheet, &survey, &mut head, &mut report, reply).await {
+    if let Err(error) = add_results(&sheet, &snapshot, &mut head, &mut report, reply).await {
         report.notes.push(format!("The results could not be read. {}", error.message));
     }
     report.reply(reply, &head)
@@ -79,7 +79,7 @@ pub async fn handle(
 
 async fn add_results(
     sheet: &Sheet,
-    before: &Survey,
+    before: &FormulaSnapshot,
     head: &mut Head,
     report: &mut Report,
     reply: &Reply,
@@ -89,11 +89,11 @@ async fn add_results(
         return Err(Code::Timeout.error("Univer is still calculating: use sheet_read later."));
     }
     let sheet = pick::sheet(&sheet.book.again()?, Some(&sheet.name))?;
-    report.side_effects = before.recalculated(&Survey::take(&sheet.book)?);
+    report.side_effects = before.recalculated(&FormulaSnapshot::take(&sheet.book)?);
     report.side_effect_cells = report.side_effects.len();
     let formulas = sheet.cells(head.range)?.into_iter().filter(|(_, cell)| cell.formula.is_some());
     let mut results: Vec<_> =
-        formulas.map(|(pos, cell)| (pos, sheet.meaning(pos, &cell.value).brief())).collect();
+        formulas.map(|(pos, cell)| (pos, sheet.typed_value(pos, &cell.value).brief())).collect();
     // Where not all fit, errors matter most.
     results.sort_by_cached_key(|(_, value)| !matches!(value, Value::Text(text) if text.starts_with('#')));
     let (total, mut room) = (results.len(), Some(reply.max_bytes.saturating_sub(FIXED_BYTES) * 2 / 3));
@@ -142,8 +142,8 @@ fn plan(args: &SetValues, books: &Rc<Workbooks>) -> Result<Plan> {
             );
         }
     }
-    let survey = Survey::take(&book)?;
-    Ok(Plan { edit: CellEdit::plan(sheet.clone(), cells, true, &survey, books)?, sheet, area, survey })
+    let snapshot = FormulaSnapshot::take(&book)?;
+    Ok(Plan { edit: CellEdit::plan(sheet.clone(), cells, true, &snapshot, books)?, sheet, area, snapshot })
 }
 
 impl Plan {

@@ -12,11 +12,11 @@ use bridge_page::js;
 use serde::Serialize;
 use vtable_tools::{Code, Error, Result};
 
-use super::adapter::{Book, Deed, Sheet, Step};
+use super::adapter::{Book, Permission, Sheet, Step};
 use super::address::{Area, Lines};
-use super::journal::Journal;
+use super::formula_snapshot::FormulaSnapshot;
 use super::open;
-use super::survey::Survey;
+use super::shift_log::ShiftLog;
 use crate::Workbooks;
 
 /// Univer selects what follows deleted lines at most this often. Sooner, it does so from a timer, out of our reach.
@@ -55,19 +55,19 @@ impl Operation {
     }
 
     fn check_allowed(&self, book: &Book) -> Result<()> {
-        let (deed, area) = match self.action {
+        let (wanted, area) = match self.action {
             Action::AddSheet => return book.check_may_add_sheet(),
-            Action::Insert(lines) => (Deed::Insert(lines.axis), lines.area()),
-            Action::Delete(lines) => (Deed::Delete(lines.axis), lines.area()),
-            Action::DeleteSheet => (Deed::DeleteSheet, Area::ALL),
-            Action::Rename(_) => (Deed::RenameSheet, Area::ALL),
+            Action::Insert(lines) => (Permission::Insert(lines.axis), lines.area()),
+            Action::Delete(lines) => (Permission::Delete(lines.axis), lines.area()),
+            Action::DeleteSheet => (Permission::DeleteSheet, Area::ALL),
+            Action::Rename(_) => (Permission::RenameSheet, Area::ALL),
         };
-        self.target(book)?.check_may(deed, area)?;
+        self.target(book)?.check_may(wanted, area)?;
         book.check_not_typing(|_, _| true)
     }
 
     /// What has been entered in the cells that it would remove.
-    fn losses(&self, book: &Book) -> Result<Vec<(String, Value)>> {
+    fn removed_cells(&self, book: &Book) -> Result<Vec<(String, Value)>> {
         let area = match self.action {
             Action::Delete(lines) => lines.area(),
             Action::DeleteSheet => Area::ALL,
@@ -122,7 +122,7 @@ impl Operation {
     /// The user is shown the cells that would go, too.
     fn proposal(&self, book: &Book) -> Result<Proposal> {
         self.check_allowed(book)?;
-        let values = self.losses(book)?;
+        let values = self.removed_cells(book)?;
         let lost = values.iter().map(|(pos, value)| Difference {
             place: Place::Cells { sheet: self.sheet.clone(), range: Some(pos.clone()) },
             what: What::Deleted { deleted: 1, before: Some(value.brief()) },
@@ -141,19 +141,21 @@ pub struct Head {
 /// Plans, asks, runs and records an operation. `plan` checks the call's arguments against the workbook.
 pub async fn perform(
     tool: &'static str,
-    plan: &dyn Fn(&Book) -> Result<Operation>,
-    (books, call, reply): (&Rc<Workbooks>, &CallContext, &Reply),
+    plan: impl Fn(&Book) -> Result<Operation>,
+    books: &Workbooks,
+    call: &CallContext,
+    reply: &Reply,
 ) -> Result<Json> {
     consent::obtain(call, async || open(books).and_then(|book| plan(&book)?.proposal(&book))).await?;
     let book = open(books)?;
-    let (operation, journal) = (plan(&book)?, books.journal(&book)?);
+    let (operation, shift_log) = (plan(&book)?, books.shift_log(&book)?);
     operation.check_allowed(&book)?;
-    let before = Survey::take(&book)?;
+    let before = FormulaSnapshot::take(&book)?;
     call.may_commit()?;
     let step = book.as_one_step(|| operation.run(&book))?;
     let (ran_at, was_deletion) = (js::now(), matches!(operation.action, Action::Delete(_)));
     let place = Row::from(operation.difference()).place;
-    let (done, report) = Done::note(book.clone(), operation, step, journal, &before)?;
+    let (done, report) = Done::note(book.clone(), operation, step, shift_log, &before)?;
     let head = Head { edit: Some(call.record(tool, &place, done)) };
     if before.has_formulas() {
         book.calculated().await;
@@ -172,8 +174,8 @@ struct Done {
     step: Step,
     fingerprint: u64,
     /// What the inverse would have removed just afterwards.
-    losses: Vec<(String, Value)>,
-    journal: Rc<Journal>,
+    removed_cells: Vec<(String, Value)>,
+    shift_log: Rc<ShiftLog>,
     mark: usize,
 }
 
@@ -182,16 +184,18 @@ impl Done {
         book: Book,
         operation: Operation,
         step: Step,
-        journal: Rc<Journal>,
-        before: &Survey,
+        shift_log: Rc<ShiftLog>,
+        before: &FormulaSnapshot,
     ) -> Result<(Rc<dyn Change>, Report)> {
         let unknown = |error: Error| Code::OutcomeUnknown.error(format!("The change ran. {}", error.message));
-        let survey = Survey::take(&book).map_err(unknown)?;
-        let (fingerprint, losses) =
-            (survey.fingerprint().map_err(unknown)?, operation.inverse().losses(&book).map_err(unknown)?);
+        let snapshot = FormulaSnapshot::take(&book).map_err(unknown)?;
+        let (fingerprint, removed_cells) = (
+            snapshot.fingerprint().map_err(unknown)?,
+            operation.inverse().removed_cells(&book).map_err(unknown)?,
+        );
         let mut report =
             Report { counts: operation.counts(), changes: vec![operation.difference()], ..Report::default() };
-        let broken = survey.broken();
+        let broken = snapshot.broken();
         if broken.len() > before.broken().len() {
             report.notes.push(format!(
                 "{} formula(s) now have #REF!: {}.",
@@ -200,7 +204,15 @@ impl Done {
             ));
         }
         Ok((
-            Rc::new(Self { book, operation, step, fingerprint, losses, mark: journal.mark(), journal }),
+            Rc::new(Self {
+                book,
+                operation,
+                step,
+                fingerprint,
+                removed_cells,
+                mark: shift_log.mark(),
+                shift_log,
+            }),
             report,
         ))
     }
@@ -219,15 +231,15 @@ impl Change for Done {
         let conflict =
             |cause| Err(Code::Conflict.error(format!("{cause} since that edit. Nothing was changed.")));
         let (book, inverse) = (self.book.again()?, self.operation.inverse());
-        let survey = Survey::take(&book)?;
-        if !self.journal.since(self.mark).is_empty() || survey.fingerprint()? != self.fingerprint {
+        let snapshot = FormulaSnapshot::take(&book)?;
+        if !self.shift_log.since(self.mark).is_empty() || snapshot.fingerprint()? != self.fingerprint {
             return conflict("Rows, columns, sheets, formulas, merges or protection have changed");
         }
-        if inverse.losses(&book)? != self.losses {
+        if inverse.removed_cells(&book)? != self.removed_cells {
             return conflict("The cells that this would remove have changed");
         }
         inverse.check_allowed(&book)?;
         let step = book.reverse(&self.step)?;
-        Self::note(book, inverse, step, self.journal.clone(), &survey)
+        Self::note(book, inverse, step, self.shift_log.clone(), &snapshot)
     }
 }

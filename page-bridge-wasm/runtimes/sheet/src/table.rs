@@ -36,7 +36,7 @@ impl SheetTable {
         let mut taken = Names::besides([POSITION, LINE]);
         let named = |col| {
             let pos = header_row.map(|row| Pos { row, col });
-            let title = pos.and_then(|pos| Some(sheet.meaning(pos, &cells.get(&pos)?.value).to_text()));
+            let title = pos.and_then(|pos| Some(sheet.typed_value(pos, &cells.get(&pos)?.value).to_text()));
             let title = title.map(|title| title.split_whitespace().collect::<Vec<_>>().join(" "));
             (col, taken.claim(&title.filter(|title| !title.is_empty()).unwrap_or_else(|| letters(col))))
         };
@@ -129,7 +129,7 @@ impl Source for SheetTable {
 
     fn load(&self, index: usize) -> Result<Column> {
         if let Some((col, _)) = self.cols.get(index) {
-            return self.column(*col, &|pos, value| Ok(self.sheet.meaning(pos, value)));
+            return self.column(*col, &|pos, value| Ok(self.sheet.typed_value(pos, value)));
         }
         match self.cols.get(index - self.cols.len()) {
             Some((col, _)) => {

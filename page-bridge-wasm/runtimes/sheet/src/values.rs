@@ -6,11 +6,11 @@ use bridge_engine::history::{Change, Counts, Difference, Place, Report, SAMPLE, 
 use bridge_engine::value::Value;
 use vtable_tools::{Code, Error, Result};
 
-use super::adapter::{Deed, Sheet};
+use super::adapter::{Permission, Sheet};
 use super::address::{Area, Pos};
 use super::cell::{Cell, Cells};
-use super::journal::{Journal, follow};
-use super::survey::Survey;
+use super::formula_snapshot::FormulaSnapshot;
+use super::shift_log::{ShiftLog, follow};
 use crate::Workbooks;
 
 /// Cells that are to be written, or have been.
@@ -23,7 +23,7 @@ pub struct CellEdit {
     is_agents: bool,
     /// What formulas in `before` mean depends on these.
     names: Vec<(String, String)>,
-    journal: Rc<Journal>,
+    shift_log: Rc<ShiftLog>,
     mark: usize,
     books: Rc<Workbooks>,
 }
@@ -44,14 +44,14 @@ impl CellEdit {
         sheet: Sheet,
         mut after: Cells,
         is_agents: bool,
-        survey: &Survey,
+        snapshot: &FormulaSnapshot,
         books: &Rc<Workbooks>,
     ) -> Result<Self> {
         let Some(area) = Area::around(after.keys().copied()) else {
             return Err(conflict("The cells are gone"));
         };
-        sheet.check_may(Deed::SetValues, area)?;
-        for merge in sheet.merges()?.into_iter().filter(|merge| merge.meets(area)) {
+        sheet.check_may(Permission::SetValues, area)?;
+        for merge in sheet.merges()?.into_iter().filter(|merge| merge.intersects(area)) {
             let covered = after
                 .range(merge.first..=merge.last)
                 .filter(|(pos, _)| merge.holds(**pos) && **pos != merge.first);
@@ -66,17 +66,17 @@ impl CellEdit {
         before.retain(|pos, old| after.get(pos).is_some_and(|new| !new.has_input_of(old)));
         after.retain(|pos, _| before.contains_key(pos));
         if is_agents && !after.is_empty() {
-            survey.check(&sheet, &after, books.options.allows_network_formulas())?;
+            snapshot.check(&sheet, &after, books.options.allows_network_formulas())?;
         }
-        let journal = books.journal(&sheet.book)?;
+        let shift_log = books.shift_log(&sheet.book)?;
         Ok(Self {
             sheet,
             before,
             after,
             is_agents,
-            names: survey.names(),
-            mark: journal.mark(),
-            journal,
+            names: snapshot.names(),
+            mark: shift_log.mark(),
+            shift_log,
             books: books.clone(),
         })
     }
@@ -126,14 +126,14 @@ impl Change for CellEdit {
 
     /// A cell may have become view-protected since it was written.
     fn differences(&self, offset: usize, count: usize) -> Vec<Difference> {
-        let (now, events) = (self.sheet_now().ok(), self.journal.since(self.mark));
+        let (now, events) = (self.sheet_now().ok(), self.shift_log.since(self.mark));
         let difference = |((pos, before), after): ((&Pos, &Cell), &Cell)| {
             let place = follow(&events, &self.sheet.id, *pos);
             let showing = now.as_ref().filter(|now| {
                 place.map_or(now.protection.withheld.is_empty(), |place| now.protection.shows(place))
             });
             let [before, after] = [before, after].map(|cell| match showing {
-                Some(now) => now.meaning(place.unwrap_or(*pos), &cell.input()).brief(),
+                Some(now) => now.typed_value(place.unwrap_or(*pos), &cell.input()).brief(),
                 None => Value::Text("(withheld)".into()),
             });
             let place = Place::Cells { sheet: self.sheet.name.clone(), range: Some(pos.to_string()) };
@@ -143,9 +143,9 @@ impl Change for CellEdit {
     }
 
     fn revert(&self) -> Result<(Rc<dyn Change>, Report)> {
-        let (sheet, events) = (self.sheet_now()?, self.journal.since(self.mark));
-        let survey = Survey::take(&sheet.book)?;
-        let names = survey.names();
+        let (sheet, events) = (self.sheet_now()?, self.shift_log.since(self.mark));
+        let snapshot = FormulaSnapshot::take(&sheet.book)?;
+        let names = snapshot.names();
         let has_moved = !events.is_empty() || self.names.iter().any(|name| !names.contains(name));
         if has_moved && self.before.values().any(|cell| cell.formula.is_some()) {
             return Err(conflict(
@@ -161,14 +161,15 @@ impl Change for CellEdit {
                 .ok_or_else(|| conflict("Its cells have been moved, sorted or deleted"))
         };
         let (expected, wanted) = (moved(&self.after)?, moved(&self.before)?);
-        Area::around(wanted.keys().copied()).map_or(Ok(()), |area| sheet.check_may(Deed::SetValues, area))?;
+        Area::around(wanted.keys().copied())
+            .map_or(Ok(()), |area| sheet.check_may(Permission::SetValues, area))?;
         let now = contents(&sheet, expected.keys())?;
         if let Some(((pos, _), _)) =
             now.iter().zip(expected.values()).find(|((_, now), then)| !now.has_input_of(then))
         {
             return Err(conflict(&format!("{}!{pos} has changed", sheet.name)));
         }
-        let (done, report) = Self::plan(sheet, wanted, !self.is_agents, &survey, &self.books)?.commit()?;
+        let (done, report) = Self::plan(sheet, wanted, !self.is_agents, &snapshot, &self.books)?.commit()?;
         Ok((Rc::new(done), report))
     }
 }

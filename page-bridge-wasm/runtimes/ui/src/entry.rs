@@ -1,18 +1,20 @@
 //! One element, as results describe it.
 
 use bridge_page::controls::actionable::is_disabled;
-use bridge_page::controls::select::combobox_of;
-use bridge_page::dom::frames;
-use bridge_page::dom::matches;
-use bridge_page::dom::tree::{self, attribute, is_shown, is_text_field};
-use bridge_page::input::focus::focused;
+use bridge_page::controls::select::{combobox_of, option_label};
+use bridge_page::dom::tree::is_text_field;
+use bridge_page::dom::{
+    attribute, cast, computed_style, element_by_id, field_value, frames, inner_text, is_read_only, is_shown,
+    matches,
+};
+use bridge_page::input::focus::has_focus;
 use bridge_page::js::Js;
 use bridge_page::labels::{quoted, text_of};
 use bridge_page::profile::Profile;
 use js_sys::WeakSet;
 use serde::Serialize;
 use vtable_tools::clip;
-use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlSelectElement};
 
 use super::naming::{content, in_form_item, name_of};
 use super::roles::role_of;
@@ -50,7 +52,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn of(ui: &Ui, element: &Js) -> Self {
+    pub fn of(ui: &Ui, element: &Element) -> Self {
         let profile = ui.watch.profile();
         let control = if profile.select.matches(element) { combobox_of(element) } else { element.clone() };
         let name = name_of(&profile, element);
@@ -59,8 +61,8 @@ impl Entry {
         let derived = [
             ("selected", matches(element, "[aria-selected=true]") || profile.chosen_option.matches(element)),
             ("disabled", is_disabled(&control)),
-            ("readonly", element.get("readOnly").is_truthy()),
-            ("focused", focused() == control),
+            ("readonly", is_read_only(element)),
+            ("focused", has_focus(&control)),
             ("password", is_secret),
             ("filled", is_secret && !value.is_empty()),
         ];
@@ -76,7 +78,7 @@ impl Entry {
     }
 
     /// Something to read, which needs no ref.
-    pub fn of_text(role: &str, element: &Js) -> Self {
+    pub fn of_text(role: &str, element: &Element) -> Self {
         let name = clip(&text_of(element), VALUE_CHARS).into();
         Self { role: role.into(), name, frame: frames::label_around(element), ..Self::default() }
     }
@@ -90,23 +92,21 @@ impl Entry {
 }
 
 /// It may be a password: only [`Entry`] puts it in a result.
-pub fn value_of(profile: &Profile, element: &Js) -> String {
-    let own = |field: &Js| field.get("value").string().unwrap_or_default();
-    if matches(element, "select") {
-        element
-            .get("selectedOptions")
+pub fn value_of(profile: &Profile, element: &Element) -> String {
+    if let Some(native) = cast::<HtmlSelectElement>(element) {
+        Js::of(native.selected_options())
             .items()
-            .map(|option| option.get("label").text())
+            .map(|option| option_label(&option.unchecked_into()))
             .collect::<Vec<_>>()
             .join(", ")
     } else if matches(element, "textarea, [type=range], [type=color]")
         || matches(element, "input") && is_text_field(element)
     {
-        own(element)
+        field_value(element)
     } else if is_text_field(element) {
-        element.get("innerText").text().trim_end_matches('\n').replace('\u{a0}', " ")
+        inner_text(element).trim_end_matches('\n').replace('\u{a0}', " ")
     } else if profile.select.matches(element) || matches(element, "[role=combobox]") {
-        Some(own(&combobox_of(element)))
+        Some(field_value(&combobox_of(element)))
             .filter(|typed| !typed.is_empty())
             .unwrap_or_else(|| content(element, &profile.placeholder))
     } else {
@@ -117,7 +117,7 @@ pub fn value_of(profile: &Profile, element: &Js) -> String {
 }
 
 /// A "show password" button makes it a plain text input, so the type alone does not tell.
-fn is_password(profile: &Profile, field: &Js, name: &str) -> bool {
+fn is_password(profile: &Profile, field: &Element, name: &str) -> bool {
     thread_local!(static SEEN: WeakSet = WeakSet::new());
     if !is_text_field(field) {
         return false;
@@ -126,23 +126,26 @@ fn is_password(profile: &Profile, field: &Js, name: &str) -> bool {
     let hints = ["type", "name", "id"].into_iter().filter_map(|hint| attribute(field, hint));
     let is_called_one = |hint: String| PASSWORD_WORDS.iter().any(|word| hint.to_lowercase().contains(word));
     let is_masked = matches(field, "[autocomplete~=current-password]")
-        || tree::style(field).get("webkitTextSecurity").string().is_some_and(|mask| mask != "none");
-    let (seen, key) = (SEEN.with(Clone::clone), field.raw().unchecked_ref());
+        || Js::of(computed_style(field))
+            .get("webkitTextSecurity")
+            .string()
+            .is_some_and(|mask| mask != "none");
+    let seen = SEEN.with(Clone::clone);
     if is_masked || hints.chain([name.into()]).any(is_called_one) || profile.password.closest(field).is_some()
     {
-        seen.add(key);
+        seen.add(field);
     }
-    seen.has(key)
+    seen.has(field)
 }
 
-fn error_of(profile: &Profile, control: &Js) -> Option<String> {
+fn error_of(profile: &Profile, control: &Element) -> Option<String> {
     if !matches(control, "input, select, textarea, [role=combobox], [role=switch], [contenteditable]") {
         return None;
     }
     let declared = || {
         let id =
             attribute(control, "aria-errormessage").filter(|_| matches(control, "[aria-invalid=true]"))?;
-        control.call("getRootNode", ()).ok()?.call("getElementById", (id,)).ok()
+        element_by_id(control, &id)
     };
     let shown = in_form_item(profile, control, &profile.form_error).or_else(declared).filter(is_shown);
     shown.map(|message| text_of(&message))

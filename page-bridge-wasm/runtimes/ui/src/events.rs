@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::ops::Not;
 
 use bridge_engine::reply::{Json, Reply, first};
+use bridge_page::dom::roots::Roots;
 use bridge_page::js;
 use bridge_page::watch::Monitor;
 use bridge_page::watch::event_log::{Class, Cursor, Event};
-use bridge_page::watch::roots::Roots;
 use serde::Serialize;
 use vtable_tools::catalog::watch::Events;
 use vtable_tools::{Code, Result};
@@ -54,7 +54,7 @@ pub fn handle(args: &Events, monitor: &Monitor, reply: &Reply) -> Result<Json> {
             .iter()
             .map(|entry| Listed { event: &entry.event, ms_ago: (now - entry.at) as u64 })
             .collect();
-        // What a hosting browser saw reaches the journal a little late.
+        // What a hosting browser saw reaches the event log a little late.
         events.sort_by_key(|listed| Reverse(listed.ms_ago));
         Body { truncated, cursor, dropped, frames_out_of_reach, events }
     })

@@ -5,26 +5,26 @@ use bridge_engine::reply::{Json, Reply};
 use bridge_page::action::Action;
 use bridge_page::call::CallContext;
 use bridge_page::controls::actionable::{
-    Actionable, is_disabled, spot_in_sight, surface, wait_until_actionable,
+    Actionable, is_disabled, visible_part, visible_point, wait_until_actionable,
 };
 use bridge_page::controls::select::{combobox_of, widget_of};
 use bridge_page::controls::{choose, field_for, fill, take_focus};
 use bridge_page::dom::geometry::{Point, viewport};
-use bridge_page::dom::tree::{self, is_shown, is_text_field};
-use bridge_page::dom::{describe, matches};
+use bridge_page::dom::select;
+use bridge_page::dom::tree::{self, is_text_field};
+use bridge_page::dom::{control_of, describe, is_shown, matches};
 use bridge_page::input::focus::{FOCUSABLE, focused};
 use bridge_page::input::{Button, Chord};
-use bridge_page::js::Js;
 use bridge_page::mask::GridGuard;
-use bridge_page::watch::roots::select;
 use serde::Serialize;
 use vtable_tools::catalog::ui::{Gesture, Interact};
 use vtable_tools::remark::is_ref;
 use vtable_tools::{Code, Error, Result};
+use web_sys::Element;
 
 use super::entry::{Entry, value_of};
 use super::locator::{Description, Locator};
-use super::portable::remark_on_field;
+use super::replay::remark_on_field;
 use super::upload::Receiver;
 use crate::Ui;
 
@@ -46,10 +46,10 @@ enum Plan<'a> {
     Click(Point),
     Hover(Point),
     Drag(Point, Point),
-    Fill(Js, &'a str),
-    Toggle(Js, Point, bool),
-    Select(Js, &'a str),
-    Press(Option<Js>, &'a str),
+    Fill(Element, &'a str),
+    Toggle(Element, Point, bool),
+    Select(Element, &'a str),
+    Press(Option<Element>, &'a str),
     Upload(Receiver),
 }
 
@@ -60,7 +60,8 @@ impl Plan<'_> {
             Self::Click(point) | Self::Hover(point) => grids.check_point(*point),
             Self::Drag(from, to) => grids.check_point(*from).and_then(|()| grids.check_point(*to)),
             Self::Press(target, keys) => {
-                grids.check_keys(&target.clone().unwrap_or_else(focused), &Chord::parse(keys)?)
+                let chord = Chord::parse(keys)?;
+                target.clone().or_else(focused).map_or(Ok(()), |target| grids.check_keys(&target, &chord))
             }
             Self::Fill(..) | Self::Toggle(..) | Self::Select(..) | Self::Upload(_) => Ok(()),
         }
@@ -106,7 +107,8 @@ pub async fn handle(args: &Interact, ui: &Ui, call: &CallContext, reply: &Reply)
         Plan::Toggle(toggle, _, wanted) => Some(is_checked(toggle) == *wanted),
         _ => None,
     };
-    let after = element.filter(|element| is_shown(&surface(element))).map(|element| Entry::of(ui, &element));
+    let after =
+        element.filter(|element| is_shown(&visible_part(element))).map(|element| Entry::of(ui, &element));
     let entry =
         after.or(before.map(|before| Entry { value: None, states: vec!["gone"], error: None, ..before }));
     effects.reply(reply, &Body { as_given, accepted, element: entry })
@@ -141,7 +143,7 @@ pub fn check_arguments(args: &Interact) -> Result<()> {
     }
 }
 
-fn is_checked(toggle: &Js) -> bool {
+fn is_checked(toggle: &Element) -> bool {
     matches(toggle, "input:checked:not([aria-checked]), [aria-checked=true]")
 }
 
@@ -151,7 +153,7 @@ impl<'a> Interaction<'a> {
     }
 
     /// With the element that the result describes.
-    async fn plan(&self) -> Result<(Plan<'a>, Option<Js>)> {
+    async fn plan(&self) -> Result<(Plan<'a>, Option<Element>)> {
         check_arguments(self.args)?;
         match (locator_of(self.args)?, self.args.x, self.args.y, &self.args.analysis_id) {
             (Some(locator), None, None, None) => self.plan_on(locator).await,
@@ -159,10 +161,7 @@ impl<'a> Interaction<'a> {
                 Ok((self.plan_at(Point { x, y }, analysis).await?, None))
             }
             (None, None, None, None) if self.args.action == Gesture::Press && self.args.frame.is_none() => {
-                Ok((
-                    Plan::Press(None, self.value()?),
-                    Some(focused()).filter(|element| !matches(element, "body")),
-                ))
+                Ok((Plan::Press(None, self.value()?), focused().filter(|element| !matches(element, "body"))))
             }
             _ => Err(bad(
                 "Name the element in one way: ref, role and name, text, css, xpath, or x and y with the analysis_id of \
@@ -185,7 +184,7 @@ impl<'a> Interaction<'a> {
         self.ui.tables.recheck_point(analysis, point).map(|()| plan)
     }
 
-    async fn plan_on(&self, locator: Locator<'a>) -> Result<(Plan<'a>, Option<Js>)> {
+    async fn plan_on(&self, locator: Locator<'a>) -> Result<(Plan<'a>, Option<Element>)> {
         locator.check(self.ui)?;
         if self.args.action == Gesture::Upload
             && let Some(input) = Receiver::named_input(locator, self.ui, self.timeout_ms).await?
@@ -213,8 +212,8 @@ impl<'a> Interaction<'a> {
     }
 
     /// What the action is really done to, if it can be done now.
-    fn usable(&self, found: Js) -> Result<Js> {
-        let control = tree::closest(&found, "label").and_then(|label| label.get("control").present());
+    fn usable(&self, found: Element) -> Result<Element> {
+        let control = tree::closest(&found, "label").and_then(|label| control_of(&label));
         let control = control.filter(|_| !matches(&found, FOCUSABLE)).unwrap_or_else(|| found.clone());
         let widget = widget_of(&self.ui.watch.profile(), &control);
         if self.args.action != Gesture::Hover
@@ -239,7 +238,7 @@ impl<'a> Interaction<'a> {
         dx.trim().parse().ok().zip(dy.trim().parse().ok())
     }
 
-    async fn drop_target(&self) -> Result<Option<Js>> {
+    async fn drop_target(&self) -> Result<Option<Element>> {
         let value = Some(self.value()?);
         let description = match value.is_some_and(is_ref) {
             _ if self.drag_offset().is_some() => return Ok(None),
@@ -251,9 +250,9 @@ impl<'a> Interaction<'a> {
         Ok(Some(wait_until_actionable(self.timeout_ms, || locator.find(self.ui)).await?.element))
     }
 
-    fn end_of_drag(&self, start: Point, target: Option<Js>) -> Result<Point> {
+    fn end_of_drag(&self, start: Point, target: Option<Element>) -> Result<Point> {
         let by_offset = self.drag_offset().map(|(dx, dy)| Point { x: start.x + dx, y: start.y + dy });
-        let end = target.and_then(|target| spot_in_sight(&surface(&target)).ok()).or(by_offset);
+        let end = target.and_then(|target| visible_point(&visible_part(&target)).ok()).or(by_offset);
         end.filter(|end| viewport().contains(*end))
             .ok_or_else(|| Code::Covered.error("Both ends of a drag must be in the viewport at once."))
     }
@@ -297,7 +296,7 @@ impl<'a> Interaction<'a> {
 }
 
 /// The element, or else the only thing in it that takes keys, or else what around it does.
-fn key_target(element: &Js) -> Js {
+fn key_target(element: &Element) -> Element {
     let inner: Vec<_> = select(element, FOCUSABLE).collect();
     match &inner[..] {
         _ if matches(element, FOCUSABLE) => element.clone(),

@@ -9,10 +9,10 @@ mod interact;
 mod layer;
 mod locator;
 mod naming;
-mod portable;
 mod proposal;
 mod refs;
 mod region;
+mod replay;
 mod roles;
 mod snapshot;
 mod text;
@@ -27,23 +27,23 @@ use bridge_engine::value::Value;
 use bridge_page::call::CallContext;
 use bridge_page::consent::Proposal;
 use bridge_page::dom::geometry::Point;
-use bridge_page::js::Js;
 use bridge_page::watch::Watch;
 use vtable_tools::Result;
 use vtable_tools::catalog::ui::UiCall;
 use vtable_tools::catalog::watch::WatchCall;
+use web_sys::Element;
 
 use locator::Description;
-pub use portable::without_refs;
 pub use proposal::proposal;
 use refs::Refs;
+pub use replay::without_refs;
 
 /// What these tools need to know of the page's tables.
 pub trait Tables {
     /// Whether the page seems to have a grid.
     fn has_grid(&self) -> bool;
     /// A line for each grid whose element `is_listed`.
-    fn describe(&self, is_listed: &dyn Fn(&Js) -> bool) -> Vec<String>;
+    fn describe(&self, is_listed: &dyn Fn(&Element) -> bool) -> Vec<String>;
     /// Fails unless a point still means what it did in that `vtable_analysis`.
     fn recheck_point(&self, analysis_id: &str, point: Point) -> Result<()>;
     /// What the user is asked to approve for input at such a point.
@@ -78,7 +78,7 @@ impl Ui {
     }
 
     /// The one element that a selector or a ref names. None if neither is given.
-    pub fn find(&self, css: Option<&str>, r#ref: Option<&str>) -> Result<Option<Js>> {
+    pub fn find(&self, css: Option<&str>, r#ref: Option<&str>) -> Result<Option<Element>> {
         let locator = Description { css, r#ref, ..Description::default() }.locator()?;
         locator.map(|locator| locator.find(self)).transpose()
     }

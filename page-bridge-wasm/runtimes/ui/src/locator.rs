@@ -1,22 +1,22 @@
 //! From a caller's description to exactly one element.
 
-use bridge_page::controls::actionable::surface;
-use bridge_page::dom::matches;
-use bridge_page::dom::tree::{attribute, is_element, is_shown};
+use bridge_page::controls::actionable::visible_part;
+use bridge_page::dom::roots::Roots;
+use bridge_page::dom::{
+    as_document, as_element, attribute, children, document, is_shown, matches, select, text_property,
+};
 use bridge_page::host;
-use bridge_page::js::Js;
-use bridge_page::labels::{Likeness, best, likeness, list, quoted, text_of};
-use bridge_page::watch::roots::{DOCUMENT, Roots, select};
+use bridge_page::js::thrown;
+use bridge_page::labels::{Similarity, best, list, quoted, similarity, text_of};
 use vtable_tools::{Code, Error, Result, clip};
+use web_sys::{Document, Element, Node, XPathResult};
 
 use super::entry::Entry;
 use super::layer::{is_in, top_layer};
 use super::naming::name_of;
 use super::region::Region;
-use super::roles::{is_control, survey};
+use super::roles::{elements_with_roles, is_control};
 use crate::Ui;
-
-const ORDERED_SNAPSHOT: u32 = 7;
 
 /// The arguments that name an element, as a tool got them.
 #[derive(Clone, Copy, Default)]
@@ -75,9 +75,9 @@ impl Locator<'_> {
 
     /// The one match as the page is now. Shown elements go before hidden ones, and those of an open modal, drawer or
     /// dropdown before those behind it.
-    pub fn find(&self, ui: &Ui) -> Result<Js> {
+    pub fn find(&self, ui: &Ui) -> Result<Element> {
         let mut found = self.all(ui, &Region::named(self.frame)?)?;
-        prefer(&mut found, |element| is_shown(&surface(element)));
+        prefer(&mut found, |element| is_shown(&visible_part(element)));
         if found.len() > 1 {
             let layer = top_layer(&ui.watch.open_overlays());
             prefer(&mut found, |element| is_in(&layer, element));
@@ -85,7 +85,7 @@ impl Locator<'_> {
         match &found[..] {
             [] => Err(self.not_found("")),
             [only] => Ok(only.clone()),
-            several if !several.iter().any(|element| is_shown(&surface(element))) => {
+            several if !several.iter().any(|element| is_shown(&visible_part(element))) => {
                 Err(self.not_found(&format!(" {} hidden elements do.", several.len())))
             }
             several => Err(Code::Ambiguous.error(format!(
@@ -96,35 +96,41 @@ impl Locator<'_> {
         }
     }
 
-    fn all(&self, ui: &Ui, region: &Region) -> Result<Vec<Js>> {
+    fn all(&self, ui: &Ui, region: &Region) -> Result<Vec<Element>> {
         let roots = || Roots::of_page().all.into_iter();
         let invalid =
             |error: Error| Code::BadArguments.error(format!("The {self} is not valid. {}", error.message));
         let mut found: Vec<_> = match self.by {
             By::Ref(name) => vec![ui.refs.element(name)?],
             By::Css(css) => {
-                Js::global().get("document").call("querySelector", (css,)).map_err(invalid)?;
+                document().query_selector(css).map_err(thrown).map_err(invalid)?;
                 roots().flat_map(|root| select(&root, css)).collect()
             }
             By::Xpath(xpath) => {
-                let documents = roots().filter(|root| root.get("nodeType").index() == Some(DOCUMENT));
+                let documents = roots().filter_map(as_document);
                 let found: Result<Vec<_>> = documents.map(|document| evaluate(&document, xpath)).collect();
                 found.map_err(invalid)?.concat()
             }
             By::Text(text) => {
-                let found =
-                    roots().flat_map(|root| holding(&root, text)).filter(|element| region.holds(element));
-                return self.called(ui, found.collect(), text, shown_text);
+                let found = roots()
+                    .flat_map(|root| elements_with_text(&root, text))
+                    .filter(|element| region.holds(element));
+                return self.filter_by_name(ui, found.collect(), text, shown_text);
             }
             By::Role { role, name } => {
                 let profile = ui.watch.profile();
-                let parts = survey(&profile, &region.root(), &mut |_| true).into_iter().filter(|part| {
-                    role.map_or(is_control(&part.role), |role| role.eq_ignore_ascii_case(&part.role))
-                        && region.holds(&part.element)
-                });
+                let parts = region
+                    .root()
+                    .map(|root| elements_with_roles(&profile, &root, |_| true))
+                    .into_iter()
+                    .flatten()
+                    .filter(|part| {
+                        role.map_or(is_control(&part.role), |role| role.eq_ignore_ascii_case(&part.role))
+                            && region.holds(&part.element)
+                    });
                 let found = parts.map(|part| part.element).collect();
                 let Some(name) = name else { return Ok(found) };
-                return self.called(ui, found, name, |element| name_of(&profile, element));
+                return self.filter_by_name(ui, found, name, |element| name_of(&profile, element));
             }
         };
         found.retain(|element| region.holds(element));
@@ -132,10 +138,16 @@ impl Locator<'_> {
     }
 
     /// A part of a name is only suggested: "Save" must not press "Don't save".
-    fn called(&self, ui: &Ui, all: Vec<Js>, wanted: &str, label: impl Fn(&Js) -> String) -> Result<Vec<Js>> {
+    fn filter_by_name(
+        &self,
+        ui: &Ui,
+        all: Vec<Element>,
+        wanted: &str,
+        label: impl Fn(&Element) -> String,
+    ) -> Result<Vec<Element>> {
         let closest = best(all.iter().cloned(), wanted, &label);
-        match closest.first().and_then(|element| likeness(&label(element), wanted)) {
-            Some(Likeness::Part) => Err(self.not_found(&format!(" Like it: {}.", lines(ui, &closest)))),
+        match closest.first().and_then(|element| similarity(&label(element), wanted)) {
+            Some(Similarity::Part) => Err(self.not_found(&format!(" Like it: {}.", lines(ui, &closest)))),
             None if !all.is_empty() => Err(self.not_found(&format!(" There are: {}.", lines(ui, &all)))),
             _ => Ok(closest),
         }
@@ -164,42 +176,40 @@ impl std::fmt::Display for Locator<'_> {
     }
 }
 
-fn prefer(found: &mut Vec<Js>, is_better: impl Fn(&Js) -> bool) {
+fn prefer(found: &mut Vec<Element>, is_better: impl Fn(&Element) -> bool) {
     if found.iter().any(&is_better) {
         found.retain(is_better);
     }
 }
 
-fn lines(ui: &Ui, elements: &[Js]) -> String {
+fn lines(ui: &Ui, elements: &[Element]) -> String {
     list(elements.iter().map(|element| Entry::of(ui, element).line()))
 }
 
-fn evaluate(document: &Js, xpath: &str) -> Result<Vec<Js>> {
-    let found = document.call("evaluate", (xpath, document, Js::NULL, ORDERED_SNAPSHOT))?;
-    let nodes = (0..found.get("snapshotLength").index().unwrap_or(0))
-        .filter_map(|index| found.call("snapshotItem", (index,)).ok());
-    let element_of =
-        |node: Js| if is_element(&node) { Some(node) } else { node.get("parentElement").present() };
+fn evaluate(document: &Document, xpath: &str) -> Result<Vec<Element>> {
+    let kind = XPathResult::ORDERED_NODE_SNAPSHOT_TYPE;
+    let found = document.evaluate_with_opt_callback_and_type(xpath, document, None, kind).map_err(thrown)?;
+    let nodes =
+        (0..found.snapshot_length().unwrap_or(0)).filter_map(|index| found.snapshot_item(index).ok()?);
+    let element_of = |node: Node| as_element(&node).or_else(|| node.parent_element());
     Ok(nodes.filter_map(element_of).collect())
 }
 
 const INPUT_BUTTON: &str = "input:is([type=button], [type=submit], [type=reset])";
 
-fn shown_text(element: &Js) -> String {
+fn shown_text(element: &Element) -> String {
     attribute(element, "value").filter(|_| matches(element, INPUT_BUTTON)).unwrap_or_else(|| text_of(element))
 }
 
 /// The innermost shown elements of a document or shadow root that hold the text.
-fn holding(root: &Js, text: &str) -> Vec<Js> {
+fn elements_with_text(root: &Node, text: &str) -> Vec<Element> {
     let squeeze = |text: &str| text.split_whitespace().collect::<String>().to_lowercase();
     let wanted = squeeze(text);
-    let holders = |parent: &Js| -> Vec<Js> {
-        let holds = |child: &Js| squeeze(&child.get("textContent").text()).contains(&wanted);
-        parent
-            .get("children")
-            .items()
-            .filter(|child| !matches(child, "script, style, head") && holds(child))
-            .collect()
+    let holders = |parent: &Node| -> Vec<Element> {
+        let holds = |child: &Element| {
+            squeeze(&text_property(child, "textContent").unwrap_or_default()).contains(&wanted)
+        };
+        children(parent).filter(|child| !matches(child, "script, style, head") && holds(child)).collect()
     };
     let buttons = select(root, INPUT_BUTTON).filter(|button| squeeze(&shown_text(button)).contains(&wanted));
     let (mut found, mut waiting): (Vec<_>, _) = (buttons.collect(), holders(root));
@@ -211,6 +221,6 @@ fn holding(root: &Js, text: &str) -> Vec<Js> {
         }
         waiting.extend(inner.into_iter().rev());
     }
-    found.retain(|element| is_shown(element) && likeness(&shown_text(element), text).is_some());
+    found.retain(|element| is_shown(element) && similarity(&shown_text(element), text).is_some());
     found
 }

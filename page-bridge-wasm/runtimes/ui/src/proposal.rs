@@ -8,6 +8,7 @@ use bridge_page::js::Js;
 use bridge_page::labels::{quoted, text_of};
 use vtable_tools::catalog::ui::{Gesture, Interact};
 use vtable_tools::{Code, Result, clip};
+use web_sys::Element;
 
 use super::entry::Entry;
 use super::interact::{check_arguments, locator_of, timeout_of};
@@ -22,14 +23,16 @@ pub async fn proposal(args: &Interact, ui: &Ui) -> Result<Proposal> {
         (Some(locator), ..) => {
             locator.check(ui)?;
             let is_missing =
-                |found: &Result<Js>| found.as_ref().is_err_and(|error| error.code == Code::NotFound);
+                |found: &Result<Element>| found.as_ref().is_err_and(|error| error.code == Code::NotFound);
             let found =
                 wait::until(timeout_of(args), || Some(locator.find(ui)).filter(|found| !is_missing(found)));
             found.await.unwrap_or_else(|| locator.find(ui))?
         }
         (None, Some((x, y)), Some(analysis)) => return ui.tables.proposal_at(analysis, Point { x, y }),
-        _ if matches(&focused(), "body") => return Ok(Proposal::default()),
-        _ => focused(),
+        _ => match focused().filter(|element| !matches(element, "body")) {
+            Some(element) => element,
+            None => return Ok(Proposal::default()),
+        },
     };
     let entry = Entry::of(ui, &element);
     let name = if entry.name.is_empty() {
@@ -39,7 +42,7 @@ pub async fn proposal(args: &Interact, ui: &Ui) -> Result<Proposal> {
     };
     let context = tree::closest(&element, CONTEXT).map(|around| clip(&text_of(&around), 300).into_owned());
     let context = context.filter(|text| *text != entry.name);
-    let mut proposal = Proposal { elements: vec![element], ..Proposal::default() };
+    let mut proposal = Proposal { elements: vec![Js::of(element)], ..Proposal::default() };
     if matches!(args.action, Gesture::Fill | Gesture::Select) {
         let (before, after) = (Some(entry.value.unwrap_or_default()), args.value.clone());
         (proposal.rows, proposal.changes) =

@@ -3,20 +3,20 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use bridge_page::dom::tree::is_on_page;
+use bridge_page::dom::{WeakElement, is_on_page};
 use bridge_page::js::Js;
 use bridge_page::recovery::persistent::Counter;
 use js_sys::WeakMap;
 use vtable_tools::{Code, Result, clip};
-use wasm_bindgen::JsCast;
+use web_sys::Element;
 
 const SWEEP_EVERY: usize = 2000;
 
 #[derive(Default)]
 pub struct Refs {
     numbers: WeakMap,
-    /// Number to `WeakRef`.
-    elements: RefCell<HashMap<usize, Js>>,
+
+    elements: RefCell<HashMap<usize, WeakElement>>,
     given: Counter,
 }
 
@@ -24,20 +24,15 @@ fn number_in(name: &str) -> Option<usize> {
     name.strip_prefix('e')?.parse().ok()
 }
 
-fn deref(weak: &Js) -> Option<Js> {
-    weak.call("deref", ()).ok()?.present()
-}
-
 impl Refs {
-    pub fn of(&self, element: &Js) -> String {
-        let key = element.raw().unchecked_ref();
-        let number = Js::of(self.numbers.get(key)).index().unwrap_or_else(|| {
+    pub fn of(&self, element: &Element) -> String {
+        let number = Js::of(self.numbers.get(element)).index().unwrap_or_else(|| {
             let number = self.given.next("refs");
-            self.numbers.set(key, &number.into());
-            let weak = Js::global().get("WeakRef").construct((element,)).unwrap_or_default();
+            self.numbers.set(element, &number.into());
+            let weak = WeakElement::new(element);
             let mut elements = self.elements.take();
             if number.is_multiple_of(SWEEP_EVERY) {
-                elements.retain(|_, weak| deref(weak).is_some());
+                elements.retain(|_, weak| weak.get().is_some());
             }
             elements.insert(number, weak);
             self.elements.replace(elements);
@@ -46,10 +41,10 @@ impl Refs {
         format!("e{number}")
     }
 
-    pub fn element(&self, name: &str) -> Result<Js> {
+    pub fn element(&self, name: &str) -> Result<Element> {
         let number = number_in(name).filter(|number| (1..=self.given.last("refs")).contains(number));
         let weak = number.and_then(|number| self.elements.borrow().get(&number).cloned());
-        weak.as_ref().and_then(deref).filter(is_on_page).ok_or_else(|| {
+        weak.as_ref().and_then(WeakElement::get).filter(is_on_page).ok_or_else(|| {
             let why = if number.is_some() {
                 "is stale: its element has left the page, or the bridge has restarted"
             } else {

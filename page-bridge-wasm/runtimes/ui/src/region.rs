@@ -2,12 +2,13 @@
 
 use bridge_page::dom::frames::{LABEL_CHARS, label, names};
 use bridge_page::dom::geometry::frames_around;
-use bridge_page::dom::tree::{is_shown, is_within};
+use bridge_page::dom::roots::Roots;
+use bridge_page::dom::tree::is_within;
+use bridge_page::dom::{content_document, document, is_shown};
 use bridge_page::host::tab_of;
-use bridge_page::js::Js;
 use bridge_page::labels::{best, list, quoted};
-use bridge_page::watch::roots::Roots;
 use vtable_tools::{Code, Result, clip};
+use web_sys::{Document, Element};
 
 /// The part of the page that a `frame` argument names.
 pub enum Region {
@@ -15,7 +16,7 @@ pub enum Region {
     /// The top document, without its frames.
     Top,
     /// A frame element, with the frames inside it.
-    Frame(Js),
+    Frame(Element),
 }
 
 impl Region {
@@ -32,14 +33,14 @@ impl Region {
         if named.iter().any(|frame| is_shown(frame)) {
             named.retain(|frame| is_shown(frame));
         }
-        let labels = |frames: &[&Js]| list(frames.iter().map(|frame| quoted(&label(frame))));
+        let labels = |frames: &[&Element]| list(frames.iter().map(|frame| quoted(&label(frame))));
         let name = clip(name, LABEL_CHARS);
         match named[..] {
             [] => Err(Code::NotFound.error(format!(
                 "The page has no frame `{name}`. Besides top, its frames are: {}.",
                 labels(&frames.iter().collect::<Vec<_>>())
             ))),
-            [frame] if frame.get("contentDocument").is_nullish() => {
+            [frame] if content_document(frame).is_none() => {
                 Err(Code::Unsupported.error(match tab_of(frame) {
                     Some(tab) => {
                         format!("The frame `{name}` is of another origin. Pass its own `tab`, {tab}.")
@@ -56,7 +57,7 @@ impl Region {
         }
     }
 
-    pub fn holds(&self, element: &Js) -> bool {
+    pub fn holds(&self, element: &Element) -> bool {
         match self {
             Self::Everywhere => true,
             Self::Top => frames_around(element).next().is_none(),
@@ -64,10 +65,14 @@ impl Region {
         }
     }
 
-    pub fn root(&self) -> Js {
+    pub fn document(&self) -> Option<Document> {
         match self {
-            Self::Frame(frame) => frame.get("contentDocument.documentElement"),
-            _ => Js::global().get("document.documentElement"),
+            Self::Frame(frame) => content_document(frame),
+            _ => Some(document()),
         }
+    }
+
+    pub fn root(&self) -> Option<Element> {
+        self.document()?.document_element()
     }
 }

@@ -1,10 +1,10 @@
 //! Which elements mean something to a user, and as what.
 
-use bridge_page::controls::actionable::surface;
-use bridge_page::dom::tree::{self, Step, attribute, is_shown, is_text_field};
-use bridge_page::dom::{matches, parent_of};
-use bridge_page::js::Js;
+use bridge_page::controls::actionable::visible_part;
+use bridge_page::dom::tree::{self, Step, is_text_field};
+use bridge_page::dom::{attribute, cast, control_of, is_shown, matches, parent_of, style, tag_of};
 use bridge_page::profile::Profile;
+use web_sys::{Element, HtmlInputElement};
 
 /// Our own role, for what shows a pointer cursor and declares no role.
 pub const CLICKABLE: &str = "clickable";
@@ -32,7 +32,7 @@ const CONTROL_ROLES: [&str; 19] = [
 const CONTROL: &str = "a[href], button, input, select, textarea, [role=button], [role=tab], [role=menuitem]";
 
 pub struct Part {
-    pub element: Js,
+    pub element: Element,
     pub role: String,
 }
 
@@ -40,7 +40,7 @@ pub fn is_control(role: &str) -> bool {
     CONTROL_ROLES.contains(&role)
 }
 
-pub fn role_of(profile: &Profile, element: &Js) -> Option<String> {
+pub fn role_of(profile: &Profile, element: &Element) -> Option<String> {
     let declared =
         attribute(element, "role").and_then(|roles| roles.split_whitespace().next().map(str::to_lowercase));
     match declared.filter(|role| !matches!(role.as_str(), "none" | "presentation" | "img")) {
@@ -51,15 +51,15 @@ pub fn role_of(profile: &Profile, element: &Js) -> Option<String> {
     }
 }
 
-fn implicit_role(element: &Js) -> Option<&'static str> {
-    Some(match element.get("localName").string()?.as_str() {
+fn implicit_role(element: &Element) -> Option<&'static str> {
+    Some(match tag_of(element).as_str() {
         "a" if matches(element, "[href]") => "link",
         "button" | "summary" => "button",
         "select" => "combobox",
         "textarea" => "textbox",
         "dialog" => "dialog",
         "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "legend" => "heading",
-        "input" => match element.get("type").text().as_str() {
+        "input" => match cast::<HtmlInputElement>(element)?.type_().as_str() {
             "button" | "submit" | "reset" | "image" => "button",
             "checkbox" => "checkbox",
             "radio" => "radio",
@@ -77,24 +77,26 @@ fn implicit_role(element: &Js) -> Option<&'static str> {
 }
 
 /// The cursor is inherited, so only the outermost element that has it counts. Around a real control it adds nothing.
-fn looks_clickable(element: &Js) -> bool {
-    let has_pointer = |element: &Js| tree::style(element).get("cursor").text() == "pointer";
+fn looks_clickable(element: &Element) -> bool {
+    let has_pointer = |element: &Element| style(element, "cursor") == "pointer";
     has_pointer(element)
         && !parent_of(element).is_some_and(|parent| has_pointer(&parent))
-        && element.get("control").is_nullish()
-        && element.call("querySelector", (CONTROL,)).is_ok_and(|inner| inner.is_nullish())
+        && control_of(element).is_none()
+        && element.query_selector(CONTROL).is_ok_and(|inner| inner.is_none())
 }
 
 /// The shown elements in `root` that have a role, in order. `enter` decides on frames and whatever else to leave out.
-pub fn survey(profile: &Profile, root: &Js, enter: &mut dyn FnMut(&Js) -> bool) -> Vec<Part> {
+pub fn elements_with_roles(
+    profile: &Profile,
+    root: &Element,
+    mut enter: impl FnMut(&Element) -> bool,
+) -> Vec<Part> {
     let mut parts = Vec::new();
-    tree::walk(root, &mut |element| {
-        if tree::style(element).get("display").text() == "none" && !matches(element, "input")
-            || !enter(element)
-        {
+    tree::walk(root, |element| {
+        if style(element, "display") == "none" && !matches(element, "input") || !enter(element) {
             return Step::Over;
         }
-        let Some(role) = role_of(profile, element).filter(|_| is_shown(&surface(element))) else {
+        let Some(role) = role_of(profile, element).filter(|_| is_shown(&visible_part(element))) else {
             return Step::Into;
         };
         let is_whole = matches!(role.as_str(), "textbox" | "option" | "switch")

@@ -2,24 +2,24 @@
 
 use bridge_engine::reply::{Json, Reply, first};
 use bridge_page::controls::select::scroller_of;
-use bridge_page::dom::frames;
-use bridge_page::dom::matches;
-use bridge_page::dom::tree::{is_shown, is_within};
+use bridge_page::dom::roots::Roots;
+use bridge_page::dom::tree::is_within;
+use bridge_page::dom::{content_document, frames, is_opaque, is_read_only, is_shown, matches};
 use bridge_page::host;
 use bridge_page::js::Js;
 use bridge_page::labels::{list, quoted, text_of};
 use bridge_page::profile::{Profile, Selectors};
 use bridge_page::watch::overlay::{Kind, OpenOverlay, options_of};
-use bridge_page::watch::roots::{Roots, is_opaque};
 use serde::Serialize;
 use vtable_tools::catalog::ui::{Scope, Snapshot};
 use vtable_tools::{Result, clip};
+use web_sys::Element;
 
 use super::entry::Entry;
 use super::layer::top_layer;
 use super::naming::{content, name_of};
 use super::region::Region;
-use super::roles::{CLICKABLE, Part, is_control, survey};
+use super::roles::{CLICKABLE, Part, elements_with_roles, is_control};
 use crate::Ui;
 
 const TEXT_CHARS: usize = 300;
@@ -57,26 +57,26 @@ pub fn handle(args: &Snapshot, ui: &Ui, reply: &Reply) -> Result<Json> {
     open.retain(|overlay| region.holds(&overlay.element));
     let layer = if is_focused { top_layer(&open) } else { Vec::new() };
     let mut notes = Vec::new();
-    // Overlays come first, where a cut spares them; in the document they come last.
+    // Overlays come first, so that truncation keeps them; in the document they come last.
     let roots: Vec<_> = if layer.is_empty() {
-        let overlays = open.iter().rev().filter(|overlay| !overlay.kind.is_passing());
-        overlays.map(|overlay| overlay.element.clone()).chain([region.root()]).collect()
+        let overlays = open.iter().rev().filter(|overlay| !overlay.kind.is_transient());
+        overlays.map(|overlay| overlay.element.clone()).chain(region.root()).collect()
     } else {
         notes.push("Only the open overlay is listed; scope page lists the rest.".into());
         layer.iter().rev().cloned().collect()
     };
-    let passing: Vec<_> = open.iter().filter(|overlay| overlay.kind.is_passing()).collect();
+    let passing: Vec<_> = open.iter().filter(|overlay| overlay.kind.is_transient()).collect();
     let active = if is_focused { active_frames(&profile, &region) } else { Vec::new() };
     let (mut foreign, mut inactive, mut parts) = (Vec::new(), Vec::new(), Vec::new());
     for root in &roots {
-        parts.extend(survey(&profile, root, &mut |element| {
+        parts.extend(elements_with_roles(&profile, root, |element| {
             if !matches(element, "iframe, frame") {
                 return element == root || !roots.contains(element);
             }
-            let is_related = |active: &Js| is_within(element, active) || is_within(active, element);
+            let is_related = |active: &Element| is_within(element, active) || is_within(active, element);
             if !is_shown(element) || matches!(region, Region::Top) {
                 return false;
-            } else if element.get("contentDocument").is_nullish() {
+            } else if content_document(element).is_none() {
                 foreign.push(element.clone());
             } else if layer.is_empty() && !active.is_empty() && !active.iter().any(is_related) {
                 inactive.push(element.clone());
@@ -97,7 +97,7 @@ pub fn handle(args: &Snapshot, ui: &Ui, reply: &Reply) -> Result<Json> {
             ));
         }
     }
-    let top = open.iter().rfind(|overlay| !overlay.kind.is_passing());
+    let top = open.iter().rfind(|overlay| !overlay.kind.is_transient());
     if top.is_some_and(|top| is_long_list(top, &profile)) {
         notes.push(
             "The list scrolls and may have more options; ui_interact's select reaches them all.".into(),
@@ -114,7 +114,7 @@ pub fn handle(args: &Snapshot, ui: &Ui, reply: &Reply) -> Result<Json> {
     let entries = parts.iter().skip(offset.saturating_sub(messages.len())).map(|part| entry(ui, part));
     let entries: Vec<_> = messages.iter().skip(offset).cloned().chain(entries).take(most).collect();
     let head = (offset == 0).then(|| Head {
-        title: clip(&region.root().get("ownerDocument.title").text(), 100).into(),
+        title: clip(&Js::of(region.document()).get("title").text(), 100).into(),
         overlay: top.map(|top| top_overlay(ui, top)),
         tables: ui
             .tables
@@ -127,9 +127,9 @@ pub fn handle(args: &Snapshot, ui: &Ui, reply: &Reply) -> Result<Json> {
     })
 }
 
-fn active_frames(profile: &Profile, region: &Region) -> Vec<Js> {
+fn active_frames(profile: &Profile, region: &Region) -> Vec<Element> {
     let is_active =
-        |frame: &Js| profile.active_frame.matches(frame) && is_shown(frame) && region.holds(frame);
+        |frame: &Element| profile.active_frame.matches(frame) && is_shown(frame) && region.holds(frame);
     Roots::of_page().frames.into_iter().filter(is_active).collect()
 }
 
@@ -148,7 +148,7 @@ fn is_listed(Part { element, role }: &Part, profile: &Profile, passing: &[&OpenO
         }
         CLICKABLE => !name_of(profile, element).is_empty(),
         // A grid keeps a transparent input, only to hold the focus.
-        "textbox" => is_opaque(element) || !element.get("readOnly").is_truthy(),
+        "textbox" => is_opaque(element) || !is_read_only(element),
         role => is_control(role),
     }
 }

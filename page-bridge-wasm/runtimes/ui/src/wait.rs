@@ -6,28 +6,29 @@ use bridge_engine::reply::{Json, Reply};
 use bridge_engine::value::Value;
 use bridge_page::call::CallContext;
 use bridge_page::clock::keep_alive;
-use bridge_page::dom::wait;
-use bridge_page::js::{self, Js};
-use bridge_page::watch::content::{Overlay, text_of};
+use bridge_page::dom::roots::Roots;
+use bridge_page::dom::{document, inner_text, is_rendered, select, wait};
+use bridge_page::js;
+use bridge_page::watch::content::Overlay;
 use bridge_page::watch::privacy::Passwords;
-use bridge_page::watch::roots::{Roots, is_rendered, select};
 use serde::Serialize;
 use vtable_tools::catalog::watch::{DEFAULT_WAIT_MS, Wait};
 use vtable_tools::{Code, Error, Result, clip};
+use web_sys::Node;
 
-use super::text::{Sight, folded, likest_line, tops_of};
+use super::text::{Visibility, folded, most_similar_line, tops_of};
 use crate::Ui;
 
 const POLL_MS: f64 = 40.0;
-/// The rest between looks is this many times the cost of one, so that the app keeps most of the thread.
-const REST_PER_WORK: f64 = 4.0;
+/// The pause between checks is this many times the cost of one, so that the app keeps most of the thread.
+const PAUSE_PER_WORK: f64 = 4.0;
 /// How late a hidden tab may run a timer.
 const HIDDEN_TIMER_MS: f64 = 1000.0;
 const RECENT_OVERLAYS: usize = 3;
 
 enum Condition<'a> {
     Text(String),
-    Element { css: &'a str, text: Option<String> },
+    Css { css: &'a str, text: Option<String> },
     Sql(&'a str),
 }
 
@@ -39,7 +40,7 @@ struct Body {
     frames_out_of_reach: Option<usize>,
 }
 
-/// One look at the page.
+/// One check of the page.
 struct Finding {
     /// None while the table that the SQL names is not there, or the page can't be read: no answer either way.
     holds: Option<bool>,
@@ -52,10 +53,10 @@ pub async fn handle(args: &Wait, ui: &Ui, call: &CallContext, reply: &Reply) -> 
     let (began, timeout_ms) = (js::now(), args.timeout_ms.map_or(DEFAULT_WAIT_MS, |timeout| timeout.get()));
     let end = began + timeout_ms as f64;
     loop {
-        let (looked_at, roots) = (js::now(), Roots::of_page());
+        let (checked_at, roots) = (js::now(), Roots::of_page());
         let finding = match args.sql.is_none().then(|| ui.watch.grids.clear_page()) {
             Some(Err(error)) => Finding { holds: None, detail: error.message },
-            _ => condition.look(ui, &roots.all)?,
+            _ => condition.check(ui, &roots.all)?,
         };
         let now = keep_alive();
         if finding.holds == Some(!args.gone) {
@@ -69,14 +70,14 @@ pub async fn handle(args: &Wait, ui: &Ui, call: &CallContext, reply: &Reply) -> 
         if call.consent.is_paused() {
             return Err(bridge_page::consent::paused());
         }
-        if now >= end || call.may_go_on().is_err() {
+        if now >= end || call.may_continue().is_err() {
             return Err(timed_out(timeout_ms, &condition, &finding, ui, &roots));
         }
-        rest(POLL_MS.max((now - looked_at) * REST_PER_WORK), end - now).await;
+        pause_between_checks(POLL_MS.max((now - checked_at) * PAUSE_PER_WORK), end - now).await;
     }
 }
 
-async fn rest(wanted_ms: f64, left_ms: f64) {
+async fn pause_between_checks(wanted_ms: f64, left_ms: f64) {
     // `pause` keeps a hidden tab busy in order to be on time, which a long wait has no need of.
     if wait::is_hidden() && left_ms > wanted_ms + HIDDEN_TIMER_MS {
         // Only a timer that is set from a timer is ever put off for a minute.
@@ -92,32 +93,33 @@ impl<'a> Condition<'a> {
         let refuse = |message: String| Err(Code::BadArguments.error(message));
         match (args.text.as_deref().map(folded), args.css.as_deref(), args.sql.as_deref()) {
             (Some(text), ..) if text.is_empty() => refuse("`text` is empty.".into()),
-            (_, Some(css), None) if Js::global().get("document").call("querySelector", (css,)).is_err() => {
+            (_, Some(css), None) if document().query_selector(css).is_err() => {
                 refuse(format!("`{}` is not a CSS selector.", clip(css, 100)))
             }
-            (text, Some(css), None) => Ok(Self::Element { css, text }),
+            (text, Some(css), None) => Ok(Self::Css { css, text }),
             (Some(text), None, None) => Ok(Self::Text(text)),
             (None, None, Some(sql)) => Ok(Self::Sql(sql)),
             _ => refuse("ui_wait takes `text`, `css`, both of them, or else `sql`.".into()),
         }
     }
 
-    fn look(&self, ui: &Ui, roots: &[Js]) -> Result<Finding> {
-        let sight = Sight::new(roots, &ui.watch);
+    fn check(&self, ui: &Ui, roots: &[Node]) -> Result<Finding> {
+        let visibility = Visibility::new(roots, &ui.watch);
         let (holds, detail) = match self {
             Self::Sql(sql) => return ask(sql, ui),
             Self::Text(text) => {
-                let is_there = roots.iter().flat_map(tops_of).any(|top| sight.reads(&top, text));
+                let is_there = roots.iter().flat_map(tops_of).any(|top| visibility.shows_text(&top, text));
                 (is_there, if is_there { "The text is visible." } else { "The text is not visible." }.into())
             }
-            Self::Element { css, text } => {
+            Self::Css { css, text } => {
                 let all: Vec<_> = roots.iter().flat_map(|root| select(root, css)).collect();
-                let seen: Vec<_> = all.iter().filter(|element| sight.sees(element)).collect();
-                let hit =
-                    seen.iter().find(|element| text.as_ref().is_none_or(|text| sight.reads(element, text)));
+                let seen: Vec<_> = all.iter().filter(|element| visibility.is_visible(element)).collect();
+                let hit = seen
+                    .iter()
+                    .find(|element| text.as_ref().is_none_or(|text| visibility.shows_text(element, text)));
                 let example = hit
                     .or(seen.first())
-                    .map(|element| Passwords::in_roots(roots).tidy(&text_of(element), 120));
+                    .map(|element| Passwords::in_roots(roots).redact(&inner_text(element), 120));
                 let example = example.map(|text| format!(", such as \"{text}\"")).unwrap_or_default();
                 (
                     hit.is_some(),
@@ -137,7 +139,7 @@ impl<'a> Condition<'a> {
 fn ask(sql: &str, ui: &Ui) -> Result<Finding> {
     let (mut holds, mut last_row) = (false, None);
     let outcome = ui.tables.query(sql, &mut |row| {
-        holds = !matches!(row.as_slice(), [lone] if says_no(lone));
+        holds = !matches!(row.as_slice(), [lone] if is_falsy(lone));
         last_row = Some(row);
         if holds { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
@@ -157,7 +159,7 @@ fn ask(sql: &str, ui: &Ui) -> Result<Finding> {
     }
 }
 
-fn says_no(value: &Value) -> bool {
+fn is_falsy(value: &Value) -> bool {
     match value {
         Value::Null | Value::Bool(false) => true,
         Value::Number(number) => *number == 0.0,
@@ -170,10 +172,10 @@ fn timed_out(timeout_ms: usize, condition: &Condition, finding: &Finding, ui: &U
     let mut sentences = vec![format!("Not met after {timeout_ms} ms."), finding.detail.clone()];
     if let (Condition::Text(needle), Some(false)) = (condition, finding.holds) {
         let texts: Vec<_> =
-            roots.all.iter().flat_map(tops_of).filter(is_rendered).map(|top| text_of(&top)).collect();
-        let likest = likest_line(&texts.join("\n"), needle)
-            .map(|line| Passwords::in_roots(&roots.all).tidy(line, 200));
-        sentences.extend(likest.map(|line| format!("The nearest is \"{line}\".")));
+            roots.all.iter().flat_map(tops_of).filter(is_rendered).map(|top| inner_text(&top)).collect();
+        let similar = most_similar_line(&texts.join("\n"), needle)
+            .map(|line| Passwords::in_roots(&roots.all).redact(line, 200));
+        sentences.extend(similar.map(|line| format!("The nearest is \"{line}\".")));
         if ui.tables.has_grid() {
             sentences.push("A grid's cells are not page text: wait for those with `sql`.".into());
         }

@@ -1,36 +1,37 @@
 //! The user's controls: the tab's role, pause, the last edits, and the questions of `mode: "ask"`.
 
-mod shell;
+mod container;
+mod language;
 mod view;
-mod words;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use bridge_page::consent::Prompt;
+use bridge_page::dom::{document, is_read_only};
 use bridge_page::js::{self, Js};
 use vtable_tools::Error;
 
 use crate::attachment::Mode;
 use crate::bridge::Bridge;
 use crate::link;
-use shell::Shell;
-use view::{Command, Scene};
+use container::Container;
+use view::{Command, State};
 
 /// A click that was meant for whatever was there a moment ago must not approve.
 const APPROVE_AFTER_MS: f64 = 500.0;
 
 #[derive(Default)]
 pub struct Badge {
-    shell: RefCell<Option<Rc<Shell>>>,
+    container: RefCell<Option<Rc<Container>>>,
     is_open: Cell<bool>,
     /// Why the last thing that the user asked for was not done.
     refusal: RefCell<Option<Error>>,
-    /// The question in sight, and when it came into sight.
+    /// The question that is shown, and since when.
     showing: Cell<Option<(u32, f64)>>,
     can_approve: Cell<bool>,
     /// How many of the browser's services are under way that the badge must be inert for, and hidden for.
-    asides: Cell<(u32, u32)>,
+    suspensions: Cell<(u32, u32)>,
 }
 
 /// The hub keeps trusted input away from the badge of a window's top document only.
@@ -48,13 +49,13 @@ pub fn refresh(bridge: &Bridge) {
         badge.can_approve.set(false);
     }
     if !can_be_shown() || !has_pill && first.is_none() {
-        return drop(badge.shell.take());
+        return drop(badge.container.take());
     }
-    let known = badge.shell.borrow().clone();
-    let Some(shell) = known.or_else(|| Shell::new(on_command).ok().map(Rc::new)) else { return };
-    badge.shell.replace(Some(shell.clone()));
+    let known = badge.container.borrow().clone();
+    let Some(container) = known.or_else(|| Container::new(on_command).ok().map(Rc::new)) else { return };
+    badge.container.replace(Some(container.clone()));
     let refusal = badge.refusal.borrow().clone();
-    let scene = Scene {
+    let state = State {
         bridge,
         questions,
         has_pill,
@@ -62,23 +63,23 @@ pub fn refresh(bridge: &Bridge) {
         can_approve: badge.can_approve.get(),
         refusal,
     };
-    if let Err(error) = view::draw(&scene).and_then(|drawing| shell.show(drawing, first.is_some())) {
+    if let Err(error) = view::draw(&state).and_then(|drawing| container.show(drawing, first.is_some())) {
         js::warn(&format!("the badge could not be drawn. {}", error.message));
     }
-    shell.step_aside(badge.asides.get());
+    container.suspend(badge.suspensions.get());
 }
 
 /// Called again and again while a question waits: the app may open a modal dialog over it, or redraw the page.
 fn keep_visible(bridge: &Bridge) {
     let badge = &bridge.badge;
     let Some((id, since)) = badge.showing.get() else { return };
-    let shell = badge.shell.borrow().clone();
-    if Js::global().get("document.hidden").is_truthy() {
+    let container = badge.container.borrow().clone();
+    if document().hidden() {
         badge.showing.set(Some((id, js::now())));
     } else if js::now() - since >= APPROVE_AFTER_MS && !badge.can_approve.replace(true) {
         refresh(bridge);
-    } else if let Some(shell) = shell {
-        shell.settle(true).ok();
+    } else if let Some(container) = container {
+        container.place(true).ok();
     }
 }
 
@@ -117,7 +118,9 @@ fn on_command(command: Command) {
     match command {
         Command::Toggle => badge.is_open.set(!badge.is_open.get()),
         Command::Close => badge.is_open.set(false),
-        Command::Move => badge.shell.borrow().clone().into_iter().for_each(|shell| shell.change_sides()),
+        Command::Move => {
+            badge.container.borrow().clone().into_iter().for_each(|container| container.change_sides())
+        }
         Command::Pause => bridge.consent.set_paused(!bridge.consent.is_paused()),
         Command::TakeOver => link::take_over(),
         Command::Undo(edit) => drop(badge.refusal.replace(bridge.history.undo(&edit).err())),
@@ -131,11 +134,11 @@ fn on_command(command: Command) {
 impl Badge {
     /// Starts or ends a time in which the badge is hidden, or else inert. Returns whether the page shows that.
     pub fn suspend(&self, is_hidden: bool, is_starting: bool) -> bool {
-        let (inert, hidden) = self.asides.get();
+        let (inert, hidden) = self.suspensions.get();
         let counted =
             |count: u32| if is_starting { count.saturating_add(1) } else { count.saturating_sub(1) };
-        self.asides.set(if is_hidden { (inert, counted(hidden)) } else { (counted(inert), hidden) });
-        let shell = self.shell.borrow().clone();
-        shell.is_none_or(|shell| shell.step_aside(self.asides.get()))
+        self.suspensions.set(if is_hidden { (inert, counted(hidden)) } else { (counted(inert), hidden) });
+        let container = self.container.borrow().clone();
+        container.is_none_or(|container| container.suspend(self.suspensions.get()))
     }
 }

@@ -4,11 +4,13 @@ use std::rc::Rc;
 
 use bridge_engine::history::Summary;
 use bridge_page::consent::{Question, Row};
-use bridge_page::js::Js;
+use bridge_page::dom::document;
+use bridge_page::js::thrown;
 use vtable_tools::wire::Role;
 use vtable_tools::{Error, Result, clip};
+use web_sys::Element;
 
-use super::words::Language;
+use super::language::Language;
 use crate::attachment::Mode;
 use crate::bridge::{Bridge, Status};
 use crate::link::Cause;
@@ -29,7 +31,7 @@ pub enum Command {
     Deny(u32),
 }
 
-pub struct Scene<'a> {
+pub struct State<'a> {
     pub bridge: &'a Bridge,
     pub questions: Vec<Rc<Question>>,
     pub has_pill: bool,
@@ -44,7 +46,7 @@ pub struct Drawing {
 }
 
 pub struct Section {
-    pub element: Js,
+    pub element: Element,
     /// One for each of its buttons, in order.
     pub commands: Vec<Command>,
 }
@@ -77,43 +79,43 @@ impl Node {
         self
     }
 
-    fn holding(mut self, children: impl IntoIterator<Item = Self>) -> Self {
+    fn with_children(mut self, children: impl IntoIterator<Item = Self>) -> Self {
         self.children.extend(children);
         self
     }
 
-    fn make(self, commands: &mut Vec<Command>) -> Result<Js> {
-        let element = Js::global().get("document").call("createElement", (self.tag,))?;
+    fn make(self, commands: &mut Vec<Command>) -> Result<Element> {
+        let element = document().create_element(self.tag).map_err(thrown)?;
         for (name, value) in self.attributes {
-            element.call("setAttribute", (name, value))?;
+            element.set_attribute(name, &value).map_err(thrown)?;
         }
-        element.set("textContent", self.text)?;
+        element.set_text_content(Some(&self.text));
         commands.extend(self.command);
         for child in self.children {
-            element.call("append", (child.make(commands)?,))?;
+            element.append_with_node_1(&*child.make(commands)?).map_err(thrown)?;
         }
         Ok(element)
     }
 }
 
-pub fn draw(scene: &Scene<'_>) -> Result<Drawing> {
-    let say = Language::of_page();
+pub fn draw(state: &State<'_>) -> Result<Drawing> {
+    let language = Language::of_page();
     let mut nodes = Vec::new();
-    if let Some(first) = scene.questions.first() {
-        nodes.extend([question(say, first), answers(say, scene, first.id)]);
-    } else if scene.is_open && scene.has_pill {
-        nodes.push(panel(say, scene));
+    if let Some(first) = state.questions.first() {
+        nodes.extend([question(language, first), answers(language, state, first.id)]);
+    } else if state.is_open && state.has_pill {
+        nodes.push(panel(language, state));
     }
-    nodes.extend(scene.has_pill.then(|| node("div", "corner").holding([pill(say, scene)])));
+    nodes.extend(state.has_pill.then(|| node("div", "corner").with_children([pill(language, state)])));
     let section = |node: Node| {
         let mut commands = Vec::new();
         Ok(Section { element: node.make(&mut commands)?, commands })
     };
-    Ok(Drawing { language: say.tag(), sections: nodes.into_iter().map(section).collect::<Result<_>>()? })
+    Ok(Drawing { language: language.tag(), sections: nodes.into_iter().map(section).collect::<Result<_>>()? })
 }
 
 /// The tab's state as a colour, a word and a sentence.
-fn standing(say: Language, bridge: &Bridge) -> (&'static str, &'static str, String) {
+fn status_text(language: Language, bridge: &Bridge) -> (&'static str, &'static str, String) {
     let (tone, name, detail) = match bridge.status() {
         _ if bridge.consent.is_paused() => (
             "paused",
@@ -137,24 +139,26 @@ fn standing(say: Language, bridge: &Bridge) -> (&'static str, &'static str, Stri
             ("In this page", "页面内"),
             ("Only this page's own agent has the tools.", "只有此页面自带的智能体可以使用这些工具。"),
         ),
-        Status::Disconnected(cause) => return ("off", say.of(("Disconnected", "未连接")), say.cause(&cause)),
+        Status::Disconnected(cause) => {
+            return ("off", language.of(("Disconnected", "未连接")), language.cause(&cause));
+        }
     };
-    (tone, say.of(name), say.of(detail).into())
+    (tone, language.of(name), language.of(detail).into())
 }
 
-fn pill(say: Language, scene: &Scene<'_>) -> Node {
-    let (tone, name, _) = standing(say, scene.bridge);
+fn pill(language: Language, state: &State<'_>) -> Node {
+    let (tone, name, _) = status_text(language, state.bridge);
     let title = format!("VTable Bridge: {name} (Alt+Shift+B)");
     (button("pill", "", Command::Toggle)
-        .with("aria-expanded", scene.is_open)
+        .with("aria-expanded", state.is_open)
         .with("aria-keyshortcuts", "Alt+Shift+B"))
     .with("aria-label", format!("VTable Bridge: {name}"))
     .with("title", title)
-    .holding([node("span", &format!("dot {tone}")), text("span", "", name)])
+    .with_children([node("span", &format!("dot {tone}")), text("span", "", name)])
 }
 
-fn panel(say: Language, scene: &Scene<'_>) -> Node {
-    let bridge = scene.bridge;
+fn panel(language: Language, state: &State<'_>) -> Node {
+    let bridge = state.bridge;
     let (is_paused, edits) = (bridge.consent.is_paused(), bridge.history.latest(EDITS_SHOWN));
     let mode = match bridge.attachments.mode() {
         Mode::Write => ("Can edit", "可编辑"),
@@ -162,110 +166,120 @@ fn panel(say: Language, scene: &Scene<'_>) -> Node {
         Mode::Read => ("Read only", "只读"),
     };
     let take_over = (bridge.status() == Status::Connected(Role::Observer))
-        .then(|| button("main", say.of(("Take over", "接管")), Command::TakeOver));
+        .then(|| button("main", language.of(("Take over", "接管")), Command::TakeOver));
     let pause = match is_paused {
-        true => button("main", say.of(("Resume", "继续")), Command::Pause),
-        false => button("", say.of(("Pause agents", "暂停智能体")), Command::Pause),
+        true => button("main", language.of(("Resume", "继续")), Command::Pause),
+        false => button("", language.of(("Pause agents", "暂停智能体")), Command::Pause),
     };
-    let refusal =
-        scene.refusal.as_ref().map(|error| text("p", "refusal", &say.refusal(error)).with("role", "alert"));
+    let refusal = state
+        .refusal
+        .as_ref()
+        .map(|error| text("p", "refusal", &language.refusal(error)).with("role", "alert"));
     let list = match edits.is_empty() {
-        true => text("p", "muted", say.of(("None yet.", "暂无。"))),
-        false => node("ul", "").holding(edits.into_iter().map(|summary| edit(say, summary))),
+        true => text("p", "muted", language.of(("None yet.", "暂无。"))),
+        false => node("ul", "").with_children(edits.into_iter().map(|summary| edit(language, summary))),
     };
     (node("section", "card panel").with("aria-label", "VTable Bridge"))
-        .holding([
-            node("header", "").holding([text("h1", "", "VTable Bridge"), text("span", "chip", say.of(mode))]),
-            text("p", "muted", &standing(say, bridge).2),
-            node("div", "buttons").holding(
-                take_over
-                    .into_iter()
-                    .chain([pause, button("quiet", say.of(("Move badge", "移到另一侧")), Command::Move)]),
+        .with_children([
+            node("header", "")
+                .with_children([text("h1", "", "VTable Bridge"), text("span", "chip", language.of(mode))]),
+            text("p", "muted", &status_text(language, bridge).2),
+            node("div", "buttons").with_children(
+                take_over.into_iter().chain([
+                    pause,
+                    button("quiet", language.of(("Move badge", "移到另一侧")), Command::Move),
+                ]),
             ),
         ])
-        .holding(refusal)
-        .holding([text("h2", "", say.of(("Last edits", "最近的修改"))), list])
+        .with_children(refusal)
+        .with_children([text("h2", "", language.of(("Last edits", "最近的修改"))), list])
 }
 
-fn edit(say: Language, Summary { edit, who, when, is_applied, changes, first }: Summary) -> Node {
+fn edit(language: Language, Summary { edit, who, when, is_applied, changes, first }: Summary) -> Node {
     let side = |value: Option<String>| value.map(|value| clip(&value, BRIEF_CHARS).into_owned());
     let change = first.map(|row| {
         let (before, after) = (side(row.before), side(row.after));
         let arrow = (before.is_some() && after.is_some()).then(|| text("span", "muted", " → "));
-        let sides = before.map(|before| value(say, "del", &before)).into_iter().chain(arrow);
+        let sides = before.map(|before| value(language, "del", &before)).into_iter().chain(arrow);
         node("div", "")
-            .holding([text("bdi", "place", &format!("{} {} ", row.place, row.field))])
-            .holding(sides.chain(after.map(|after| value(say, "ins", &after))))
+            .with_children([text("bdi", "place", &format!("{} {} ", row.place, row.field))])
+            .with_children(sides.chain(after.map(|after| value(language, "ins", &after))))
     });
-    let byline = format!("{} · {who} · {}", say.changes(changes), say.time(&when));
+    let byline = format!("{} · {who} · {}", language.changes(changes), language.time(&when));
     let undo = match is_applied {
-        true => button("", say.of(("Undo", "撤销")), Command::Undo(edit.clone()))
-            .with("aria-label", format!("{} {edit}", say.of(("Undo", "撤销")))),
-        false => text("span", "muted", say.of(("Undone", "已撤销"))),
+        true => button("", language.of(("Undo", "撤销")), Command::Undo(edit.clone()))
+            .with("aria-label", format!("{} {edit}", language.of(("Undo", "撤销")))),
+        false => text("span", "muted", language.of(("Undone", "已撤销"))),
     };
-    node("li", if is_applied { "" } else { "undone" })
-        .holding([node("div", "what").holding(change).holding([text("div", "muted", &byline)]), undo])
+    node("li", if is_applied { "" } else { "undone" }).with_children([
+        node("div", "what").with_children(change).with_children([text("div", "muted", &byline)]),
+        undo,
+    ])
 }
 
-fn value(say: Language, tag: &'static str, value: &str) -> Node {
-    if value.is_empty() { text(tag, "blank", say.of(("empty", "空"))) } else { text(tag, "", value) }
+fn value(language: Language, tag: &'static str, value: &str) -> Node {
+    if value.is_empty() { text(tag, "blank", language.of(("empty", "空"))) } else { text(tag, "", value) }
 }
 
-fn question(say: Language, Question { id, client, asked, proposal, .. }: &Question) -> Node {
-    let title = node("h1", "").holding([text("bdi", "", client), text("span", "", &say.wish(asked.tool))]);
-    let count = (proposal.changes > 0).then(|| text("span", "chip", &say.changes(proposal.changes)));
-    let table = (!proposal.rows.is_empty()).then(|| changes(say, &proposal.rows));
+fn question(language: Language, Question { id, client, asked, proposal, .. }: &Question) -> Node {
+    let title = node("h1", "")
+        .with_children([text("bdi", "", client), text("span", "", &language.request_phrase(asked.tool))]);
+    let count = (proposal.changes > 0).then(|| text("span", "chip", &language.changes(proposal.changes)));
+    let table = (!proposal.rows.is_empty()).then(|| changes(language, &proposal.rows));
     let unseen = Some(proposal.changes.saturating_sub(proposal.rows.len())).filter(|count| *count > 0);
     let args = asked.args.iter().flat_map(|(name, value)| [text("dt", "", name), text("dd", "", value)]);
     let call = node("dl", "")
-        .holding([text("dt", "", say.of(("tool", "工具"))), text("dd", "", asked.tool)])
-        .holding(args);
+        .with_children([text("dt", "", language.of(("tool", "工具"))), text("dd", "", asked.tool)])
+        .with_children(args);
     // Focusable, so that the keyboard can scroll it.
     let body = (node("div", "body").with("tabindex", 0))
-        .holding(proposal.targets.iter().map(|target| text("p", "target", target)))
-        .holding(table)
-        .holding(unseen.map(|count| text("p", "refusal", &say.not_shown(count))))
-        .holding([call]);
+        .with_children(proposal.targets.iter().map(|target| text("p", "target", target)))
+        .with_children(table)
+        .with_children(unseen.map(|count| text("p", "refusal", &language.not_shown(count))))
+        .with_children([call]);
     (node("section", "card question").with("role", "alert").with("data-question", id))
-        .holding([node("header", "").holding([title].into_iter().chain(count)), body])
+        .with_children([node("header", "").with_children([title].into_iter().chain(count)), body])
 }
 
-fn changes(say: Language, rows: &[Row]) -> Node {
+fn changes(language: Language, rows: &[Row]) -> Node {
     let titles = [("Where", "位置"), ("Before", "修改前"), ("After", "修改后")];
-    let head = node("tr", "").holding(titles.map(|title| text("th", "", say.of(title)).with("scope", "col")));
+    let head = node("tr", "")
+        .with_children(titles.map(|title| text("th", "", language.of(title)).with("scope", "col")));
     let line = |row: &Row| {
         let side = |tag, side: &Option<String>| {
-            node("td", "").holding(side.as_ref().map(|side| value(say, tag, side)))
+            node("td", "").with_children(side.as_ref().map(|side| value(language, tag, side)))
         };
         let (field, sides) = match (&row.before, &row.after) {
             (None, _) => (
-                text("b", "field", say.of(("New", "新增"))),
+                text("b", "field", language.of(("New", "新增"))),
                 vec![side("ins", &row.after).with("colspan", 2)],
             ),
             (_, None) => (
-                text("b", "field", say.of(("Deleted", "删除"))),
+                text("b", "field", language.of(("Deleted", "删除"))),
                 vec![side("del", &row.before).with("colspan", 2)],
             ),
             _ => (text("bdi", "field", &row.field), vec![side("del", &row.before), side("ins", &row.after)]),
         };
         node("tr", "")
-            .holding([node("td", "").holding([text("bdi", "place", &row.place), field])])
-            .holding(sides)
+            .with_children([node("td", "").with_children([text("bdi", "place", &row.place), field])])
+            .with_children(sides)
     };
-    node("table", "")
-        .holding([node("thead", "").holding([head]), node("tbody", "").holding(rows.iter().map(line))])
+    node("table", "").with_children([
+        node("thead", "").with_children([head]),
+        node("tbody", "").with_children(rows.iter().map(line)),
+    ])
 }
 
 /// Apart from the question, which so keeps its scroll position when these change.
-fn answers(say: Language, scene: &Scene<'_>, id: u32) -> Node {
-    let hint = match scene.questions.len() - 1 {
+fn answers(language: Language, state: &State<'_>, id: u32) -> Node {
+    let hint = match state.questions.len() - 1 {
         0 => "Alt+Shift+B".into(),
-        more => say.more_waiting(more),
+        more => language.more_waiting(more),
     };
-    node("div", "card answers").holding([
+    node("div", "card answers").with_children([
         text("span", "muted", &hint),
-        button("", say.of(("Deny", "拒绝")), Command::Deny(id)),
-        button("main", say.of(("Approve", "批准")), Command::Approve(id))
-            .with("aria-disabled", !scene.can_approve),
+        button("", language.of(("Deny", "拒绝")), Command::Deny(id)),
+        button("main", language.of(("Approve", "批准")), Command::Approve(id))
+            .with("aria-disabled", !state.can_approve),
     ])
 }

@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use bridge_page::call::HubCall;
-use bridge_page::js::{self, Js};
+use bridge_page::js;
 use futures_util::future::LocalBoxFuture;
 use vtable_tools::host::Service;
 use vtable_tools::remark::Remark;
 use vtable_tools::wire::{CallId, PageTime, ToHub};
 use vtable_tools::{Code, Result};
+use web_sys::Element;
 
 use super::{Socket, current_socket, tell};
 
@@ -43,7 +44,11 @@ impl HubCall for LinkedCall {
         })
     }
 
-    fn request<'a>(&'a self, service: Service, subject: &'a Js) -> LocalBoxFuture<'a, Result<()>> {
+    fn request<'a>(
+        &'a self,
+        service: Service,
+        subject: Option<&'a Element>,
+    ) -> LocalBoxFuture<'a, Result<()>> {
         Box::pin(self.socket.ask(self.id, service, subject))
     }
 }

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::fmt;
 use std::rc::Rc;
 
+use bridge_page::dom::{document, window};
 use bridge_page::js::{Js, Listener, own_call};
 use vtable_tools::Result;
 use vtable_tools::wire::Refusal;
@@ -21,15 +22,15 @@ impl PolicyWatch {
     pub fn new(url: &str) -> Result<Self> {
         let (blocked, url) = (Rc::new(Cell::new(false)), url.to_owned());
         let flag = blocked.clone();
-        let listener =
-            Listener::new(&Js::global().get("document"), "securitypolicyviolation", move |event| {
-                let is_enforced = event.get("disposition").text() == "enforce";
-                flag.set(
-                    flag.get()
-                        || is_enforced
-                            && event.get("blockedURI").string().is_some_and(|uri| url.starts_with(&uri)),
-                );
-            })?;
+        let listener = Listener::new(&document(), "securitypolicyviolation", move |event| {
+            let event = Js::of(event);
+            let is_enforced = event.get("disposition").text() == "enforce";
+            flag.set(
+                flag.get()
+                    || is_enforced
+                        && event.get("blockedURI").string().is_some_and(|uri| url.starts_with(&uri)),
+            );
+        })?;
         Ok(Self { blocked, _listener: listener })
     }
 }
@@ -92,11 +93,11 @@ pub async fn explain(ending: &Ending, hub: &Hub, policy: &PolicyWatch) -> Cause 
 }
 
 async fn explain_failed_handshake(url: String, policy: &PolicyWatch) -> Cause {
-    let origin = Js::global().get("location.origin").text();
+    let origin = window().location().origin().unwrap_or_default();
     let hub_answers = !policy.blocked.get() && fetch_health(&url).await.is_ok();
     if policy.blocked.get() {
         Cause::Policy { url }
-    } else if hub_answers && Js::global().get("location.protocol").text() == "file:" {
+    } else if hub_answers && window().location().protocol().is_ok_and(|protocol| protocol == "file:") {
         Cause::NoOrigin
     } else if hub_answers {
         Cause::OriginNotAllowed { origin }
@@ -119,7 +120,7 @@ async fn fetch_health(socket_url: &str) -> Result<Js> {
 
 async fn is_loopback_denied() -> bool {
     // A page on this computer needs no permission, though a headless browser reports it as denied there too.
-    let host = Js::global().get("location.hostname").text();
+    let host = window().location().hostname().unwrap_or_default();
     if host.starts_with("127.") || ["localhost", "[::1]", ""].contains(&host.as_str()) {
         return false;
     }

@@ -7,6 +7,7 @@ mod socket;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use bridge_page::dom::{document, window};
 use bridge_page::js::{self, Js, Listener};
 use bridge_page::recovery::persistent;
 use futures_channel::mpsc::{UnboundedReceiver, unbounded};
@@ -15,6 +16,7 @@ use futures_util::future::{AbortHandle, Abortable, select};
 use vtable_tools::Result;
 use vtable_tools::wire::{Departure, Role, ToHub};
 use wasm_bindgen_futures::spawn_local;
+use web_sys::EventTarget;
 
 use crate::bridge::{Bridge, Status};
 pub use diagnosis::Cause;
@@ -33,7 +35,7 @@ pub struct Hub {
 }
 
 impl Hub {
-    pub fn to_kept(&self) -> Js {
+    pub fn to_persistent(&self) -> Js {
         let Self { url, token, binding } = self.clone();
         Js::object([
             ("url", url.into()),
@@ -42,9 +44,9 @@ impl Hub {
         ])
     }
 
-    pub fn from_kept(kept: &Js) -> Option<Self> {
-        let (url, token) = (kept.get("url").string()?, kept.get("token").string()?);
-        Some(Self { url, token, binding: kept.get("binding").present() })
+    pub fn from_persistent(stored: &Js) -> Option<Self> {
+        let (url, token) = (stored.get("url").string()?, stored.get("token").string()?);
+        Some(Self { url, token, binding: stored.get("binding").present() })
     }
 }
 
@@ -71,7 +73,7 @@ pub fn connect(bridge: &Rc<Bridge>, hub: Hub) {
         return;
     }
     end();
-    persistent::set("hub", hub.to_kept());
+    persistent::set("hub", hub.to_persistent());
     let (task, registration) = AbortHandle::new_pair();
     LINK.set(Some(Link { hub: hub.clone(), task, socket: None }));
     let work = Abortable::new(stay_connected(bridge.clone(), hub), registration);
@@ -103,9 +105,9 @@ fn leave(departure: Departure) {
 }
 
 /// Tells the hub, now and then, that a long call is still at work.
-pub fn show_life(now: f64) {
+pub fn send_heartbeat(now: f64) {
     if let Some(socket) = current_socket() {
-        socket.show_life(now);
+        socket.send_heartbeat(now);
     }
 }
 
@@ -144,17 +146,17 @@ async fn stay_connected(bridge: Rc<Bridge>, hub: Hub) -> Result<()> {
     }
 }
 
-/// A frozen or cached page keeps its socket open without answering, so it must say goodbye while it can.
+/// A frozen or cached page keeps its socket open without answering, so it must tell the hub that it leaves while it can.
 struct LifeCycle {
     is_asleep: Rc<Cell<bool>>,
-    wakings: UnboundedReceiver<()>,
+    wake_ups: UnboundedReceiver<()>,
     _listeners: Vec<Listener>,
 }
 
 impl LifeCycle {
     fn follow() -> Result<Self> {
-        let (window, document) = (Js::global(), Js::global().get("document"));
-        let (is_asleep, (wake, wakings)) = (Rc::new(Cell::new(false)), unbounded());
+        let (window, document) = (EventTarget::from(window()), EventTarget::from(document()));
+        let (is_asleep, (wake, wake_ups)) = (Rc::new(Cell::new(false)), unbounded());
         let mut listeners = Vec::new();
         for (target, event, departure) in
             [(&window, "pagehide", Departure::Unloaded), (&document, "freeze", Departure::Frozen)]
@@ -177,14 +179,14 @@ impl LifeCycle {
                 }
             })?);
         }
-        Ok(Self { is_asleep, wakings, _listeners: listeners })
+        Ok(Self { is_asleep, wake_ups, _listeners: listeners })
     }
 
-    /// Waits out `delay` and any sleep. Timers crawl in a hidden tab, so being shown again cuts the delay short.
+    /// Waits out `delay` and any sleep. Timers are throttled in a hidden tab, so being shown again cuts the delay short.
     async fn wait(&mut self, delay: f64) {
-        select(Box::pin(js::sleep(delay)), self.wakings.next()).await;
+        select(Box::pin(js::sleep(delay)), self.wake_ups.next()).await;
         while self.is_asleep.get() {
-            self.wakings.next().await;
+            self.wake_ups.next().await;
         }
     }
 }

@@ -18,14 +18,16 @@ use vtable_tools::wire::{
     CallId, Departure, Outcome, PROTOCOL, PageCall, PageTime, Refusal, Role, ToHub, ToPage,
 };
 use vtable_tools::{Code, Error, Result};
+use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
+use web_sys::Element;
 
 use super::Hub;
 use super::call::LinkedCall;
 use crate::bridge::{Bridge, Status};
 
-const SHOW_LIFE_EVERY_MS: f64 = 500.0;
-/// The page's estimate of the hub's patience errs on the side of not running.
+const HEARTBEAT_EVERY_MS: f64 = 500.0;
+/// The page's estimate of the hub's timeout errs on the side of not running.
 const SILENCE_MARGIN_MS: f64 = 500.0;
 
 pub enum Event {
@@ -42,7 +44,7 @@ pub enum Ending {
     Failed,
     Refused(Refusal),
     Lost(Role),
-    /// The page itself said goodbye.
+    /// The page itself left.
     Left,
 }
 
@@ -65,8 +67,8 @@ pub struct Socket {
     events: UnboundedSender<Event>,
     _listeners: [Listener; 4],
     closing: Cleanup,
-    /// From the hello to the close.
-    farewell: Cell<Option<Cleanup>>,
+    /// Tells the hub of a trap. It is set from the hello to the close.
+    trap_notice: Cell<Option<Cleanup>>,
     last_sent: Cell<f64>,
     is_over: Cell<bool>,
     calls: RefCell<Vec<Running>>,
@@ -82,7 +84,9 @@ impl Socket {
         let (events, receiver) = unbounded();
         let forward = |name, convert: fn(Js) -> Event| {
             let events = events.clone();
-            Listener::new(&socket, name, move |event| drop(events.unbounded_send(convert(event))))
+            Listener::new(socket.raw().unchecked_ref(), name, move |event| {
+                drop(events.unbounded_send(convert(Js::of(event))))
+            })
         };
         let listeners = [
             forward("open", |_| Event::Opened)?,
@@ -91,14 +95,14 @@ impl Socket {
             forward("error", |_| Event::Closed(0))?,
             forward("close", |event| Event::Closed(event.get("code").index().unwrap_or(0) as u16))?,
         ];
-        let (farewell, last_sent, is_over, calls, last_serial, asked) = Default::default();
+        let (trap_notice, last_sent, is_over, calls, last_serial, asked) = Default::default();
         let closing = Cleanup::new(&socket, "close", ());
         let socket = Self {
             socket,
             events,
             _listeners: listeners,
             closing,
-            farewell,
+            trap_notice,
             last_sent,
             is_over,
             calls,
@@ -117,7 +121,7 @@ impl Socket {
         let (mut role, mut inbox) = (None, Inbox::default());
         let ending = loop {
             match events.next().await {
-                Some(Event::Opened) => self.greet(bridge, token),
+                Some(Event::Opened) => self.send_hello(bridge, token),
                 Some(Event::Message(text)) => match serde_json::from_str(&text) {
                     Ok(ToPage::Role(given)) => {
                         role = Some(given);
@@ -152,7 +156,7 @@ impl Socket {
                         self.asked.take().map(|asked| asked.send(error));
                     }
                     Ok(ToPage::Served { .. }) => {}
-                    Ok(ToPage::Seen(seen)) => bridge.watch.take_in(seen),
+                    Ok(ToPage::Seen(seen)) => bridge.watch.record_hosted(seen),
                     Err(_) => break Ending::Refused(Refusal::Version),
                 },
                 Some(Event::Closed(code)) => {
@@ -168,11 +172,11 @@ impl Socket {
         ending
     }
 
-    fn greet(&self, bridge: &Bridge, token: &str) {
+    fn send_hello(&self, bridge: &Bridge, token: &str) {
         let (tab, page, clock) = (bridge.tab.clone(), bridge.page_info(), PageTime(js::now()));
         self.send(&ToHub::Hello { protocol: PROTOCOL, token: token.into(), tab, page, clock });
-        let farewell = serde_json::to_string(&ToHub::Leaving(Departure::Trapped)).ok();
-        self.farewell.set(farewell.map(|text| Cleanup::new(&self.socket, "send", (text,))));
+        let trap_notice = serde_json::to_string(&ToHub::Leaving(Departure::Trapped)).ok();
+        self.trap_notice.set(trap_notice.map(|text| Cleanup::new(&self.socket, "send", (text,))));
     }
 
     async fn answer(
@@ -207,7 +211,7 @@ impl Socket {
         self.calls.borrow_mut().iter_mut().find(|request| request.id == id).map(work)
     }
 
-    /// The time by which the call must go on, or None if it has been given up.
+    /// The time by which the call must go on, or None if it has been cancelled.
     pub async fn await_turn(&self, id: CallId) -> Option<PageTime> {
         let (proceed, start_by) = oneshot::channel();
         self.with_call(id, |request| request.proceed = Some(proceed).filter(|_| !request.cancellation.get()));
@@ -216,11 +220,11 @@ impl Socket {
     }
 
     /// Resolves once the hosting browser has done it. `subject` is the element that it is done to.
-    pub async fn ask(&self, id: CallId, service: Service, subject: &Js) -> Result<()> {
+    pub async fn ask(&self, id: CallId, service: Service, subject: Option<&Element>) -> Result<()> {
         let (asked, served) = oneshot::channel();
         self.asked.set(Some(asked).filter(|_| !self.is_over()));
         self.last_serial.set(self.last_serial.get() + 1);
-        self.socket.set("subject", subject)?;
+        self.socket.set("subject", subject.cloned())?;
         self.send(&ToHub::Ask { id, serial: self.last_serial.get(), service });
         let lost = |_| Some(Code::TabGone.error("The page lost the hub."));
         served.await.unwrap_or_else(lost).map_or(Ok(()), Err)
@@ -241,8 +245,8 @@ impl Socket {
         }
     }
 
-    pub fn show_life(&self, now: f64) {
-        if now - self.last_sent.get() > SHOW_LIFE_EVERY_MS && !self.calls.borrow().is_empty() {
+    pub fn send_heartbeat(&self, now: f64) {
+        if now - self.last_sent.get() > HEARTBEAT_EVERY_MS && !self.calls.borrow().is_empty() {
             self.send(&ToHub::Working);
         }
     }
@@ -261,7 +265,7 @@ impl Socket {
         self.is_over.set(true);
         self.asked.take();
         self.cancel_calls();
-        self.farewell.take();
+        self.trap_notice.take();
         self.closing.run().ok();
     }
 

@@ -7,7 +7,7 @@ use vtable_tools::{Code, Result};
 
 use super::part::is_equal;
 use super::{Attrs, Editor, Mark, Node, Part, Type, Version, from_json, steps};
-use crate::places::Splice;
+use crate::positions::Splice;
 
 /// The name of prosemirror-history's key. Without it the user's Ctrl+Z would take their typing along.
 const CLOSE_HISTORY: &str = "closeHistory$";

@@ -9,9 +9,10 @@ use std::ops::Range;
 
 use bridge_page::dom::scopes::Scope;
 use bridge_page::js::Js;
-use bridge_page::recovery::listener_for_life;
+use bridge_page::recovery::permanent_listener;
 use vtable_tools::{Code, Result};
 use wasm_bindgen::prelude::*;
+use web_sys::Element;
 
 pub use draft::{Draft, Slice};
 pub use part::{Mark, Node, Part, Version};
@@ -31,7 +32,8 @@ impl Editor {
 
     /// Each with whether the user can see it.
     pub fn all_in(scope: &Scope) -> impl Iterator<Item = (Self, bool)> {
-        let found = |element: Js| Some((Self::new(element.get("editor"))?, scope.shows(&element)));
+        let found =
+            |element: Element| Some((Self::new(Js::of(&element).get("editor"))?, scope.shows(&element)));
         scope.select(".ProseMirror").filter_map(found)
     }
 
@@ -70,14 +72,15 @@ impl Editor {
         self.0.get("view").call("hasFocus", ()).is_ok_and(|has| has.is_truthy())
     }
 
-    /// Calls `hear` with each transaction, for as long as the editor lives.
-    pub fn listen(&self, hear: impl Fn(Transaction) + 'static) -> Result<()> {
+    /// Calls `on_transaction` with each transaction, for as long as the editor lives.
+    pub fn listen(&self, on_transaction: impl Fn(Transaction) + 'static) -> Result<()> {
         let listener = Closure::<dyn Fn(JsValue)>::new(move |event| {
             let event = Js::of(event);
             let all = [event.get("transaction")].into_iter().chain(event.get("appendedTransactions").items());
-            all.filter(|one| one.get("docChanged").is_truthy()).for_each(|one| hear(Transaction::read(&one)));
+            all.filter(|one| one.get("docChanged").is_truthy())
+                .for_each(|one| on_transaction(Transaction::read(&one)));
         });
-        self.0.call("on", ("transaction", listener_for_life(listener.into_js_value()))).map(drop)
+        self.0.call("on", ("transaction", permanent_listener(listener.into_js_value()))).map(drop)
     }
 
     /// An animation leaves the DOM as it is, so the editor has nothing to parse back.

@@ -3,7 +3,7 @@
 use bridge_page::js::Js;
 
 use super::Version;
-use crate::places::{Effect, Splice};
+use crate::positions::{Effect, Splice};
 
 pub struct Transaction {
     pub before: Version,

@@ -60,9 +60,9 @@ pub fn candidates(grid: &Grid, at: Cell, mark: Option<&Mark>) -> Result<Vec<Poin
 
 /// What keeps a press at this point from reaching the cell.
 pub fn obstacle(grid: &Grid, at: Cell, own: Point) -> Option<String> {
-    match hit(Mapping::of(&grid.canvas()).point(own)) {
+    match hit(Mapping::of(&bridge_page::js::Js::of((&grid.canvas()).clone()).unchecked_into::<web_sys::Element>()).point(own)) {
         None => Some("the edge of the viewport".into()),
-        Some(hit) if hit.element != grid.canvas() => Some(dom::describe(&hit.element)),
+        Some(hit) if hit.element != bridge_page::js::Js::of((grid.canvas()).clone()).unchecked_into::<web_sys::Element>() => Some(dom::describe(&hit.element)),
         Some(_) => grid.drawn_over(at, own),
     }
 }
@@ -196,7 +196,7 @@ impl Aim {
             obstacle(grid, at, own).or_else(misses)
         };
         if let Some(own) = points.iter().find(|own| blocked(**own).is_none()) {
-            return Ok(Self { at, point: Mapping::of(&grid.canvas()).point(*own), mark });
+            return Ok(Self { at, point: Mapping::of(&bridge_page::js::Js::of((&grid.canvas()).clone()).unchecked_into::<web_sys::Element>()).point(*own), mark });
         }
         let is_in_window = grid.cell_rect(at)?.intersection(grid.window_for(at)?).is_some();
         Err(match points.first().and_then(|own| blocked(*own)) {

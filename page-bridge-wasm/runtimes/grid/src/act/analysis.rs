@@ -128,7 +128,7 @@ fn targets_in(table: &Table, at: Cell) -> Result<Vec<Found>> {
         return Ok(Vec::new());
     }
     let (line, mapping, marks) =
-        (if grid.is_transposed() { at.row } else { at.col }, Mapping::of(&grid.canvas()), grid.marks(at));
+        (if grid.is_transposed() { at.row } else { at.col }, Mapping::of(&bridge_page::js::Js::of((&grid.canvas()).clone()).unchecked_into::<web_sys::Element>()), grid.marks(at));
     let editor = (!marks.iter().any(|mark| mark.evidence == Some("control"))
         && grid.editor_info(at).is_some())
     .then_some(None);
@@ -222,7 +222,7 @@ pub fn recheck_point(tools: &GridTools, analysis_id: &str, point: Point) -> Resu
     now.iter()
         .find(is_same)
         .ok_or_else(|| stale("The target has moved, or another record is in its place."))?;
-    match obstacle(&table.grid, then.at, Mapping::of(&table.grid.canvas()).back(point)) {
+    match obstacle(&table.grid, then.at, Mapping::of(&bridge_page::js::Js::of((&table.grid.canvas()).clone()).unchecked_into::<web_sys::Element>()).back(point)) {
         Some(cover) => {
             Err(Code::Covered.error(format!("The point is covered by {cover}. Nothing was pressed.")))
         }

@@ -8,11 +8,11 @@ use bridge_page::action::Action;
 use bridge_page::call::CallContext;
 use bridge_page::controls::actionable::{Actionable, wait_until_actionable};
 use bridge_page::dom::geometry::Point;
-use bridge_page::dom::tree::is_shown;
+use bridge_page::dom::is_shown;
 use bridge_page::dom::wait;
 use bridge_page::js::{Js, Listener};
 use bridge_page::labels::text_of;
-use bridge_page::watch::roots::select;
+use bridge_page::dom::select;
 use serde::Serialize;
 use vtable_tools::catalog::cell::{Button, CellClick};
 use vtable_tools::{Code, Result, clip};
@@ -202,7 +202,7 @@ async fn choose_item(grid: &Grid, path: &str, action: &Action, clicked: &Rc<Flag
         // While a menu slides in, its items pass through each other's places.
         action.settle().await;
         let Actionable { element, point } =
-            wait_until_actionable(MENU_WITHIN_MS, || menu_item(grid, step)).await?;
+            wait_until_actionable(MENU_WITHIN_MS, || menu_item(grid, step).map(Js::unchecked_into)).await?;
         if steps.peek().is_some() {
             action.input.move_to(point).await?;
         } else {
@@ -219,10 +219,10 @@ fn menu_item(grid: &Grid, label: &str) -> Result<Js> {
     let mut roots =
         vec![canvas.call("getRootNode", ())?, canvas.get("ownerDocument"), Js::global().get("document")];
     roots.dedup();
-    let items: Vec<_> = roots.iter().flat_map(|root| select(root, MENU_ITEMS)).filter(is_shown).collect();
-    let is_wanted = |item: &&Js| text_of(item).to_lowercase() == label.trim().to_lowercase();
+    let items: Vec<_> = roots.iter().flat_map(|root| select(&bridge_page::js::Js::of((root).clone()).unchecked_into::<web_sys::Node>(), MENU_ITEMS)).filter(is_shown).collect();
+    let is_wanted = |item: &&web_sys::Element| text_of(&bridge_page::js::Js::of((item).clone()).unchecked_into::<web_sys::Element>()).to_lowercase() == label.trim().to_lowercase();
     if let [item] = items.iter().filter(is_wanted).collect::<Vec<_>>()[..] {
-        return Ok(item.clone());
+        return Ok(Js::of(item));
     }
     let labels: Vec<_> = items.iter().take(15).map(|item| clip(&text_of(item), 30).into_owned()).collect();
     Err(Code::NotFound.error(format!(

@@ -3,7 +3,7 @@
 use bridge_engine::reply::{Json, Reply};
 use bridge_page::call::CallContext;
 use bridge_page::dom::geometry::{Mapping, Rect, frames_around, rect_of, viewport};
-use bridge_page::dom::tree::is_shown;
+use bridge_page::dom::is_shown;
 use bridge_page::dom::{ancestors, describe, wait, window_of};
 use bridge_page::host::Host;
 use bridge_page::js::Js;
@@ -80,8 +80,8 @@ async fn of_page<'a>(
     let (wanted, frames) = match (args.r#box.as_deref(), &element) {
         (None, None) => (viewport(), Vec::new()),
         (Some(text), None) => (parse_box(text)?, Vec::new()),
-        (None, Some(element)) if is_shown(element) => (rect_of(element), frames_around(element).collect()),
-        (None, Some(element)) => return Err(Code::Covered.error(format!("{} is hidden.", describe(element)))),
+        (None, Some(element)) if is_shown(&bridge_page::js::Js::of((element).clone()).unchecked_into::<web_sys::Element>()) => (rect_of(&bridge_page::js::Js::of((element).clone()).unchecked_into::<web_sys::Element>()), frames_around(&bridge_page::js::Js::of((element).clone()).unchecked_into::<web_sys::Node>()).collect()),
+        (None, Some(element)) => return Err(Code::Covered.error(format!("{} is hidden.", describe(&bridge_page::js::Js::of((element).clone()).unchecked_into::<web_sys::Element>())))),
         (Some(_), Some(_)) => return Err(Code::BadArguments.error("Pass `box` or an element, not both.")),
     };
     let area = capture(host, wanted, &frames, room).await?;
@@ -100,9 +100,9 @@ async fn of_table<'a>(
     let is_complete = until_drawn(|| choose().and_then(|subject| subject.has_gaps()) != Ok(true)).await;
     let Subject { table, area, is_partial } = choose()?;
     let (grid, table) = (&table.found.grid, Some(table.name.as_str()));
-    let wanted = Mapping::of(&grid.canvas()).rect(area);
+    let wanted = Mapping::of(&bridge_page::js::Js::of((&grid.canvas()).clone()).unchecked_into::<web_sys::Element>()).rect(area);
     if let Some(host) = host {
-        let area = capture(host, wanted, &frames_around(&grid.canvas()).collect::<Vec<_>>(), room).await?;
+        let area = capture(host, wanted, &frames_around(&bridge_page::js::Js::of((&grid.canvas()).clone()).unchecked_into::<web_sys::Node>()).collect::<Vec<_>>(), room).await?;
         let notes = notes(is_partial || falls_short(area, wanted), is_complete);
         return Ok(Body { table, area, notes, picture: None });
     }
@@ -117,7 +117,7 @@ async fn until_drawn(is_drawn: impl Fn() -> bool) -> bool {
 }
 
 /// Has the browser picture as much of `wanted` as the viewport and `frames` leave in sight, and returns that.
-async fn capture(host: &Host, wanted: Rect, frames: &[Js], room: usize) -> Result<Rect> {
+async fn capture(host: &Host, wanted: Rect, frames: &[web_sys::Element], room: usize) -> Result<Rect> {
     let in_sight = frames.iter().map(rect_of).chain([viewport()]).try_fold(wanted, Rect::intersection);
     let area = in_sight.filter(|area| area.width >= 1.0 && area.height >= 1.0).ok_or_else(|| {
         Code::Covered
@@ -161,9 +161,9 @@ impl<'a> Subject<'a> {
     /// A table's canvas, VTable's element around that, or the container that the app gave it.
     fn element(element: &Js, page: &'a Page) -> Result<Self> {
         let is_named =
-            |table: &&Bound| ancestors(&table.found.grid.canvas()).take(3).any(|own| own == *element);
+            |table: &&Bound| ancestors(&bridge_page::js::Js::of((&table.found.grid.canvas()).clone()).unchecked_into::<web_sys::Element>()).take(3).any(|own| own == bridge_page::js::Js::of((*element).clone()).unchecked_into::<web_sys::Element>());
         let not_a_table =
-            || Code::Unsupported.error(format!("{} is not a table. {ONLY_TABLES}", describe(element)));
+            || Code::Unsupported.error(format!("{} is not a table. {ONLY_TABLES}", describe(&bridge_page::js::Js::of((element).clone()).unchecked_into::<web_sys::Element>())));
         Self::whole(page.listing.tables.iter().find(is_named).ok_or_else(not_a_table)?)
     }
 
@@ -186,7 +186,7 @@ impl<'a> Subject<'a> {
             None => page.listing.tables.iter().filter_map(|table| Self::whole(table).ok()).collect(),
         };
         let mut parts = tables.into_iter().filter_map(|whole| {
-            let (mapping, canvas) = (Mapping::of(&whole.table.found.grid.canvas()), whole.area);
+            let (mapping, canvas) = (Mapping::of(&bridge_page::js::Js::of((&whole.table.found.grid.canvas()).clone()).unchecked_into::<web_sys::Element>()), whole.area);
             let (start, end) = (mapping.back(wanted.at(0.0, 0.0)), mapping.back(wanted.at(1.0, 1.0)));
             whole.narrowed(Rect::between(start.x, start.y, end.x, end.y), canvas)
         });
@@ -227,14 +227,14 @@ fn draw(grid: &Grid, area: Rect) -> Result<(Drawing, f64)> {
     let [left, top, right, bottom] =
         [area.x, area.y, area.right(), area.bottom()].map(|edge| (edge * density).round());
     let part = Rect::between(left, top, right, bottom);
-    Ok((Drawing { canvas, part, backdrop: backdrop_of(&grid.canvas()) }, density))
+    Ok((Drawing { canvas: bridge_page::js::Js::of((canvas).clone()).unchecked_into::<web_sys::HtmlCanvasElement>(), part, backdrop: backdrop_of(&grid.canvas()) }, density))
 }
 
 /// A theme may be transparent, with light text that only the page's dark background makes legible.
 fn backdrop_of(canvas: &Js) -> Vec<String> {
-    let around = ancestors(canvas).chain(frames_around(canvas).flat_map(|frame| ancestors(&frame)));
-    let colour = |element: Js| {
-        window_of(&element).call("getComputedStyle", (&element,)).ok()?.get("backgroundColor").string()
+    let around = ancestors(&bridge_page::js::Js::of((canvas).clone()).unchecked_into::<web_sys::Element>()).chain(frames_around(&bridge_page::js::Js::of((canvas).clone()).unchecked_into::<web_sys::Node>()).flat_map(|frame| ancestors(&frame)));
+    let colour = |element: web_sys::Element| {
+        Js::of(window_of(&bridge_page::js::Js::of((&element).clone()).unchecked_into::<web_sys::Node>())).call("getComputedStyle", (&element,)).ok()?.get("backgroundColor").string()
     };
     let mut colours: Vec<_> = around.filter_map(colour).chain(["white".into()]).collect();
     colours.reverse();

@@ -126,7 +126,7 @@ impl Target {
 
     /// The cell's box in the top viewport, and the part of it that the grid's frozen rows and edges leave in sight.
     pub fn boxes(&self, at: Cell) -> Result<(Rect, Option<Rect>)> {
-        let (grid, mapping) = (self.grid(), Mapping::of(&self.grid().canvas()));
+        let (grid, mapping) = (self.grid(), Mapping::of(&bridge_page::js::Js::of((&self.grid().canvas()).clone()).unchecked_into::<web_sys::Element>()));
         let own = grid.cell_rect(at)?;
         Ok((mapping.rect(own), own.intersection(grid.window_for(at)?).map(|part| mapping.rect(part))))
     }

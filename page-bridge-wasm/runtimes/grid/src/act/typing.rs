@@ -131,8 +131,8 @@ fn alerts(grid: &Grid) -> Vec<(Js, String)> {
         grid.canvas().get("ownerDocument").call("querySelectorAll", ("[role=alert]",)).unwrap_or_default();
     alerts
         .items()
-        .map(|alert| (alert.clone(), text_of(&alert)))
-        .filter(|(alert, text)| !text.is_empty() && rect_of(alert).width > 0.0)
+        .map(|alert| (alert.clone(), text_of(&bridge_page::js::Js::of((&alert).clone()).unchecked_into::<web_sys::Element>())))
+        .filter(|(alert, text)| !text.is_empty() && rect_of(&bridge_page::js::Js::of((alert).clone()).unchecked_into::<web_sys::Element>()).width > 0.0)
         .collect()
 }
 
@@ -163,12 +163,12 @@ async fn type_into(editor: &OpenEditor, grid: &Grid, text: &str, action: &Action
     let control = wait::until(CONTROL_WITHIN_MS, || control_of(editor, grid)).await.ok_or_else(|| {
         Code::Unsupported.error("The editor has nothing to type in. Double-click the cell and use ui_snapshot and ui_interact, or use vtable_edit.")
     })?;
-    if controls::is_select(&action.profile(), &control) {
-        controls::choose(action, &control, text).await?;
+    if controls::is_select(&action.profile(), &bridge_page::js::Js::of((&control).clone()).unchecked_into::<web_sys::Element>()) {
+        controls::choose(action, &bridge_page::js::Js::of((&control).clone()).unchecked_into::<web_sys::Element>(), text).await?;
     } else {
-        controls::fill(action, &control, text).await?;
+        controls::fill(action, &bridge_page::js::Js::of((&control).clone()).unchecked_into::<web_sys::Element>(), text).await?;
         // In a textarea Enter is a line break.
-        if editor.is_open() && !dom::matches(&control, "textarea") {
+        if editor.is_open() && !dom::matches(&bridge_page::js::Js::of((&control).clone()).unchecked_into::<web_sys::Element>(), "textarea") {
             action.input.press("Enter").await?;
         }
     }
@@ -189,8 +189,8 @@ async fn type_into(editor: &OpenEditor, grid: &Grid, text: &str, action: &Action
 /// The editor's one control: the one with the focus, or else the first that it claims.
 fn control_of(editor: &OpenEditor, grid: &Grid) -> Option<Js> {
     let root = grid.canvas().call("getRootNode", ()).ok()?;
-    let is_shown = |element: &Js| dom::matches(element, CONTROLS) && rect_of(element).width > 0.0;
-    let is_in_grid = |element: &Js| dom::ancestors(element).any(|around| around == grid.element());
+    let is_shown = |element: &Js| dom::matches(&bridge_page::js::Js::of((element).clone()).unchecked_into::<web_sys::Element>(), CONTROLS) && rect_of(&bridge_page::js::Js::of((element).clone()).unchecked_into::<web_sys::Element>()).width > 0.0;
+    let is_in_grid = |element: &Js| dom::ancestors(&bridge_page::js::Js::of((element).clone()).unchecked_into::<web_sys::Element>()).any(|around| around == bridge_page::js::Js::of((grid.element()).clone()).unchecked_into::<web_sys::Element>());
     let focused = root
         .get("activeElement")
         .present()

@@ -1,6 +1,6 @@
 //! Finds the page's tables by their canvases.
 
-use bridge_page::dom::scopes::{Scope, is_visible};
+use bridge_page::dom::{scopes::Scope, is_visible};
 use bridge_page::js::Js;
 use js_sys::WeakMap;
 use wasm_bindgen::JsCast;
@@ -38,14 +38,14 @@ impl Discovery {
     pub fn of_page(given: &[Grid]) -> Self {
         let mut discovery = Self::default();
         for scope in Scope::all() {
-            if scope.is_out_of_reach() {
+            if scope.is_cross_origin() {
                 match scope.frame().filter(|frame| bridge_page::host::tab_of(frame).is_some()) {
-                    Some(frame) => discovery.hosted_frames.push(frame.clone()),
+                    Some(frame) => discovery.hosted_frames.push(bridge_page::js::Js::of((frame.clone()).clone())),
                     None => discovery.frames_out_of_reach.extend(scope.frame_path()),
                 }
             }
-            for canvas in scope.select("canvas").filter(is_vtables) {
-                match given.iter().find(|grid| grid.canvas() == canvas).cloned().or_else(|| owner(&canvas)) {
+            for canvas in scope.select("canvas").filter(|c| is_vtables(&Js::of(c))) {
+                match given.iter().find(|grid| grid.canvas() == bridge_page::js::Js::of((canvas).clone())).cloned().or_else(|| owner(&bridge_page::js::Js::of((&canvas).clone()))) {
                     Some(grid) => {
                         discovery.add(Found {
                             grid,
@@ -58,14 +58,14 @@ impl Discovery {
             }
         }
         for grid in given {
-            discovery.add(Found { grid: grid.clone(), visible: is_visible(&grid.canvas()), frame: None });
+            discovery.add(Found { grid: grid.clone(), visible: is_visible(&bridge_page::js::Js::of((&grid.canvas()).clone()).unchecked_into::<web_sys::Element>()), frame: None });
         }
         discovery
     }
 
     /// Whether there is a table, without looking for its instance: the heartbeat must not disturb the page.
     pub fn glance(scopes: &[Scope]) -> bool {
-        scopes.iter().any(|scope| scope.select("canvas").any(|canvas| is_vtables(&canvas)))
+        scopes.iter().any(|scope| scope.select("canvas").any(|canvas| is_vtables(&bridge_page::js::Js::of((&canvas).clone()))))
     }
 
     fn add(&mut self, found: Found) {

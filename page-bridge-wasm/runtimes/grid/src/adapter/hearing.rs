@@ -45,7 +45,7 @@ impl Grid {
         let heard = Rc::new(RefCell::new(Vec::new()));
         let note = heard.clone();
         let shape = mark.map(|mark| {
-            Listener::new(&mark.shape, "pointertap", move |_| note.borrow_mut().push(SHAPE_CLICKED))
+            Listener::new(&bridge_page::js::Js::of((&mark.shape).clone()).unchecked_into::<web_sys::EventTarget>(), "pointertap", move |_| note.borrow_mut().push(SHAPE_CLICKED))
         });
         let mut hearing = Hearing {
             grid: self.clone(),
@@ -116,7 +116,7 @@ impl Grid {
             flag.set(flag.get() || event.is_undefined());
             complete.apply(&this, (event,)).unwrap_or_else(|_| Js::of(false)).into()
         });
-        let restore = Box::new(manager.lay_over("completeEdit", spy.as_ref().clone())?);
+        let restore = Box::new(manager.override_property("completeEdit", spy.as_ref().clone())?);
         Ok(Some(OpenEditor { manager, editor, was_asked_to_finish: asked, restore, _spy: spy }))
     }
 }
@@ -134,9 +134,9 @@ impl OpenEditor {
         let claims = |method, element: &Js| {
             self.editor.call_if_present(method, (element,)).is_ok_and(|claims| claims.is_truthy())
         };
-        ancestors(element)
+        ancestors(&bridge_page::js::Js::of((element).clone()).unchecked_into::<web_sys::Element>())
             .take(10)
-            .any(|element| claims("isEditorElement", &element) || claims("targetIsOnEditor", &element))
+            .any(|element| claims("isEditorElement", &bridge_page::js::Js::of((&element).clone())) || claims("targetIsOnEditor", &bridge_page::js::Js::of((&element).clone())))
     }
 
     /// Does what leaving the cell would, unless a key or the editor itself has already.

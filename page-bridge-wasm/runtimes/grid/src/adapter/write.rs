@@ -41,7 +41,7 @@ impl DataCell<'_> {
             });
         store
             .step_aside
-            .set(Some(Box::new(store.source.lay_over("changeFieldValue", stand_in.as_ref().clone())?)));
+            .set(Some(Box::new(store.source.override_property("changeFieldValue", stand_in.as_ref().clone())?)));
         let changed = self.grid.0.call("changeCellValue", (self.at.col, self.at.row, value));
         store.step_aside()?;
         changed.and(

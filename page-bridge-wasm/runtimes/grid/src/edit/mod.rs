@@ -63,7 +63,7 @@ pub async fn handle(
         let table = page.table(Some(name))?;
         let part = plan::plan(&table, staged)?;
         check::check(&table, &part, Some(&mut pending))?;
-        if pending.must_wait() || call.owes_consent() {
+        if pending.must_wait() || call.needs_consent() {
             matched_records.remember(&table, staged.updated.keys().chain(&staged.deleted).copied())?;
         }
         transaction.parts.push(part);
@@ -73,7 +73,7 @@ pub async fn handle(
         call.wait(pending.finish()).await?;
         matched_records.check_unchanged("the app's validator ran")?;
     }
-    if call.owes_consent() && transaction.counts().changes() > 0 {
+    if call.needs_consent() && transaction.counts().changes() > 0 {
         consent::ask(call, transaction.proposal(&Page::new(&tools.tables))?).await?;
         let checked = check_again(&transaction, &matched_records, tools, call).await;
         checked.map_err(|error| call.consent.report_refusal(error))?;

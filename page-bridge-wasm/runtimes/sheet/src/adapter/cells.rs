@@ -103,7 +103,7 @@ impl Sheet {
     }
 
     /// A cell's value as a model should get it: with a date as a date.
-    pub fn meaning(&self, pos: Pos, value: &Value) -> Value {
+    pub fn typed_value(&self, pos: Pos, value: &Value) -> Value {
         let date = match value {
             Value::Number(serial) if self.has_date_format(pos) => dates::to_iso(*serial),
             _ => None,

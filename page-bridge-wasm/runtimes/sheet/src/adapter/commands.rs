@@ -10,7 +10,7 @@ use super::cells::{BOOLEAN, EXTRAS, NUMBER, STRING};
 use super::{Book, Sheet, area, json};
 use crate::address::{Area, Axis, Lines, Pos};
 use crate::cell::{Cell, Cells};
-use crate::journal::{Event, Shift};
+use crate::shift_log::{Event, Shift};
 
 const UNDO_SERVICE: &str = "univer.undo-redo.service";
 /// Commands on rows and columns select what they touched and scroll to it.
@@ -135,8 +135,8 @@ impl Book {
         })
     }
 
-    /// Calls `hear` for as long as Univer lives, with each change that moves this workbook's cells.
-    pub fn listen(&self, hear: impl Fn(Event) + 'static) -> Result<()> {
+    /// Calls `on_shift` for as long as Univer lives, with each change that moves this workbook's cells.
+    pub fn listen(&self, on_shift: impl Fn(Event) + 'static) -> Result<()> {
         let id = self.id.clone();
         let listener = Closure::<dyn Fn(JsValue)>::new(move |command| {
             let command = Js::of(command);
@@ -145,12 +145,12 @@ impl Book {
                 && params.get("unitId").text() == id
                 && let Some(event) = event(name, &params)
             {
-                hear(event);
+                on_shift(event);
             }
         });
         self.api
             .get("_commandService")
-            .call("onCommandExecuted", (bridge_page::recovery::listener_for_life(listener.into_js_value()),))
+            .call("onCommandExecuted", (bridge_page::recovery::permanent_listener(listener.into_js_value()),))
             .map(drop)
     }
 }

@@ -12,7 +12,7 @@ use vtable_tools::{Code, Result};
 
 use super::address::{Area, Axis, Pos};
 pub use commands::Step;
-pub use permissions::{Deed, Protection};
+pub use permissions::{Permission, Protection};
 
 const CALCULATION_MS: f64 = 10_000.0;
 

@@ -16,7 +16,7 @@ pub struct Protection {
 }
 
 #[derive(Clone, Copy)]
-pub enum Deed {
+pub enum Permission {
     SetValues,
     Insert(Axis),
     Delete(Axis),
@@ -77,25 +77,25 @@ impl Book {
 }
 
 impl Sheet {
-    /// Refuses unless the user may do `deed` to all of `area`.
-    pub fn check_may(&self, deed: Deed, area: Area) -> Result<()> {
-        if let Some(range) = self.protection.locked.iter().find(|range| range.meets(area)) {
+    /// Refuses unless the user may do `wanted` to all of `area`.
+    pub fn check_may(&self, wanted: Permission, area: Area) -> Result<()> {
+        if let Some(range) = self.protection.locked.iter().find(|range| range.intersects(area)) {
             let range = if *range == Area::ALL { String::new() } else { format!("!{range}") };
             return Err(
                 Code::NotEditable.error(format!("{}{range} is protected. Nothing was changed.", self.name))
             );
         }
-        let (of_book, of_sheet, words) = match deed {
-            Deed::SetValues => ("Edit", "SetCellValue", "change cells of"),
-            Deed::Insert(Axis::Rows) => ("InsertRow", "InsertRow", "insert rows in"),
-            Deed::Insert(Axis::Cols) => ("InsertColumn", "InsertColumn", "insert columns in"),
-            Deed::Delete(Axis::Rows) => ("DeleteRow", "DeleteRow", "delete rows of"),
-            Deed::Delete(Axis::Cols) => ("DeleteColumn", "DeleteColumn", "delete columns of"),
-            Deed::RenameSheet => ("RenameSheet", "Edit", "rename"),
-            Deed::DeleteSheet => ("DeleteSheet", "Edit", "delete"),
+        let (of_book, of_sheet, words) = match wanted {
+            Permission::SetValues => ("Edit", "SetCellValue", "change cells of"),
+            Permission::Insert(Axis::Rows) => ("InsertRow", "InsertRow", "insert rows in"),
+            Permission::Insert(Axis::Cols) => ("InsertColumn", "InsertColumn", "insert columns in"),
+            Permission::Delete(Axis::Rows) => ("DeleteRow", "DeleteRow", "delete rows of"),
+            Permission::Delete(Axis::Cols) => ("DeleteColumn", "DeleteColumn", "delete columns of"),
+            Permission::RenameSheet => ("RenameSheet", "Edit", "rename"),
+            Permission::DeleteSheet => ("DeleteSheet", "Edit", "delete"),
         };
         let needs_manager =
-            self.protection.has_rules && matches!(deed, Deed::RenameSheet | Deed::DeleteSheet);
+            self.protection.has_rules && matches!(wanted, Permission::RenameSheet | Permission::DeleteSheet);
         let is_granted = self.book.grants(&[&format!("Workbook{of_book}")])?
             && grants(&self.facade.call("getWorksheetPermission", ())?, &[&format!("Worksheet{of_sheet}")])?
             && (!needs_manager || self.book.grants(&["WorkbookManageCollaborator"])?);

@@ -20,9 +20,9 @@ pub struct Event {
 }
 
 #[derive(Default)]
-pub struct Journal(RefCell<Vec<Event>>);
+pub struct ShiftLog(RefCell<Vec<Event>>);
 
-impl Journal {
+impl ShiftLog {
     pub fn add(&self, event: Event) {
         self.0.borrow_mut().push(event);
     }
@@ -49,7 +49,7 @@ impl Shift {
         matches!((self, next), (Self::Inserted(one), Self::Deleted(other)) | (Self::Deleted(one), Self::Inserted(other)) if one == other)
     }
 
-    fn carry(self, pos: Pos) -> Option<Pos> {
+    fn apply(self, pos: Pos) -> Option<Pos> {
         let (Self::Inserted(lines) | Self::Deleted(lines)) = self else { return None };
         let index = match (self, lines.axis.of((pos.row, pos.col))) {
             (_, index) if index < lines.at => index,
@@ -62,7 +62,7 @@ impl Shift {
 
 /// Where a cell is after `events`, unless it is gone or can't be followed.
 pub fn follow(events: &[Event], sheet: &str, pos: Pos) -> Option<Pos> {
-    events.iter().filter(|event| event.sheet == sheet).try_fold(pos, |pos, event| event.shift.carry(pos))
+    events.iter().filter(|event| event.sheet == sheet).try_fold(pos, |pos, event| event.shift.apply(pos))
 }
 
 #[cfg(test)]
@@ -72,11 +72,11 @@ mod tests {
 
     #[test]
     fn a_cell_is_followed_until_it_is_deleted_and_again_once_it_is_back() {
-        let journal = Journal::default();
+        let shift_log = ShiftLog::default();
         let rows = |at, count| Lines { axis: Axis::Rows, at, count };
         let row_after = |sheet: &str, shift| {
-            journal.add(Event { sheet: sheet.into(), shift });
-            follow(&journal.since(0), "a", Pos { row: 5, col: 0 }).map(|pos| pos.row)
+            shift_log.add(Event { sheet: sheet.into(), shift });
+            follow(&shift_log.since(0), "a", Pos { row: 5, col: 0 }).map(|pos| pos.row)
         };
         assert_eq!(row_after("b", Shift::Rearranged), Some(5));
         assert_eq!(row_after("a", Shift::Inserted(rows(5, 2))), Some(7));

@@ -1,12 +1,11 @@
 //! Names the element of a `ui_interact` so that a replay finds it in another load of the page.
 
 use bridge_page::call::CallContext;
-use bridge_page::dom::describe;
-use bridge_page::dom::tree::attribute;
-use bridge_page::js::Js;
+use bridge_page::dom::{attribute, describe};
 use bridge_page::labels::text_of;
 use vtable_tools::catalog::ui::{Gesture, Interact};
 use vtable_tools::remark::{Remark, Renaming, is_ref};
+use web_sys::Element;
 
 use super::entry::Entry;
 use super::locator::Description;
@@ -47,7 +46,12 @@ pub fn without_refs(args: &Interact, ui: &Ui) -> Option<Remark> {
 }
 
 /// Tells the hub whether what is typed into `field` is a password.
-pub fn remark_on_field(args: &Interact, ui: &Ui, call: &CallContext, field: impl FnOnce() -> Option<Js>) {
+pub fn remark_on_field(
+    args: &Interact,
+    ui: &Ui,
+    call: &CallContext,
+    field: impl FnOnce() -> Option<Element>,
+) {
     let is_letter = |keys: &str| keys.trim_start_matches("Shift+").chars().count() == 1;
     let presses_letter = args.action == Gesture::Press && args.value.as_deref().is_some_and(is_letter);
     if args.action != Gesture::Fill && !presses_letter {
@@ -66,7 +70,7 @@ pub fn remark_on_field(args: &Interact, ui: &Ui, call: &CallContext, field: impl
 }
 
 /// Each candidate is looked up as a replay would, and must lead to this element alone.
-fn rename(ui: &Ui, element: &Js, given_frame: Option<&str>) -> Option<Renaming> {
+fn rename(ui: &Ui, element: &Element, given_frame: Option<&str>) -> Option<Renaming> {
     let Entry { role, frame: own_frame, .. } = Entry::of(ui, element);
     let (name, text) = (name_of(&ui.watch.profile(), element), text_of(element));
     let [name, text] = [&name, &text]
@@ -87,7 +91,7 @@ fn rename(ui: &Ui, element: &Js, given_frame: Option<&str>) -> Option<Renaming> 
     })
 }
 
-fn selector_of(ui: &Ui, element: &Js, frame: Option<&str>) -> Option<String> {
+fn selector_of(ui: &Ui, element: &Element, frame: Option<&str>) -> Option<String> {
     NAMING_ATTRIBUTES.into_iter().find_map(|name| {
         let value = attribute(element, name).filter(|value| value.len() <= LONGEST_NAME_BYTES)?;
         let css = format!("[{name}=\"{}\"]", value.replace('\\', "\\\\").replace('"', "\\\""));
@@ -95,7 +99,7 @@ fn selector_of(ui: &Ui, element: &Js, frame: Option<&str>) -> Option<String> {
     })
 }
 
-fn leads_to(ui: &Ui, description: Description<'_>, element: &Js) -> bool {
+fn leads_to(ui: &Ui, description: Description<'_>, element: &Element) -> bool {
     let locator = description.locator().ok().flatten();
     locator.is_some_and(|locator| locator.find(ui).is_ok_and(|found| found == *element))
 }

@@ -52,7 +52,7 @@ impl Language {
     }
 
     /// Follows the agent's name.
-    pub fn wish(self, tool: &str) -> String {
+    pub fn request_phrase(self, tool: &str) -> String {
         let (english, chinese) = match tool {
             "vtable_edit" => ("edit the table", "修改表格"),
             "vtable_view" => ("change your view of the table", "调整表格视图"),

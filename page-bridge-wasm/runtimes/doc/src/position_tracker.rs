@@ -4,9 +4,9 @@ use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use super::adapter::{Transaction, Version};
-use super::places::{Anchor, Splice};
+use super::positions::{Anchor, Splice};
 
-/// More than this can't be waiting for one that an app's listener has overtaken.
+/// How many transactions may arrive out of order.
 const MAX_EARLY: usize = 16;
 
 pub struct Marker {
@@ -16,16 +16,16 @@ pub struct Marker {
 }
 
 #[derive(Default)]
-pub struct Journal {
+pub struct PositionTracker {
     markers: RefCell<Vec<Weak<Marker>>>,
     /// What the markers are right for.
     version: RefCell<Version>,
-    /// An app's listener may dispatch a transaction, which is then heard before the one that it answers.
+    /// An app's listener may dispatch a transaction, which then arrives before the one that it answers.
     early: RefCell<Vec<Transaction>>,
     captured: RefCell<Option<Vec<Splice>>>,
 }
 
-impl Journal {
+impl PositionTracker {
     pub fn mark(&self, anchor: Anchor, pos: usize) -> Rc<Marker> {
         let marker = Rc::new(Marker { anchor, pos: Cell::new(Some(pos)) });
         self.markers.borrow_mut().push(Rc::downgrade(&marker));
@@ -38,7 +38,7 @@ impl Journal {
         markers.iter().filter_map(Weak::upgrade).collect()
     }
 
-    pub fn hear(&self, transaction: Transaction) {
+    pub fn on_transaction(&self, transaction: Transaction) {
         let mut early = self.early.take();
         early.push(transaction);
         while let Some(index) = early.iter().position(|one| self.is_at(&one.before)) {
@@ -59,7 +59,7 @@ impl Journal {
     }
 
     /// An app can swap the editor's state with no transaction, and then every position is lost. Returns whether all
-    /// that led to `now` was heard.
+    /// that led to `now` was seen.
     pub fn catch_up(&self, now: &Version) -> bool {
         let is_current = self.is_at(now);
         if !is_current {

@@ -15,12 +15,12 @@ use super::pick::is_same_name;
 const NETWORK_ADVICE: &str =
     "The page allows that only with attachBridge({ networkFormulas: true }). Nothing was changed.";
 
-pub struct Survey {
+pub struct FormulaSnapshot {
     sheets: Vec<(Sheet, Cells)>,
     defined: Vec<(String, String)>,
 }
 
-impl Survey {
+impl FormulaSnapshot {
     pub fn take(book: &Book) -> Result<Self> {
         let sheets = book.sheets()?.into_iter().map(|sheet| sheet.all_formulas().map(|cells| (sheet, cells)));
         Ok(Self { sheets: sheets.collect::<Result<_>>()?, defined: book.defined_names()? })
@@ -70,7 +70,8 @@ impl Survey {
                     .error(format!("{pos} uses {what}, which reaches the network. {NETWORK_ADVICE}")));
             }
             let is_withheld = |(sheet, area): &(Option<&Sheet>, Area)| {
-                sheet.is_none_or(|sheet| sheet.protection.withheld.iter().any(|range| range.meets(*area)))
+                sheet
+                    .is_none_or(|sheet| sheet.protection.withheld.iter().any(|range| range.intersects(*area)))
             };
             if withholds
                 && (formula.may_read_anything() || self.ranges(home, &formula).iter().any(is_withheld))
@@ -116,7 +117,7 @@ impl Survey {
         let changed = now.visible().filter_map(|(sheet, pos, cell)| {
             let old = self.sheets.iter().find(|(old, _)| old.id == sheet.id)?.1.get(&pos)?;
             (old.formula == cell.formula && old.value != cell.value).then(|| {
-                let [before, after] = [old, cell].map(|cell| sheet.meaning(pos, &cell.value).brief());
+                let [before, after] = [old, cell].map(|cell| sheet.typed_value(pos, &cell.value).brief());
                 let place = Place::Cells { sheet: sheet.name.clone(), range: Some(pos.to_string()) };
                 Difference { place, what: What::Changed { field: None, before, after } }
             })

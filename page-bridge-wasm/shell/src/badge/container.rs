@@ -1,0 +1,233 @@
+//! Where the badge lives: a closed shadow root in the top layer, which neither the app's styles nor any tool can
+//! get into, and whose events the app never sees.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use bridge_page::dom::{BADGE_TAG, children, document, html, matches, select, window};
+use bridge_page::js::{Js, Listener, thrown};
+use bridge_page::recovery::Cleanup;
+use vtable_tools::Result;
+use wasm_bindgen::JsCast;
+use web_sys::{CssStyleSheet, Element, HtmlElement, MouseEvent, ShadowRoot, ShadowRootInit, ShadowRootMode};
+
+use super::view::{Command, Drawing};
+
+const SIDE_KEY: &str = "vtable-bridge-badge-side";
+/// An app takes these, outside its dropdown or its cell editor, as the sign to close it.
+const HIDDEN_FROM_APP: [&str; 11] = [
+    "pointerdown",
+    "pointerup",
+    "mousedown",
+    "mouseup",
+    "touchstart",
+    "touchend",
+    "click",
+    "dblclick",
+    "keydown",
+    "keyup",
+    "focusin",
+];
+
+pub struct Container {
+    parts: Rc<Parts>,
+    _listeners: Vec<Listener>,
+    removal: Cleanup,
+}
+
+struct Parts {
+    host: Element,
+    root: ShadowRoot,
+    frame: HtmlElement,
+    /// In the order of the page.
+    buttons: RefCell<Vec<(Element, Command)>>,
+    /// Where the focus was before the shortcut brought it here.
+    previous_focus: RefCell<Option<Element>>,
+    on_command: fn(Command),
+}
+
+impl Container {
+    pub fn new(on_command: fn(Command)) -> Result<Self> {
+        let create = |tag| document().create_element(tag).map_err(thrown);
+        let (host, frame) = (create(BADGE_TAG)?, create("div")?.unchecked_into::<HtmlElement>());
+        let root = host.attach_shadow(&ShadowRootInit::new(ShadowRootMode::Closed)).map_err(thrown)?;
+        // A Content Security Policy would block a <style>.
+        let sheet = CssStyleSheet::new().map_err(thrown)?;
+        sheet.replace_sync(include_str!("style.css")).map_err(thrown)?;
+        Js::of(&root).set("adoptedStyleSheets", Js::from_iter([sheet]))?;
+        let is_moved = Js::global()
+            .get("localStorage")
+            .call("getItem", (SIDE_KEY,))
+            .is_ok_and(|side| side.text() == "left");
+        frame.set_class_name(if is_moved { "frame left" } else { "frame" });
+        frame.set_popover(Some("manual")).map_err(thrown)?;
+        root.append_with_node_1(&frame).map_err(thrown)?;
+        let parts = Rc::new(Parts {
+            host,
+            root,
+            frame,
+            buttons: RefCell::default(),
+            previous_focus: RefCell::default(),
+            on_command,
+        });
+        let listen = |name| {
+            let parts = parts.clone();
+            Listener::capturing(&window(), name, move |event| drop(parts.on_event(name, &event)))
+        };
+        let removal = Cleanup::new(&Js::of(&parts.host), "remove", ());
+        Ok(Self {
+            removal,
+            _listeners: HIDDEN_FROM_APP.into_iter().map(listen).collect::<Result<_>>()?,
+            parts,
+        })
+    }
+
+    /// Parts that look as they did stay in place, and so keep their scroll position and the focus.
+    pub fn show(&self, Drawing { language, sections }: Drawing, is_asking: bool) -> Result<()> {
+        let Parts { frame, buttons, .. } = &*self.parts;
+        let focused = self.parts.command_at(self.parts.root.active_element());
+        let old: Vec<_> = children(frame).collect();
+
+        let (mut shown, mut found) = (Vec::new(), Vec::new());
+        for section in sections {
+            let element = old
+                .iter()
+                .find(|old| old.is_equal_node(Some(&section.element)))
+                .cloned()
+                .unwrap_or(section.element);
+            found.extend(select(&element, "button").zip(section.commands));
+            shown.push(element);
+        }
+        old.iter().filter(|old| !shown.contains(old)).for_each(Element::remove);
+        for (place, element) in shown.iter().enumerate().filter(|(_, element)| !old.contains(element)) {
+            frame.insert_before(element, children(frame).nth(place).as_deref()).map_err(thrown)?;
+        }
+        frame.set_lang(language);
+        buttons.replace(found);
+        self.place(is_asking)?;
+        focused.map_or(Ok(()), |command| self.parts.keep_focus(&command))
+    }
+
+    /// A modal dialog makes all else inert, so a question goes inside it.
+    pub fn place(&self, is_asking: bool) -> Result<()> {
+        let Parts { host, frame, .. } = &*self.parts;
+        let modal = select(&document(), "dialog:modal").next_back().filter(|_| is_asking);
+        let parent = modal.or_else(|| document().document_element());
+        if let Some(parent) = parent.filter(|parent| host.parent_element().as_ref() != Some(parent)) {
+            parent.append_with_node_1(host).map_err(thrown)?;
+        }
+        if !matches(frame, ":popover-open") {
+            // An older browser has no top layer.
+            Js::of(frame).call_if_present("showPopover", ())?;
+        }
+        Ok(())
+    }
+
+    /// The corner may hold something that the user needs, such as a pager.
+    pub fn change_sides(&self) {
+        let is_left = self.parts.frame.class_list().toggle("left").unwrap_or(false);
+        Js::global()
+            .get("localStorage")
+            .call("setItem", (SIDE_KEY, if is_left { "left" } else { "right" }))
+            .ok();
+    }
+
+    /// Returns whether it has.
+    pub fn suspend(&self, (inert, hidden): (u32, u32)) -> bool {
+        let Parts { frame, root, .. } = &*self.parts;
+        let focused = root.active_element().filter(|_| inert > 0);
+        if focused.is_some_and(|focused| html(&focused).blur().is_err()) {
+            return false;
+        }
+        frame.set_inert(inert > 0);
+        frame.class_list().toggle_with_force("unseen", hidden > 0).is_ok()
+    }
+}
+
+impl Parts {
+    fn on_event(&self, name: &str, event: &web_sys::Event) -> Result<()> {
+        let is_key = |property, wanted| name == "keydown" && Js::of(event).get(property).text() == wanted;
+        // A key event has the same modifier flags.
+        let mouse = event.unchecked_ref::<MouseEvent>();
+        let is_shortcut = is_key("code", "KeyB") && mouse.alt_key() && mouse.shift_key();
+        let is_inside = event.target().as_ref() == Some(self.host.as_ref());
+        let is_users = event.is_trusted() && !self.frame.inert();
+        if is_inside || is_shortcut && is_users {
+            event.stop_immediate_propagation();
+        }
+        match name {
+            _ if !is_users => {}
+            "keydown" if is_shortcut => {
+                event.prevent_default();
+                self.take_focus()?;
+            }
+            _ if !is_inside => {}
+            // The focus stays in the app, whose editor would otherwise close.
+            "mousedown" => event.prevent_default(),
+            "keydown" if is_key("key", "Escape") => {
+                // It would also close a modal dialog of the app's.
+                event.prevent_default();
+                (self.on_command)(Command::Close);
+                self.give_focus_back()?;
+            }
+            "click" => {
+                let is_by_key = mouse.detail() == 0;
+                let target = match is_by_key {
+                    true => self.root.active_element(),
+                    false => self.root.element_from_point(mouse.client_x() as f32, mouse.client_y() as f32),
+                };
+                self.command_at(target).into_iter().for_each(self.on_command);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn command_at(&self, element: Option<Element>) -> Option<Command> {
+        let button = element?.closest("button").ok()??;
+        self.buttons.borrow().iter().find(|(own, _)| *own == button).map(|(_, command)| command.clone())
+    }
+
+    fn button_for(&self, is_wanted: impl Fn(&Command) -> bool) -> Option<Element> {
+        self.buttons.borrow().iter().find(|(_, command)| is_wanted(command)).map(|(button, _)| button.clone())
+    }
+
+    /// Deny, where there is a question: a stray Enter must not approve.
+    fn default_button(&self) -> Option<Element> {
+        self.button_for(|command| matches!(command, Command::Deny(_)))
+            .or_else(|| self.button_for(|command| *command == Command::Toggle))
+    }
+
+    fn take_focus(&self) -> Result<()> {
+        if document().active_element().as_ref() != Some(&self.host) {
+            self.previous_focus.replace(bridge_page::input::focus::focused());
+        }
+        self.default_button().map_or(Ok(()), focus_on)
+    }
+
+    fn give_focus_back(&self) -> Result<()> {
+        self.previous_focus.take().map_or(Ok(()), focus_on)
+    }
+
+    /// After an answer the focus returns to the app, where the approved action may need it.
+    fn keep_focus(&self, command: &Command) -> Result<()> {
+        let is_answer = matches!(command, Command::Approve(_) | Command::Deny(_));
+        match self.button_for(|own| own == command).or_else(|| self.default_button().filter(|_| !is_answer)) {
+            Some(button) => focus_on(button),
+            None => self.give_focus_back(),
+        }
+    }
+}
+
+fn focus_on(element: Element) -> Result<()> {
+    html(&element).focus().map_err(thrown)
+}
+
+impl Drop for Container {
+    fn drop(&mut self) {
+        if self.parts.root.active_element().is_some() {
+            self.parts.give_focus_back().ok();
+        }
+        self.removal.run().ok();
+    }
+}
