@@ -106,7 +106,7 @@ fn bundle(module: &Path, scripts: &Path) -> Result<String> {
     let wasm = BASE64_STANDARD.encode(gzip(&output.wasm_mut().emit_wasm())?);
     // In a function, so that each instance has a glue of its own, and a dead one's callbacks never reach the next.
     let glue = format!("function createGlue(WebAssembly) {{\n{}\nreturn wasm_bindgen;\n}}", output.js());
-    let own = ["access.js", "records.js", "sweeps.js", "columns.js", "instance.js", "loader.js"];
+    let own = ["access.js", "records.js", "scans.js", "columns.js", "vtable.js", "instance.js", "loader.js"];
     let own = own.map(|name| fs::read_to_string(scripts.join(name)));
     let own = own.into_iter().collect::<std::io::Result<Vec<_>>>()?.join("\n");
     Ok(format!("(() => {{\n\"use strict\";\nconst GZIPPED_WASM = \"{wasm}\";\n{glue}\n{own}\n}})();\n"))

@@ -1,11 +1,11 @@
-// The loops that turn a column's values into arrays for the WASM. src/vtable/adapter/encoding.rs is their one caller.
+// The loops that turn a column's values into arrays for the WASM. adapters/records/src/encoding.rs is their one caller.
 /* exported columnLoops */
 
 /** After this many strings it is known whether a column repeats itself. */
 const DICTIONARY_TRIAL = 8192;
 
 /**
- * A value's type, numbered as `Tag` in src/value.rs.
+ * A value's type, numbered as `Tag` in engine/src/value.rs.
  * @param {any} value
  */
 function tagOf(value) {

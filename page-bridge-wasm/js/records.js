@@ -1,5 +1,5 @@
-// The loops that walk records and cells, and read columns out of them. They are JavaScript because a call from WASM
-// for each cell is thirty times slower. They decide nothing; src/vtable/adapter/loops.rs is their one caller.
+// The loops that walk records and read columns out of them. They are JavaScript because a call from WASM
+// for each cell is thirty times slower. They decide nothing; adapters/records/src/loops.rs is their one caller.
 /* exported recordLoops */
 
 /** @typedef {string | number | (string | number)[] | ((record: any, ...cell: unknown[]) => unknown)} Field */
@@ -19,7 +19,7 @@ function hasKeys(record, keys) {
 }
 
 /**
- * A field of one record, found as VTable finds it.
+ * A field of one record. A name with dots is a path, unless the record has that very key.
  * @param {any} record
  * @param {Exclude<Field, Function>} field
  */
@@ -54,25 +54,6 @@ const recordLoops = {
   },
 
   /**
-   * The records that a lazy source has at hand, by index. A source that answers at once is read until the first
-   * record that it would have to fetch.
-   * @param {{ _recordCache?: any[], getOriginalRecord(index: number): any }} source
-   * @param {number} length
-   */
-  loaded(source, length) {
-    /** @type {(record: any) => boolean} */
-    const isLoaded = (record) => record != null && typeof record.then !== "function" && Object.keys(record).length > 0;
-    const cache = source._recordCache ?? [];
-    const records = cache.map((record) => (isLoaded(record) ? record : undefined));
-    for (let index = 0; index < length && !(index in cache); index++) {
-      const record = source.getOriginalRecord(index);
-      if (!isLoaded(record)) break;
-      records[index] = record;
-    }
-    return records;
-  },
-
-  /**
    * Where an array has holes and nulls.
    * @param {any[]} records
    */
@@ -101,19 +82,6 @@ const recordLoops = {
   },
 
   /**
-   * Finds the nodes that VTable's index keys lead to: a number for a root, a path for a descendant.
-   * @param {any[]} roots
-   * @param {(number | number[])[]} indexKeys
-   */
-  follow(roots, indexKeys) {
-    return indexKeys.map((key) =>
-      typeof key === "number"
-        ? roots[key]
-        : key.slice(1).reduce((node, index) => (node?.filteredChildren ?? node?.children)?.[index], roots[key[0] ?? -1]),
-    );
-  },
-
-  /**
    * Where each needle first stands in the haystack, or -1.
    * @param {unknown[]} haystack
    * @param {unknown[]} needles
@@ -131,16 +99,10 @@ const recordLoops = {
   },
 
   /**
-   * Which index key leads to each record, or -1.
-   * @param {any[]} roots
-   * @param {(number | number[])[]} indexKeys
-   * @param {unknown[]} records
+   * @param {unknown[]} values
+   * @param {Int32Array} rows
    */
-  listed(roots, indexKeys, records) {
-    const search = (/** @type {number} */ root) => (records.length <= FEW_NEEDLES ? indexKeys.indexOf(root) : -1);
-    const places = recordLoops.positions(roots, records).map((root) => (indexKeys[root] === root ? root : search(root)));
-    return places.includes(-1) ? recordLoops.positions(recordLoops.follow(roots, indexKeys), records) : places;
-  },
+  pick: (values, rows) => Array.from(rows, (row) => values[row]),
 
   /**
    * @param {unknown[]} values
@@ -162,7 +124,7 @@ const recordLoops = {
   memberTest: (members, key) => (record) => members.has(key === undefined ? record : record?.[key]),
 
   /**
-   * One field of each record, found as VTable finds it.
+   * One field of each record.
    * @param {any[]} records
    * @param {Field} field
    * @param {{ table: unknown, cols: Int32Array, rows: Int32Array }} [cells] for a function that asks for its cell
@@ -189,21 +151,6 @@ const recordLoops = {
     if (record == null) return undefined;
     return typeof field === "function" ? field(record, undefined, undefined, undefined) : fieldOf(record, field);
   },
-
-  /**
-   * What one of a table's methods says of each cell.
-   * @param {any} table
-   * @param {string} method
-   * @param {Int32Array} cells each one's `col` and `row`
-   */
-  askCells: (table, method, cells) => Array.from({ length: cells.length / 2 }, (_, index) => table[method](cells[2 * index], cells[2 * index + 1])),
-
-  /**
-   * Those of VTable's cell ranges that span more than one cell, with their places.
-   * @param {unknown[]} ranges
-   * @returns {{ rows: Int32Array, values: unknown[] }}
-   */
-  spanning: (ranges) => recordLoops.where(ranges, (/** @type {any} */ range) => range?.start?.col !== range?.end?.col || range?.start?.row !== range?.end?.row),
 
   /**
    * The dotted paths that a function reads in any of the records.

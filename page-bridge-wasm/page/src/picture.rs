@@ -45,10 +45,7 @@ impl Drawing {
         canvas.set_width(width);
         canvas.set_height(height);
         // Null for a canvas that is too large.
-        let context = canvas.get_context("2d").map_err(thrown)?;
-        let context: CanvasRenderingContext2d = context
-            .ok_or_else(|| Code::PageError.error("The browser gave no canvas to draw on."))?
-            .unchecked_into();
+        let context = context_of(&canvas)?;
         let (width, height) = (f64::from(width), f64::from(height));
         for colour in &self.backdrop {
             context.set_fill_style_str(colour);
@@ -71,6 +68,14 @@ impl Drawing {
             .map_err(thrown)?;
         Ok(canvas)
     }
+}
+
+pub fn context_of(canvas: &HtmlCanvasElement) -> Result<CanvasRenderingContext2d> {
+    let context = canvas.get_context("2d").map_err(thrown)?;
+    let context: CanvasRenderingContext2d = context
+        .ok_or_else(|| Code::PageError.error("The browser gave no canvas to draw on."))?
+        .unchecked_into();
+    Ok(context)
 }
 
 fn pixels(length: f64) -> u32 {

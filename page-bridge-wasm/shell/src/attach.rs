@@ -74,7 +74,7 @@ fn attach_with(id: u32, options: &Js) -> Result<String> {
     };
     let profile = Profile::from_option(&options.get("profile"))?;
     let bridge = Bridge::of_page()?;
-    bridge.grids.tables.name_all(&options.get("tables"))?;
+    bridge.grids.registry.name_all(&options.get("tables"))?;
     bridge.watch.profiles.add(profile);
     bridge.watch.start();
     if !attachment.is_held {

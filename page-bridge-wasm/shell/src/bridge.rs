@@ -6,7 +6,7 @@ use std::rc::Rc;
 use bridge_doc::Editors;
 use bridge_engine::history::History;
 use bridge_engine::reply::{Json, Reply};
-use bridge_grid_tools::{GridTools, Tables};
+use bridge_grid_tools::{GridTools, Registry};
 use bridge_page::call::{CallContext, Cancellation};
 use bridge_page::consent::{self, Asked, Consent};
 use bridge_page::dom::scopes::Scope;
@@ -72,12 +72,15 @@ impl Bridge {
             History::new(bridge_page::mask::of_page(), || persistent::Counter::default().next("edits"));
         let attachments = Rc::<Attachments>::default();
         let workbooks = Rc::new(Workbooks::new(attachments.clone()));
-        let tables = Rc::new(Tables::new(Box::new({
-            let workbooks = workbooks.clone();
-            move |grids, transfer| wiring::catalog(grids, transfer, &workbooks)
-        })));
-        let watch = Rc::new(Watch::new(tables.clone(), link::is_hosted));
-        let grids = Rc::new(GridTools::new(tables, watch.clone()));
+        let registry = Rc::new(Registry::new(
+            wiring::grid_libraries(),
+            Box::new({
+                let workbooks = workbooks.clone();
+                move |grids, transfer| wiring::catalog(grids, transfer, &workbooks)
+            }),
+        ));
+        let watch = Rc::new(Watch::new(registry.clone(), link::is_hosted));
+        let grids = Rc::new(GridTools::new(registry, watch.clone()));
         let editors = Editors::new({
             let attachments = attachments.clone();
             move || attachments.runtime("doc")
@@ -115,7 +118,7 @@ impl Bridge {
         let (scopes, is_given): (Vec<_>, _) =
             (Scope::all().collect(), |name| self.attachments.runtime(name).is_some());
         let all = [
-            ("vtable", self.grids.tables.seem_present(&scopes)),
+            ("vtable", self.grids.registry.seem_present(&scopes)),
             ("ui", true),
             ("doc", is_given("doc") || scopes.iter().any(Editors::seem_in)),
             ("sheet", is_given("sheet")),
@@ -264,7 +267,7 @@ impl Bridge {
                 bridge_page_tools::call(&args, &self.attachments.tools(), call, &reply).await
             }
             Call::Cell(args) => {
-                let find = |args: &Screenshot| self.ui.find(args.css.as_deref(), args.r#ref.as_deref()).map(|e| e.map(Js::of));
+                let find = |args: &Screenshot| self.ui.find(args.css.as_deref(), args.r#ref.as_deref());
                 self.grids.handle_cell(args, find, call, &reply).await
             }
             Call::Watch(args) => self.ui.handle_watch(args, call, &reply).await,

@@ -27,7 +27,7 @@ fn take_over() -> Result<()> {
     let bridge = Bridge::of_page()?;
     let (hub, is_active) =
         (Hub::from_persistent(&persistent::get("hub")), persistent::get("isActive").is_truthy());
-    bridge.grids.tables.recall_names();
+    bridge.grids.registry.recall_names();
     bridge.watch.profiles.restore();
     watch::note_events_lost();
     bridge.resume(attachments, is_active, persistent::get("isPaused").is_truthy());

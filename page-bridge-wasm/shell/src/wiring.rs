@@ -6,6 +6,7 @@ use std::rc::Rc;
 use bridge_engine::files::{FileTables, Transfer};
 use bridge_engine::sql::{Catalog, Provider};
 use bridge_engine::value::Value;
+use bridge_grid::Library;
 use bridge_grid_tools::GridTools;
 use bridge_page::clock::keep_alive;
 use bridge_page::consent::Proposal;
@@ -13,8 +14,14 @@ use bridge_page::dom::describe;
 use bridge_page::dom::geometry::Point;
 use bridge_page::dom::scopes::Scope;
 use bridge_sheet::Workbooks;
+use bridge_vtable::VTableLibrary;
 use vtable_tools::Result;
 use web_sys::Element;
+
+/// The adapters. Where two claim an instance, the first has it.
+pub fn grid_libraries() -> Vec<Box<dyn Library>> {
+    vec![Box::new(VTableLibrary::default())]
+}
 
 /// The tables that one call's SQL may name: grids, then its files, then sheets.
 pub fn catalog(
@@ -30,11 +37,11 @@ pub struct TablesForUi(pub Rc<GridTools>);
 
 impl bridge_ui::Tables for TablesForUi {
     fn has_grid(&self) -> bool {
-        self.0.tables.seem_present(&Scope::all().collect::<Vec<_>>())
+        self.0.registry.seem_present(&Scope::all().collect::<Vec<_>>())
     }
 
     fn describe(&self, is_listed: &dyn Fn(&Element) -> bool) -> Vec<String> {
-        self.0.table_lines(&|e| is_listed(&e.clone().unchecked_into()))
+        self.0.table_lines(is_listed)
     }
 
     fn recheck_point(&self, analysis_id: &str, point: Point) -> Result<()> {

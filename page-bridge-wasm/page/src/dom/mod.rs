@@ -16,7 +16,7 @@ pub mod wait;
 
 use vtable_tools::clip;
 use wasm_bindgen::JsCast;
-use web_sys::{CssStyleDeclaration, Element, Node, NodeList, Window};
+use web_sys::{CssStyleDeclaration, Document, Element, Node, NodeList, Window};
 
 use crate::js::{Js, thrown};
 pub use animation::Animation;
@@ -64,6 +64,13 @@ pub fn select(root: &Node, selector: &str) -> impl DoubleEndedIterator<Item = El
 
 pub fn nodes_in(list: NodeList) -> impl DoubleEndedIterator<Item = Node> {
     (0..list.length()).filter_map(move |index| list.get(index))
+}
+
+/// A `div` for the bridge's own drawing. A policy against inline styles does not stop this way of setting them.
+pub fn create_styled(document: &Document, css: &str) -> vtable_tools::Result<Element> {
+    let element = document.create_element("div").map_err(thrown)?;
+    html(&element).style().set_css_text(css);
+    Ok(element)
 }
 
 pub fn computed_style(element: &Element) -> Option<CssStyleDeclaration> {

@@ -3,8 +3,10 @@
 use std::ops::ControlFlow;
 
 use bridge_engine::files::Output;
+use bridge_engine::grid::{Field, GridColumn, Place, Subset};
 use bridge_engine::reply::{Json, Reply};
 use bridge_engine::sql::Column;
+use bridge_engine::table::Table;
 use bridge_engine::value::Value;
 use bridge_page::call::CallContext;
 use bridge_page::clock::keep_alive;
@@ -12,11 +14,9 @@ use vtable_tools::catalog::vtable::Export;
 use vtable_tools::files::OutputSummary;
 use vtable_tools::{Code, Result};
 
-use super::adapter::{GridColumn, Place};
-use super::catalog::Page;
-use super::table::{Field, Table};
+use crate::tables::PageTables;
 
-pub fn handle(args: &Export, page: &Page, call: &CallContext, reply: &Reply) -> Result<Json> {
+pub fn handle(args: &Export, tables: &PageTables, call: &CallContext, reply: &Reply) -> Result<Json> {
     let transfer = call.hub_transfer()?;
     let (mut output, mut warnings) = (Output::new(transfer), Vec::new());
     let columns = match &args.sql {
@@ -27,17 +27,17 @@ pub fn handle(args: &Export, page: &Page, call: &CallContext, reply: &Reply) -> 
             return Err(Code::BadArguments
                 .error("`displayed` is for `table`. In `sql`, select FIELD$text for displayed text."));
         }
-        Some(sql) => of_query(page, sql, &mut output)?,
-        None => of_table(&*page.table(args.table.as_deref())?, args.displayed, &mut output, &mut warnings)?,
+        Some(sql) => of_query(tables, sql, &mut output)?,
+        None => of_table(&*tables.table(args.table.as_deref())?, args.displayed, &mut output, &mut warnings)?,
     };
-    warnings.extend(page.notes()?);
+    warnings.extend(tables.notes()?);
     let rows = output.finish(columns)?;
     reply.sample(0, |_| OutputSummary { rows, warnings: warnings.clone() })
 }
 
-fn of_query(page: &Page, sql: &str, output: &mut Output) -> Result<Vec<String>> {
+fn of_query(tables: &PageTables, sql: &str, output: &mut Output) -> Result<Vec<String>> {
     let mut pushed = Ok(());
-    let columns = page.catalog.query(sql, &mut |row| {
+    let columns = tables.catalog.query(sql, &mut |row| {
         pushed = output.push(&row);
         if pushed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     })?;
@@ -75,7 +75,7 @@ fn of_table(
             "The grid's filter leaves out {left_out} of {all} records. For all, pass `sql`: SELECT * FROM {name}."
         ));
     }
-    if sequence.has_collapsed && !table.grid.sort_keys().is_empty() {
+    if sequence.has_collapsed && !table.arrangement().sort.is_empty() {
         warnings.push(
             "Records under a collapsed row are not sorted: the grid sorts them when it shows them.".into(),
         );
@@ -97,7 +97,7 @@ fn grid_columns(table: &Table, displayed: bool) -> Vec<(&Field, &GridColumn)> {
             visible.take(per_field).map(move |column| (field, column))
         })
         .collect();
-    columns.sort_by_cached_key(|(_, column)| if let Place::Line(line) = column.place { line } else { 0 });
+    columns.sort_by_key(|(_, column)| column.place.line().unwrap_or(0));
     columns
 }
 
@@ -112,10 +112,10 @@ fn displayed_values(table: &Table, field: &Field, column: &GridColumn) -> Result
     let field =
         Field { name: field.name.clone(), accessor: field.accessor.clone(), columns: vec![column.clone()] };
     let stored = table.stored(&field)?;
-    if column.toggle.is_some() || column.format.as_ref().is_none_or(|format| *format == field.accessor) {
+    if column.toggle.is_some() || !column.is_formatted() {
         return Ok(stored);
     }
-    let texts = table.texts(&field)?;
+    let texts = table.texts(&field, Subset::All(&table.records))?;
     let rows = 0..stored.len();
     let is_as_stored = rows.clone().all(|row| texts.value(row) == Value::Text(stored.value(row).to_text()));
     Ok(if is_as_stored { stored } else { texts })

@@ -1,68 +1,71 @@
-//! The `vtable` runtime. Only `adapter` knows VTable's API.
+//! The `vtable_*` tools. They work over the grid traits, and know no grid library.
 
 #![cfg_attr(not(test), deny(clippy::expect_used, clippy::indexing_slicing, clippy::panic))]
 #![allow(missing_docs, reason = "only the bridge uses this crate")]
 
-mod act;
-mod adapter;
-mod catalog;
+mod cell;
+mod discovery;
 mod edit;
 mod export;
-mod field;
 mod find;
+mod listing;
+mod mask;
 mod meta;
 mod methods;
 mod query;
 mod read_cells;
-mod shield;
-mod table;
+mod registry;
 mod tables;
 mod view;
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
 use std::rc::Rc;
 
+use bridge_engine::grid::Cell;
 use bridge_engine::reply::{Json, Reply};
 use bridge_engine::sql::Catalog;
 use bridge_page::call::CallContext;
 use bridge_page::consent::Proposal;
 use bridge_page::dom::geometry::Point;
-use bridge_page::js::Js;
 use bridge_page::watch::Watch;
+use cell::target::CellName;
+use cell::{analysis, click, drop_files, info, proposal, replay_name, screenshot, typing};
+pub use registry::Registry;
+use tables::{PageTables, finder};
 use vtable_tools::catalog::cell::{CellCall, Screenshot};
 use vtable_tools::catalog::reflect::ReflectCall;
 use vtable_tools::catalog::vtable::VtableCall;
 use vtable_tools::remark::Remark;
 use vtable_tools::{Call, Result};
-
-use act::target::CellName;
-use catalog::Page;
-pub use tables::Tables;
-use view::Trails;
+use web_sys::Element;
 
 /// The grid tools, and what they remember between calls.
 pub struct GridTools {
-    pub tables: Rc<Tables>,
-    trails: Trails,
-    cells: act::Memory,
+    pub registry: Rc<Registry>,
     watch: Rc<Watch>,
+    view_history: view::ViewHistory,
+    analyses: analysis::Analyses,
+    /// The table and the cell where the agent's own click left an editor open. Any other is the user's.
+    own_editor: RefCell<Option<(String, Cell)>>,
+    picture_cover: mask::PictureCover,
 }
 
 impl GridTools {
-    pub fn new(tables: Rc<Tables>, watch: Rc<Watch>) -> Self {
-        Self { tables, trails: Trails::default(), cells: act::Memory::default(), watch }
+    pub fn new(registry: Rc<Registry>, watch: Rc<Watch>) -> Self {
+        let (view_history, analyses, own_editor, picture_cover) = Default::default();
+        Self { registry, watch, view_history, analyses, own_editor, picture_cover }
     }
 
     pub async fn handle(&self, request: VtableCall, call: &CallContext, reply: &Reply) -> Result<Json> {
-        let page = Page::with_files(&self.tables, call.transfer.as_ref());
+        let tables = PageTables::with_files(&self.registry, call.transfer.as_ref());
         match request {
-            VtableCall::Meta(args) => meta::handle(&args, &page, reply),
-            VtableCall::ReadCells(args) => read_cells::handle(&args, &page, reply),
-            VtableCall::Query(args) => query::handle(&args, &page, reply),
-            VtableCall::Find(args) => find::handle(&args, &page, reply),
-            VtableCall::View(args) => view::handle(&args, &page, &self.trails, call, reply),
-            VtableCall::Edit(args) => edit::handle(&args, &page, self, call, reply).await,
-            VtableCall::Export(args) => export::handle(&args, &page, call, reply),
+            VtableCall::Meta(args) => meta::handle(&args, &tables, reply),
+            VtableCall::ReadCells(args) => read_cells::handle(&args, &tables, reply),
+            VtableCall::Query(args) => query::handle(&args, &tables, reply),
+            VtableCall::Find(args) => find::handle(&args, &tables, reply),
+            VtableCall::View(args) => view::handle(&args, &tables, &self.view_history, call, reply),
+            VtableCall::Edit(args) => edit::handle(&args, &tables, finder(&self.registry), call, reply).await,
+            VtableCall::Export(args) => export::handle(&args, &tables, call, reply),
         }
     }
 
@@ -70,20 +73,28 @@ impl GridTools {
     pub async fn handle_cell(
         &self,
         request: CellCall,
-        find: impl FnOnce(&Screenshot) -> Result<Option<Js>>,
+        find: impl FnOnce(&Screenshot) -> Result<Option<Element>>,
         call: &CallContext,
         reply: &Reply,
     ) -> Result<Json> {
-        act::handle(request, self, find, call, reply).await
+        let tables = PageTables::new(&self.registry);
+        match request {
+            CellCall::DropFiles(args) => drop_files::handle(&args, &tables, self, call, reply).await,
+            CellCall::Screenshot(args) => screenshot::handle(&args, &tables, find(&args)?, call, reply).await,
+            CellCall::CellInfo(args) => info::handle(&args, &tables, reply),
+            CellCall::Analysis(args) => analysis::handle(&args, &tables, self, reply),
+            CellCall::CellClick(args) => click::handle(&args, &tables, self, call, reply).await,
+            CellCall::CellType(args) => typing::handle(&args, &tables, self, call, reply).await,
+        }
     }
 
     pub fn handle_reflect(&self, ReflectCall::Methods(args): ReflectCall, reply: &Reply) -> Result<Json> {
-        methods::handle(&args, &self.tables, reply)
+        methods::handle(&args, &self.registry.list(), reply)
     }
 
     /// What the user is shown of a call, other than an edit, which asks for itself.
     pub fn proposal(&self, request: &Call) -> Result<Proposal> {
-        use act::proposal::of_cell;
+        use proposal::of_cell;
         match request {
             Call::Cell(CellCall::CellClick(args)) => of_cell(self, &CellName::of(&args.cell), None),
             Call::Cell(CellCall::CellType(args)) => {
@@ -91,7 +102,7 @@ impl GridTools {
             }
             Call::Cell(CellCall::DropFiles(args)) => of_cell(self, &CellName::of(&args.cell), None),
             Call::Vtable(VtableCall::View(args)) => {
-                let table = Page::new(&self.tables).table(args.table.as_deref())?;
+                let table = PageTables::new(&self.registry).table(args.table.as_deref())?;
                 Ok(Proposal { targets: vec![table.name.clone()], ..Proposal::default() })
             }
             _ => Ok(Proposal::default()),
@@ -99,12 +110,12 @@ impl GridTools {
     }
 
     pub fn proposal_at(&self, analysis_id: &str, point: Point) -> Result<Proposal> {
-        act::proposal::of_point(self, analysis_id, point)
+        proposal::of_point(self, analysis_id, point)
     }
 
     /// How a replay would name the call's target.
     pub fn replay_remark(&self, request: &Call) -> Option<Remark> {
-        use act::portable::{of_cell, of_view};
+        use replay_name::{of_cell, of_view};
         match request {
             Call::Cell(CellCall::CellInfo(args)) => of_cell(self, &CellName::of(&args.cell)),
             Call::Cell(CellCall::CellClick(args)) => of_cell(self, &CellName::of(&args.cell)),
@@ -119,31 +130,27 @@ impl GridTools {
     }
 
     pub fn replay_remark_at(&self, analysis_id: &str, point: Point) -> Option<Remark> {
-        act::portable::of_point(self, analysis_id, point)
+        replay_name::of_point(self, analysis_id, point)
     }
 
     pub fn recheck_point(&self, analysis_id: &str, point: Point) -> Result<()> {
-        act::recheck_point(self, analysis_id, point)
+        analysis::recheck_point(self, analysis_id, point)
     }
 
-    pub fn table_lines(&self, is_listed: &dyn Fn(&Js) -> bool) -> Vec<String> {
-        meta::table_lines(&self.tables, is_listed)
+    pub fn table_lines(&self, is_listed: &dyn Fn(&Element) -> bool) -> Vec<String> {
+        meta::table_lines(&PageTables::new(&self.registry), is_listed)
     }
 
     /// The page's SQL catalog as it is now, with no files.
     pub fn catalog(&self) -> Catalog {
-        Page::new(&self.tables).catalog
+        PageTables::new(&self.registry).catalog
     }
 
     pub async fn cover_for_picture(&self, is_starting: bool) -> Result<()> {
-        shield::veil_grids(&self.tables, is_starting).await
-    }
-}
-
-/// The value under `name`, which is worked out when it is first needed.
-fn cached(all: &mut BTreeMap<String, Js>, name: &str, make: &dyn Fn() -> Result<Js>) -> Result<Js> {
-    match all.get(name) {
-        Some(value) => Ok(value.clone()),
-        None => make().inspect(|value| drop(all.insert(name.into(), value.clone()))),
+        if is_starting {
+            self.picture_cover.start(&self.registry).await
+        } else {
+            self.picture_cover.end(&self.registry)
+        }
     }
 }

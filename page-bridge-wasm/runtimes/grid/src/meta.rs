@@ -2,19 +2,22 @@
 
 use std::ops::Not;
 
+use bridge_engine::grid::{
+    Arrangement, Dimensions, Editability, Extent, Field, FilterRule, Frozen, Kind, Paging, Place, SortKey,
+    Toggle,
+};
 use bridge_engine::reply::{Json, Reply, first};
+use bridge_engine::table::Table;
 use bridge_engine::value::Value;
-use bridge_page::js::Js;
 use serde::Serialize;
 use vtable_tools::catalog::vtable::Meta;
 use vtable_tools::{Result, clip};
+use web_sys::Element;
 
-use super::adapter::{Editability, FilterRule, Frozen, Kind, Paging, Place, SortKey, Toggle, types_of};
-use super::catalog::Page;
-use super::table::{Field, Table};
-use super::tables::{Bound, Tables};
+use crate::listing::Bound;
+use crate::tables::PageTables;
 
-const LISTED_OPTIONS: usize = 30;
+pub const LISTED_OPTIONS: usize = 30;
 const TITLE_CHARS: usize = 100;
 /// How many of its fields stand for a table in the directory.
 const HINTED_FIELDS: usize = 12;
@@ -52,8 +55,10 @@ struct Layout {
     shown: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     records_when_loaded: Option<usize>,
-    grid: Size,
-    frozen: Frozen,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    grid: Option<Size>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    frozen: Option<Frozen>,
     #[serde(skip_serializing_if = "Not::not")]
     transposed: bool,
     #[serde(skip_serializing_if = "Not::not")]
@@ -113,12 +118,12 @@ struct ColumnInfo {
     row: Option<usize>,
 }
 
-pub fn handle(args: &Meta, page: &Page, reply: &Reply) -> Result<Json> {
+pub fn handle(args: &Meta, tables: &PageTables, reply: &Reply) -> Result<Json> {
     let offset = args.offset.map_or(0, |offset| offset.get());
-    if args.table.is_none() && page.listing.tables.len() != 1 {
-        return directory(page, offset, reply);
+    if args.table.is_none() && tables.listing.grids.len() != 1 {
+        return directory(tables, offset, reply);
     }
-    let (bound, table) = (page.listing.pick(args.table.as_deref())?, page.table(args.table.as_deref())?);
+    let (bound, table) = (tables.listing.pick(args.table.as_deref())?, tables.table(args.table.as_deref())?);
     let (summary, layout) = (summary(bound, &table), layout(&table)?);
     let fields: Vec<_> = table
         .fields
@@ -126,7 +131,7 @@ pub fn handle(args: &Meta, page: &Page, reply: &Reply) -> Result<Json> {
         .skip(offset)
         .map(|field| Ok((field, column(&table, field)?)))
         .collect::<Result<_>>()?;
-    let notes = [page.listing.notes.clone(), table.notes()?].concat();
+    let notes = [tables.listing.notes.clone(), table.notes()?].concat();
     reply.page((offset, fields.len(), false), |count| {
         let fields = first(&fields, count);
         let columns = fields.iter().filter_map(|(_, column)| column.as_ref()).collect();
@@ -142,9 +147,9 @@ pub fn handle(args: &Meta, page: &Page, reply: &Reply) -> Result<Json> {
     })
 }
 
-fn directory(page: &Page, offset: usize, reply: &Reply) -> Result<Json> {
-    let entries = page.listing.tables.iter().skip(offset).map(|bound| {
-        let table = page.table(Some(&bound.name))?;
+fn directory(tables: &PageTables, offset: usize, reply: &Reply) -> Result<Json> {
+    let entries = tables.listing.grids.iter().skip(offset).map(|bound| {
+        let table = tables.table(Some(&bound.name))?;
         let fields = table.fields.iter().filter(|field| field.is_in_grid()).take(HINTED_FIELDS);
         Ok(DirectoryEntry {
             fields: fields.map(|field| field.name.clone()).collect(),
@@ -152,30 +157,29 @@ fn directory(page: &Page, offset: usize, reply: &Reply) -> Result<Json> {
         })
     });
     let entries: Vec<_> = entries.collect::<Result<_>>()?;
-    let next = if page.listing.tables.is_empty() {
-        "This page has no VTable right now."
+    let next = if tables.listing.grids.is_empty() {
+        tables.listing.none_found()
     } else {
-        "Pass `table` for one table's columns."
+        "Pass `table` for one table's columns.".into()
     };
-    let notes = [vec![next.into()], page.listing.notes.clone(), page.notes()?].concat();
+    let notes = [vec![next], tables.listing.notes.clone(), tables.notes()?].concat();
     reply.page((offset, entries.len(), false), |count| Body { notes: &notes, tables: first(&entries, count) })
 }
 
-/// A line on each table in sight whose canvas is wanted. One that can't be read says why, and fails nothing else.
-pub fn table_lines(tables: &Tables, is_wanted: impl Fn(&Js) -> bool) -> Vec<String> {
-    let page = Page::new(tables);
+/// A line on each table in sight whose surface is wanted. One that can't be read says why, and fails nothing else.
+pub fn table_lines(tables: &PageTables, is_wanted: impl Fn(&Element) -> bool) -> Vec<String> {
     let line = |bound: &Bound| {
         let names = bound.names().cloned().collect::<Vec<_>>().join(" or ");
-        let frame = bound.found.frame.as_ref().map(|frame| format!(" in frame {}", clip(frame, TITLE_CHARS)));
-        let holds = page.table(Some(&bound.name)).map(|table| {
+        let frame = bound.frame.as_ref().map(|frame| format!(" in frame {}", clip(frame, TITLE_CHARS)));
+        let holds = tables.table(Some(&bound.name)).map(|table| {
             let fields: Vec<_> =
                 table.fields.iter().filter(|field| field.is_in_grid()).map(|field| &*field.name).collect();
             format!("{} records of {}", table.records.count(), clip(&fields.join(", "), TITLE_CHARS))
         });
         format!("{names}{}: {}", frame.unwrap_or_default(), holds.unwrap_or_else(|error| error.message))
     };
-    let shown = page.listing.tables.iter().filter(|bound| bound.found.visible);
-    shown.filter(|bound| is_wanted(&bound.found.grid.canvas())).map(line).collect()
+    let shown = tables.listing.grids.iter().filter(|bound| bound.visible);
+    shown.filter(|bound| is_wanted(bound.grid.surface())).map(line).collect()
 }
 
 fn summary<'a>(bound: &'a Bound, table: &Table) -> Summary<'a> {
@@ -184,44 +188,53 @@ fn summary<'a>(bound: &'a Bound, table: &Table) -> Summary<'a> {
         aliases: &bound.aliases,
         kind: table.grid.kind(),
         records: table.records.count(),
-        visible: bound.found.visible,
-        frame: bound.found.frame.as_ref().map(|frame| clip(frame, TITLE_CHARS).into_owned()),
+        visible: bound.visible,
+        frame: bound.frame.as_ref().map(|frame| clip(frame, TITLE_CHARS).into_owned()),
     }
 }
 
 fn layout(table: &Table) -> Result<Layout> {
-    let grid = &table.grid;
-    let ((cols, rows), (header_rows, header_cols)) = (grid.size(), grid.headers());
+    let Arrangement { group_by, sort, filter, paging, is_gantt } = table.arrangement();
+    let dimensions = table.grid.layout().map(|layout| layout.dimensions());
+    let size = |Dimensions { cols, rows, header_rows, header_cols, .. }| Size {
+        cols,
+        rows,
+        header_rows,
+        header_cols,
+    };
     Ok(Layout {
         shown: table.shown_count()?,
-        records_when_loaded: grid.promised_records(),
-        grid: Size { cols, rows, header_rows, header_cols },
-        frozen: grid.frozen(),
-        transposed: grid.is_transposed(),
-        gantt: grid.is_gantt_task_list(),
-        group_by: grid.group_fields(),
-        sort: grid.sort_keys(),
-        filter: grid.filter(),
-        paging: grid.paging(),
+        records_when_loaded: if let Extent::Part { total } = table.records.extent { total } else { None },
+        grid: dimensions.map(size),
+        frozen: dimensions.map(|dimensions| dimensions.frozen),
+        transposed: dimensions.is_some_and(|dimensions| dimensions.is_transposed),
+        gantt: is_gantt,
+        group_by,
+        sort,
+        filter,
+        paging,
     })
 }
 
 fn column(table: &Table, field: &Field) -> Result<Option<ColumnInfo>> {
     let Some(column) = field.columns.first().filter(|_| field.is_in_grid()) else { return Ok(None) };
-    let mut editabilities = field.columns.iter().map(|column| table.grid.editability(column));
+    let mut editabilities =
+        field.columns.iter().filter_map(|column| Some(table.grid.writer()?.editability(column)));
     let Editability { editable, per_record, options } =
         editabilities.find(|found| found.editable).unwrap_or_default();
-    let line = if let Place::Line(line) = column.place { Some(line) } else { None };
+    let dimensions = table.grid.layout().map(|layout| layout.dimensions());
+    let (col, row) =
+        dimensions.map_or((None, None), |dimensions| dimensions.orient((column.place.line(), None)));
     let short = |title: &String| clip(title, TITLE_CHARS).into_owned();
     Ok(Some(ColumnInfo {
         field: field.name.clone(),
         title: short(&column.title),
-        stored_type: types_of(&table.values(field, &table.records.nodes)?)?.name(),
+        stored_type: table.values(field)?.types()?.name(),
         editable,
         editable_per_record: per_record,
         options_in_all: options.as_ref().map(Vec::len).filter(|count| *count > LISTED_OPTIONS),
         options: options.map(|options| options.iter().take(LISTED_OPTIONS).map(Value::brief).collect()),
-        formatted: column.format.as_ref().is_some_and(|format| *format != field.accessor),
+        formatted: column.is_formatted(),
         control: column.toggle,
         role: match column.place {
             Place::Dimension => Some("dimension"),
@@ -229,7 +242,7 @@ fn column(table: &Table, field: &Field) -> Result<Option<ColumnInfo>> {
             Place::Line(_) | Place::Hidden => None,
         },
         under: column.group.iter().map(short).collect(),
-        col: line.filter(|_| !table.grid.is_transposed()),
-        row: line.filter(|_| table.grid.is_transposed()),
+        col,
+        row,
     }))
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use vtable_tools::Result;
 use vtable_tools::catalog::reflect::Methods;
 
-use super::Tables;
+use crate::listing::Listing;
 
 /// A proxy can make a chain of prototypes endless.
 const MAX_DEPTH: usize = 32;
@@ -26,13 +26,12 @@ struct Method {
     parameters: Option<usize>,
 }
 
-pub fn handle(args: &Methods, tables: &Tables, reply: &Reply) -> Result<Json> {
-    let listing = tables.list();
+pub fn handle(args: &Methods, listing: &Listing, reply: &Reply) -> Result<Json> {
     let bound = listing.pick(args.table.as_deref())?;
     let reflect = Js::global().get("Object");
     let describe = |object: &Js, name: &str| reflect.call("getOwnPropertyDescriptor", (object, name));
     let parent = |object: &Js| reflect.call("getPrototypeOf", (object,)).ok()?.present();
-    let chain = iter::successors(Some(bound.found.grid.identity().clone()), parent).take(MAX_DEPTH);
+    let chain = iter::successors(Some(bound.grid.instance().clone()), parent).take(MAX_DEPTH);
     // The last is `Object.prototype`.
     let owners: Vec<_> = chain.filter(|owner| parent(owner).is_some()).collect();
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 use vtable_tools::Result;
 use vtable_tools::catalog::vtable::Query;
 
-use super::catalog::Page;
+use crate::tables::PageTables;
 
 const DEFAULT_LIMIT: usize = 100;
 
@@ -20,11 +20,11 @@ struct Body<'a> {
     rows: &'a [Vec<Value>],
 }
 
-pub fn handle(args: &Query, page: &Page, reply: &Reply) -> Result<Json> {
+pub fn handle(args: &Query, tables: &PageTables, reply: &Reply) -> Result<Json> {
     let offset = args.offset.map_or(0, |offset| offset.get());
     let limit = args.limit.map_or(DEFAULT_LIMIT, |limit| limit.get());
     let (mut rows, mut skipped, mut bytes, mut has_more) = (Vec::new(), 0, 0, false);
-    let columns = page.catalog.query(&args.sql, &mut |row| {
+    let columns = tables.catalog.query(&args.sql, &mut |row| {
         if skipped < offset {
             skipped += 1;
         } else if rows.len() == limit || bytes > reply.max_bytes {
@@ -36,7 +36,7 @@ pub fn handle(args: &Query, page: &Page, reply: &Reply) -> Result<Json> {
         }
         ControlFlow::Continue(())
     })?;
-    let notes = page.notes()?;
+    let notes = tables.notes()?;
     reply.page((offset, rows.len(), has_more), |count| Body {
         notes: &notes,
         columns: &columns,

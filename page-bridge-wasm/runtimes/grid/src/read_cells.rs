@@ -1,22 +1,21 @@
 //! `vtable_read_cells`.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use bridge_engine::grid::{Block, Cell, Dimensions, GridLayout, Values};
 use bridge_engine::reply::{Json, Reply, first, json_len};
-use bridge_engine::sql::Source;
+use bridge_engine::table::{Table, values_of_cells};
 use bridge_engine::value::Value;
 use bridge_page::clock::keep_alive;
-use bridge_page::js::Js;
 use serde::Serialize;
 use vtable_tools::catalog::vtable::ReadCells;
 use vtable_tools::{Code, Result};
 
-use super::adapter::{Block, Cell, Grid, value_of, values_of_cells};
-use super::catalog::Page;
-use super::table::{Field, Table};
+use crate::tables::{PageTables, environment};
 
-/// About how many cells VTable is asked for at a time.
+/// About how many cells the grid is asked for at a time.
 const BATCH_CELLS: usize = 250;
 
 #[derive(Serialize)]
@@ -50,22 +49,22 @@ enum Labels<'a> {
     },
 }
 
-pub fn handle(args: &ReadCells, page: &Page, reply: &Reply) -> Result<Json> {
-    let bound = page.listing.pick(args.table.as_deref())?;
-    let table = Table::open_columns(&bound.name, &bound.found.grid)?;
-    let (grid, offset) = (&table.grid, args.offset.map_or(0, |offset| offset.get()));
-    let selection = args.selection.then(|| grid.selection());
-    let (cols, wanted_rows) = lines(args, grid, selection.as_deref())?;
+pub fn handle(args: &ReadCells, tables: &PageTables, reply: &Reply) -> Result<Json> {
+    let bound = tables.listing.pick(args.table.as_deref())?;
+    let table = Table::open_columns(&bound.name, &bound.data(), &environment())?;
+    let (layout, offset) = (table.layout()?, args.offset.map_or(0, |offset| offset.get()));
+    let (dimensions, selection) = (layout.dimensions(), args.selection.then(|| layout.selection()));
+    let (cols, wanted_rows) = lines(args, layout, dimensions, selection.as_deref())?;
     let wanted_rows = wanted_rows.get(offset..).unwrap_or_default();
 
     let mut reader = Reader {
         table: &table,
+        layout,
+        dimensions,
         stored: args.stored,
-        is_lazy: grid.is_lazy(),
-        is_transposed: grid.is_transposed(),
         merged: BTreeMap::new(),
         has_unloaded: false,
-        toggles: BTreeMap::<String, Js>::new(),
+        toggles: BTreeMap::new(),
     };
     let (mut rows, mut bytes) = (Vec::new(), 0);
     for batch in wanted_rows.chunks(BATCH_CELLS.div_ceil(cols.len().max(1))) {
@@ -84,17 +83,12 @@ pub fn handle(args: &ReadCells, page: &Page, reply: &Reply) -> Result<Json> {
     }
     let grid_rows = first(wanted_rows, rows.len());
 
-    let (is_pivot, is_transposed) = (grid.kind().is_pivot(), grid.is_transposed());
-    let (field_lines, record_lines) =
-        if is_transposed { (grid_rows, &cols[..]) } else { (&cols[..], grid_rows) };
+    let Dimensions { header_rows, header_cols, is_transposed, .. } = dimensions;
+    let (is_pivot, (lines, alongs)) =
+        (table.grid.kind().is_pivot(), dimensions.orient((&cols[..], grid_rows)));
     let fields: Vec<_> =
-        field_lines.iter().map(|&line| table.field_on(line).map(|field| field.name.as_str())).collect();
-    let records = reader.records_on(record_lines);
-    let start = grid.body_start();
-    let guesses: Vec<_> =
-        records.iter().zip(record_lines.iter().map(|line| line.saturating_sub(start))).collect();
-    let records = table.records.rows_of(&guesses)?;
-    let (header_rows, header_cols) = grid.headers();
+        lines.iter().map(|&line| table.field_on(line).map(|field| field.name.as_str())).collect();
+    let records = reader.rows_along(alongs)?;
     let paths = |lines: &[usize], of_column: bool| -> Vec<_> {
         let at = |line| {
             if of_column {
@@ -105,10 +99,10 @@ pub fn handle(args: &ReadCells, page: &Page, reply: &Reply) -> Result<Json> {
         };
         let first_in_body = if of_column { header_cols } else { header_rows };
         let path = |&line: &usize| {
-            if line < first_in_body || table.veil.covers(at(line)) {
+            if line < first_in_body || table.mask.covers(at(line)) {
                 Vec::new()
             } else {
-                grid.header_path(at(line), of_column)
+                layout.header_path(at(line), of_column)
             }
         };
         lines.iter().filter(|_| is_pivot).map(path).collect()
@@ -120,7 +114,7 @@ pub fn handle(args: &ReadCells, page: &Page, reply: &Reply) -> Result<Json> {
         (reader.has_unloaded, "Rows that the app has not loaded yet read as null; scroll to them first."),
     ];
     let notes = notes.iter().filter(|(holds, _)| *holds).map(|(_, note)| note.to_string());
-    let notes: Vec<_> = notes.chain(table.withheld()).collect();
+    let notes: Vec<_> = notes.chain(table.mask_note()).collect();
     reply.page((offset, rows.len(), rows.len() < wanted_rows.len()), |count| {
         let grid_rows = first(grid_rows, count);
         let labels = match (is_pivot, is_transposed) {
@@ -148,8 +142,13 @@ pub fn handle(args: &ReadCells, page: &Page, reply: &Reply) -> Result<Json> {
 }
 
 /// The columns and the rows that the call asks for.
-fn lines(args: &ReadCells, grid: &Grid, selection: Option<&[Block]>) -> Result<(Vec<usize>, Vec<usize>)> {
-    let (col_count, row_count) = grid.size();
+fn lines(
+    args: &ReadCells,
+    layout: &dyn GridLayout,
+    dimensions: Dimensions,
+    selection: Option<&[Block]>,
+) -> Result<(Vec<usize>, Vec<usize>)> {
+    let (col_count, row_count) = (dimensions.cols, dimensions.rows);
     let has_block = args.col.is_some() || args.row.is_some() || args.width.is_some() || args.height.is_some();
     let (cols, rows) = match selection {
         Some(_) if has_block => {
@@ -175,7 +174,7 @@ fn lines(args: &ReadCells, grid: &Grid, selection: Option<&[Block]>) -> Result<(
             let rows = span("row", args.row.map(|n| n.get()), args.height.map(|n| n.get()), row_count)?;
             return Ok((cols.collect(), rows.collect()));
         }
-        None => grid.visible_lines()?,
+        None => layout.visible_lines()?,
     };
     Ok((cols.into_iter().collect(), rows.into_iter().collect()))
 }
@@ -194,62 +193,70 @@ fn span(axis: &str, start: Option<usize>, length: Option<usize>, count: usize) -
 
 struct Reader<'a> {
     table: &'a Table,
+    layout: &'a dyn GridLayout,
+    dimensions: Dimensions,
     stored: bool,
-    is_lazy: bool,
-    is_transposed: bool,
     /// With the row where each was first met.
     merged: BTreeMap<Block, usize>,
     has_unloaded: bool,
-    toggles: BTreeMap<String, Js>,
+    /// By line. Finding one record's state costs as much as finding all.
+    toggles: BTreeMap<usize, Box<dyn Values>>,
 }
 
 impl Reader<'_> {
     fn read(&mut self, cells: &[Cell]) -> Result<Vec<Value>> {
         let (table, stored) = (self.table, self.stored);
-        let loaded: Vec<_> = cells.iter().copied().filter(|at| !self.is_unloaded(*at)).collect();
+        let loaded: Vec<_> = cells.iter().copied().filter(|at| !table.is_unloaded(*at)).collect();
         self.has_unloaded |= loaded.len() < cells.len();
         // Which cells are merged tells which are equal.
-        for (at, block) in table.grid.merges(&loaded)?.into_iter().filter(|(at, _)| !table.veil.covers(*at)) {
+        for (at, block) in self.layout.merges(&loaded)?.into_iter().filter(|(at, _)| !table.mask.covers(*at))
+        {
             self.merged.entry(block).or_insert(at.row);
         }
-        let has_toggles = table.fields.iter().any(|field| field.toggle().is_some());
-        let mut special = |at| match self.is_unloaded(at) {
-            true => Ok(Some(Value::Null)),
-            false if has_toggles => self.toggle_state(at),
-            false => Ok(None),
-        };
-        values_of_cells(cells, &mut special, &|rest| table.veil.cell_values(rest, stored))
+        let mut states = self.toggle_states(&loaded)?;
+        let special = |at| Ok(if table.is_unloaded(at) { Some(Value::Null) } else { states.remove(&at) });
+        values_of_cells(cells, special, |rest| table.mask.cell_values(rest, stored))
     }
 
-    fn toggle_state(&mut self, at: Cell) -> Result<Option<Value>> {
-        let field = self.table.field_on(if self.is_transposed { at.row } else { at.col });
-        let Some(field) = field.filter(|field| field.toggle().is_some()) else { return Ok(None) };
-        let Some(record) = self.table.grid.record_at(at) else { return Ok(None) };
-        Ok(Some(value_of(&self.states_of(field)?.call("get", (record,))?)))
+    /// 1 or 0 for each of `cells` that is a record's checkbox, switch or radio.
+    fn toggle_states(&mut self, cells: &[Cell]) -> Result<BTreeMap<Cell, Value>> {
+        let (table, mut states) = (self.table, BTreeMap::new());
+        for (field, line) in
+            table.fields.iter().filter_map(|field| Some((field, field.toggle()?.place.line()?)))
+        {
+            let cells: Vec<_> =
+                cells.iter().copied().filter(|at| self.dimensions.line_of(*at) == line).collect();
+            let alongs: Vec<_> = cells.iter().map(|at| self.dimensions.orient((at.col, at.row)).1).collect();
+            for (at, row) in cells.into_iter().zip(self.rows_along(&alongs)?) {
+                let Some(row) = row else { continue };
+                let values = match self.toggles.entry(line) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(unknown) => unknown.insert(table.values(field)?),
+                };
+                states.insert(at, values.get(row).value);
+            }
+        }
+        Ok(states)
     }
 
-    /// A `Map` from record to 1 or 0. Finding one record's state costs as much as finding all.
-    fn states_of(&mut self, field: &Field) -> Result<Js> {
-        crate::cached(&mut self.toggles, &field.name, &|| {
-            let (records, states) = (&self.table.records.nodes, Js::global().get("Map").construct(())?);
-            let values = self.table.values(field, records)?;
-            records.items().zip(values.items()).try_for_each(|pair| states.call("set", pair).map(drop))?;
-            Ok(states)
-        })
-    }
-
-    fn is_unloaded(&self, at: Cell) -> bool {
-        self.is_lazy && self.table.grid.is_unloaded(at, &self.table.records.present)
-    }
-
-    /// The record in each `row`, or in each `col` of a transposed table.
-    fn records_on(&self, lines: &[usize]) -> Vec<Js> {
-        let record_at = self.table.grid.records_by_cell();
-        let cell =
-            |line| if self.is_transposed { Cell { col: line, row: 0 } } else { Cell { col: 0, row: line } };
-        let record =
-            |&line: &usize| Some(cell(line)).filter(|at| !self.is_unloaded(*at)).and_then(&record_at);
-        lines.iter().map(|line| record(line).unwrap_or_default()).collect()
+    /// The `_row` of the record in each grid row, or in each column of a transposed table.
+    fn rows_along(&self, alongs: &[usize]) -> Result<Vec<Option<usize>>> {
+        let cell = |along: usize| self.dimensions.cell_at(0, along);
+        let loaded: Vec<_> =
+            alongs.iter().copied().filter(|along| !self.table.is_unloaded(cell(*along))).collect();
+        let records = self.layout.records_at(&loaded.iter().map(|along| cell(*along)).collect::<Vec<_>>());
+        let shown: Vec<_> = loaded
+            .iter()
+            .zip(&records)
+            .filter_map(|(along, record)| Some((*along, record.as_ref()?)))
+            .collect();
+        let guesses: Vec<_> = shown
+            .iter()
+            .map(|(along, record)| (*record, along.saturating_sub(self.dimensions.body_start)))
+            .collect();
+        let rows: BTreeMap<_, _> =
+            shown.iter().map(|(along, _)| along).zip(self.table.records.rows_of(&guesses)?).collect();
+        Ok(alongs.iter().map(|along| rows.get(along).copied().flatten()).collect())
     }
 }
 

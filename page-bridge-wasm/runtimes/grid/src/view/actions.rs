@@ -2,26 +2,28 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use bridge_engine::grid::{
+    Block, Cell, Direction, Field, GridColumn, GridView, Nodes, RecordSet, Subset, Width,
+};
+use bridge_engine::table::Table;
 use bridge_engine::value::Value;
-use bridge_page::js::Js;
 use vtable_tools::catalog::vtable::{Order, View, ViewAction};
-use vtable_tools::{Code, Error, Result};
+use vtable_tools::{Code, Error, Int, Result};
 
 use super::Outcome;
-use super::trail::{Trail, line_of};
-use crate::adapter::{Block, Cell, Grid, GridColumn, Nodes, RecordSet, Setting};
-use crate::table::Table;
+use super::changes::ViewChanges;
 
-/// Each range is a shape that VTable draws.
+/// Each range is a shape that the grid draws.
 const MAX_SELECTED_RANGES: usize = 500;
 const WIDTHS: std::ops::RangeInclusive<usize> = 10..=5000;
 
 pub(super) struct Actor<'a> {
     pub args: &'a View,
     pub table: &'a Table,
+    pub view: &'a dyn GridView,
     /// The rows that `where` matched.
     pub matched: Option<Vec<usize>>,
-    pub trail: &'a mut Trail,
+    pub changes: &'a mut ViewChanges,
     pub outcome: &'a mut Outcome,
 }
 
@@ -42,13 +44,9 @@ impl<'a> Actor<'a> {
             ViewAction::Collapse => self.fold(false),
             ViewAction::Resize => self.resize(),
             ViewAction::MoveColumn => self.move_column(),
-            // It ends the trail, where the others add to it.
+            // It ends the changes, where the others add to them.
             ViewAction::Reset => Ok(()),
         }
-    }
-
-    fn grid(&self) -> &'a Grid {
-        &self.table.grid
     }
 
     fn column(&self) -> Result<Option<&'a GridColumn>> {
@@ -64,56 +62,51 @@ impl<'a> Actor<'a> {
     /// The `col` of `field`, or its `row` in a transposed table.
     fn line(&self) -> Result<Option<usize>> {
         let (Some(_), Some(field)) = (self.column()?, &self.args.field) else { return Ok(None) };
-        line_of(self.table, field).map(Some).ok_or_else(by_position)
+        self.table.field(field)?.line().map(Some).ok_or_else(by_position)
     }
 
-    fn records(&self, rows: &[usize]) -> Js {
-        rows.iter().map(|&row| self.table.records.get(row)).collect()
+    fn subset<'b>(&'b self, rows: &'b [usize]) -> Subset<'b> {
+        Subset::Rows(&self.table.records, rows)
     }
 
-    fn record_set(&self, rows: &[usize]) -> Result<RecordSet> {
+    fn record_set<'b>(&'b self, rows: &'b [usize]) -> Result<RecordSet<'b>> {
         let mut key = self.table.id_field();
         if let Some(ids) = key.map(|id| self.table.stored(id)).transpose()? {
             let mut seen = HashSet::new();
             let is_fresh = |row| matches!(ids.value(row), id @ (Value::Number(_) | Value::Text(_)) if seen.insert(id.to_text()));
             key = key.filter(|_| (0..ids.len()).all(is_fresh));
         }
-        RecordSet::new(&self.records(rows), key.map(|id| &id.accessor))
+        Ok(RecordSet { records: self.subset(rows), key: key.map(|id| &id.accessor) })
     }
 
     fn sort(&mut self) -> Result<()> {
-        let key = match (self.column()?, self.args.order) {
+        self.view.sort(match (self.column()?, self.args.order) {
             (_, Some(Order::None)) | (None, None) => None,
             (None, Some(_)) => return Err(needs("`field`")),
-            (Some(column), Some(Order::Desc)) => Some((column, "desc")),
-            (Some(column), Some(Order::Asc) | None) => Some((column, "asc")),
-        };
-        self.grid().apply(&self.grid().sorting(key)?).map(drop)
+            (Some(column), Some(Order::Desc)) => Some((column, Direction::Descending)),
+            (Some(column), Some(Order::Asc) | None) => Some((column, Direction::Ascending)),
+        })
     }
 
     fn filter(&mut self) -> Result<()> {
-        let setting = match self.matched.as_ref().zip(self.args.r#where.as_ref()) {
-            Some((rows, condition)) => {
-                // VTable hides all that is below a hidden node.
-                let with_ancestors: BTreeSet<_> =
-                    rows.iter().flat_map(|&row| self.table.records.ancestors(row).chain([row])).collect();
-                self.record_set(&Vec::from_iter(with_ancestors))?.into_filter(condition)
-            }
-            None => Setting::Filter(Vec::new()),
-        };
-        let hidden_ticks = self.grid().apply(&setting)?;
+        // A tree hides all that is below a hidden node.
+        let with_ancestors =
+            self.matched.iter().flatten().flat_map(|&row| self.table.records.ancestors(row).chain([row]));
+        let rows = Vec::from_iter(with_ancestors.collect::<BTreeSet<_>>());
+        let only = self.args.r#where.as_deref().map(|condition| Ok((self.record_set(&rows)?, condition)));
+        let hidden_ticks = self.view.filter(only.transpose()?)?;
         if hidden_ticks > 0 {
             self.outcome.notes.push(format!(
                 "The filter hides {hidden_ticks} ticked record(s), which the app no longer counts as ticked. Their ticks come back \
                  when this tool shows them again."
             ));
         }
-        self.grid().apply(&Setting::Page(0)).map(drop)
+        self.view.turn_to(0)
     }
 
     fn page(&mut self) -> Result<()> {
         let page = self.args.page.ok_or_else(|| needs("`page`"))?.get();
-        let paging = self.grid().paging().ok_or_else(|| {
+        let paging = self.table.arrangement().paging.ok_or_else(|| {
             Code::Unsupported.error(
                 "The grid has no pages of its own. If the app pages on a server, use the app's controls.",
             )
@@ -123,18 +116,18 @@ impl<'a> Actor<'a> {
                 Code::BadArguments.error(format!("`page` is {page}, but the grid has {}.", paging.pages))
             );
         }
-        self.grid().apply(&Setting::Page(page - 1)).map(drop)
+        self.view.turn_to(page - 1)
     }
 
-    /// Opens the nodes above the first of the matched records and turns to its page. Returns the `row` (the `col`,
-    /// if transposed) of each that is then on the page.
-    fn bring_up(&mut self, rows: &[usize]) -> Result<BTreeSet<usize>> {
-        let (grid, records) = (self.grid(), self.records(rows));
+    /// Opens the nodes above the matched records and turns to the first one's page. Returns the along of each that is
+    /// then on the page.
+    fn bring_into_page(&mut self, rows: &[usize]) -> Result<BTreeSet<usize>> {
+        let (view, grid, records) = (self.view, &self.table.grid, Subset::Rows(&self.table.records, rows));
         if grid.kind().is_pivot() {
             return Err(by_position());
         }
         let shown: Vec<_> =
-            rows.iter().zip(grid.shown(&records)?).filter(|(_, shown)| *shown).map(|(row, _)| *row).collect();
+            rows.iter().zip(grid.shown(records)?).filter(|(_, shown)| *shown).map(|(row, _)| *row).collect();
         if shown.is_empty() {
             return Err(match rows.len() {
                 0 => Code::NotFound.error("No record matches `where`."),
@@ -143,33 +136,27 @@ impl<'a> Actor<'a> {
                 )),
             });
         }
-        grid.set_open(&Nodes::Above(&records), true, &self.trail.folds)?;
-        if grid.on_page(&records)?.lines().is_empty() {
+        view.set_open(Nodes::Above(records), true, &mut self.changes.folds)?;
+        if view.alongs_of(records)?.is_empty() {
             let order = grid.order(&self.table.records)?;
             let first =
                 shown.iter().min_by_key(|&&row| order.get(row).copied().flatten().unwrap_or(usize::MAX));
-            grid.apply(&Setting::Page(
-                grid.page_of(&self.table.records.get(first.copied().unwrap_or_default()))?,
-            ))?;
+            view.turn_to(view.page_of(&self.table.records.get(first.copied().unwrap_or_default()))?)?;
         }
-        let lines = grid.on_page(&records)?.lines();
-        if lines.len() < rows.len() {
-            let (hidden, elsewhere) = (rows.len() - shown.len(), shown.len() - lines.len());
+        let alongs = view.alongs_of(records)?;
+        if alongs.len() < rows.len() {
+            let (hidden, elsewhere) = (rows.len() - shown.len(), shown.len() - alongs.len());
             self.outcome.notes.push(format!("Of the matching records, {hidden} are hidden by the filter and {elsewhere} are on other pages."));
         }
-        Ok(lines)
+        Ok(alongs)
     }
 
-    /// `col` and `row`, or whichever of them `field` stands for.
+    /// The line and the along that `col`, `row` and `field` give.
     fn position(&self) -> Result<(Option<usize>, Option<usize>)> {
-        let (cols, rows) = self.grid().size();
-        let (col, row) = (self.args.col.map(|col| col.get()), self.args.row.map(|row| row.get()));
-        if col.is_some_and(|col| col >= cols) || row.is_some_and(|row| row >= rows) {
-            return Err(Code::BadArguments
-                .error(format!("The grid has {cols} cols and {rows} rows on this page, counted from 0.")));
-        }
-        let line = self.line()?;
-        let (own, along) = if self.grid().is_transposed() { (row, col) } else { (col, row) };
+        let (dimensions, col, row) =
+            (self.view.dimensions(), self.args.col.map(Int::get), self.args.row.map(Int::get));
+        dimensions.check_inside(col, row)?;
+        let (line, (own, along)) = (self.line()?, dimensions.orient((col, row)));
         if (own.is_some() && line.is_some()) || (along.is_some() && self.matched.is_some()) {
             return Err(Code::BadArguments
                 .error("Name a place by `field` and `where`, or by `col` and `row`, but not both ways."));
@@ -178,15 +165,15 @@ impl<'a> Actor<'a> {
     }
 
     fn show(&mut self, line: Option<usize>, along: Option<usize>) -> Result<()> {
-        let (col, row) = if self.grid().is_transposed() { (along, line) } else { (line, along) };
+        let (col, row) = self.view.dimensions().orient((line, along));
         self.outcome.at = Some(Cell { col: col.unwrap_or(0), row: row.unwrap_or(0) });
-        self.grid().scroll_to(col, row)
+        self.view.scroll_to(col, row)
     }
 
     fn scroll(&mut self) -> Result<()> {
         let (line, along) = self.position()?;
         let along = match self.matched.take() {
-            Some(rows) => self.bring_up(&rows)?.first().copied(),
+            Some(rows) => self.bring_into_page(&rows)?.first().copied(),
             None => along,
         };
         if line.is_none() && along.is_none() {
@@ -197,15 +184,15 @@ impl<'a> Actor<'a> {
     }
 
     fn select(&mut self) -> Result<()> {
-        let (grid, (line, along)) = (self.grid(), self.position()?);
+        let (dimensions, (line, along)) = (self.view.dimensions(), self.position()?);
         let lengths = (self.args.width.map(|width| width.get()), self.args.height.map(|height| height.get()));
-        let (line_length, along_length) = if grid.is_transposed() { (lengths.1, lengths.0) } else { lengths };
+        let (line_length, along_length) = dimensions.orient(lengths);
         let span = |start: Option<usize>, length: Option<usize>| {
             (start.unwrap_or(0), length.unwrap_or(if start.is_some() { 1 } else { i32::MAX as usize }))
         };
         let spans = match self.matched.take() {
             Some(rows) => {
-                let lines = Vec::from_iter(self.bring_up(&rows)?);
+                let lines = Vec::from_iter(self.bring_into_page(&rows)?);
                 lines
                     .chunk_by(|one, next| one + 1 == *next)
                     .map(|run| span(run.first().copied(), Some(run.len())))
@@ -219,26 +206,27 @@ impl<'a> Actor<'a> {
         }
         let across = span(line, line_length);
         let block = |along: &(usize, usize)| {
-            let (start, size) = (grid.cell_at(across.0, along.0), grid.cell_at(across.1, along.1));
+            let (start, size) =
+                (dimensions.cell_at(across.0, along.0), dimensions.cell_at(across.1, along.1));
             Block { col: start.col, row: start.row, width: size.col, height: size.row }
         };
-        grid.apply(&Setting::Selection(spans.iter().take(MAX_SELECTED_RANGES).map(block).collect()))?;
+        self.view.select(&spans.iter().take(MAX_SELECTED_RANGES).map(block).collect::<Vec<_>>())?;
         spans.first().map_or(Ok(()), |(first, _)| self.show(line, Some(*first).filter(|first| *first > 0)))
     }
 
     fn highlight(&mut self) -> Result<()> {
-        let (grid, column) = (self.grid(), self.column()?);
+        let (view, column) = (self.view, self.column()?);
         let Some(rows) = self.matched.take() else {
-            return if column.is_some() { Err(needs("`where`")) } else { grid.clear_highlight().map(drop) };
+            return if column.is_some() { Err(needs("`where`")) } else { view.clear_highlight().map(drop) };
         };
-        grid.highlight(self.record_set(&rows)?, column)?;
-        if grid.kind().is_pivot() || rows.is_empty() {
+        view.highlight(self.record_set(&rows)?, column)?;
+        if self.table.grid.kind().is_pivot() || rows.is_empty() {
             return Ok(());
         }
-        match self.bring_up(&rows) {
+        match self.bring_into_page(&rows) {
             Ok(lines) => {
-                let (cols, rows) = grid.visible_lines()?;
-                let in_sight = lines.intersection(if grid.is_transposed() { &cols } else { &rows }).next();
+                let (_, visible) = view.dimensions().orient(view.visible_lines()?);
+                let in_sight = lines.intersection(&visible).next();
                 self.show(self.line()?, in_sight.or(lines.first()).copied())
             }
             // They are highlighted all the same, for when the filter changes.
@@ -251,36 +239,41 @@ impl<'a> Actor<'a> {
     }
 
     fn fold(&mut self, open: bool) -> Result<()> {
-        let (grid, folds) = (self.grid(), &self.trail.folds);
-        grid.check_can_fold()?;
-        self.outcome.changed = Some(match self.matched.as_ref().map(|rows| self.records(rows)) {
-            Some(records) if open => {
-                grid.set_open(&Nodes::Above(&records), true, folds)?
-                    + grid.set_open(&Nodes::At(&records), true, folds)?
-            }
-            Some(records) => grid.set_open(&Nodes::At(&records), false, folds)?,
-            None => grid.set_open(&Nodes::All, open, folds)?,
-        });
+        if !self.view.can_fold() {
+            return Err(
+                Code::Unsupported.error("This table has no tree and no groups, so nothing opens or closes.")
+            );
+        }
+        let mut set_open = |nodes| self.view.set_open(nodes, open, &mut self.changes.folds);
+        self.outcome.changed =
+            Some(match self.matched.as_ref().map(|rows| Subset::Rows(&self.table.records, rows)) {
+                Some(records) if open => set_open(Nodes::Above(records))? + set_open(Nodes::At(records))?,
+                Some(records) => set_open(Nodes::At(records))?,
+                None => set_open(Nodes::All)?,
+            });
         Ok(())
     }
 
     fn resize(&mut self) -> Result<()> {
-        let (grid, (line, along)) = (self.grid(), self.position()?);
-        let col = if grid.is_transposed() { along } else { line }
+        let (view, position) = (self.view, self.position()?);
+        let col = view
+            .dimensions()
+            .orient(position)
+            .0
             .ok_or_else(|| needs("`col`, or a `field` that runs down a column"))?;
         let width = self.args.width.map(|width| width.get()).filter(|width| WIDTHS.contains(width));
         let width = width
             .ok_or_else(|| needs(&format!("`width`, from {} to {} pixels", WIDTHS.start(), WIDTHS.end())))?;
-        let before = grid.width(col)?;
-        grid.set_width(col, (width as f64, true))?;
-        let after = grid.width(col)?;
-        self.trail.note_width(grid.column_id(col), before, after);
-        self.outcome.width = Some(after.0);
+        let before = view.width(col)?;
+        view.set_width(col, Width { pixels: width as f64, is_manual: true })?;
+        let after = view.width(col)?;
+        self.changes.note_width(view.column_id(col), before, after);
+        self.outcome.width = Some(after.pixels);
         Ok(())
     }
 
     fn move_column(&mut self) -> Result<()> {
-        if self.grid().kind().is_pivot() {
+        if self.table.grid.kind().is_pivot() {
             return Err(Code::Unsupported
                 .error("A pivot table's columns follow from its data; sort a dimension instead."));
         }
@@ -291,10 +284,10 @@ impl<'a> Actor<'a> {
             return Err(Code::BadArguments
                 .error(format!("No field's column is at {}, so nothing can take its place.", to.get())));
         }
-        self.grid().move_line(from, to.get())?;
-        let now = line_of(&self.table.reopen()?, field).unwrap_or(from);
-        self.trail.note_move(field, from, now);
-        self.outcome.at = Some(self.grid().cell_at(now, 0));
+        self.view.move_line(from, to.get())?;
+        let now = self.table.reopen()?.field(field).ok().and_then(Field::line).unwrap_or(from);
+        self.changes.note_move(field, from, now);
+        self.outcome.at = Some(self.view.dimensions().cell_at(now, 0));
         Ok(())
     }
 }

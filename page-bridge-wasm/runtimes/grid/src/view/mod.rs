@@ -1,18 +1,18 @@
 //! `vtable_view`: changes what the user sees, never the data.
 
 mod actions;
-mod trail;
+mod changes;
 
+use actions::Actor;
+use bridge_engine::grid::{Arrangement, Cell, FilterRule, Paging, SortKey};
 use bridge_engine::reply::{Json, Reply, first};
 use bridge_page::call::CallContext;
+pub use changes::{ViewHistory, settings};
 use serde::Serialize;
 use vtable_tools::catalog::vtable::{View, ViewAction};
 use vtable_tools::{Code, Result};
 
-use super::adapter::{Cell, FilterRule, Paging, SortKey};
-use super::catalog::Page;
-use actions::Actor;
-pub use trail::{Trails, line_of};
+use crate::tables::PageTables;
 
 /// What an action did, beyond the state that it left.
 #[derive(Default, Serialize)]
@@ -48,30 +48,36 @@ struct Body<'a> {
     filter: Option<&'a [FilterRule]>,
 }
 
-pub fn handle(args: &View, page: &Page, trails: &Trails, call: &CallContext, reply: &Reply) -> Result<Json> {
+pub fn handle(
+    args: &View,
+    tables: &PageTables,
+    history: &ViewHistory,
+    call: &CallContext,
+    reply: &Reply,
+) -> Result<Json> {
     check_arguments(args)?;
-    let table = page.table(args.table.as_deref())?;
-    let grid = &table.grid;
-    if let Some(at) = grid.typing_in() {
+    let table = tables.table(args.table.as_deref())?;
+    let view = table.view()?;
+    if let Some(at) = view.typing_in() {
         return Err(Code::Busy.error(format!(
             "The user is typing at col {}, row {}, and their text could end up in another record. Try again when they are done.",
             at.col, at.row
         )));
     }
-    let matched = args.r#where.as_deref().map(|condition| page.rows_where(&table, condition)).transpose()?;
+    let matched =
+        args.r#where.as_deref().map(|condition| tables.rows_where(&table, condition)).transpose()?;
     call.may_commit()?;
 
     let mut outcome = Outcome { matched: matched.as_ref().map(Vec::len), ..Outcome::default() };
     match args.action {
-        ViewAction::Reset => trails.take(&table.name, &page.listing)?.reset(&table, &mut outcome)?,
-        _ => trails.changing(&table, &page.listing, |trail| {
-            Actor { args, table: &table, matched, trail, outcome: &mut outcome }.act()
+        ViewAction::Reset => history.take(&table.name, &tables.listing).reset(&table, &mut outcome)?,
+        _ => history.track(&table, &tables.listing, |changes| {
+            Actor { args, table: &table, view, matched, changes, outcome: &mut outcome }.act()
         })?,
     }
 
-    outcome.notes.extend(page.notes()?);
-    let (shown, paging, sort, filter) =
-        (table.shown_count()?, grid.paging(), grid.sort_keys(), grid.filter());
+    outcome.notes.extend(tables.notes()?);
+    let (shown, Arrangement { paging, sort, filter, .. }) = (table.shown_count()?, table.arrangement());
     // The view has changed by now, so a tight max_bytes costs detail and is no error.
     reply.sample(outcome.notes.len() + 1, |count| {
         let has_room = count > outcome.notes.len();

@@ -1,0 +1,288 @@
+//! The view step: sort, filter, page, scroll, selection, column order and widths.
+
+use std::collections::BTreeSet;
+
+use bridge_engine::grid::{
+    Accessor, Aspect, Block, Direction, Folds, GridColumn, GridLayout, GridRead, GridView, Handle, Kind,
+    Nodes, Place, Record, RecordSet, Setting, Subset, Width,
+};
+use bridge_page::js::Js;
+use bridge_records::array_of;
+use vtable_tools::{Code, Error, Result};
+use wasm_bindgen::JsValue;
+
+use crate::columns::define_of;
+use crate::folding::FirstStates;
+use crate::record_set::Members;
+use crate::{VTable, as_list, cell_to_js};
+
+/// What a [`Setting`] holds.
+#[derive(PartialEq)]
+enum State {
+    Filter(Vec<Js>),
+    /// Each key's field and order.
+    Sort(Vec<(Js, Js)>),
+    PivotSort(Vec<Js>),
+    Page(usize),
+    Selection(Vec<Block>),
+    /// Top and left.
+    Scroll([Js; 2]),
+}
+
+fn unsupported(why: &str) -> Error {
+    Code::Unsupported.error(why)
+}
+
+impl GridView for VTable {
+    fn settings(&self) -> Vec<Setting> {
+        let sort = if self.kind().is_pivot() {
+            State::PivotSort(self.table.get("internalProps.dataConfig.sortRules").items().collect())
+        } else {
+            let keys = as_list(self.table.get("internalProps.sortState"))
+                .items()
+                .map(|key| (key.get("field"), key.get("order")));
+            State::Sort(keys.filter(|(_, order)| order.text().to_lowercase() != "normal").collect())
+        };
+        let states = [
+            (Aspect::Filter, State::Filter(self.filter_rules().items().collect())),
+            (Aspect::Sort, sort),
+            (Aspect::Page, State::Page(self.count("pagination.currentPage"))),
+            (Aspect::Selection, State::Selection(self.selection())),
+            (Aspect::Scroll, State::Scroll([self.table.get("scrollTop"), self.table.get("scrollLeft")])),
+        ];
+        states.into_iter().map(|(aspect, state)| Setting { aspect, state: Handle::new(state) }).collect()
+    }
+
+    fn restore(&self, setting: &Setting) -> Result<()> {
+        match setting.state.get().ok_or_else(|| unsupported("The setting is not one of this table's."))? {
+            State::Filter(rules) => self.filter_by(rules).map(drop),
+            State::Sort(keys) => self.sort_by(keys),
+            State::PivotSort(rules) => self.sort_pivot_by(rules),
+            State::Page(page) => self.turn_to(*page),
+            State::Selection(blocks) => self.select(blocks),
+            State::Scroll([top, left]) => {
+                self.table.set("scrollTop", top).and_then(|()| self.table.set("scrollLeft", left))
+            }
+        }
+    }
+
+    fn sort(&self, key: Option<(&GridColumn, Direction)>) -> Result<()> {
+        let Some((column, direction)) = key else {
+            return if self.kind().is_pivot() { self.sort_pivot_by(&[]) } else { self.sort_by(&[]) };
+        };
+        let (define, order) =
+            (define_of(column), if direction == Direction::Ascending { "asc" } else { "desc" });
+        match column.place {
+            Place::Dimension => {
+                let (field, order) = (column.accessor.name().into(), order.to_uppercase().into());
+                self.sort_pivot_by(&[Js::object([("sortField", field), ("sortType", order)])])
+            }
+            Place::Indicator => Err(unsupported(
+                "A pivot table is sorted by one of its dimensions; an indicator has many columns.",
+            )),
+            Place::Line(_) if column.toggle.is_some() => {
+                Err(unsupported("VTable would sort by the records' own values, not by what is ticked."))
+            }
+            Place::Line(_) if define.get("sort") != Js::of(false) && !define.get("field").is_nullish() => {
+                self.sort_by(&[(define.get("field"), Js::of(order))])
+            }
+            _ => Err(unsupported(
+                "The app does not let the grid sort by this column. Use ORDER BY in a query.",
+            )),
+        }
+    }
+
+    fn filter(&self, only: Option<(RecordSet<'_>, &str)>) -> Result<usize> {
+        let rule = only.map(|(records, condition)| Members::of(records)?.into_filter_rule(condition));
+        self.filter_by(rule.transpose()?.as_slice())
+    }
+
+    /// Not by `updatePagination`, which wipes the checkboxes.
+    fn turn_to(&self, page: usize) -> Result<()> {
+        let paging = self.table.get("pagination");
+        if paging.is_object() && page != self.count("pagination.currentPage") {
+            paging.set("currentPage", page)?;
+            self.page_by(&paging)?;
+            self.recount()?;
+            self.repaint();
+        }
+        Ok(())
+    }
+
+    fn page_of(&self, record: &Record) -> Result<usize> {
+        let Some(paging) = self.paging() else { return Ok(0) };
+        let root = self
+            .index_keys(&array_of(Subset::one(record))?)?
+            .pop()
+            .flatten()
+            .and_then(|key| key.0.first().copied());
+        let roots = self.source().get("currentIndexedData").items().filter_map(|key| key.index());
+        Ok(roots.take_while(|other| Some(*other) != root).count() / paging.per_page)
+    }
+
+    fn select(&self, blocks: &[Block]) -> Result<()> {
+        let (cols, rows) = self.size();
+        let corner = |col: usize, row: usize| {
+            Js::object([("col", col.min(cols - 1).into()), ("row", row.min(rows - 1).into())]).into()
+        };
+        let range = |block: &Block| {
+            Js::object([
+                ("start", corner(block.col, block.row)),
+                (
+                    "end",
+                    corner(
+                        block.col.saturating_add(block.width - 1),
+                        block.row.saturating_add(block.height - 1),
+                    ),
+                ),
+            ])
+        };
+        self.table.call("clearSelected", ())?;
+        let ranges: Js =
+            blocks.iter().filter(|block| block.col < cols && block.row < rows).map(range).collect();
+        self.table.call("selectCells", (ranges,)).map(drop)
+    }
+
+    /// Scrolls only along an axis on which the cell is not in plain sight.
+    fn scroll_to(&self, col: Option<usize>, row: Option<usize>) -> Result<()> {
+        let (cols, rows) = self.visible_lines()?;
+        // The lines at the edges may be cut off.
+        let is_clear = |lines: &BTreeSet<usize>, line: usize| {
+            [line.saturating_sub(1), line, line + 1].iter().all(|line| lines.contains(line))
+        };
+        let target = Js::object([
+            ("col", col.filter(|col| !is_clear(&cols, *col)).into()),
+            ("row", row.filter(|row| !is_clear(&rows, *row)).into()),
+        ]);
+        self.table.call("scrollToCell", (target,)).map(drop)
+    }
+
+    fn highlight(&self, records: RecordSet<'_>, column: Option<&GridColumn>) -> Result<()> {
+        self.colour(Members::of(records)?, column)
+    }
+
+    fn clear_highlight(&self) -> Result<bool> {
+        self.remove_colour()
+    }
+
+    fn column_id(&self, col: usize) -> Handle {
+        let define = self
+            .layout_map()
+            .get("columnObjects")
+            .at(col.wrapping_sub(self.row_number_columns()))
+            .get("define");
+        if self.kind().is_pivot() || self.is_transposed() || define.is_nullish() {
+            Handle::new(col)
+        } else {
+            Handle::new(define)
+        }
+    }
+
+    fn width(&self, col: usize) -> Result<Width> {
+        let is_manual = self.table.get("internalProps._widthResizedColMap").call("has", (col,))?.is_truthy();
+        Ok(Width { pixels: self.table.call("getColWidth", (col,))?.number().unwrap_or_default(), is_manual })
+    }
+
+    fn set_width(&self, col: usize, width: Width) -> Result<()> {
+        self.table.call("setColWidth", (col, width.pixels))?;
+        if !width.is_manual {
+            self.table.get("internalProps._widthResizedColMap").call("delete", (col,))?;
+        }
+        self.table.get("scenegraph").call("updateNextFrame", ()).map(drop)
+    }
+
+    fn move_line(&self, from: usize, to: usize) -> Result<()> {
+        let is_by_position = |column: &GridColumn| {
+            matches!(column.accessor, Accessor::Key(_))
+                && column.toggle.is_none()
+                && define_of(column).get("field").is_nullish()
+        };
+        if self.table.get("options.dragOrder.maintainArrayDataOrder").is_truthy()
+            || self.columns().iter().any(is_by_position)
+        {
+            return Err(unsupported(
+                "These columns are tied to positions in the records, so moving one would change the data or mislabel it.",
+            ));
+        }
+        let header = self.dimensions().header_depth().saturating_sub(1);
+        if from != to
+            && !self
+                .table
+                .call(
+                    "_moveHeaderPosition",
+                    (cell_to_js(self.cell_at(from, header)), cell_to_js(self.cell_at(to, header))),
+                )?
+                .is_truthy()
+        {
+            return Err(unsupported(
+                "VTable does not allow this move: a column needs a header, and stays under its parent header.",
+            ));
+        }
+        self.table.get("internalProps._colRangeWidthsMap").call_if_present("clear", ())?;
+        self.repaint();
+        Ok(())
+    }
+
+    fn can_fold(&self) -> bool {
+        match self.kind() {
+            Kind::Tree | Kind::Grouped => true,
+            Kind::Pivot | Kind::PivotChart => {
+                self.layout_map().get("rowHierarchyType").text().contains("tree")
+            }
+            Kind::List => false,
+        }
+    }
+
+    fn set_open(&self, nodes: Nodes<'_>, open: bool, folds: &mut Folds) -> Result<usize> {
+        let states = folds.as_ref().and_then(Handle::get).cloned().map_or_else(FirstStates::new, Ok)?;
+        let changed = self.fold_nodes(nodes, open, &states);
+        *folds = (!states.is_empty()).then(|| Handle::new(states));
+        changed
+    }
+
+    fn restore_folds(&self, folds: &Handle) -> Result<()> {
+        folds.get().map_or(Ok(()), |states| self.fold_back(states))
+    }
+}
+
+impl VTable {
+    /// Returns how many ticked records it hides.
+    fn filter_by(&self, rules: &[Js]) -> Result<usize> {
+        if self.is_lazy() {
+            return Err(unsupported("VTable can't filter records that are loaded on demand."));
+        }
+        if self.is_gantt_task_list() {
+            return Err(unsupported("A Gantt chart's timeline would not follow a filter on its task list."));
+        }
+        self.refilter(&rules.iter().collect(), || Ok(()))
+    }
+
+    fn sort_pivot_by(&self, rules: &[Js]) -> Result<()> {
+        self.table.call("updateSortRules", (rules.iter().collect::<Js>(),)).map(drop)
+    }
+
+    fn sort_by(&self, keys: &[(Js, Js)]) -> Result<()> {
+        if self.is_lazy() {
+            return Err(unsupported("Sorting would make VTable fetch every record that is not loaded."));
+        }
+        if self.is_gantt_task_list() {
+            return Err(unsupported("A Gantt chart's timeline would not follow a sort of its task list."));
+        }
+        let state = |field: &Js, order: JsValue| Js::object([("field", field.into()), ("order", order)]);
+        // Old versions can't be given no sort, only the present one turned off.
+        let states: Vec<_> = match keys {
+            [] => as_list(self.table.get("internalProps.sortState"))
+                .items()
+                .map(|key| state(&key.get("field"), "normal".into()))
+                .collect(),
+            keys => keys.iter().map(|(field, order)| state(field, order.into())).collect(),
+        };
+        let states = match &states[..] {
+            [] => return Ok(()),
+            [only] if !self.table.get("internalProps.multipleSort").is_truthy() => only.clone(),
+            several => several.iter().collect(),
+        };
+        self.table.call("updateSortState", (states, false))?;
+        self.reorder().map(|()| self.repaint())
+    }
+}

@@ -1,0 +1,83 @@
+//! The write step.
+
+use bridge_engine::grid::{
+    Baseline, Batch, Editability, Field, GridColumn, GridRead, GridStructure, GridWrite, Purpose, Record,
+    Records, Stored, Subset,
+};
+use bridge_engine::mask;
+use bridge_engine::value::Value;
+use bridge_page::js::Js;
+use bridge_records::{JsBaseline, array_of, holds_masked, stored, to_js};
+use vtable_tools::Result;
+
+use crate::VTable;
+
+impl GridWrite for VTable {
+    fn editability(&self, column: &GridColumn) -> Editability {
+        self.column_editability(column)
+    }
+
+    fn to_stored(&self, value: &Value) -> Result<Stored> {
+        match to_js(value)? {
+            value if holds_masked(&value) => Err(mask::refusal("A part of this value")),
+            value => Ok(stored(self.adopt(value))),
+        }
+    }
+
+    fn batch(&self, records: &[Record], purpose: Purpose) -> Result<Box<dyn Batch + '_>> {
+        let records = array_of(Subset::These(records))?;
+        let on_page = (purpose == Purpose::Write).then(|| self.on_page(&records)).transpose()?;
+        Ok(Box::new(on_page.filter(|addresses| addresses.has(0)).map_or_else(|| self.reveal(&records), Ok)?))
+    }
+
+    /// Records on the user's page go first, in the grid as it stands, for apps that work a record out from their own
+    /// page number.
+    fn write_order(&self, records: &[Record]) -> Result<Vec<usize>> {
+        let on_page = self.on_page(&array_of(Subset::These(records))?)?;
+        let mut order: Vec<_> = (0..records.len()).collect();
+        order.sort_by_key(|&index| !on_page.has(index));
+        Ok(order)
+    }
+
+    /// The groups, or a pivot table's totals, must be worked out again.
+    fn is_rearranged_by(&self, fields: &[&Field]) -> bool {
+        let (groups, is_pivot) = (self.group_fields(), self.kind().is_pivot());
+        fields
+            .iter()
+            .any(|field| is_pivot || field.accessor.name().is_some_and(|name| groups.contains(&name)))
+    }
+
+    fn finish_writing(&self, fields: &[&Field]) -> Result<()> {
+        fields
+            .iter()
+            .filter_map(|field| field.toggle())
+            .try_for_each(|column| self.update_header_checkbox(column))?;
+        if self.is_rearranged_by(fields) { self.refresh() } else { Ok(()) }
+    }
+
+    fn flash(&self, cells: &[(&Record, &GridColumn)]) -> Result<()> {
+        self.flash_in_sight(cells)
+    }
+
+    fn baseline(&self, records: &Records, added: &[Record], fields: &[&Field]) -> Result<Box<dyn Baseline>> {
+        Ok(Box::new(JsBaseline::new(self, records, added, fields)?))
+    }
+
+    fn structure(&self) -> Result<&dyn GridStructure> {
+        self.check_structure_may_change().map(|()| self as _)
+    }
+}
+
+impl VTable {
+    /// A copy of plain data that the table's own frame has made, so that the app's `instanceof Date` holds.
+    pub fn adopt(&self, value: Js) -> Js {
+        let frame = self.table.get("internalProps.canvas.ownerDocument.defaultView");
+        // A parent's script can also draw a table into a frame.
+        let is_made_there = frame.get("Function") == self.table.get("constructor.constructor");
+        if value.is_object() && is_made_there && frame != Js::global() {
+            frame.call("structuredClone", (&value,)).unwrap_or(value)
+        } else {
+            value
+        }
+    }
+}

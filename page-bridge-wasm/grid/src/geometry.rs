@@ -1,0 +1,157 @@
+//! The last step of an adapter: where cells are, so that they can be pressed, typed in and pictured.
+
+use bridge_engine::grid::{Block, Cell, GridLayout, Record, unsupported};
+use bridge_page::dom::geometry::{Point, Rect};
+use vtable_tools::Result;
+use web_sys::{Element, HtmlCanvasElement};
+
+use crate::{EditorInfo, Evidence, PageGrid, Part, Style};
+
+/// All points and rectangles are in the pixels of the grid's own surface. The provided methods suit a grid with
+/// nothing in its cells but text.
+pub trait GridGeometry: PageGrid + GridLayout {
+    /// The positioned element around the surface, which editors and menus are put in.
+    fn container(&self) -> Element;
+
+    fn surface_rect(&self) -> Rect;
+
+    fn cell_rect(&self, at: Cell) -> Result<Rect>;
+
+    /// The part of the surface in which this cell can be seen: frozen rows and columns lie over the rest.
+    fn window_for(&self, at: Cell) -> Result<Rect>;
+
+    /// Scrolls the grid by this much. Returns whether anything moved.
+    fn scroll_by(&self, offset: Point) -> Result<bool>;
+
+    /// Notes the events that are about `cells`, or about `part`, until the log is dropped.
+    fn listen(&self, cells: Block, part: Option<&Part>) -> Result<Box<dyn EventLog>>;
+
+    /// False until the grid has made the cell, which it may do in the background after a long scroll.
+    fn is_drawn(&self, _at: Cell) -> bool {
+        true
+    }
+
+    /// Whether it is still making cells beyond the first screen, which would close a menu.
+    fn is_drawing(&self) -> bool {
+        false
+    }
+
+    /// What can be pressed in a cell that is drawn.
+    fn parts(&self, _at: Cell) -> Vec<Part> {
+        Vec::new()
+    }
+
+    /// Whether a press here would land on the part, and not on something drawn over it.
+    fn lands_on(&self, _part: &Part, _point: Point) -> bool {
+        true
+    }
+
+    /// Names what the grid itself draws over the cell at this point, if anything.
+    fn drawn_over(&self, _at: Cell, _point: Point) -> Option<String> {
+        None
+    }
+
+    /// Whether the cell's text is cut off, if that is known.
+    fn is_clipped(&self, _at: Cell) -> Option<bool> {
+        None
+    }
+
+    /// The text that is really drawn, where a layout of the app's own makes that differ from the cell's value.
+    fn custom_text(&self, _at: Cell) -> Option<String> {
+        None
+    }
+
+    /// Changes when the cell's content does, and not when it is hovered or selected.
+    fn fingerprint(&self, _at: Cell) -> String {
+        String::new()
+    }
+
+    fn style(&self, _at: Cell) -> Option<Style> {
+        None
+    }
+
+    fn editor_info(&self, _at: Cell) -> Option<EditorInfo> {
+        None
+    }
+
+    /// Lets `look` read the cell on `line` of a record that is not on the page, if the grid can give it one unseen.
+    fn look_off_page(
+        &self,
+        _record: &Record,
+        _line: usize,
+        _look: &mut dyn FnMut(Cell) -> Result<()>,
+    ) -> Result<()> {
+        Ok(())
+    }
+
+    /// Keeps the next click from counting as the second of a double click.
+    fn forget_last_click(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn close_menu(&self) {}
+
+    fn selectors(&self) -> Selectors {
+        Selectors::default()
+    }
+
+    /// How many clicks open an editor, if clicks do.
+    fn clicks_to_edit(&self) -> Option<u32> {
+        None
+    }
+
+    /// Opens a cell's editor where clicks did not.
+    fn start_editing(&self, _at: Cell) -> Result<()> {
+        Ok(())
+    }
+
+    /// The editor that is open now.
+    fn open_editor(&self) -> Result<Option<Box<dyn OpenEditor>>> {
+        Ok(None)
+    }
+
+    /// The elements in which it shows a cell's full text.
+    fn tooltips(&self) -> Vec<Tooltip> {
+        Vec::new()
+    }
+
+    /// The grid as it is now, on a new canvas. The tools paint over what is masked.
+    fn unmasked_drawing(&self) -> Result<HtmlCanvasElement> {
+        Err(unsupported(self.library(), "draw"))
+    }
+}
+
+pub trait EventLog {
+    fn heard(&self) -> Vec<Evidence>;
+}
+
+/// CSS selectors for the library's own HTML.
+#[derive(Clone, Copy, Default)]
+pub struct Selectors {
+    /// An item of an open menu, if it lacks the ARIA role.
+    pub menu_item: Option<&'static str>,
+    /// An input that is no editor's, such as one that only holds the focus.
+    pub internal_input: Option<&'static str>,
+}
+
+pub trait OpenEditor {
+    fn is_open(&self) -> bool;
+
+    /// Whether it waits for an async validator.
+    fn is_validating(&self) -> bool;
+
+    fn owns(&self, element: &Element) -> bool;
+
+    /// Does what leaving the cell would, unless a key or the editor itself has already.
+    fn finish(&self) -> Result<()>;
+
+    fn cancel(&self);
+}
+
+pub struct Tooltip {
+    pub root: Element,
+    /// Holds the text, also after the tooltip has closed.
+    pub message: Element,
+    /// The cell that it is about, if that is known.
+    pub cell: Option<Cell>,
+}

@@ -1,0 +1,110 @@
+//! Searches the page, its frames and its shadow roots for every library's grids.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use bridge_grid::{Library, Naming, PageGrid};
+use bridge_page::dom::is_visible;
+use bridge_page::dom::scopes::Scope;
+use bridge_page::host;
+use vtable_tools::clip;
+use web_sys::Element;
+
+const FRAME_LIST_CHARS: usize = 120;
+
+#[derive(Clone)]
+pub struct Instance {
+    pub grid: Rc<dyn PageGrid>,
+    /// Its library's.
+    pub prefix: &'static str,
+}
+
+impl PartialEq for Instance {
+    fn eq(&self, other: &Self) -> bool {
+        self.grid.instance() == other.grid.instance()
+    }
+}
+
+pub struct Found {
+    pub instance: Instance,
+    pub visible: bool,
+    /// The frames that it is in.
+    pub frame: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Discovery {
+    pub found: Vec<Found>,
+    /// The library of each surface whose instance could not be found.
+    unbound: Vec<Naming>,
+    /// Frames of another origin.
+    cross_origin_frames: Vec<String>,
+    /// Frames of another origin that are tabs of their own.
+    hosted_frames: Vec<Element>,
+}
+
+impl Discovery {
+    /// `given` are the instances that the page handed over. They need no search, and count wherever they are.
+    pub fn of_page(libraries: &[Box<dyn Library>], given: &[Instance]) -> Self {
+        let mut discovery = Self::default();
+        for scope in Scope::all() {
+            if scope.is_cross_origin() {
+                match scope.frame().filter(|frame| host::tab_of(frame).is_some()) {
+                    Some(frame) => discovery.hosted_frames.push(frame.clone()),
+                    None => discovery.cross_origin_frames.extend(scope.frame_path()),
+                }
+            }
+            libraries.iter().for_each(|library| discovery.search(&scope, &**library, given));
+        }
+        for instance in given {
+            discovery.add(Found {
+                instance: instance.clone(),
+                visible: is_visible(instance.grid.surface()),
+                frame: None,
+            });
+        }
+        discovery
+    }
+
+    fn search(&mut self, scope: &Scope, library: &dyn Library, given: &[Instance]) {
+        for surface in library.surfaces(scope) {
+            let handed_over = given.iter().find(|instance| *instance.grid.surface() == surface).cloned();
+            let searched =
+                || Some(Instance { grid: library.grid_on(&surface)?, prefix: library.naming().prefix });
+            match handed_over.or_else(searched) {
+                Some(instance) => {
+                    self.add(Found { instance, visible: scope.shows(&surface), frame: scope.frame_path() })
+                }
+                None => self.unbound.push(library.naming()),
+            }
+        }
+    }
+
+    fn add(&mut self, found: Found) {
+        if self.found.iter().all(|known| known.instance != found.instance) {
+            self.found.push(found);
+        }
+    }
+
+    pub fn has_unbound(&self) -> bool {
+        !self.unbound.is_empty()
+    }
+
+    /// What the search could not see.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::from_iter(host::note_on_frames(&self.hosted_frames));
+        if !self.cross_origin_frames.is_empty() {
+            let (count, labels) = (self.cross_origin_frames.len(), self.cross_origin_frames.join(", "));
+            let labels = clip(&labels, FRAME_LIST_CHARS);
+            notes.push(format!("{count} frame(s) of another origin are out of reach: {labels}. Attach the bridge inside one to see its tables."));
+        }
+        let mut unbound = BTreeMap::<_, usize>::new();
+        self.unbound
+            .iter()
+            .for_each(|library| *unbound.entry((library.name, library.surfaces)).or_default() += 1);
+        notes.extend(unbound.into_iter().map(|((library, surfaces), count)| {
+            format!("{count} {library} {surfaces} could not be bound; the page can pass them in attachBridge's `tables`.")
+        }));
+        notes
+    }
+}

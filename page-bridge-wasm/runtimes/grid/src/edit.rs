@@ -1,0 +1,59 @@
+//! `vtable_edit`: the engine's edit, with the waits for the app's validators and for the user.
+
+use bridge_engine::edit::{Edit, FindTables, Request};
+use bridge_engine::history::Preview;
+use bridge_engine::reply::{Json, Reply};
+use bridge_page::call::CallContext;
+use bridge_page::consent::{self, Proposal};
+use serde::Serialize;
+use vtable_tools::catalog::vtable::Edit as Args;
+use vtable_tools::{Code, Result};
+
+use crate::tables::PageTables;
+
+#[derive(Serialize)]
+struct Head {
+    edit: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    dry_run: bool,
+    matched: usize,
+}
+
+pub async fn handle(
+    args: &Args,
+    tables: &PageTables,
+    find: FindTables,
+    call: &CallContext,
+    reply: &Reply,
+) -> Result<Json> {
+    let expected = args.expect_records.map(|count| count.get());
+    if expected.is_none() && !args.dry_run {
+        return Err(Code::BadArguments
+            .error("vtable_edit needs `expect_records`. A call with dry_run tells it, as `matched`."));
+    }
+    let request = Request { sql: &args.sql, expected, needs_approval: call.needs_consent() };
+    let mut edit = Edit::plan(&request, &tables.catalog, tables.grids.clone(), find)?;
+    if edit.is_validating() {
+        call.wait(edit.await_validators()).await?;
+    }
+    if call.needs_consent() && !edit.changes_nothing() {
+        let Preview { rows, changes } = edit.preview()?;
+        consent::ask(call, Proposal { rows, changes, ..Proposal::default() }).await?;
+        let checked = async {
+            edit.check_after_approval()?;
+            call.wait(edit.await_validators()).await
+        };
+        checked.await.map_err(|error| call.consent.report_refusal(error))?;
+    }
+
+    let mut head = Head { edit: None, dry_run: args.dry_run, matched: edit.matched };
+    let mut report = if args.dry_run || edit.changes_nothing() {
+        edit.dry_run()
+    } else {
+        let (change, report) = edit.commit(|| call.may_commit())?;
+        head.edit = Some(call.record("vtable_edit", &args.sql, change));
+        report
+    };
+    report.notes.extend(tables.notes().unwrap_or_default());
+    report.reply(reply, &head)
+}

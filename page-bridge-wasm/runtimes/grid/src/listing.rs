@@ -1,0 +1,88 @@
+//! The page's grids at one moment, by name.
+
+use std::rc::Rc;
+
+use bridge_engine::grid::{Grid, unsupported};
+use bridge_grid::{GridGeometry, PageGrid};
+use vtable_tools::{Code, Error, Result};
+
+/// A grid with its names.
+#[derive(Clone)]
+pub struct Bound {
+    /// `t1`, `t2`, …
+    pub name: String,
+    pub aliases: Vec<String>,
+    pub grid: Rc<dyn PageGrid>,
+    pub visible: bool,
+    /// The frames that it is in.
+    pub frame: Option<String>,
+}
+
+impl Bound {
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        [&self.name].into_iter().chain(&self.aliases)
+    }
+
+    /// The grid as the engine takes it.
+    pub fn data(&self) -> Rc<dyn Grid> {
+        self.grid.clone()
+    }
+
+    pub fn geometry(&self) -> Result<Rc<dyn GridGeometry>> {
+        self.grid.clone().geometry().ok_or_else(|| unsupported(self.grid.library(), "point at the cells of"))
+    }
+
+    pub fn check_visible(&self) -> Result<()> {
+        if self.visible { Ok(()) } else { Err(self.not_displayed()) }
+    }
+
+    pub fn not_displayed(&self) -> Error {
+        Code::Covered.error(format!("Table {} is not displayed. Open its tab or panel first.", self.name))
+    }
+}
+
+pub struct Listing {
+    pub grids: Vec<Bound>,
+    /// What the search could not see.
+    pub notes: Vec<String>,
+    /// Whether that includes a grid whose instance could not be found.
+    pub has_unbound: bool,
+    /// Those that were looked for, as a message names them.
+    pub libraries: String,
+}
+
+impl Listing {
+    /// The grid called `name`, or the only one that the user can see.
+    pub fn pick(&self, name: Option<&str>) -> Result<&Bound> {
+        let names = |grids: &[&Bound]| {
+            grids.iter().flat_map(|grid| grid.names()).cloned().collect::<Vec<_>>().join(", ")
+        };
+        let all: Vec<_> = self.grids.iter().collect();
+        if let Some(name) = name {
+            let found = all.iter().find(|grid| grid.names().any(|own| own.eq_ignore_ascii_case(name)));
+            return found.copied().ok_or_else(|| {
+                let others = if all.is_empty() { "none".into() } else { names(&all) };
+                let message = format!(
+                    "The page has no table `{name}`; the app may have replaced it. Tables now: {others}."
+                );
+                self.missing(Code::NotFound, message)
+            });
+        }
+        let visible: Vec<_> = all.iter().copied().filter(|grid| grid.visible).collect();
+        match if visible.is_empty() { &all[..] } else { &visible[..] } {
+            [] => Err(self.missing(Code::NoRuntime, self.none_found())),
+            [only] => Ok(only),
+            several => Err(Code::Ambiguous
+                .error(format!("Pass `table`: one of {}. vtable_meta describes them.", names(several)))),
+        }
+    }
+
+    pub fn none_found(&self) -> String {
+        format!("This page has no {} right now.", self.libraries)
+    }
+
+    /// The table that the caller wants may be among what could not be seen.
+    fn missing(&self, code: Code, message: String) -> Error {
+        code.error([&[message], &self.notes[..]].concat().join(" "))
+    }
+}

@@ -1,0 +1,129 @@
+//! Gives the page's grids their names. The page is searched at each call and no instance is kept alive, so an idle
+//! page pays nothing and a released grid is simply not found again.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use bridge_engine::files::Transfer;
+use bridge_engine::sql::{Catalog, Provider};
+use bridge_grid::Library;
+use bridge_page::dom::scopes::Scope;
+use bridge_page::js::Js;
+use bridge_page::recovery::persistent::{self, Counter};
+use vtable_tools::{Code, Result};
+use wasm_bindgen::JsCast;
+
+use crate::discovery::{Discovery, Found, Instance};
+use crate::listing::{Bound, Listing};
+
+/// Makes the page's SQL catalog from the grids and a call's files.
+pub type MakeCatalog = dyn Fn(Rc<dyn Provider>, Option<&Rc<Transfer>>) -> Catalog;
+
+pub struct Registry {
+    pub(crate) libraries: Vec<Box<dyn Library>>,
+    pub(crate) make_catalog: Box<MakeCatalog>,
+    /// From the `tables` option.
+    named: RefCell<Vec<(String, Instance)>>,
+}
+
+impl Registry {
+    pub fn new(libraries: Vec<Box<dyn Library>>, make_catalog: Box<MakeCatalog>) -> Self {
+        Self { libraries, make_catalog, named: RefCell::default() }
+    }
+
+    /// Takes `{name: instance}`.
+    pub fn name_all(&self, instances: &Js) -> Result<()> {
+        let named = instances.keys().into_iter().map(|name| match self.instance(&instances.at(&name)) {
+            _ if self.is_reserved(&name) => Err(Code::BadArguments
+                .error(format!("The table name `{name}` is the bridge's own; pick another."))),
+            Some(instance) => Ok((name, instance)),
+            None => Err(Code::BadArguments
+                .error(format!("`tables.{name}` is not a live {} instance.", self.library_names()))),
+        });
+        let named = named.collect::<Result<Vec<_>>>()?;
+        let mut all = self.named.take();
+        all.retain(|(old, _)| named.iter().all(|(new, _)| !new.eq_ignore_ascii_case(old)));
+        all.extend(named);
+        self.set_named(all);
+        Ok(())
+    }
+
+    /// Takes over the names from an instance that has trapped.
+    pub fn recall_names(&self) {
+        let named = |entry: Js| Some((entry.at(0).string()?, self.instance(&entry.at(1))?));
+        self.set_named(persistent::get("namedTables").items().filter_map(named).collect());
+    }
+
+    /// Whether there is a grid, without looking for its instance: the heartbeat must not disturb the page.
+    pub fn seem_present(&self, scopes: &[Scope]) -> bool {
+        let shows_any = |scope| self.libraries.iter().any(|library| !library.surfaces(scope).is_empty());
+        !self.live_named().is_empty() || scopes.iter().any(shows_any)
+    }
+
+    pub(crate) fn list(&self) -> Listing {
+        let named = self.live_named();
+        let given: Vec<_> = named.iter().map(|(_, instance)| instance.clone()).collect();
+        let discovery = Discovery::of_page(&self.libraries, &given);
+        let (notes, has_unbound, mut found) = (discovery.notes(), discovery.has_unbound(), discovery.found);
+        // Of grids found together, those that the user can see get the lower numbers and are listed first.
+        found.sort_by_key(|found| !found.visible);
+        let mut numbered: Vec<_> = found.into_iter().map(|found| (number(&found.instance), found)).collect();
+        numbered.sort_by_key(|(number, found)| (!found.visible, *number));
+        let bind = |(number, Found { instance, visible, frame }): (usize, Found)| Bound {
+            name: format!("{}{number}", instance.prefix),
+            aliases: named.iter().filter(|(_, own)| *own == instance).map(|(name, _)| name.clone()).collect(),
+            grid: instance.grid,
+            visible,
+            frame,
+        };
+        Listing {
+            grids: numbered.into_iter().map(bind).collect(),
+            notes,
+            has_unbound,
+            libraries: self.library_names(),
+        }
+    }
+
+    fn instance(&self, value: &Js) -> Option<Instance> {
+        self.libraries.iter().find_map(|library| {
+            Some(Instance { grid: library.grid_of(value)?, prefix: library.naming().prefix })
+        })
+    }
+
+    fn library_names(&self) -> String {
+        self.libraries.iter().map(|library| library.naming().name).collect::<Vec<_>>().join(" or ")
+    }
+
+    /// Whether a grid, a file or a sheet could be numbered so.
+    fn is_reserved(&self, name: &str) -> bool {
+        let (name, mut prefixes) = (
+            name.to_ascii_lowercase(),
+            self.libraries.iter().map(|library| library.naming().prefix).chain(["f", "s"]),
+        );
+        prefixes.any(|prefix| name.strip_prefix(prefix).is_some_and(|rest| rest.parse::<usize>().is_ok()))
+    }
+
+    fn set_named(&self, named: Vec<(String, Instance)>) {
+        let entry = |(name, own): &(String, Instance)| Js::from_iter([&Js::of(name), own.grid.instance()]);
+        persistent::set("namedTables", named.iter().map(entry).collect::<Js>());
+        self.named.replace(named);
+    }
+
+    fn live_named(&self) -> Vec<(String, Instance)> {
+        let mut named = self.named.take();
+        named.retain(|(_, instance)| instance.grid.is_live());
+        self.set_named(named.clone());
+        named
+    }
+}
+
+/// Each library counts its own. A number is never used again, even after a trap.
+fn number(instance: &Instance) -> usize {
+    let (numbers, key) =
+        (persistent::weak_map("tableNumbers"), instance.grid.instance().raw().unchecked_ref());
+    Js::of(numbers.get(key)).index().unwrap_or_else(|| {
+        let number = Counter::default().next(instance.prefix);
+        numbers.set(key, &number.into());
+        number
+    })
+}
