@@ -46,8 +46,25 @@ describe("a page's own tools", () => {
     assert.deepEqual(await ran(), [{ ids: ["a"] }, { ids: [] }]);
   });
 
+  test("a schema may use conditions, recursion, formats and any of JavaScript's patterns", async () => {
+    await page.evaluate(() => {
+      const properties = {
+        day: { format: "date" },
+        local: { format: "date-time", pattern: "^\\d{4}\\-\\d\\d\\-\\d\\dT[\\d:]+$" },
+        code: { pattern: "(?<=^\\p{Lu}+)[^]$" },
+        parts: { items: { $ref: "#" } },
+      };
+      const inputSchema = { type: "object", properties, if: { required: ["day"] }, then: { required: ["code"] } };
+      return window.attach({ tools: [window.tool("plan", () => "planned", { inputSchema })] });
+    });
+    assert.equal((await call("plan", { day: "2024-02-29", code: "ÄB1", parts: [{ local: "2026-01-01T09:30" }] })).result, "planned");
+    await assert.rejects(call("plan", { day: "2026-02-29", code: "A1" }), { code: "bad_arguments", message: /`arguments.day`/ });
+    await assert.rejects(call("plan", { parts: [{ day: "2026-02-28" }] }), { message: /`arguments.parts\[0\].code` is required/ });
+    await assert.rejects(call("plan", { code: "ab1" }), { message: /`arguments.code` must match/ });
+  });
+
   test("a faulty declaration is refused at attach, with the tools beside it", async () => {
-    const faults = [{ name: "a b" }, { name: "count" }, { execute: 1 }, { readOnly: "no" }, { parameters: {} }, { inputSchema: { if: {} } }, { inputSchema: { pattern: "(" } }];
+    const faults = [{ name: "a b" }, { name: "count" }, { execute: 1 }, { readOnly: "no" }, { parameters: {} }, { inputSchema: { if: 1 } }, { inputSchema: { pattern: "(" } }];
     const messages = await page.evaluate(
       (faults) => Promise.all(faults.map((fault) => window.attach({ tools: [...window.both, window.tool("a", () => {}, fault)] }).catch(({ message }) => message))),
       faults,
