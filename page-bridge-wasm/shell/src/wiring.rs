@@ -10,7 +10,6 @@ use bridge_grid::Library;
 use bridge_grid_tools::GridTools;
 use bridge_page::clock::keep_alive;
 use bridge_page::consent::Proposal;
-use bridge_page::dom::describe;
 use bridge_page::dom::geometry::Point;
 use bridge_page::dom::scopes::Scope;
 use bridge_sheet::Workbooks;

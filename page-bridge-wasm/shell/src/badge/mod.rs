@@ -8,7 +8,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use bridge_page::consent::Prompt;
-use bridge_page::dom::{document, is_read_only};
+use bridge_page::dom::document;
 use bridge_page::js::{self, Js};
 use vtable_tools::Error;
 
