@@ -108,7 +108,7 @@ impl Serialize for Value {
     }
 }
 
-/// The types found in a column. VTable declares none, so the data decides.
+/// The types found in a column. Grids declare none, so the data decides.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Types(u8);
 
@@ -159,7 +159,7 @@ impl Types {
             Value::Text(text) if text.is_empty() => {
                 names.is_empty() || self.has(Tag::Text) || self.has(Tag::Blank)
             }
-            // VTable would store '007' as 7 here, and the caller may have meant either.
+            // A grid may store '007' as 7 here, and the caller may have meant either.
             Value::Text(text) if before.tag() == Tag::Number && text.trim().parse::<f64>().is_ok() => {
                 return Some(
                     "the cell holds a number and this is text; leave the quotes out, or CAST it".into(),
