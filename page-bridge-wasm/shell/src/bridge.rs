@@ -291,7 +291,8 @@ fn notify(callback: &Js, args: impl js::Arguments) {
     }
 }
 
-/// Letters only, so that no client takes it for a number. `Math.random` is often seeded by test pages, and `crypto.randomUUID` is missing on plain http.
+/// Letters only, so that no client takes it for a number. `Math.random` is often seeded by test pages, and
+/// `crypto.randomUUID` is missing on plain http.
 fn random_tab_id() -> Result<TabId> {
     let bytes =
         Js::global().get("crypto").call("getRandomValues", (js_sys::Uint8Array::new_with_length(7),))?;

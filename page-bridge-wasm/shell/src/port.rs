@@ -5,7 +5,6 @@ use bridge_page::host;
 use bridge_page::js::Js;
 use vtable_tools::Code;
 use wasm_bindgen::prelude::*;
-use web_sys::Element;
 
 use crate::bridge::Bridge;
 
@@ -17,10 +16,11 @@ pub fn meet_frame(frame: JsValue, tab: JsValue) -> Vec<String> {
 
 /// Takes a `FrameQuestion` and gives a `Result<Area>`, both as JSON.
 #[wasm_bindgen(js_name = askAboutFrame)]
-pub async fn ask_about_frame(frame: Element, question: JsValue) -> String {
-    let answer = match serde_json::from_str(&Js::of(question).text()) {
-        Ok(question) => host::answer_about_frame(&frame, question).await,
-        Err(error) => Err(Code::BadArguments.error(error.to_string())),
+pub async fn ask_about_frame(frame: JsValue, question: JsValue) -> String {
+    let answer = match (as_element(frame), serde_json::from_str(&Js::of(question).text())) {
+        (Some(frame), Ok(question)) => host::answer_about_frame(&frame, question).await,
+        (None, _) => Err(Code::BadArguments.error("That is not a frame.")),
+        (_, Err(error)) => Err(Code::BadArguments.error(error.to_string())),
     };
     serde_json::to_string(&answer).unwrap_or_default()
 }

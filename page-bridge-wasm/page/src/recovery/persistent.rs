@@ -1,4 +1,5 @@
-//! What lasts for the page load, outside the instance's memory. It is written as it changes, since a trap gives no notice.
+//! What lasts for the page load, outside the instance's memory. It is written as it changes, since a trap gives no
+//! notice.
 
 use std::cell::Cell;
 

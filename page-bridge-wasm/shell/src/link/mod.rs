@@ -146,7 +146,8 @@ async fn stay_connected(bridge: Rc<Bridge>, hub: Hub) -> Result<()> {
     }
 }
 
-/// A frozen or cached page keeps its socket open without answering, so it must tell the hub that it leaves while it can.
+/// A frozen or cached page keeps its socket open without answering, so it must tell the hub that it leaves while it
+/// can.
 struct LifeCycle {
     is_asleep: Rc<Cell<bool>>,
     wake_ups: UnboundedReceiver<()>,
@@ -182,7 +183,8 @@ impl LifeCycle {
         Ok(Self { is_asleep, wake_ups, _listeners: listeners })
     }
 
-    /// Waits out `delay` and any sleep. Timers are throttled in a hidden tab, so being shown again cuts the delay short.
+    /// Waits out `delay` and any sleep. Timers are throttled in a hidden tab, so being shown again cuts the delay
+    /// short.
     async fn wait(&mut self, delay: f64) {
         select(Box::pin(js::sleep(delay)), self.wake_ups.next()).await;
         while self.is_asleep.get() {
