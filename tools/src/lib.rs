@@ -12,6 +12,7 @@ pub mod hubless;
 pub mod image;
 pub mod limits;
 pub mod losses;
+pub mod notation;
 pub mod reference;
 pub mod remark;
 mod replay;

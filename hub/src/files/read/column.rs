@@ -6,11 +6,11 @@ use std::mem::discriminant;
 
 use vtable_tools::files::Scalar;
 
-use super::date::{self, Order};
-use super::number::{Mark, Numeral};
 use super::sheet::{Cell, RawColumn, RawTable, Typing};
 use super::stats::{ColumnStats, Tally, is_error};
 use super::{Table, lines};
+use vtable_tools::notation::date::{self, Order};
+use vtable_tools::notation::number::{Mark, Numeral};
 
 #[derive(Debug)]
 pub struct Column {

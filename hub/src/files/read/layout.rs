@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 
 use vtable_tools::{Code, Result, clip};
 
-use super::number::{Numeral, is_placeholder};
 use super::sheet::{Cell, RawColumn, RawTable, Row, Sheet, check_size};
 use super::{date, lines, quote};
+use vtable_tools::notation::number::{Numeral, is_placeholder};
 
 /// How many rows show what a full row is.
 const SAMPLE: usize = 50;

@@ -2,11 +2,9 @@
 //! them, and `column` types each column. An error's message is to follow the file's name.
 
 mod column;
-mod date;
 mod delimited;
 mod json;
 mod layout;
-mod number;
 mod sheet;
 mod stats;
 #[cfg(test)]

@@ -1,8 +1,8 @@
 //! Counts the sorts of cells in a column, with an example of each for messages.
 
-use super::number::{Mark, Numeral, is_placeholder};
 use super::quote;
 use super::sheet::{Cell, RawColumn};
+use vtable_tools::notation::number::{Mark, Numeral, is_placeholder};
 
 /// A spreadsheet's errors, as it saves them in a CSV.
 const ERRORS: &[&str] = &["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"];

@@ -8,13 +8,14 @@ const MAX_WHOLE_DIGITS: usize = 15;
 const PHONE_DIGITS: usize = 8;
 const UNITS: [char; 8] = ['%', '$', '€', '£', '¥', '￥', '₹', '元'];
 const SPACERS: [char; 6] = [' ', '\u{A0}', '\u{202F}', '\u{2009}', '\'', '’'];
-/// What people and programs write for a missing number.
 const PLACEHOLDERS: &[&str] = &["-", "--", "–", "—", "n/a", "na", "n.a.", "null", "nan", "none", "\\N"];
 
 /// What stands before the decimals. The other of the two may group thousands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
+    /// `1,234.5`.
     Point,
+    /// `1.234,5`.
     Comma,
 }
 
@@ -28,6 +29,7 @@ pub struct Numeral<'a> {
 }
 
 impl<'a> Numeral<'a> {
+    /// Takes signs, parentheses and a unit around the digits.
     pub fn of(text: &'a str) -> Option<Self> {
         if text.is_ascii() || !text.contains(|c| ('０'..='９').contains(&c)) {
             return Self::of_narrow(text);
@@ -102,6 +104,7 @@ impl<'a> Numeral<'a> {
     }
 }
 
+/// Whether it is what people and programs write for a missing value.
 pub fn is_placeholder(text: &str) -> bool {
     PLACEHOLDERS.iter().any(|placeholder| text.eq_ignore_ascii_case(placeholder))
 }
