@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use vtable_tools::{Code, Result, clip};
 
 use super::sheet::{Cell, RawColumn, RawTable, Row, Sheet, check_size};
-use super::{date, lines, quote};
+use super::{lines, quote};
+use vtable_tools::notation::date;
 use vtable_tools::notation::number::{Numeral, is_placeholder};
 
 /// How many rows show what a full row is.
