@@ -22,14 +22,13 @@ set_up_rust() {
 }
 
 set_up_npm() {
-    has npm || fail "Node.js is missing. Install version 20 or later from https://nodejs.org, then run this again."
     cmp -s package-lock.json node_modules/.installed-lock && return
-    npm ci --ignore-scripts --no-audit --no-fund
+    npm ci --ignore-scripts --no-audit --no-fund --no-progress --loglevel=error
     cp package-lock.json node_modules/.installed-lock
 }
 
 has_wasm_clang() { "${CC_wasm32_unknown_unknown:-clang}" --print-targets 2>/dev/null | grep -q wasm32; }
-finds() { node --input-type=module -e "(await import('./scripts/browser.js')).$1()" 2>/dev/null; }
+finds() { node --input-type=module -e "(await import('./scripts/find-browser.js')).$1()" 2>/dev/null; }
 has_browser() { finds findBrowser; }
 lacks_firefox() { [ "$PURPOSE" = tests ] && ! finds findFirefox; }
 has_cjk_font() { [ "$(uname)" = Darwin ] || fc-list :lang=zh 2>/dev/null | grep -q .; }
@@ -88,8 +87,12 @@ set_up_headless_shell() {
     DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends chromium-headless-shell
 }
 
+has npm || fail "Node.js is missing. Install version 20 or later from https://nodejs.org, then run this again."
+# npm works meanwhile. It is waited for even if something else fails, so that it never outlives this script.
+set_up_npm &
+npm_job=$!
+trap wait EXIT
 set_up_rust
-# Before the system packages, because finding the browser takes an npm package.
-set_up_npm
 set_up_system
 set_up_headless_shell
+wait $npm_job

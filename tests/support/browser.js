@@ -6,14 +6,15 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { basename, join } from "node:path";
 import { after, before, describe } from "node:test";
-import { findBrowser, findLightBrowser, launchBrowser } from "../../scripts/browser.js";
+import { launchBrowser } from "../../scripts/browser.js";
+import { findBrowser, findLightBrowser } from "../../scripts/find-browser.js";
 import { startJoinable } from "./joinable.js";
 import { startHub, until } from "./programs.js";
 
 const ROOT = join(import.meta.dirname, "../..");
 export const DEMO_FOLDER = join(ROOT, "static/dist");
 
-/** The versions that the table suite runs on, which the Makefile fetches. VTABLE_VERSIONS picks some of them. */
+/** The versions that the table suite runs on, which the Makefile fetches. VTABLE_VERSIONS picks some, as `make test` does. */
 export const VERSIONS = process.env.VTABLE_VERSIONS?.split(",") ?? ["1.10.5", "1.17.3", "1.22.10", "1.26.1", "1.26.8"];
 
 /** With VTABLE_INPUT=trusted the hub opens each page itself, and so sends the browser's own input. */

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import WebSocket from "ws";
-import { findFirefox } from "../../scripts/browser.js";
+import { findFirefox } from "../../scripts/find-browser.js";
 import { launch, temporaryFolder, until } from "./programs.js";
 
 /** With no names to look up it can't call home, and the tests use 127.0.0.1. */

@@ -3,7 +3,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
-import { findBrowser, launchOptions } from "../../scripts/browser.js";
+import { launchOptions } from "../../scripts/browser.js";
+import { findBrowser } from "../../scripts/find-browser.js";
 import { temporaryFolder } from "./programs.js";
 
 /** `context` is the user's own profile. */

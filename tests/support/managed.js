@@ -3,7 +3,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before } from "node:test";
-import { findBrowser } from "../../scripts/browser.js";
+import { findBrowser } from "../../scripts/find-browser.js";
 import { startSite } from "./browser.js";
 import { startHub, temporaryFolder } from "./programs.js";
 

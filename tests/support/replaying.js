@@ -2,7 +2,7 @@
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { findBrowser } from "../../scripts/browser.js";
+import { findBrowser } from "../../scripts/find-browser.js";
 import { runHub, temporaryFolder } from "./programs.js";
 
 const RUN_WITHIN_MS = 120_000;
