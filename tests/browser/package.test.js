@@ -6,14 +6,25 @@ import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
 import { promisify } from "node:util";
+import ts from "typescript";
 import { build, createServer, preview } from "vite";
 import { bridgeTag, tabsOf, useStage } from "../support/browser.js";
 import { binary, http, temporaryFolder, until } from "../support/programs.js";
+import { assertHoldsSurface } from "../support/surface.js";
 
 const ROOT = join(import.meta.dirname, "../..");
 const root = temporaryFolder();
 const run = async (program, ...args) => (await promisify(execFile)(program, args, { cwd: root })).stdout.trim();
 const LOCAL = { host: "127.0.0.1", port: 0 };
+
+/** The members of each type that a declaration file exports, and the strings of each union. */
+function factsOfTypes(path) {
+  const { statements } = ts.createSourceFile(path, readFileSync(path, "utf8"), ts.ScriptTarget.Latest);
+  const ofMember = ({ name, questionToken }) => `${name.text} is ${questionToken ? "optional" : "required"}`;
+  const factsOf = ({ members, type }) => members?.map(ofMember) ?? type.types?.filter(ts.isLiteralTypeNode).map(({ literal }) => `may be ${literal.text}`) ?? [];
+  const types = statements.filter((statement) => ts.isInterfaceDeclaration(statement) || ts.isTypeAliasDeclaration(statement));
+  return Object.fromEntries(types.map((type) => [`type ${type.name.text}`, ["is declared", ...factsOf(type)]]));
+}
 
 describe("the npm package", () => {
   const stage = useStage({ trusted: false });
@@ -68,6 +79,15 @@ describe("the npm package", () => {
     assert.deepEqual(own, { ...hubs, inputSchema: { ...hubs.inputSchema, required: ["name"] } });
     const parameters = toolDefinitions.flatMap(({ inputSchema }) => Object.keys(inputSchema.properties));
     assert.deepEqual(["sql", "tab", "files", "path"].filter((name) => parameters.includes(name)), ["sql"]);
+  });
+
+  test("it has the exports and the types that were released", async () => {
+    const folder = join(root, "node_modules/vtable-bridge");
+    const found = factsOfTypes(join(folder, "index.d.ts"));
+    for (const [name, value] of Object.entries(await import(join(folder, "index.js")))) {
+      found[name] = Array.isArray(value) ? value.map((tool) => `lists ${tool.name}`) : [typeof value];
+    }
+    assertHoldsSurface("package", found);
   });
 
   test("in development, StrictMode's double mount makes one tab", async (t) => {

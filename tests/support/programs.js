@@ -125,13 +125,17 @@ export async function startHub({ args = [], port = 0, home = temporaryFolder(), 
     exited.then(({ stderr }) => Promise.reject(new Error(`The hub did not start: ${stderr}`))),
   ]);
   const given = (flag) => (args.includes(flag) ? args[args.indexOf(flag) + 1] : undefined);
+  let client;
+  try {
+    const ownPort = Number(/http:\/\/127\.0\.0\.1:(\d+)/.exec(firstLine)[1]);
+    client = hubAt({ port: ownPort, home, token: given("--token") ?? env?.VTABLE_HUB_TOKEN, pageToken: given("--page-token") });
+  } catch (error) {
+    // A hub that no test can stop would keep the test file from ending.
+    child.kill();
+    throw error;
+  }
   return {
-    ...hubAt({
-      port: Number(/http:\/\/127\.0\.0\.1:(\d+)/.exec(firstLine)[1]),
-      home,
-      token: given("--token") ?? env?.VTABLE_HUB_TOKEN,
-      pageToken: given("--page-token"),
-    }),
+    ...client,
     pid: child.pid,
     output,
     exited,
