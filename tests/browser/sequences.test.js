@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { VERSIONS, appTags, useStage } from "../support/browser.js";
 
-const SEQUENCES = Number(process.env.SEQUENCES ?? 300);
+const SEQUENCES = Number(process.env.SEQUENCES ?? 60 * VERSIONS.length);
 const FIRST_SEED = Number(process.env.FIRST_SEED ?? 0);
 /** A page that has made thousands of tables grows slow. */
 const PER_PAGE = 100;
