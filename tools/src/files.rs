@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 use crate::argument::{Argument, Expected};
+use crate::notation::TypeName;
 use crate::request::Reader;
 use crate::wire::Arguments;
 use crate::{Kind, Result, Tool};
@@ -217,6 +218,10 @@ pub struct InputColumn {
     pub name: String,
     /// The type of its values, in a word.
     pub kind: String,
+    /// What its values mean, where that is not to be told from them: the agent named it, or they are codes. Numbers
+    /// have been read by then, and dates are ISO text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub declared: Option<TypeName>,
     /// Its values, or why they can't be told for sure. That is to follow the column's name.
     pub values: std::result::Result<Series, String>,
     /// Its cells as they are written in the file, where the values don't show that.

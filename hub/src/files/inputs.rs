@@ -36,6 +36,7 @@ impl Inputs {
         for column in table.columns {
             input.columns.push(InputColumn {
                 kind: column.kind().into(),
+                declared: None,
                 name: column.name,
                 values: match column.values {
                     Ok(values) => Ok(self.pack(&values)?),

@@ -9,8 +9,10 @@ mod tests;
 
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 /// What a column means, as a page or an agent declares it where the bridge would guess wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TypeName {
     /// Never a number or a date, whatever it looks like.
     Text,
