@@ -25,6 +25,8 @@ export interface PageOptions {
   badge?: boolean;
   /** VTable instances, by the names that SQL is to know them by. */
   tables?: Record<string, object>;
+  /** What columns mean, by table and field, where the bridge would guess wrong. */
+  types?: Record<string, Record<string, ColumnType>>;
   /** A tiptap `Editor`, and Univer's facade `univerAPI`. */
   runtimes?: { doc?: object; sheet?: object };
   /** Lets an agent write and export formulas that reach the network, such as `IMAGE`. */
@@ -42,6 +44,18 @@ export interface PageOptions {
   /** Called before each tool runs. */
   onCall?(call: { tool: string; args: Record<string, unknown> }): void;
 }
+
+export type ColumnType =
+  | "text"
+  | "number"
+  | "number_comma"
+  | "date"
+  | "date_dmy"
+  | "date_mdy"
+  | "seconds"
+  | "milliseconds"
+  | "duration"
+  | "code";
 
 export type Status = "connecting" | "primary" | "observer" | "disconnected";
 

@@ -114,7 +114,7 @@ function assertRaised(before, after) {
   const sameToTheCent = (/** @type {number} */ a, /** @type {number} */ b) => Math.abs(a - b) < 0.00501;
   for (const [index, { id, qty, price }] of before.slice(0, RAISED_LINES).entries()) {
     const line = after[index];
-    assert.ok(line && sameToTheCent(line.price, price * 1.03), `${id} has the wrong price`);
+    assert.ok(line?.price === Math.floor((Math.round(price * 100) * 103 + 50) / 100) / 100, `${id} has the wrong price`);
     assert.ok(sameToTheCent(line.amount, qty * line.price), `${id} has the wrong amount`);
   }
   assertSameLines(after.slice(RAISED_LINES), before.slice(RAISED_LINES));

@@ -74,13 +74,14 @@ describe("an analyst", () => {
     const [prices, amounts] = [await column("price"), await column("amount")];
     const priceEvents = () => page.evaluate(() => window.demo.events.filter(({ field }) => field === "price").map(({ id }) => id));
     const { tab } = await call("vtable_meta");
-    const sql = "UPDATE t1 SET price = price * 1.03 WHERE _row % 100 = 7";
+    const sql = "UPDATE t1 SET price = round(price * 1.03, 2) WHERE _row % 100 = 7";
+    const raised = (price) => Math.floor((Math.round(price * 100) * 103 + 50) / 100) / 100;
 
     const { matched } = await call("vtable_edit", { tab, sql, dry_run: true });
     assert.deepEqual([matched, await column("price"), await priceEvents()], [1000, prices, []]);
 
     const { updated, side_effects } = await call("vtable_edit", { tab, sql, expect_records: matched });
-    assert.deepEqual(await column("price"), prices.map((price, row) => (row % 100 === 7 ? price * 1.03 : price)));
+    assert.deepEqual(await column("price"), prices.map((price, row) => (row % 100 === 7 ? raised(price) : price)));
     assert.deepEqual((await priceEvents()).sort(), (await column("id")).filter((_, row) => row % 100 === 7));
     const newAmounts = (await column("amount")).filter((amount, row) => amount !== amounts[row]);
     assert.deepEqual([updated, side_effects.cells], [1000, newAmounts.length]);

@@ -35,9 +35,9 @@ describeOnVersions("reading", (app) => {
         filter: [{ field: "g", values: ["x", "y"] }],
         paging: { page: 2, pages: 2, per_page: 2 },
         columns: [
-          { field: "id", title: "ID", type: "text", editable: false, col: 0 },
-          { field: "n", title: "N", type: "number", editable: true, formatted: true, col: 1 },
-          { field: "g", title: "G", type: "text", editable: true, options: ["x", "y", "z"], col: 2 },
+          { field: "id", title: "ID", type: "text", meaning: "text", editable: false, col: 0 },
+          { field: "n", title: "N", type: "number", meaning: "number", editable: true, formatted: true, col: 1 },
+          { field: "g", title: "G", type: "text", meaning: "text", editable: true, options: ["x", "y", "z"], col: 2 },
         ],
         other_fields: ["memo"],
       },

@@ -11,6 +11,7 @@ pub mod mask;
 pub mod reply;
 pub mod sql;
 pub mod table;
+pub mod types;
 pub mod value;
 
 /// Milliseconds on a monotonic clock. Long loops read it often, which lets the page tell the hub that it is at work.

@@ -21,6 +21,7 @@ pub mod mask;
 pub mod picture;
 pub mod profile;
 pub mod recovery;
+pub mod time_zone;
 pub mod watch;
 
 use vtable_tools::{Code, Error};

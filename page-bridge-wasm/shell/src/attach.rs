@@ -24,6 +24,7 @@ const OPTIONS: &[&str] = &[
     "mask",
     "badge",
     "tables",
+    "types",
     "runtimes",
     "networkFormulas",
     "tools",
@@ -74,6 +75,7 @@ fn attach_with(id: u32, options: &Js) -> Result<String> {
     };
     let profile = Profile::from_option(&options.get("profile"))?;
     let bridge = Bridge::of_page()?;
+    bridge_grid_tools::declare_types(&options.get("types"))?;
     bridge.grids.registry.name_all(&options.get("tables"))?;
     bridge.watch.profiles.add(profile);
     bridge.watch.start();

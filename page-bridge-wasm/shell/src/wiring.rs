@@ -29,7 +29,11 @@ pub fn catalog(
     workbooks: &Rc<Workbooks>,
 ) -> Catalog {
     let files = transfer.map(|transfer| Rc::new(FileTables::of(transfer)) as _);
-    Catalog::new([Some(grids), files, Some(workbooks.provider())].into_iter().flatten().collect(), keep_alive)
+    Catalog::new(
+        [Some(grids), files, Some(workbooks.provider())].into_iter().flatten().collect(),
+        keep_alive,
+        bridge_page::time_zone::utc_offset,
+    )
 }
 
 pub struct TablesForUi(pub Rc<GridTools>);

@@ -9,6 +9,7 @@ const everything: Required<BridgeOptions> = {
   badge: false,
   tables: { orders: {} },
   runtimes: { doc: {}, sheet: {} },
+  types: { orders: { amount: "number" } },
   networkFormulas: true,
   tools: [
     { name: "typed", description: "Typed.", execute: ({ id }: { id: string }, { signal }) => signal.aborted || id },

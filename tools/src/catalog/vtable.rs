@@ -38,8 +38,8 @@ tools! {
         table: Option<String>,
         /// Columns (or tables) to skip, from next_offset.
         offset: Option<Int<0>>,
-    } -> "`tables`: `[{table, kind, records, columns: [{field, title, type, editable}]}]`, with each column's \
-          `options`, and the table's `shown`, `grid`, `frozen`, `sort`, `filter`, `paging` and `other_fields`."
+    } -> "`tables`: `[{table, kind, records, columns: [{field, title, type, editable}]}]` and `time_zone`, with each column's \
+          `meaning`, `stored_as`, `labels` and `options`, and the table's `shown`, `grid`, `frozen`, `sort`, `filter`, `paging` and `other_fields`."
     replay: Replay::Recorded(Expect::ItemKeys { list: "tables", keys: &["table"] }),
     secrets: [];
 

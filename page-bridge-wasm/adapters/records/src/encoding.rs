@@ -115,3 +115,12 @@ pub fn to_js(value: &Value) -> Result<Js> {
         }
     }
 }
+
+pub fn to_big_int(value: &Value) -> Result<Js> {
+    let number = Js::global().call("BigInt", (value.to_text(),));
+    number.map_err(|_| {
+        Code::InvalidValue.error(format!(
+            "{value} is not a whole number, and the column holds BigInts. Put round() around it."
+        ))
+    })
+}

@@ -9,14 +9,16 @@ mod baseline;
 mod encoding;
 mod list;
 pub mod loops;
+mod simulation;
 mod values;
 
 pub use accessor::Access;
 pub use baseline::JsBaseline;
 use bridge_engine::grid::{Handle, Record, Stored};
 use bridge_page::js::Js;
-pub use encoding::{encode, holds_masked, to_js, value_of};
+pub use encoding::{encode, holds_masked, to_big_int, to_js, value_of};
 pub use list::{JsRecords, array_of, read_records};
+pub use simulation::{simulate, simulate_added};
 pub use values::JsValues;
 
 /// The value in a handle that an adapter made of one.

@@ -2,11 +2,14 @@
 
 use bridge_engine::grid::{
     Accessor, Arrangement, Extent, Field, GridColumn, GridRead, Hold, Kind, MaskedParts, Record, Records,
-    Sequence, Stored, Subset, Values,
+    Sequence, Stored, Subset, Undo, Values,
 };
-use bridge_engine::mask::Mask;
+use bridge_engine::mask::{self, Mask};
+use bridge_engine::value::Value;
 use bridge_page::js::Js;
-use bridge_records::{Access, JsRecords, JsValues, array_of, js_of, loops, read_records, stored};
+use bridge_records::{
+    Access, JsRecords, JsValues, array_of, holds_masked, js_of, loops, read_records, stored, to_js,
+};
 use vtable_tools::Result;
 
 use crate::loops::follow;
@@ -87,6 +90,21 @@ impl GridRead for VTable {
         } else {
             shown
         })))
+    }
+
+    fn simulate(&self, record: &Record, accessor: &Accessor, value: &Stored) -> Option<Undo> {
+        bridge_records::simulate(record, accessor, value)
+    }
+
+    fn simulate_added(&self, records: &Records, record: &Record) -> Option<Undo> {
+        bridge_records::simulate_added(records, record)
+    }
+
+    fn to_stored(&self, value: &Value) -> Result<Stored> {
+        match to_js(value)? {
+            value if holds_masked(&value) => Err(mask::refusal("A part of this value")),
+            value => Ok(stored(self.adopt(value))),
+        }
     }
 
     fn likely_rows(&self, records: &Records, keys: &[&str], needle: &str) -> Result<Vec<usize>> {

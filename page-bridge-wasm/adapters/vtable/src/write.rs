@@ -4,10 +4,9 @@ use bridge_engine::grid::{
     Baseline, Batch, Editability, Field, GridColumn, GridRead, GridStructure, GridWrite, Purpose, Record,
     Records, Stored, Subset,
 };
-use bridge_engine::mask;
 use bridge_engine::value::Value;
 use bridge_page::js::Js;
-use bridge_records::{JsBaseline, array_of, holds_masked, stored, to_js};
+use bridge_records::{JsBaseline, array_of, original, stored, to_big_int};
 use vtable_tools::Result;
 
 use crate::VTable;
@@ -17,11 +16,8 @@ impl GridWrite for VTable {
         self.column_editability(column)
     }
 
-    fn to_stored(&self, value: &Value) -> Result<Stored> {
-        match to_js(value)? {
-            value if holds_masked(&value) => Err(mask::refusal("A part of this value")),
-            value => Ok(stored(self.adopt(value))),
-        }
+    fn to_stored_like(&self, value: &Value, example: &Stored) -> Option<Result<Stored>> {
+        original(example).raw().is_bigint().then(|| to_big_int(value).map(stored))
     }
 
     fn batch(&self, records: &[Record], purpose: Purpose) -> Result<Box<dyn Batch + '_>> {

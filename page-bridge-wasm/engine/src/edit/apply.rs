@@ -6,6 +6,7 @@ use std::rc::Rc;
 use vtable_tools::{Code, Error, Result};
 
 use super::change::{TableChange, Transaction, records_of};
+use super::displayed::{self, Side};
 use super::side_effects::SideEffects;
 use super::{Tables, cells, identity, structure};
 use crate::grid::OnError;
@@ -77,6 +78,7 @@ impl<'a> Written<'a> {
 
 fn apply(table: &Table, change: &TableChange, done: &mut TableChange, on_error: OnError) -> Result<()> {
     cells::write(table, change, &mut done.cells, on_error)?;
+    done.order.clone_from(&change.order);
     if !change.removed.is_empty() {
         structure::remove(&table.reopen()?, &change.removed, &mut done.removed, on_error)?;
     }
@@ -106,6 +108,7 @@ fn verify_cells(table: &Table, done: &mut TableChange, report: &mut Report) -> R
         }
         cell.after = now;
     }
+    displayed::note(table, &mut done.cells, Side::After);
     if rows.contains(&None) {
         report.notes.push(format!("The app took some of the changed records out of {} in turn.", table.name));
     }

@@ -20,7 +20,8 @@ pub fn write(
     on_error: OnError,
 ) -> Result<()> {
     let writer = table.writer()?;
-    let order = writer.write_order(&identity::current(table, change.cell_targets())?)?;
+    let any_order = || writer.write_order(&identity::current(table, change.cell_targets())?);
+    let order = change.order.clone().map_or_else(any_order, Ok)?;
     let queue: Vec<_> = order.iter().filter_map(|&index| change.cells.get(index)).collect();
 
     let (mut rest, mut reopened) = (&queue[..], None);

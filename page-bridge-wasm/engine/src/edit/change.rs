@@ -7,7 +7,7 @@ use vtable_tools::Result;
 use super::FindTables;
 use super::identity::{Contents, RecordRef};
 use crate::grid::{Field, Handle, Record, Stored};
-use crate::history::{Change, Counts, Difference, Place, Report, What};
+use crate::history::{Change, Counts, Difference, Displayed, Place, Report, What};
 use crate::table::Table;
 
 #[derive(Clone)]
@@ -18,6 +18,13 @@ pub struct CellChange {
     pub after: Stored,
     /// The app made it in answer to another, so it needs no editor of its own.
     pub is_implied: bool,
+    pub displayed: Displayed,
+}
+
+impl CellChange {
+    pub fn new(target: RecordRef, field: String, before: Stored, after: Stored) -> Self {
+        Self { target, field, before, after, is_implied: false, displayed: Displayed::default() }
+    }
 }
 
 /// A record that is added or removed, with any descendants.
@@ -60,6 +67,8 @@ pub struct TableChange {
     pub table: String,
     /// A record's cells are adjacent.
     pub cells: Vec<CellChange>,
+    /// The indexes of `cells` in an order that the validators accept, if that is not just any.
+    pub order: Option<Vec<usize>>,
     pub removed: Vec<RecordChange>,
     pub added: Vec<RecordChange>,
 }
@@ -73,11 +82,13 @@ impl TableChange {
         let inverted = |cell: &CellChange| CellChange {
             before: cell.after.clone(),
             after: cell.before.clone(),
+            displayed: cell.displayed.clone().reversed(),
             ..cell.clone()
         };
         Self {
             table: self.table.clone(),
             cells: self.cells.iter().map(inverted).collect(),
+            order: self.order.as_ref().map(|order| order.iter().rev().copied().collect()),
             removed: self.added.clone(),
             added: self.removed.clone(),
         }
@@ -103,7 +114,15 @@ impl TableChange {
         };
         let cells = self.cells.iter().skip(offset).map(move |cell| {
             let (before, after) = (cell.before.value.brief(), cell.after.value.brief());
-            entry(&cell.target, What::Changed { field: Some(cell.field.clone()), before, after })
+            entry(
+                &cell.target,
+                What::Changed {
+                    field: Some(cell.field.clone()),
+                    before,
+                    after,
+                    displayed: cell.displayed.clone(),
+                },
+            )
         });
         let removed = self
             .removed
@@ -148,7 +167,7 @@ impl Change for Transaction {
 
     fn revert(&self) -> Result<(Rc<dyn Change>, Report)> {
         let parts = self.parts.iter().rev().map(TableChange::inverse).collect();
-        let (inverse, tables) = (Self { find: self.find.clone(), parts }, (self.find)());
+        let (mut inverse, tables) = (Self { find: self.find.clone(), parts }, (self.find)());
         inverse.check(&*tables, None)?;
         let (done, report) = inverse.commit(&*tables)?;
         Ok((Rc::new(done), report))

@@ -8,7 +8,7 @@ use super::Tables;
 use super::cells::current_values;
 use super::change::{CellChange, RecordChange, TableChange, Transaction};
 use super::identity::{self, Contents, RecordRef, are_same, conflict, contents, locate, subtree_contents};
-use super::validate::{Pending, check_cells, check_new_records};
+use super::validate::{Pending, check_values};
 use crate::grid::{Field, Record, Subset};
 use crate::table::Table;
 
@@ -43,23 +43,21 @@ impl Matched {
 }
 
 impl Transaction {
-    pub fn check(&self, tables: &dyn Tables, mut validators: Option<&mut Pending>) -> Result<()> {
+    pub fn check(&mut self, tables: &dyn Tables, mut validators: Option<&mut Pending>) -> Result<()> {
         self.parts
-            .iter()
+            .iter_mut()
             .try_for_each(|part| check(&*tables.table(&part.table)?, part, validators.as_deref_mut()))
     }
 }
 
 /// With `validators`, the values themselves are also put to the app. Without, they were accepted earlier.
-pub fn check(table: &Table, change: &TableChange, mut validators: Option<&mut Pending>) -> Result<()> {
+pub fn check(table: &Table, change: &mut TableChange, validators: Option<&mut Pending>) -> Result<()> {
     let records = identity::current(table, change.cell_targets())?;
     check_cells_are_as_left(table, &change.cells, &records)?;
     check_removals(table, &change.removed)?;
     check_additions(table, &change.added)?;
     check_nobody_is_typing(table, change, &records)?;
-    check_cells(table, &change.cells, &records, validators.as_deref_mut())?;
-    let new = change.added.iter().filter(|added| added.last_state.is_none());
-    check_new_records(table, &super::change::records_of(new.map(|added| &added.target)), validators)
+    check_values(table, change, &records, validators)
 }
 
 fn check_cells_are_as_left(table: &Table, cells: &[CellChange], records: &[Record]) -> Result<()> {

@@ -4,6 +4,7 @@ mod apply;
 mod cells;
 mod change;
 mod check;
+mod displayed;
 mod identity;
 #[cfg(test)]
 mod model_test;
@@ -16,19 +17,24 @@ mod tests;
 mod typed;
 mod validate;
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use change::Transaction;
 use check::Matched;
+use displayed::Side;
 pub use identity::{Contents, contents};
 pub use typed::{TypedEdit, TypedOutcome};
-use validate::Pending;
 pub use validate::check_editable;
+use validate::{CellId, Pending};
 use vtable_tools::{Code, Result};
 
-use crate::history::{Change, Preview, Report, SAMPLE};
+use crate::history::{Change, Preview, ROWS_SHOWN, Report, SAMPLE};
 use crate::sql::Catalog;
 use crate::table::Table;
+
+/// How many orders are put to async validators, each of which may ask a server.
+const MAX_ROUNDS: usize = 3;
 
 /// The page's grids at one moment. Each is read at most once.
 pub trait Tables {
@@ -79,8 +85,14 @@ impl Edit {
             (Vec::new(), Pending::default(), Matched::default());
         for (name, staged) in &staged {
             let table = tables.table(name)?;
-            let part = plan::plan(&table, staged)?;
-            check::check(&table, &part, Some(&mut pending))?;
+            let mut part = plan::plan(&table, staged)?;
+            check::check(&table, &mut part, Some(&mut pending))?;
+            displayed::note(&table, &mut part.cells, Side::Before);
+            // The rest are only listed once they are written.
+            part.cells
+                .chunks_mut(ROWS_SHOWN)
+                .take(1)
+                .for_each(|cells| displayed::note_simulated(&table, cells, Side::After));
             if pending.must_wait() || request.needs_approval {
                 matched_records.remember(&table, staged.updated.keys().chain(&staged.deleted).copied())?;
             }
@@ -107,8 +119,39 @@ impl Edit {
     /// Awaits them, and refuses if a matched record has changed meanwhile.
     pub async fn await_validators(&mut self) -> Result<()> {
         self.tables = None;
-        std::mem::take(&mut self.pending).finish().await?;
+        let mut first_error = None;
+        for round in 1.. {
+            let Some(refusal) = std::mem::take(&mut self.pending).finish().await else { break };
+            let error = first_error.take().unwrap_or(refusal.error);
+            if round == MAX_ROUNDS || !self.put_last(&refusal.cells) {
+                return Err(error);
+            }
+            first_error = Some(error);
+            self.transaction.check(&*(self.transaction.find)(), Some(&mut self.pending))?;
+        }
         self.matched_records.check_unchanged("the app's validator ran")
+    }
+
+    /// Moves cells that were refused behind the others, which may be what they wait for. Returns whether any moved.
+    fn put_last(&mut self, refused: &[CellId]) -> bool {
+        let mut has_moved = false;
+        for part in &mut self.transaction.parts {
+            let last: Vec<_> = refused
+                .iter()
+                .rev()
+                .filter(|(table, _)| *table == part.table)
+                .map(|(_, index)| *index)
+                .collect();
+            let (moved, before) = (
+                HashSet::<&usize>::from_iter(&last),
+                part.order.clone().unwrap_or_else(|| (0..part.cells.len()).collect()),
+            );
+            let order: Vec<_> =
+                before.iter().filter(|index| !moved.contains(index)).chain(&last).copied().collect();
+            has_moved |= order != before;
+            part.order = Some(order);
+        }
+        has_moved
     }
 
     /// What the user is asked to approve.
@@ -131,7 +174,7 @@ impl Edit {
     }
 
     /// Makes the change, all or nothing, and returns it as it turned out. `may_commit` has the last word.
-    pub fn commit(self, may_commit: impl FnOnce() -> Result<()>) -> Result<(Rc<dyn Change>, Report)> {
+    pub fn commit(mut self, may_commit: impl FnOnce() -> Result<()>) -> Result<(Rc<dyn Change>, Report)> {
         if self.is_validating() {
             return Err(
                 Code::InvalidValue.error("The app's validator has not answered. Nothing was changed.")

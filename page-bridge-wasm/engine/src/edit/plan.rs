@@ -9,7 +9,7 @@ use super::change::{CellChange, RecordChange, TableChange};
 use super::identity::RecordRef;
 use crate::grid::{Field, GridStructure, GridWrite, Kind, Stored, Subset, Values};
 use crate::sql::{Cells, Staged};
-use crate::table::{Hidden, SqlColumn, Table};
+use crate::table::{Hidden, Labels, SqlColumn, Table};
 use crate::value::Value;
 
 const OFF: Value = Value::Number(0.0);
@@ -17,7 +17,14 @@ const ON: Value = Value::Number(1.0);
 
 pub fn plan(table: &Table, staged: &Staged) -> Result<TableChange> {
     let writer = table.writer()?;
-    let mut planner = Planner { table, writer, staged, values: BTreeMap::new() };
+    let mut planner = Planner {
+        table,
+        writer,
+        staged,
+        values: BTreeMap::new(),
+        examples: BTreeMap::new(),
+        labels: BTreeMap::new(),
+    };
     let mut change = TableChange::none_in(&table.name);
     for (&row, cells) in &staged.updated {
         change.cells.extend(planner.update(row, cells)?);
@@ -69,6 +76,9 @@ struct Planner<'a> {
     staged: &'a Staged,
     /// By field name, for the fields that can't be read from one record alone.
     values: BTreeMap<&'a str, Box<dyn Values>>,
+    /// By column: a value that it holds, and its labels if it is one of codes.
+    examples: BTreeMap<usize, Stored>,
+    labels: BTreeMap<usize, Option<Labels>>,
 }
 
 impl<'a> Planner<'a> {
@@ -91,7 +101,7 @@ impl<'a> Planner<'a> {
     }
 
     /// `after` as the app stores it, if the field takes it.
-    fn admit(&self, column: usize, field: &Field, before: &Value, after: &Value) -> Result<Stored> {
+    fn admit(&mut self, column: usize, field: &'a Field, before: &Stored, after: &Value) -> Result<Stored> {
         if field.is_computed() {
             return Err(Code::NotEditable.error("The app computes this field."));
         }
@@ -99,13 +109,55 @@ impl<'a> Planner<'a> {
             return Err(Code::NotEditable
                 .error("The grid has no column for it, so the user could not edit it either."));
         }
+        if !after.to_text().is_empty() {
+            let example =
+                if before.value.to_text().is_empty() { &self.example(column, field)? } else { before };
+            if let Some(stored) = self.writer.to_stored_like(after, example) {
+                return self.labelled(column, field, stored?);
+            }
+        }
         let refusal = match field.toggle() {
             Some(_) => (![OFF, ON].contains(after)).then(|| "the control takes 1 or 0".into()),
-            None => self.staged.types.get(&column).and_then(|types| types.refusal(before, after)),
+            None => self.staged.types.get(&column).and_then(|types| types.refusal(&before.value, after)),
         };
         match refusal {
             Some(why) => Err(Code::InvalidValue.error(format!("{after} is refused: {why}."))),
-            None => self.writer.to_stored(after),
+            None => self.labelled(column, field, self.writer.to_stored(after)?),
+        }
+    }
+
+    fn example(&mut self, column: usize, field: &'a Field) -> Result<Stored> {
+        if !self.examples.contains_key(&column) {
+            let values = self.values(field)?;
+            let all = values.column()?;
+            let row = (0..all.len()).find(|row| !all.value(*row).to_text().is_empty());
+            let example = row.map(|row| values.get(row)).unwrap_or_default();
+            self.examples.insert(column, example);
+        }
+        Ok(self.examples.get(&column).cloned().unwrap_or_default())
+    }
+
+    /// Refuses a code that the app has no label for. An editor's own list of options is checked later.
+    fn labelled(&mut self, column: usize, field: &Field, value: Stored) -> Result<Stored> {
+        let labels = match self.labels.entry(column) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(unknown) => {
+                let is_open = field.is_formatted()
+                    && field.columns.iter().all(|own| self.writer.editability(own).options.is_none());
+                unknown.insert(if is_open {
+                    self.table.labels(field, &self.table.sample(field)?)?
+                } else {
+                    None
+                })
+            }
+        };
+        match labels.as_ref().filter(|labels| self.table.lacks_label(field, labels, &value)) {
+            Some(labels) => Err(Code::InvalidValue.error(format!(
+                "The app has no label for {}. {}",
+                value.value,
+                labels.listing()
+            ))),
+            None => Ok(value),
         }
     }
 
@@ -118,10 +170,10 @@ impl<'a> Planner<'a> {
                 None => self.values(field)?.get(row),
             };
             if before.value != *after {
-                let after = self.admit(column, field, &before.value, after);
+                let after = self.admit(column, field, &before, after);
                 let after = after.map_err(|error| about(error, &field.name, &target.describe(self.table)))?;
                 let (target, field) = (target.clone(), field.name.clone());
-                changes.push(CellChange { target, field, before, after, is_implied: false });
+                changes.push(CellChange::new(target, field, before, after));
             }
         }
         // Two texts can stand for the same date.
@@ -147,13 +199,13 @@ impl<'a> Planner<'a> {
                 changed.iter().all(|cell| cell.target.row != *row) && !self.staged.deleted.contains(row)
             };
             if let Some(row) = (0..states.len()).find(|&row| states.value(row) == ON).filter(is_left_alone) {
-                cells.push(CellChange {
-                    target: RecordRef::new(self.table, row),
-                    field: field.name.clone(),
-                    before: self.writer.to_stored(&ON)?,
-                    after: self.writer.to_stored(&OFF)?,
-                    is_implied: false,
-                });
+                let (before, after) = (self.writer.to_stored(&ON)?, self.writer.to_stored(&OFF)?);
+                cells.push(CellChange::new(
+                    RecordRef::new(self.table, row),
+                    field.name.clone(),
+                    before,
+                    after,
+                ));
             }
         }
         cells.sort_by_key(|cell| cell.target.row);
@@ -181,7 +233,7 @@ impl<'a> Planner<'a> {
         topmost.map(deletion).collect()
     }
 
-    fn insertions(&self, structure: &dyn GridStructure) -> Result<Vec<RecordChange>> {
+    fn insertions(&mut self, structure: &dyn GridStructure) -> Result<Vec<RecordChange>> {
         let (rows, mut added) = (self.table.records.rows(), Vec::new());
         for (row, cells) in (rows..).zip(&self.staged.inserted) {
             let (mut parent, mut values) = (None, Vec::new());
@@ -191,7 +243,7 @@ impl<'a> Planner<'a> {
                     continue;
                 }
                 let field = self.field(column)?;
-                let stored = self.admit(column, field, &Value::Null, value);
+                let stored = self.admit(column, field, &Stored::default(), value);
                 values.push((field, stored.map_err(|error| about(error, &field.name, "a new record"))?));
             }
             let record = structure.new_record(&values)?;

@@ -25,12 +25,8 @@ impl Transaction {
 fn rows<'a>(table: &'a Table, change: &'a TableChange) -> impl Iterator<Item = Result<Row>> + 'a {
     let cells = change.cells.iter().map(move |cell| {
         let (place, field) = (table.place(&cell.target.record), table.field(&cell.field)?.title());
-        Ok(Row {
-            place,
-            field,
-            before: Some(cell.before.value.to_text()),
-            after: Some(cell.after.value.to_text()),
-        })
+        let [before, after] = cell.displayed.beside(&cell.before.value, &cell.after.value).map(Some);
+        Ok(Row { place, field, before, after })
     });
     let removed = change.removed.iter().map(|gone| addition(table, gone).map(Row::reversed));
     removed.chain(change.added.iter().map(|new| addition(table, new))).chain(cells)

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use vtable_tools::Result;
 
 use super::change::{CellChange, TableChange, records_of, size_of};
+use super::displayed::{self, Side};
 use super::identity::{self, RecordRef};
 use crate::grid::{Baseline, Extent, Field};
 use crate::history::{Report, SAMPLE};
@@ -61,14 +62,15 @@ impl SideEffects {
         let rows = after.records.list.first_rows(&records)?;
         let others = changed.into_iter().zip(rows).filter_map(|((field, before, now), row)| {
             Some(CellChange {
-                target: RecordRef::new(after, row?),
-                field: field.into(),
-                before,
-                after: now,
                 is_implied: true,
+                ..CellChange::new(RecordRef::new(after, row?), field.into(), before, now)
             })
         });
-        let others = TableChange { cells: others.collect(), ..TableChange::none_in(&after.name) };
+        let mut others = TableChange { cells: others.collect(), ..TableChange::none_in(&after.name) };
+        if let Some(sample) = others.cells.chunks_mut(SAMPLE).next() {
+            displayed::note(after, sample, Side::After);
+            displayed::note_simulated(after, sample, Side::Before);
+        }
         report.side_effect_cells += others.cells.len();
         report.side_effects.extend(others.differences(0).take(SAMPLE));
 

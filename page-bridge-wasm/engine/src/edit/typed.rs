@@ -6,6 +6,7 @@ use vtable_tools::Result;
 
 use super::FindTables;
 use super::change::{CellChange, TableChange, Transaction, records_of};
+use super::displayed::{self, Side};
 use super::identity::{self, RecordRef};
 use super::side_effects::SideEffects;
 use crate::grid::{Field, Subset};
@@ -34,13 +35,8 @@ impl TypedEdit {
     pub fn start(table: &Rc<Table>, row: usize, field: &Field) -> Result<Self> {
         let target = RecordRef::new(table, row);
         let before = table.value(&target.record, field)?;
-        let cell = CellChange {
-            target,
-            field: field.name.clone(),
-            after: before.clone(),
-            before,
-            is_implied: false,
-        };
+        let mut cell = CellChange::new(target, field.name.clone(), before.clone(), before);
+        displayed::note(table, std::slice::from_mut(&mut cell), Side::Before);
         Ok(Self {
             table: table.clone(),
             side_effects: SideEffects::watch(table.clone(), &TableChange::default())?,
@@ -55,6 +51,7 @@ impl TypedEdit {
         cell.after = after.value(&cell.target.record, field)?;
         let (value, text) =
             (cell.after.value.clone(), after.texts(field, Subset::one(&cell.target.record))?.value(0));
+        displayed::note(&after, std::slice::from_mut(&mut cell), Side::After);
         let has_changed = value != cell.before.value;
 
         let part = |cell| TableChange { cells: vec![cell], ..TableChange::none_in(&after.name) };

@@ -8,10 +8,10 @@ use vtable_tools::files::{InputColumn, InputTable, input_name};
 use vtable_tools::{Code, Error, Result, clip};
 
 use super::Transfer;
-use crate::sql::{Column, ColumnDef, Names, POSITION, Provider, Source, TEXT_SUFFIX, quoted};
+use crate::sql::{Column, ColumnDef, LINE, Names, POSITION, Provider, Source, TEXT_SUFFIX, quoted};
+use crate::types::{ColumnType, Hints};
 use crate::value::Value;
 
-const LINE: &str = "_line";
 /// A wide file's notes must leave a result room for its rows.
 const LISTING_CHARS: usize = 1200;
 const MAX_COLUMN_NOTES: usize = 12;
@@ -142,6 +142,11 @@ impl Source for FileTable {
             Some(column) => self.texts(column),
             None => Ok(self.transfer.values(self.input.lines, self.input.rows)?.into_iter().collect()),
         }
+    }
+
+    fn column_type(&self, column: usize, name: &str, values: &Column) -> ColumnType {
+        let declared = self.input.columns.get(column).and_then(|column| column.declared);
+        ColumnType::infer(values, Hints { name, declared, shows_date: None })
     }
 
     fn write_refusal(&self) -> Option<Error> {

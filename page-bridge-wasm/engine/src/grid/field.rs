@@ -38,6 +38,11 @@ impl Field {
         self.columns.iter().find_map(|column| column.place.line())
     }
 
+    /// Whether it may display something other than its value.
+    pub fn is_formatted(&self) -> bool {
+        self.toggle().is_none() && self.columns.first().is_some_and(GridColumn::is_formatted)
+    }
+
     pub fn is_in_grid(&self) -> bool {
         self.columns.iter().any(|column| column.place != Place::Hidden)
     }

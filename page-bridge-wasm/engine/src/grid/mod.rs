@@ -14,6 +14,7 @@ mod layout;
 pub(crate) mod memory;
 mod read;
 mod records;
+mod simulation;
 mod view;
 mod write;
 
@@ -25,6 +26,7 @@ pub use handle::{Handle, Record, Stored};
 pub use layout::{Block, Cell, Dimensions, Frozen, GridLayout};
 pub use read::{GridRead, Kind, MaskedColumn, MaskedParts, Sequence, Values};
 pub use records::{Extent, Hold, RecordList, Records, Subset};
+pub use simulation::{Simulation, Undo};
 pub use view::{Aspect, Direction, Folds, GridView, Nodes, RecordSet, Setting, Width};
 use vtable_tools::{Code, Error};
 pub use write::{

@@ -5,10 +5,10 @@ use std::any::Any;
 use serde::Serialize;
 use vtable_tools::Result;
 
-use super::{Accessor, Arrangement, Field, GridColumn, Handle, Hold, Record, Records, Stored, Subset};
+use super::{Accessor, Arrangement, Field, GridColumn, Handle, Hold, Record, Records, Stored, Subset, Undo};
 use crate::mask::Mask;
 use crate::sql::Column;
-use crate::value::Types;
+use crate::value::{Types, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -56,6 +56,20 @@ pub trait GridRead {
         let format = field.columns.first().and_then(|column| column.format.clone());
         self.values(records, &Field { accessor: format.unwrap_or(field.accessor.clone()), ..field.clone() })
     }
+
+    /// Makes `record` read as if it held `value`, for the app's validators and formatters. The app is told nothing.
+    /// None where that can't be done.
+    fn simulate(&self, _record: &Record, _accessor: &Accessor, _value: &Stored) -> Option<Undo> {
+        None
+    }
+
+    /// The same for a record that is to be added.
+    fn simulate_added(&self, _records: &Records, _record: &Record) -> Option<Undo> {
+        None
+    }
+
+    /// `value` as the app would store it.
+    fn to_stored(&self, value: &Value) -> Result<Stored>;
 
     /// The rows that may have `needle`, which is in lower case, under one of `keys`. It only speeds a search up.
     fn likely_rows(&self, records: &Records, _keys: &[&str], _needle: &str) -> Result<Vec<usize>> {

@@ -45,8 +45,10 @@ impl OnError {
 pub trait GridWrite: GridRead {
     fn editability(&self, column: &GridColumn) -> Editability;
 
-    /// `value` in the form that the app stores.
-    fn to_stored(&self, value: &Value) -> Result<Stored>;
+    /// `value` in the type of `example`, if that is one that a [`Value`] does not show, such as a BigInt.
+    fn to_stored_like(&self, _value: &Value, _example: &Stored) -> Option<Result<Stored>> {
+        None
+    }
 
     /// The cells of `records`, wherever those are. The engine never holds a batch across an await.
     fn batch(&self, records: &[Record], purpose: Purpose) -> Result<Box<dyn Batch + '_>>;

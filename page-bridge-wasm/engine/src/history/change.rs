@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use serde::Serialize;
-use vtable_tools::Result;
+use vtable_tools::{Result, clip};
 
 use crate::reply::{Json, Reply, first};
 use crate::value::Value;
@@ -51,6 +51,8 @@ pub enum What {
         field: Option<String>,
         before: Value,
         after: Value,
+        #[serde(flatten)]
+        displayed: Displayed,
     },
     /// These two count the thing and what it holds, and give its content where the place does not tell.
     Inserted {
@@ -63,6 +65,36 @@ pub enum What {
         #[serde(skip_serializing_if = "Option::is_none")]
         before: Option<Value>,
     },
+}
+
+/// What the user sees of a changed value, on each side where that is not the value itself.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Displayed {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub before_text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after_text: Option<String>,
+}
+
+impl Displayed {
+    /// One side: `text`, unless it only repeats `value`.
+    pub fn side(value: &Value, text: &str) -> Option<String> {
+        (text != value.to_text()).then(|| clip(text, 200).into_owned())
+    }
+
+    pub fn reversed(self) -> Self {
+        Self { before_text: self.after_text, after_text: self.before_text }
+    }
+
+    /// Both sides for a person, who knows the text but is about to approve the value.
+    pub fn beside(&self, before: &Value, after: &Value) -> [String; 2] {
+        [(before, &self.before_text), (after, &self.after_text)].map(|(value, text)| {
+            match (value.to_text(), text) {
+                (value, Some(text)) if !value.is_empty() && !text.is_empty() => format!("{text} ({value})"),
+                (value, _) => value,
+            }
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -95,6 +127,8 @@ impl Report {
     pub fn reply<H: Serialize>(&self, reply: &Reply, head: &H) -> Result<Json> {
         #[derive(Serialize)]
         struct Body<'a, H> {
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            notes: &'a [String],
             #[serde(flatten)]
             head: &'a H,
             #[serde(flatten)]
@@ -102,8 +136,6 @@ impl Report {
             changes: &'a [Difference],
             #[serde(skip_serializing_if = "Option::is_none")]
             side_effects: Option<SideEffects<'a>>,
-            #[serde(skip_serializing_if = "<[_]>::is_empty")]
-            notes: &'a [String],
         }
         #[derive(Serialize)]
         struct SideEffects<'a> {

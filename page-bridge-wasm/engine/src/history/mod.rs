@@ -10,7 +10,7 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-pub use change::{Change, Counts, Difference, Place, Report, SAMPLE, What};
+pub use change::{Change, Counts, Difference, Displayed, Place, Report, SAMPLE, What};
 pub use preview::{Preview, ROWS_SHOWN, Row};
 use serde::Serialize;
 use vtable_tools::limits::{HISTORY_CHANGES, HISTORY_EDITS};

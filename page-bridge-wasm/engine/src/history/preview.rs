@@ -36,7 +36,10 @@ impl From<Difference> for Row {
         };
         let content = |value: Option<Value>| Some(value.map_or(name, |value| value.to_text()));
         let (field, before, after) = match what {
-            What::Changed { field, before, after } => (field, Some(before.to_text()), Some(after.to_text())),
+            What::Changed { field, before, after, displayed } => {
+                let [before, after] = displayed.beside(&before, &after).map(Some);
+                (field, before, after)
+            }
             What::Inserted { after, .. } => (None, None, content(after)),
             What::Deleted { before, .. } => (None, content(before), None),
         };

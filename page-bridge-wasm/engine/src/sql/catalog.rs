@@ -1,13 +1,16 @@
 //! Every table that the SQL of one call may name: grids, files and sheets alike.
 
+use std::cell::RefCell;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use vtable_tools::Result;
 
+use super::doubts::Doubts;
 use super::session::Session;
 use super::{Source, Staged};
 use crate::Clock;
+use crate::types::UtcOffset;
 use crate::value::Value;
 
 /// One kind of table, for the length of a call.
@@ -26,12 +29,15 @@ pub trait Provider {
 pub struct Catalog {
     providers: Vec<Rc<dyn Provider>>,
     pub(super) clock: Clock,
+    pub(super) utc_offset: UtcOffset,
+    /// Of all the SQL that it has run.
+    pub(super) doubts: RefCell<Doubts>,
 }
 
 impl Catalog {
     /// Where two providers have the same name, the first one's table is meant.
-    pub fn new(providers: Vec<Rc<dyn Provider>>, clock: Clock) -> Self {
-        Self { providers, clock }
+    pub fn new(providers: Vec<Rc<dyn Provider>>, clock: Clock, utc_offset: UtcOffset) -> Self {
+        Self { providers, clock, utc_offset, doubts: RefCell::default() }
     }
 
     /// Runs one reading statement, handing each row to `visit` until it breaks. Returns the column names.
@@ -48,8 +54,19 @@ impl Catalog {
         Session::new(self).stage(sql)
     }
 
+    /// Refuses if the SQL so far is probably not what was meant. For a caller that is about to act on its result.
+    pub fn check_doubts(&self) -> Result<()> {
+        self.doubts.borrow().refusal().map_or(Ok(()), Err)
+    }
+
+    /// The doubts about the SQL, and then what should be known of its tables.
     pub fn notes(&self) -> Result<Vec<String>> {
-        Ok(self.providers.iter().map(|provider| provider.notes()).collect::<Result<Vec<_>>>()?.concat())
+        let of_tables = self.providers.iter().map(|provider| provider.notes());
+        Ok([Ok(self.doubts.borrow().notes())]
+            .into_iter()
+            .chain(of_tables)
+            .collect::<Result<Vec<_>>>()?
+            .concat())
     }
 
     /// Lazily, since listing some tables takes work.

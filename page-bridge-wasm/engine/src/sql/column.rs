@@ -3,6 +3,7 @@
 use rusqlite::types::ValueRef;
 
 use super::texts::{Texts, put};
+use crate::types::decimal;
 use crate::value::{MAX_SAFE_INTEGER, Tag, Types, Value, is_whole};
 
 #[derive(Default)]
@@ -87,6 +88,32 @@ impl Column {
         }
     }
 
+    /// Each number, with its row.
+    pub fn numbers(&self) -> impl Iterator<Item = (usize, f64)> {
+        let rows = self.numbers.iter().zip(&self.tags).enumerate();
+        rows.filter(|(_, (_, tag))| **tag == Tag::Number).map(|(row, (number, _))| (row, *number))
+    }
+
+    /// Its texts, each with how many rows have it. One may be listed twice.
+    pub fn text_counts(&self) -> impl Iterator<Item = (&str, usize)> {
+        let all = self.texts.all();
+        let mut counts = vec![0; all.strings().count()];
+        for row in (0..self.len()).filter(|row| matches!(self.tag(*row), Tag::Text | Tag::Date | Tag::Json)) {
+            counts.get_mut(all.code(row)).into_iter().for_each(|count| *count += 1);
+        }
+        all.strings().zip(counts).filter(|(_, count)| *count > 0)
+    }
+
+    /// The most decimals among its numbers, if that is a few.
+    pub fn scale(&self) -> Option<u8> {
+        // A real counts as having one, since it does not divide as a whole number.
+        if self.real {
+            decimal::scale_of(self.numbers.iter().copied()).map(|scale| scale.max(1))
+        } else {
+            Some(0)
+        }
+    }
+
     /// Has the processor fetch these rows' values side by side. Met one by one and out of order, each is a wait.
     pub fn prefetch(&self, rows: &[usize]) {
         let all = self.texts.if_copied();
@@ -156,7 +183,10 @@ impl Column {
             ValueRef::Null => Value::Null,
             ValueRef::Integer(flag @ (0 | 1)) if expected == Some(Tag::Bool) => Value::Bool(flag == 1),
             ValueRef::Integer(number) if number.unsigned_abs() > MAX_SAFE_INTEGER as u64 => {
-                return Err("JavaScript can't hold a whole number this large");
+                // That is how a large BigInt, or a long id, reads.
+                let digits = self.types.has(Tag::Text).then(|| Value::Text(number.to_string()));
+                digits
+                    .ok_or("JavaScript can't hold a whole number this large. For a BigInt, CAST it AS TEXT")?
             }
             ValueRef::Integer(number) => Value::Number(number as f64),
             ValueRef::Real(number) if number.is_finite() => Value::Number(number),

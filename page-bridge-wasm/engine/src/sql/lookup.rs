@@ -5,22 +5,37 @@
 //! text into a number or the reverse, so both readings are filed and both are looked up.
 
 use std::hash::{DefaultHasher, Hasher};
+use std::rc::Rc;
 
 use rusqlite::types::ValueRef;
 
 use super::Column;
+use super::conversion::{Conversion, Misfit, Offsets, Target};
+use crate::types::{ColumnType, UtcOffset, Zone, decimal};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Search {
+    pub column: usize,
+    /// Also by meaning, in any letter case, and without spaces at the ends.
+    pub is_loose: bool,
+}
 
 pub struct Lookup {
     /// Keys and their rows, sorted.
     entries: Vec<(u64, usize)>,
     has_numbers: bool,
     has_numeric_text: bool,
+    is_loose: bool,
 }
 
 impl Lookup {
     pub fn new(column: &Column) -> Self {
-        let mut lookup =
-            Self { entries: Vec::with_capacity(column.len()), has_numbers: false, has_numeric_text: false };
+        let mut lookup = Self {
+            entries: Vec::with_capacity(column.len()),
+            has_numbers: false,
+            has_numeric_text: false,
+            is_loose: false,
+        };
         for row in 0..column.len() {
             let value = column.sql_value(row);
             if let Some(number) = as_number(value) {
@@ -37,8 +52,40 @@ impl Lookup {
         lookup
     }
 
+    /// With no `column_type`, nothing has asked what the values mean.
+    pub fn loose(column: &Column, column_type: Option<&Rc<ColumnType>>, utc_offset: UtcOffset) -> Self {
+        let conversions = column_type.into_iter().flat_map(|own| {
+            let targets = if own.date().is_some() {
+                &[Target::Date(Zone::Utc), Target::Date(Zone::Local)][..]
+            } else {
+                &[Target::Number]
+            };
+            targets.iter().map(|target| Conversion::new(String::new(), own.clone(), *target, Misfit::Null))
+        });
+        let (conversions, mut offsets, mut entries) =
+            (conversions.collect::<Vec<_>>(), Offsets::new(utc_offset), Vec::new());
+        for row in 0..column.len() {
+            let mut file = |value: ValueRef<'_>| {
+                entries.extend(loose_keys(value).into_iter().flatten().map(|key| (key, row)))
+            };
+            file(column.sql_value(row));
+            conversions.iter().for_each(|conversion| {
+                file((&conversion.apply(column.sql_value(row), &mut offsets).0).into())
+            });
+        }
+        entries.sort_unstable();
+        entries.dedup();
+        Self { entries, has_numbers: true, has_numeric_text: true, is_loose: true }
+    }
+
     /// `None` if every row must be tried.
     pub fn candidates(&self, value: ValueRef<'_>) -> Option<Candidates<'_>> {
+        let found = |keys: [Option<u64>; 2]| {
+            Candidates(keys.map(|key| key.and_then(|key| self.entries_of(key)).unwrap_or_default()))
+        };
+        if self.is_loose {
+            return Some(found(loose_keys(value)));
+        }
         let text = value.as_bytes().ok().filter(|_| matches!(value, ValueRef::Text(_)));
         let number = as_number(value).filter(|_| text.is_none() || self.has_numbers);
         let crosses_types = text.is_some() || self.has_numeric_text;
@@ -46,8 +93,7 @@ impl Lookup {
         if crosses_types && number.is_some_and(|number| number.fract() != 0.0 || number.abs() >= 1e15) {
             return None;
         }
-        let keys = [text.map(text_key), number.map(number_key)];
-        Some(Candidates(keys.map(|key| key.and_then(|key| self.entries_of(key)).unwrap_or_default())))
+        Some(found([text.map(text_key), number.map(number_key)]))
     }
 
     fn entries_of(&self, key: u64) -> Option<&[(u64, usize)]> {
@@ -104,6 +150,15 @@ pub fn as_number(value: ValueRef<'_>) -> Option<f64> {
         ValueRef::Text(text) => str::from_utf8(text).ok()?.split('\0').next()?.trim().parse().ok(),
         ValueRef::Null | ValueRef::Blob(_) => None,
     }
+}
+
+fn loose_keys(value: ValueRef<'_>) -> [Option<u64>; 2] {
+    let text = value.as_bytes().ok().map(|text| text_key(&text.trim_ascii().to_ascii_lowercase()));
+    // A number that has been through text may have lost its last digits.
+    let rounded = |number: f64| {
+        if number.fract() == 0.0 && number.abs() < 1e15 { number } else { decimal::significant(number) }
+    };
+    [text, as_number(value).map(rounded).map(number_key)]
 }
 
 fn number_key(number: f64) -> u64 {

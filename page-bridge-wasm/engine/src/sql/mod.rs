@@ -1,12 +1,17 @@
 //! SQLite over tables that live elsewhere. Plain Rust: the page comes in through [`Provider`] and [`Source`].
 //!
 //! The SQL is compiled once to learn which tables and columns it uses. Only those are read, and it is then
-//! compiled again, with their types, and run. So no page code runs inside SQLite, and nothing outlives the call.
+//! translated for their types, and run. So no page code runs inside SQLite, and nothing outlives the call.
 
 mod catalog;
 mod column;
+mod conversion;
+mod doubts;
+mod explain;
+mod functions;
 mod keywords;
 mod lookup;
+mod match_check;
 mod names;
 mod order;
 mod sandbox;
@@ -15,6 +20,7 @@ mod staging;
 #[cfg(test)]
 mod tests;
 mod texts;
+mod translate;
 mod vtab;
 
 pub use catalog::{Catalog, Provider};
@@ -24,8 +30,12 @@ pub use staging::{Cells, Staged};
 pub use texts::{Dictionary, Remote, Texts};
 use vtable_tools::{Error, Result};
 
+use crate::types::{ColumnType, Hints};
+
 /// The hidden column that holds a row's position. It needs no loading.
 pub const POSITION: &str = "_row";
+/// The hidden column in which a file or a sheet has a row's own number.
+pub const LINE: &str = "_line";
 
 #[derive(Clone, Debug)]
 pub struct ColumnDef {
@@ -42,6 +52,14 @@ pub trait Source {
     /// For each position, whether a record is there.
     fn present(&self) -> Vec<bool>;
     fn load(&self, column: usize) -> Result<Column>;
+    /// What the `values` of a column mean.
+    fn column_type(&self, _column: usize, name: &str, values: &Column) -> ColumnType {
+        ColumnType::infer(values, Hints { name, ..Hints::default() })
+    }
+    /// Whether the column may display something other than its values.
+    fn is_formatted(&self, _column: usize) -> bool {
+        false
+    }
     /// A sentence on the columns that it keeps from SQL, if it keeps any.
     fn withheld(&self) -> Option<String> {
         None

@@ -5,16 +5,25 @@ use std::rc::Rc;
 
 use rusqlite::fallible_iterator::FallibleIterator;
 use rusqlite::types::ValueRef;
-use rusqlite::{Batch, Connection, ErrorCode, Statement};
-use vtable_tools::limits::{SQL_MEMORY_BYTES, SQL_TIME, SQL_VALUE_BYTES};
-use vtable_tools::{Code, Error, Result, clip};
+use rusqlite::{Batch, Connection, Statement};
+use sqlite3_parser::Bump;
+use sqlite3_parser::lexer::sql::Parser;
+use vtable_tools::limits::SQL_TIME;
+use vtable_tools::{Code, Result};
 
 use super::column::{BOOLEAN, BOOLEAN_OR_OTHER};
+use super::doubts::Doubt;
+use super::explain::message;
+use super::functions::Functions;
 use super::sandbox::{self, Use, Uses};
 use super::staging::Staging;
+use super::translate::{Translation, Translator, Unsupported};
 use super::vtab::Shared;
-use super::{Catalog, Source, Staged, keywords, quoted};
+use super::{Catalog, Source, Staged, keywords};
 use crate::value::{MAX_SAFE_INTEGER, Value};
+
+/// The conversions can take a statement past one of SQLite's limits.
+const TOO_LARGE: Unsupported = Unsupported("its size or form");
 
 #[derive(Clone, Copy, PartialEq)]
 enum Purpose {
@@ -22,20 +31,21 @@ enum Purpose {
     Edit,
 }
 
-struct Opened {
-    name: String,
-    source: Rc<dyn Source>,
-    staging: Shared,
+pub struct Opened {
+    pub name: String,
+    pub source: Rc<dyn Source>,
+    pub staging: Shared,
 }
 
 pub struct Session<'a> {
-    catalog: &'a Catalog,
-    tables: Vec<Opened>,
+    pub catalog: &'a Catalog,
+    pub tables: Vec<Opened>,
+    functions: Functions,
 }
 
 impl<'a> Session<'a> {
     pub fn new(catalog: &'a Catalog) -> Self {
-        Self { catalog, tables: Vec::new() }
+        Self { catalog, tables: Vec::new(), functions: Functions::new(catalog.utc_offset) }
     }
 
     pub fn query(
@@ -46,13 +56,31 @@ impl<'a> Session<'a> {
         let db = self.connect_for(sql, Purpose::Query)?;
         // A compound's declared types are those of one of its parts, and say nothing of the others' rows.
         let is_compound = keywords::has_union(sql);
-        let mut run = || {
-            let mut statement = Batch::new(&db, sql).next()?.ok_or(rusqlite::Error::InvalidQuery)?;
+        let translated =
+            self.translate(&mut Parser::new(&Bump::new(), sql.as_bytes())).and_then(|translation| {
+                match translation {
+                    Some(Translation { sql, is_rewritten: true, .. }) => {
+                        db.prepare(&sql).map(Some).map_err(|_| TOO_LARGE)
+                    }
+                    _ => Ok(None),
+                }
+            });
+        let translated = translated.unwrap_or_else(|Unsupported(obstacle)| {
+            let message = format!(
+                "The columns' types could not be followed through this SQL, because of {obstacle}. Numbers and dates that are \
+                 stored as text were compared as text."
+            );
+            self.functions.state().doubts.add(Doubt::refusing(Code::SqlError, message));
+            None
+        });
+        let run = || {
+            let statement = Batch::new(&db, sql).next()?.ok_or(rusqlite::Error::InvalidQuery)?;
             let columns: Vec<_> = statement.columns().collect();
             let names = columns.iter().map(|column| column.name().to_owned()).collect();
             let holds_booleans =
                 |declared| !is_compound && matches!(declared, Some(BOOLEAN | BOOLEAN_OR_OTHER));
             let booleans: Vec<_> = columns.iter().map(|column| holds_booleans(column.decl_type())).collect();
+            let mut statement = translated.unwrap_or(statement);
             let mut rows = statement.query([])?;
             while let Some(row) = rows.next()? {
                 let values =
@@ -63,25 +91,52 @@ impl<'a> Session<'a> {
             }
             Ok(names)
         };
-        run().map_err(|error| self.explain(&error))
+        let names = run().map_err(|error| self.explain(&error));
+        self.pass_doubts_on();
+        names
     }
 
     pub fn stage(mut self, sql: &str) -> Result<Vec<(String, Staged)>> {
         let db = self.connect_for(sql, Purpose::Edit)?;
-        let run = || {
-            let mut batch = Batch::new(&db, sql);
-            while let Some(mut statement) = batch.next()? {
-                let mut rows = statement.query([])?;
-                while rows.next()?.is_some() {}
-            }
-            Ok(())
+        let unsupported = |Unsupported(obstacle)| {
+            Code::SqlError.error(format!(
+                "The columns' types can't be followed through this SQL, because of {obstacle}. Nothing was changed. Write it more plainly."
+            ))
         };
-        run().map_err(|error| self.explain(&error))?;
+        let arena = Bump::new();
+        let mut parser = Parser::new(&arena, sql.as_bytes());
+        // One at a time, since a statement may change how many decimals a column has.
+        while let Some(translation) = self.translate(&mut parser).map_err(unsupported)? {
+            let mut statement = db.prepare(&translation.sql).map_err(|_| unsupported(TOO_LARGE))?;
+            let mut run = || {
+                if let Some(doubt) =
+                    translation.match_check.as_ref().map(|check| check.run(&db)).transpose()?.flatten()
+                {
+                    self.functions.state().doubts.add(doubt);
+                }
+                statement.execute([])
+            };
+            let outcome = run().map_err(|error| self.explain(&error));
+            self.pass_doubts_on();
+            // A doubt tells why an expression failed, so it goes first.
+            self.catalog.check_doubts().and(outcome)?;
+        }
         let staged = self
             .tables
             .iter()
             .map(|table| (table.source.name().to_owned(), table.staging.lock().take_staged()));
         Ok(staged.filter(|(_, staged)| staged.matched() > 0).collect())
+    }
+
+    /// The next statement, if there is one.
+    fn translate(&self, parser: &mut Parser<'_>) -> std::result::Result<Option<Translation>, Unsupported> {
+        let command = parser.next().map_err(|_| Unsupported("its syntax"))?;
+        let tables = self.tables.iter().map(|table| (table.name.as_str(), &table.staging)).collect();
+        command.map(|command| Translator::new(tables, &self.functions).translate(&command)).transpose()
+    }
+
+    fn pass_doubts_on(&self) {
+        self.catalog.doubts.borrow_mut().append(&mut self.functions.state().doubts);
     }
 
     /// A connection on which every table and column that `sql` uses is loaded.
@@ -116,6 +171,7 @@ impl<'a> Session<'a> {
         let deadline = clock() + SQL_TIME.as_millis() as f64;
         let connect = || {
             let db = sandbox::open(uses.clone(), move || clock() > deadline)?;
+            self.functions.register(&db)?;
             self.tables.iter().try_for_each(|table| table.staging.register(&db, &table.name))?;
             Ok(db)
         };
@@ -184,57 +240,10 @@ impl<'a> Session<'a> {
         let source = provider.open(&name)?;
         let staging = match self.tables.iter().find(|table| table.source.name() == source.name()) {
             Some(alias) => alias.staging.clone(),
-            None => Shared::new(Staging::new(&*source)),
+            None => Shared::new(Staging::new(source.clone(), self.catalog.utc_offset)),
         };
         self.tables.push(Opened { name, source, staging });
         Ok(())
-    }
-
-    fn explain(&self, error: &rusqlite::Error) -> Error {
-        if let Some(refusal) = self.tables.iter().find_map(|table| table.staging.lock().refusal.take()) {
-            return refusal;
-        }
-        let said = message(error);
-        let said = clip(&said, 300);
-        let code = match error {
-            rusqlite::Error::SqlInputError { error, .. } => Some(error.code),
-            other => other.sqlite_error_code(),
-        };
-        match code {
-            Some(ErrorCode::OperationInterrupted) => Code::Timeout.error(format!(
-                "The SQL was stopped after {} s. Narrow it, join on equal values, or bound its recursion.",
-                SQL_TIME.as_secs()
-            )),
-            Some(ErrorCode::OutOfMemory) => Code::TooLarge
-                .error(format!("The SQL needs more than {} MB. Sort or group fewer columns.", SQL_MEMORY_BYTES >> 20)),
-            Some(ErrorCode::TooBig) => {
-                Code::TooLarge.error(format!("The SQL makes a value larger than {} MB.", SQL_VALUE_BYTES >> 20))
-            }
-            Some(ErrorCode::AuthorizationForStatementDenied) => Code::SqlError
-                .error("ATTACH, PRAGMA, transactions and DDL are off. Use WITH for a temporary table, and vtable_meta for columns."),
-            _ if said.starts_with("no such table") => {
-                let names: Vec<_> = self.catalog.tables().map(|(name, _)| quoted(&name)).collect();
-                let names = if names.is_empty() { "none".into() } else { names.join(", ") };
-                Code::SqlError.error(format!("{said}. Tables: {names}. {}", self.catalog.unseen()).trim_end())
-            }
-            _ if said.starts_with("no such column") || said.contains("has no column named") || said.starts_with("cannot join using") => {
-                Code::SqlError.error(format!("{said}. {}", self.column_lists()))
-            }
-            _ if said.ends_with("syntax error") => Code::SqlError
-                .error(format!("{said}. This is SQLite; a column named like a keyword needs \"double quotes\".")),
-            _ => Code::SqlError.error(said),
-        }
-    }
-
-    fn column_lists(&self) -> String {
-        let lists = self.tables.iter().map(|table| {
-            let staging = table.staging.lock();
-            let names: Vec<_> =
-                staging.defs.iter().filter(|def| !def.hidden).map(|def| quoted(&def.name)).collect();
-            let withheld = table.source.withheld().map(|note| note + " ").unwrap_or_default();
-            format!("{withheld}Columns of {}: {}.", table.name, names.join(", "))
-        });
-        lists.collect::<Vec<_>>().join(" ")
     }
 }
 
@@ -251,13 +260,6 @@ fn refusal(statement: &Statement<'_>, purpose: Purpose, writes: bool, count: usi
             Some("An edit holds only UPDATE, INSERT and DELETE statements. Read with vtable_query.")
         }
         _ => None,
-    }
-}
-
-fn message(error: &rusqlite::Error) -> String {
-    match error {
-        rusqlite::Error::SqlInputError { msg, .. } => msg.clone(),
-        other => other.to_string(),
     }
 }
 

@@ -7,9 +7,12 @@ use rusqlite::types::ValueRef;
 use vtable_tools::limits::MAX_EDIT_CELLS;
 use vtable_tools::{Code, Error, Result};
 
-use super::lookup::{Candidates, Lookup, as_number, scan};
+use super::conversion::literal;
+use super::functions::CLEARED;
+use super::lookup::{Candidates, Lookup, Search, as_number, scan};
 use super::order::{Term, sorted_by};
-use super::{Column, ColumnDef, POSITION, Source, always_quoted};
+use super::{Column, ColumnDef, LINE, POSITION, Source, TEXT_SUFFIX, always_quoted};
+use crate::types::{ColumnType, Form, Reading, UtcOffset, decimal, read_number};
 use crate::value::{Types, Value};
 
 /// Staged values by column.
@@ -42,10 +45,14 @@ pub struct Staging {
     pub refusal: Option<Error>,
     /// The SQL has `(a, b) IN …`, whose parts SQLite presents as plain equalities.
     pub in_row_value_sql: bool,
+    source: Rc<dyn Source>,
+    utc_offset: UtcOffset,
+    /// Of the columns as they were loaded, for those that were asked about.
+    column_types: BTreeMap<usize, Rc<ColumnType>>,
     /// Those that are loaded.
     columns: Vec<Option<Column>>,
     /// None after a column's first search, which is quicker without one.
-    lookups: BTreeMap<usize, Option<Lookup>>,
+    lookups: BTreeMap<Search, Option<Lookup>>,
     /// The last order that was asked for, since the inner table of a join is asked again and again.
     order: Option<(Vec<Term>, Rows)>,
     /// By row: false once deleted, or where the source has no record.
@@ -57,14 +64,18 @@ pub struct Staging {
 }
 
 impl Staging {
-    pub fn new(source: &dyn Source) -> Self {
+    pub fn new(source: Rc<dyn Source>, utc_offset: UtcOffset) -> Self {
         let (present, defs) = (source.present(), source.columns());
         Self {
             columns: defs.iter().map(|_| None).collect(),
+            // A note may name a row by it.
+            wanted: defs.iter().position(|def| def.hidden && def.name == LINE).into_iter().collect(),
             defs,
-            wanted: BTreeSet::new(),
             refusal: None,
             in_row_value_sql: false,
+            source,
+            utc_offset,
+            column_types: BTreeMap::new(),
             order: None,
             lookups: BTreeMap::new(),
             source_rows: present.len(),
@@ -101,8 +112,62 @@ impl Staging {
     }
 
     #[inline]
-    fn column(&self, index: usize) -> Option<&Column> {
+    pub fn column(&self, index: usize) -> Option<&Column> {
         self.columns.get(index)?.as_ref()
+    }
+
+    /// It may run the page's code, so the translator asks it of every column before SQLite does.
+    pub fn column_type(&mut self, index: usize) -> Rc<ColumnType> {
+        let loaded = self.columns.get(index).and_then(Option::as_ref).zip(self.defs.get(index));
+        let infer = || match loaded {
+            // Displayed text is text, whatever it looks like.
+            Some((_, def)) if def.hidden && def.name.ends_with(TEXT_SUFFIX) => ColumnType::of(Form::Text),
+            Some((column, def)) => self.source.column_type(index, &def.name, column),
+            None => ColumnType::of(Form::Other),
+        };
+        self.column_types.entry(index).or_insert_with(|| infer().into()).clone()
+    }
+
+    pub fn types(&self, index: usize) -> Types {
+        self.column(index).map(Column::types).unwrap_or_default()
+    }
+
+    /// The most decimals that the column's meanings have, if that is a few.
+    pub fn scale(&mut self, index: usize) -> Option<u8> {
+        let column_type = self.column_type(index);
+        let of_texts = match &column_type.form {
+            _ if column_type.has_misfits => None,
+            Form::Decimal(form) if form.is_fixed || self.writes == 0 => Some(form.scale()),
+            _ => column_type.holds_numbers().then_some(0),
+        };
+        Some(of_texts?.max(self.column(index)?.scale()?)).filter(|scale| *scale <= decimal::MAX_SCALE)
+    }
+
+    /// If the column displays `text` but stores it nowhere: the column's name, and a value that it is displayed for.
+    pub fn code_shown_as(&mut self, index: usize, text: &str, is_part: bool) -> Option<(String, String)> {
+        let name = self
+            .defs
+            .get(index)
+            .filter(|_| !text.is_empty() && self.source.is_formatted(index))?
+            .name
+            .clone();
+        let find = |column: &Column, is_exact: bool| match is_part {
+            true => column.rows_containing(&text.to_lowercase()).next(),
+            false => (0..column.len()).find(|row| {
+                column
+                    .sql_value(*row)
+                    .as_str()
+                    .is_ok_and(|own| own == text || (!is_exact && own.eq_ignore_ascii_case(text)))
+            }),
+        };
+        if find(self.column(index)?, true).is_some() {
+            return None;
+        }
+        let texts = self.defs.iter().position(|def| def.name == format!("{name}{TEXT_SUFFIX}"))?;
+        if !self.is_loaded(texts) {
+            self.load(texts, self.source.load(texts).ok()?);
+        }
+        Some((name, literal(self.value(find(self.column(texts)?, false)?, index)?)))
     }
 
     pub fn is_loaded(&self, column: usize) -> bool {
@@ -146,38 +211,68 @@ impl Staging {
         }
     }
 
-    /// The rows that may satisfy all of these equalities, going by the narrowest; `None` for every row.
-    pub fn candidates(&mut self, equalities: &[(usize, ValueRef<'_>)]) -> Option<Vec<usize>> {
-        if let Some((_, value)) = equalities.iter().find(|(column, _)| self.is_position(*column)) {
+    /// The rows that may satisfy all of these searches, going by the narrowest; `None` for every row.
+    pub fn candidates(&mut self, searches: &[(Search, ValueRef<'_>)]) -> Option<Vec<usize>> {
+        if let Some((_, value)) = searches.iter().find(|(search, _)| self.is_position(search.column)) {
             return Some(as_number(*value).map(|row| row as usize).into_iter().collect());
         }
-        if let [(column, value)] = equalities
-            && !self.lookups.contains_key(column)
+        if let [(search @ Search { is_loose: false, .. }, value)] = searches
+            && !self.lookups.contains_key(search)
         {
-            self.lookups.insert(*column, None);
-            return scan(self.column(*column)?, *value);
+            self.lookups.insert(*search, None);
+            return scan(self.column(search.column)?, *value);
         }
-        for (column, _) in equalities {
-            let loaded = self.columns.get(*column)?.as_ref()?;
-            self.lookups.entry(*column).or_default().get_or_insert_with(|| Lookup::new(loaded));
+        for (search, _) in searches {
+            let loaded = self.columns.get(search.column)?.as_ref()?;
+            let make = || match search.is_loose {
+                true => Lookup::loose(loaded, self.column_types.get(&search.column), self.utc_offset),
+                false => Lookup::new(loaded),
+            };
+            self.lookups.entry(*search).or_default().get_or_insert_with(make);
         }
-        let found = equalities
+        let found = searches
             .iter()
-            .filter_map(|(column, value)| self.lookups.get(column)?.as_ref()?.candidates(*value));
+            .filter_map(|(search, value)| self.lookups.get(search)?.as_ref()?.candidates(*value));
         found.min_by_key(Candidates::count).map(Candidates::rows)
     }
 
     pub fn update(&mut self, row: usize, column: usize, value: ValueRef<'_>) -> Result<()> {
         self.count_write()?;
+        let column_type = self.column_type(column);
         let name = self.defs.get(column).map_or("", |def| &def.name);
         let Some(loaded) = self.columns.get_mut(column).and_then(Option::as_mut) else {
             return Err(Code::NotEditable.error(format!("`{name}` can't be written.")));
         };
-        let value = loaded
-            .interpret(row, value)
-            .map_err(|why| Code::InvalidValue.error(format!("The value for `{name}` is refused: {why}.")))?;
+        let before = loaded.value(row);
+        let is_empty = || {
+            before == Value::Null
+                || before == Value::Text(String::new())
+                || (column_type.has_blanks
+                    && read_number(loaded.sql_value(row), &Form::Text) == Reading::Empty)
+        };
+        let stored = match value {
+            ValueRef::Blob(CLEARED) => Ok(Value::Null),
+            ValueRef::Null if is_empty() => Ok(before.clone()),
+            ValueRef::Null => Err(format!(
+                "the expression gave nothing, which would empty the {before} there. That comes of a division by zero, an empty \
+                 operand, no matching row or a CASE with no ELSE. Leave such records out with WHERE, or keep their values with \
+                 coalesce(…, {}). To clear a cell, write NULL or NULLIF(…, NULL)",
+                super::quoted(name)
+            )),
+            _ => loaded
+                .interpret(row, value)
+                .map_err(String::from)
+                .and_then(|value| column_type.store(value, &before, self.utc_offset)),
+        };
+        let value = stored.map_err(|why| {
+            let given = if value == ValueRef::Null { String::new() } else { format!(" {}", literal(value)) };
+            let place = if row < self.source_rows { format!("_row {row}") } else { "a new record".into() };
+            Code::InvalidValue.error(format!(
+                "The value{given} for `{name}` in {place} is refused: {why}. Nothing was changed."
+            ))
+        })?;
         loaded.set(row, &value);
-        self.lookups.remove(&column);
+        self.lookups.retain(|search, _| search.column != column);
         self.written.entry(row).or_default().insert(column, value);
         Ok(())
     }

@@ -17,9 +17,11 @@ use rusqlite::vtab::{
 use rusqlite::{Connection, Error, Result, ffi};
 use vtable_tools::Code;
 
+use super::lookup::Search;
 use super::staging::{Rows, Staging};
 
 const DESCENDS: &str = "d";
+const LOOSELY: &str = "l";
 const PREFETCHED_ROWS: usize = 64;
 
 #[derive(Clone)]
@@ -30,6 +32,12 @@ unsafe impl Send for Shared {}
 // SAFETY: as above.
 unsafe impl Sync for Shared {}
 impl RefUnwindSafe for Shared {}
+
+impl PartialEq for Shared {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
 
 impl Shared {
     pub fn new(staging: Staging) -> Self {
@@ -91,14 +99,17 @@ unsafe impl VTab for Table {
         let (mut equalities, mut estimate) = (Vec::new(), staging.rows().max(1) as f64);
         for (index, constraint) in info.constraints().enumerate() {
             let Ok(column) = usize::try_from(constraint.column()) else { continue };
-            if constraint.operator() != IndexConstraintOp::SQLITE_INDEX_CONSTRAINT_EQ {
+            let is_loose = constraint.operator() == IndexConstraintOp::SQLITE_INDEX_CONSTRAINT_MATCH;
+            if !is_loose && constraint.operator() != IndexConstraintOp::SQLITE_INDEX_CONSTRAINT_EQ {
                 continue;
             }
             staging.wanted.insert(column);
             // SQLite would test an IN's rows again with the wrong affinity, and lose '007' IN (7).
             let may_be_in = info.is_in_constraint(index)? || staging.in_row_value_sql;
-            if constraint.is_usable() && !may_be_in && info.collation(index)?.eq_ignore_ascii_case("BINARY") {
-                equalities.push((index, column));
+            if constraint.is_usable()
+                && (is_loose || (!may_be_in && info.collation(index)?.eq_ignore_ascii_case("BINARY")))
+            {
+                equalities.push((index, format!("{column}{} ", if is_loose { LOOSELY } else { "" })));
                 // A constant may match much of the table, where a join's key seldom does.
                 let is_broad = info.rhs_value(index)?.is_some() && !staging.is_position(column);
                 estimate = if is_broad { (estimate / 4.0).max(1.0) } else { 1.0 };
@@ -115,7 +126,7 @@ unsafe impl VTab for Table {
         let order = order.filter(|order| !order.is_empty() && equalities.is_empty());
         info.set_order_by_consumed(order.is_some());
         // The plan is the columns that `filter`'s arguments must equal, or with no arguments, those to sort by.
-        let plan = || equalities.iter().map(|(_, column)| format!("{column} ")).collect();
+        let plan = || equalities.iter().map(|(_, term)| term.as_str()).collect();
         info.set_idx_str(&order.unwrap_or_else(plan))?;
         info.set_estimated_rows(estimate as i64);
         info.set_estimated_cost(estimate);
@@ -197,14 +208,18 @@ unsafe impl VTabCursor for Cursor<'_> {
     fn filter(&mut self, _: c_int, plan: Option<&CStr>, args: &Filters<'_>) -> Result<()> {
         let mut staging = self.staging.lock();
         let plan = plan.and_then(|plan| plan.to_str().ok()).unwrap_or_default().split_whitespace();
-        let term =
-            |term: &str| Some((term.trim_end_matches(DESCENDS).parse().ok()?, term.ends_with(DESCENDS)));
+        let term = |term: &str| {
+            Some((
+                term.trim_end_matches(char::is_alphabetic).parse().ok()?,
+                term.ends_with(char::is_alphabetic),
+            ))
+        };
         let terms: Vec<_> = plan.filter_map(term).collect();
         self.rows = if args.is_empty() {
             (!terms.is_empty()).then(|| staging.in_order(terms))
         } else {
-            let equalities: Vec<_> = terms.iter().map(|(column, _)| *column).zip(args.iter()).collect();
-            staging.candidates(&equalities).map(Rows::from)
+            let searches = terms.iter().map(|&(column, is_loose)| Search { column, is_loose });
+            staging.candidates(&searches.zip(args.iter()).collect::<Vec<_>>()).map(Rows::from)
         };
         (self.end, self.place) = (self.rows.as_ref().map_or(staging.rows(), |rows| rows.len()), 0);
         drop(staging);

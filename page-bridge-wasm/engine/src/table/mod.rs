@@ -1,7 +1,9 @@
 //! A grid as a table of records and fields, at one moment.
 
+mod field_types;
 mod fields;
 mod grid_mask;
+mod labels;
 mod search;
 mod source;
 #[cfg(test)]
@@ -11,8 +13,10 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 pub use grid_mask::{GridMask, values_of_cells};
+pub use labels::Labels;
 pub use search::{Match, Search};
 pub(crate) use source::{Hidden, SqlColumn};
+use vtable_tools::notation::TypeName;
 use vtable_tools::{Code, Result};
 
 use crate::Clock;
@@ -35,6 +39,8 @@ const ID_FIELDS: [&str; 4] = ["id", "_id", "uuid", "key"];
 pub struct Environment {
     pub mask: Mask,
     pub clock: Clock,
+    /// The types that the page gives to fields of this table.
+    pub declared: Vec<(String, TypeName)>,
 }
 
 pub struct Table {
@@ -241,7 +247,7 @@ impl Table {
     /// What a reading of this table could not see.
     pub fn notes(&self) -> Result<Vec<String>> {
         let (name, loaded) = (&self.name, self.records.count());
-        let mut notes = Vec::from_iter(self.mask_note());
+        let mut notes = Vec::from_iter(self.mask_note().into_iter().chain(self.unknown_declarations()));
         if let Extent::Part { total } = self.records.extent
             && total.is_none_or(|total| total > loaded)
         {

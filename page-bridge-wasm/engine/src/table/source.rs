@@ -5,6 +5,7 @@ use vtable_tools::{Code, Error, Result};
 use super::Table;
 use crate::grid::{Field, Subset};
 use crate::sql::{Column, ColumnDef, Names, POSITION, Source, TEXT_SUFFIX};
+use crate::types::{ColumnType, Form};
 use crate::value::Value;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,6 +55,17 @@ impl Source for Table {
         let texts = self.fields.iter().map(|field| format!("{}{TEXT_SUFFIX}", field.name));
         let hidden = HIDDEN.iter().map(|(_, name)| name.to_string()).chain(texts);
         stored.chain(hidden.map(|name| ColumnDef { name, hidden: true })).collect()
+    }
+
+    fn column_type(&self, column: usize, _: &str, values: &Column) -> ColumnType {
+        match self.sql_column(column) {
+            Some(SqlColumn::Stored(field)) => self.type_of(field, values, &|row| row),
+            _ => ColumnType::of(Form::Number),
+        }
+    }
+
+    fn is_formatted(&self, column: usize) -> bool {
+        self.fields.get(column).is_some_and(Field::is_formatted)
     }
 
     fn withheld(&self) -> Option<String> {

@@ -90,5 +90,5 @@ fn changed(old: (&Part, Range<usize>), new: (&Part, Range<usize>)) -> What {
     let field =
         ["text", "node"].into_iter().find(|field| look(field, &old) != look(field, &new)).unwrap_or("format");
     let [before, after] = [old, new].map(|side| Value::Text(look(field, &side)).brief());
-    What::Changed { field: Some(field.into()), before, after }
+    What::Changed { field: Some(field.into()), before, after, displayed: Default::default() }
 }

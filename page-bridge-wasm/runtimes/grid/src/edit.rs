@@ -54,6 +54,6 @@ pub async fn handle(
         head.edit = Some(call.record("vtable_edit", &args.sql, change));
         report
     };
-    report.notes.extend(tables.notes().unwrap_or_default());
+    report.notes.splice(..0, tables.notes().unwrap_or_default());
     report.reply(reply, &head)
 }

@@ -4,12 +4,14 @@
 #![allow(missing_docs, reason = "only the bridge uses this crate")]
 
 mod cell;
+mod declared_types;
 mod discovery;
 mod edit;
 mod export;
 mod find;
 mod listing;
 mod mask;
+mod meaning;
 mod meta;
 mod methods;
 mod query;
@@ -30,6 +32,7 @@ use bridge_page::dom::geometry::Point;
 use bridge_page::watch::Watch;
 use cell::target::CellName;
 use cell::{analysis, click, drop_files, info, proposal, replay_name, screenshot, typing};
+pub use declared_types::declare_types;
 pub use registry::Registry;
 use tables::{PageTables, finder};
 use vtable_tools::catalog::cell::{CellCall, Screenshot};

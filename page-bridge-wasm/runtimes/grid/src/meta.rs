@@ -9,12 +9,14 @@ use bridge_engine::grid::{
 use bridge_engine::reply::{Json, Reply, first};
 use bridge_engine::table::Table;
 use bridge_engine::value::Value;
+use bridge_page::time_zone;
 use serde::Serialize;
 use vtable_tools::catalog::vtable::Meta;
 use vtable_tools::{Result, clip};
 use web_sys::Element;
 
 use crate::listing::Bound;
+use crate::meaning::{FieldMeaning, zone_note};
 use crate::tables::PageTables;
 
 pub const LISTED_OPTIONS: usize = 30;
@@ -26,6 +28,8 @@ const HINTED_FIELDS: usize = 12;
 struct Body<'a, T> {
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     notes: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time_zone: Option<&'a str>,
     tables: T,
 }
 
@@ -96,6 +100,8 @@ struct ColumnInfo {
     title: String,
     #[serde(rename = "type")]
     stored_type: &'static str,
+    #[serde(flatten)]
+    meaning: FieldMeaning,
     editable: bool,
     #[serde(skip_serializing_if = "Not::not")]
     editable_per_record: bool,
@@ -131,7 +137,11 @@ pub fn handle(args: &Meta, tables: &PageTables, reply: &Reply) -> Result<Json> {
         .skip(offset)
         .map(|field| Ok((field, column(&table, field)?)))
         .collect::<Result<_>>()?;
-    let notes = [tables.listing.notes.clone(), table.notes()?].concat();
+    let time_zone = time_zone::name();
+    let meanings = || fields.iter().filter_map(|(field, column)| Some((*field, &column.as_ref()?.meaning)));
+    let advice =
+        meanings().filter_map(|(field, meaning)| meaning.unclear_note(field)).chain(zone_note(meanings()));
+    let notes = [tables.listing.notes.clone(), table.notes()?, advice.collect()].concat();
     reply.page((offset, fields.len(), false), |count| {
         let fields = first(&fields, count);
         let columns = fields.iter().filter_map(|(_, column)| column.as_ref()).collect();
@@ -142,6 +152,7 @@ pub fn handle(args: &Meta, tables: &PageTables, reply: &Reply) -> Result<Json> {
             .collect();
         Body {
             notes: &notes,
+            time_zone: time_zone.as_deref(),
             tables: [Description { summary: &summary, layout: &layout, columns, other_fields }],
         }
     })
@@ -163,7 +174,11 @@ fn directory(tables: &PageTables, offset: usize, reply: &Reply) -> Result<Json> 
         "Pass `table` for one table's columns.".into()
     };
     let notes = [vec![next], tables.listing.notes.clone(), tables.notes()?].concat();
-    reply.page((offset, entries.len(), false), |count| Body { notes: &notes, tables: first(&entries, count) })
+    reply.page((offset, entries.len(), false), |count| Body {
+        notes: &notes,
+        time_zone: None,
+        tables: first(&entries, count),
+    })
 }
 
 /// A line on each table in sight whose surface is wanted. One that can't be read says why, and fails nothing else.
@@ -230,6 +245,7 @@ fn column(table: &Table, field: &Field) -> Result<Option<ColumnInfo>> {
         field: field.name.clone(),
         title: short(&column.title),
         stored_type: table.values(field)?.types()?.name(),
+        meaning: FieldMeaning::of(table, field)?,
         editable,
         editable_per_record: per_record,
         options_in_all: options.as_ref().map(Vec::len).filter(|count| *count > LISTED_OPTIONS),

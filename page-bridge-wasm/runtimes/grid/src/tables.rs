@@ -14,10 +14,11 @@ use bridge_page::mask;
 use vtable_tools::Result;
 
 use crate::Registry;
+use crate::declared_types::declared_for;
 use crate::listing::{Bound, Listing};
 
 pub fn environment() -> Environment {
-    Environment { mask: mask::of_page(), clock: keep_alive }
+    Environment { mask: mask::of_page(), clock: keep_alive, declared: Vec::new() }
 }
 
 /// What lets an edit, and its undo, look at the page again later.
@@ -87,7 +88,9 @@ impl Tables for OpenGrids {
         if let Some(opened) = self.opened.borrow().iter().find(|table| table.name == bound.name) {
             return Ok(opened.clone());
         }
-        let table = Rc::new(Table::open(&bound.name, &bound.data(), &environment())?);
+        let declared = declared_for(&bound.names().collect::<Vec<_>>());
+        let table =
+            Rc::new(Table::open(&bound.name, &bound.data(), &Environment { declared, ..environment() })?);
         self.opened.borrow_mut().push(table.clone());
         Ok(table)
     }

@@ -119,7 +119,10 @@ impl FormulaSnapshot {
             (old.formula == cell.formula && old.value != cell.value).then(|| {
                 let [before, after] = [old, cell].map(|cell| sheet.typed_value(pos, &cell.value).brief());
                 let place = Place::Cells { sheet: sheet.name.clone(), range: Some(pos.to_string()) };
-                Difference { place, what: What::Changed { field: None, before, after } }
+                Difference {
+                    place,
+                    what: What::Changed { field: None, before, after, displayed: Default::default() },
+                }
             })
         });
         changed.collect()

@@ -109,7 +109,7 @@ impl Operation {
             Action::Delete(_) | Action::DeleteSheet => What::Deleted { deleted, before: None },
             Action::Rename(name) => {
                 let (before, after) = (Value::Text(sheet.clone()), Value::Text(name.clone()));
-                What::Changed { field: Some("name".into()), before, after }
+                What::Changed { field: Some("name".into()), before, after, displayed: Default::default() }
             }
         };
         let range = match self.action {

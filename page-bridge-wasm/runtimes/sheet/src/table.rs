@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use bridge_engine::sql::{Column, ColumnDef, POSITION, Source};
+use bridge_engine::sql::{Column, ColumnDef, LINE, POSITION, Source};
 use bridge_engine::sql::{Names, TEXT_SUFFIX};
 use bridge_engine::value::Value;
 use vtable_tools::{Code, Error, Result};
@@ -12,8 +12,6 @@ use super::address::{Area, Pos, letters};
 use super::cell::{Cell, Cells};
 use super::formula::Formula;
 
-/// The row's number in the sheet.
-const LINE: &str = "_line";
 /// How many filled rows may lie above the header.
 const MAX_TITLE_ROWS: usize = 10;
 

@@ -1,8 +1,9 @@
 //! Writing cells, and taking that back.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use bridge_engine::history::{Change, Counts, Difference, Place, Report, SAMPLE, What};
+use bridge_engine::history::{Change, Counts, Difference, Displayed, Place, Report, SAMPLE, What};
 use bridge_engine::value::Value;
 use vtable_tools::{Code, Error, Result};
 
@@ -19,6 +20,9 @@ pub struct CellEdit {
     /// Both have the same positions.
     before: Cells,
     after: Cells,
+    /// What formatted numbers were displayed as. Only the sheet can format one, so those after come with the write.
+    texts_before: Texts,
+    texts_after: Texts,
     /// Whether `after` is the agent's, and not what an undo puts back.
     is_agents: bool,
     /// What formulas in `before` mean depends on these.
@@ -32,6 +36,18 @@ fn contents<'a>(sheet: &Sheet, positions: impl Iterator<Item = &'a Pos> + Clone)
     let mut entered =
         Area::around(positions.clone().copied()).map_or(Ok(Cells::new()), |area| sheet.entered(area))?;
     Ok(positions.map(|pos| (*pos, entered.remove(pos).unwrap_or_default())).collect())
+}
+
+type Texts = BTreeMap<Pos, String>;
+
+/// `cells` must be what the sheet holds now.
+fn texts_of(sheet: &Sheet, cells: &Cells) -> Texts {
+    let text = |(pos, cell): (&Pos, &Cell)| {
+        let shown =
+            sheet.displayed(*pos, &cell.input()).ok().filter(|_| matches!(cell.input(), Value::Number(_)))?;
+        Some((*pos, Displayed::side(&sheet.typed_value(*pos, &cell.input()), &shown)?))
+    };
+    cells.iter().filter_map(text).collect()
 }
 
 fn conflict(cause: &str) -> Error {
@@ -70,6 +86,8 @@ impl CellEdit {
         }
         let shift_log = books.shift_log(&sheet.book)?;
         Ok(Self {
+            texts_before: texts_of(&sheet, &before),
+            texts_after: Texts::new(),
             sheet,
             before,
             after,
@@ -103,7 +121,7 @@ impl CellEdit {
                 now.input()
             )
         });
-        self.after = stored;
+        (self.texts_after, self.after) = (texts_of(&self.sheet, &stored), stored);
         let (counts, changes) = (self.counts(), self.differences(0, SAMPLE));
         Ok((self, Report { counts, changes, notes: note.into_iter().collect(), ..Report::default() }))
     }
@@ -137,7 +155,17 @@ impl Change for CellEdit {
                 None => Value::Text("(withheld)".into()),
             });
             let place = Place::Cells { sheet: self.sheet.name.clone(), range: Some(pos.to_string()) };
-            Difference { place, what: What::Changed { field: None, before, after } }
+            let [before_text, after_text] =
+                [&self.texts_before, &self.texts_after].map(|texts| showing.and(texts.get(pos)).cloned());
+            Difference {
+                place,
+                what: What::Changed {
+                    field: None,
+                    before,
+                    after,
+                    displayed: Displayed { before_text, after_text },
+                },
+            }
         };
         self.before.iter().zip(self.after.values()).skip(offset).take(count).map(difference).collect()
     }

@@ -95,6 +95,17 @@ impl GridRead for App {
         value.map_or(Ok(Stored::default()), |value| self.to_stored(&value))
     }
 
+    fn simulate(&self, record: &Record, accessor: &Accessor, value: &Stored) -> Option<Undo> {
+        let (object, key) = (object(record).clone(), accessor.name().unwrap());
+        let before = object.0.values.borrow().clone();
+        object.set(&key, value.value.clone());
+        Some(Box::new(move || drop(object.0.values.replace(before))))
+    }
+
+    fn to_stored(&self, value: &Value) -> Result<Stored> {
+        Ok(Stored { value: value.clone(), original: Some(Handle::new(value.clone())) })
+    }
+
     fn shown(&self, records: Subset<'_>) -> Result<Vec<bool>> {
         Ok(records.to_vec().iter().map(|record| self.passes_filter(object(record))).collect())
     }
@@ -108,10 +119,6 @@ impl GridRead for App {
 impl GridWrite for App {
     fn editability(&self, column: &GridColumn) -> Editability {
         Editability { editable: column.place != Place::Line(0), ..Editability::default() }
-    }
-
-    fn to_stored(&self, value: &Value) -> Result<Stored> {
-        Ok(Stored { value: value.clone(), original: Some(Handle::new(value.clone())) })
     }
 
     fn batch(&self, records: &[Record], purpose: Purpose) -> Result<Box<dyn Batch + '_>> {

@@ -47,7 +47,8 @@ impl Provider for Page {
 
 impl Page {
     pub fn of(apps: impl IntoIterator<Item = App>) -> Self {
-        let (environment, edits) = (Environment { mask: Default::default(), clock: || 0.0 }, Cell::new(1));
+        let (environment, edits) =
+            (Environment { mask: Default::default(), clock: || 0.0, declared: Vec::new() }, Cell::new(1));
         let history = Rc::new(History::new(environment.mask.clone(), move || edits.replace(edits.get() + 1)));
         Self { apps: apps.into_iter().map(Rc::new).collect(), environment, history }
     }
@@ -57,7 +58,7 @@ impl Page {
     }
 
     pub fn catalog(&self) -> Catalog {
-        Catalog::new(vec![Rc::new(self.clone())], self.environment.clock)
+        Catalog::new(vec![Rc::new(self.clone())], self.environment.clock, |_| 0)
     }
 
     /// The rows, as JSON.

@@ -185,7 +185,7 @@ impl Target {
 
 fn only_match(tables: &PageTables, table: &Table, condition: &str) -> Result<usize> {
     match tables.rows_where(table, condition)?[..] {
-        [row] => Ok(row),
+        [row] => tables.catalog.check_doubts().map(|()| row),
         [] => Err(Code::NotFound.error(
             format!("No record of {} matches `where`. {}", table.name, tables.notes()?.join(" ")).trim_end(),
         )),

@@ -1,0 +1,160 @@
+//! Lookups and sorting lose no row, and plain columns answer as ordinary SQLite tables do.
+
+use rusqlite::Connection;
+
+use super::*;
+
+fn random_column(rng: &mut fastrand::Rng, rows: usize) -> Vec<Value> {
+    let whole = [0.0, -0.0, 1.0, 2.0, 7.0, -7.0, 1e15].map(Value::Number);
+    let fractions = [0.5, 7.0, 0.1 + 0.2, 0.3, 1e300].map(Value::Number);
+    let texts =
+        ["7", "007", " 7", "7.0", "7e0", "0.5", "0.3", "a", "A", "a ", "", "仓", "1", "inf"].map(text);
+    let flags = [true, false].map(Value::Bool);
+    let pools = [&whole[..], &fractions, &texts, &flags];
+    let mut pool: Vec<_> = (0..rng.usize(1..3)).flat_map(|_| pools[rng.usize(..4)].to_vec()).collect();
+    pool.push(Value::Null);
+    (0..rows).map(|_| pool[rng.usize(..pool.len())].clone()).collect()
+}
+
+/// One that means what it stores.
+fn plain_column(rng: &mut fastrand::Rng) -> Vec<Value> {
+    let is_plain = |values: &Vec<Value>| {
+        let column_type = ColumnType::infer(&values.iter().cloned().collect(), Hints::default());
+        column_type.is_uniform() && column_type.stored_as().is_none() && !values.contains(&text(""))
+    };
+    std::iter::repeat_with(|| random_column(rng, 12)).find(is_plain).unwrap()
+}
+
+fn random_query(rng: &mut fastrand::Rng) -> String {
+    let mut pick = |choices: &[&'static str]| choices[rng.usize(..choices.len())];
+    let literals = [
+        "7",
+        "7.0",
+        "'7'",
+        "'007'",
+        "0",
+        "-0.0",
+        "0.5",
+        "'0.5'",
+        "0.30000000000000004",
+        "'a'",
+        "''",
+        "NULL",
+        "1",
+    ];
+    let columns = ["x", "y", "_row"];
+    let (p, q, r) = (pick(&columns), pick(&columns), pick(&columns));
+    let (k, l) = (pick(&literals), pick(&literals));
+    let collate = pick(&["", "", "", " COLLATE NOCASE", " COLLATE RTRIM"]);
+    let join = pick(&["JOIN", "LEFT JOIN", "FULL JOIN"]);
+    let cast = pick(&["TEXT", "INTEGER", "REAL"]);
+    let queries = [
+        format!("SELECT _row FROM a WHERE {p} = {k}{collate}"),
+        format!("SELECT _row FROM a WHERE {p} = {k} AND {q} = {l}"),
+        format!("SELECT _row FROM a WHERE {p} = {k} OR {q} = {l}"),
+        format!("SELECT _row FROM a WHERE {p}{collate} IN ({k}, {l})"),
+        format!("SELECT _row FROM a WHERE {p} IN (SELECT {q} FROM b)"),
+        format!("SELECT _row FROM a WHERE ({p}, {r}) IN (SELECT {q}, y FROM b)"),
+        format!("SELECT _row FROM a WHERE {p} = CAST(coalesce(nullif({k}, ''), 0) AS {cast})"),
+        format!("SELECT _row, (SELECT count(*) FROM b WHERE b.{p} = a.{q}) FROM a"),
+        format!("SELECT a._row, b._row FROM a {join} b ON a.{p} = b.{q}{collate}"),
+        format!("SELECT a._row, b._row FROM a {join} b ON a.{p} = +b.{q} AND b.{r} = {k}"),
+        format!("SELECT a._row, b._row FROM a {join} b ON a.{p} = b.{q} AND a.{r} = b.y"),
+        format!("SELECT a._row, b._row FROM a {join} b USING (x)"),
+        format!("SELECT min(_row), count(*) FROM a WHERE {q} IS NOT {k} GROUP BY {p}{collate}"),
+        format!("SELECT min(_row), count(*) FROM a GROUP BY {p}, {q} ORDER BY {p} DESC, {q} LIMIT 4"),
+        format!("SELECT min(_row) FROM a GROUP BY {p} LIMIT 3"),
+        format!("SELECT count(*) FROM (SELECT DISTINCT {p}, {q} FROM a)"),
+        format!("SELECT {p} IS {k}, {q} IS {l} FROM a ORDER BY {p}{collate} DESC, {q}, {p} LIMIT 5"),
+        format!("SELECT {p} IS {k} FROM a ORDER BY {p} NULLS LAST LIMIT 5"),
+        format!("SELECT min(a._row), count(*) FROM b {join} a ON a.{p} > b.{q} GROUP BY a.{r}"),
+        format!("SELECT _row, rank() OVER (ORDER BY {p} DESC) FROM a"),
+    ];
+    queries[rng.usize(..queries.len())].clone()
+}
+
+#[test]
+fn queries_agree_with_ordinary_tables() {
+    let mut compared = 0;
+    for seed in 0..300 {
+        let rng = &mut fastrand::Rng::with_seed(seed);
+        let mut table = |name| (name, vec![("x", plain_column(rng)), ("y", plain_column(rng))]);
+        let tables = Fakes::of(vec![table("a"), table("b")]);
+        let plain = Connection::open_in_memory().unwrap();
+        plain.pragma_update(None, "automatic_index", false).unwrap();
+        for table in &tables.0 {
+            let [x, y] = [0, 1].map(|column| table.load(column).unwrap());
+            let (name, x_type, y_type) = (table.name, x.declared_type(), y.declared_type());
+            plain.execute(&format!("CREATE TABLE {name}(x {x_type}, y {y_type}, _row INTEGER)"), []).unwrap();
+            for row in 0..x.len() {
+                let values = (x.sql_value(row), y.sql_value(row), row as i64);
+                plain.execute(&format!("INSERT INTO {name} VALUES (?, ?, ?)"), values).unwrap();
+            }
+        }
+        for _ in 0..30 {
+            let sql = format!("SELECT * FROM ({}) ORDER BY 1", random_query(rng));
+            let mut statement = plain.prepare(&sql).unwrap();
+            let width = statement.column_count();
+            let expected = statement.query_map([], |row| {
+                Ok((0..width)
+                    .map(|i| row.get_unwrap::<_, Option<i64>>(i).map_or(String::new(), |n| n.to_string()))
+                    .collect())
+            });
+            let mut expected: Vec<Vec<String>> = expected.unwrap().map(|row| row.unwrap()).collect();
+            let (actual, notes) =
+                tables.answer(&sql).unwrap_or_else(|error| panic!("seed {seed}: {sql}: {error}"));
+            if !notes.is_empty() {
+                continue;
+            }
+            compared += 1;
+            let mut actual: Vec<Vec<_>> =
+                actual.iter().map(|row| row.iter().map(Value::to_text).collect()).collect();
+            expected.sort();
+            actual.sort();
+            assert_eq!(
+                actual, expected,
+                "seed {seed}: {sql}\n{:?}\n{:?}",
+                tables.0[0].columns, tables.0[1].columns
+            );
+        }
+    }
+    assert!(compared > 7500, "{compared}");
+}
+
+#[test]
+fn a_join_by_meaning_finds_what_a_scan_finds() {
+    let typed = [
+        r#"["7.00", "0.30", "1,000.00", "", "x"]"#,
+        r#"["2025/3/1", "2025/3/2"]"#,
+        r#"["2025-03-01", "2025-03-02"]"#,
+        r#"["D:2025-02-28T16:00:00.000Z"]"#,
+    ];
+    for seed in 0..1500 {
+        let rng = &mut fastrand::Rng::with_seed(seed);
+        let mut table = |name| {
+            (
+                name,
+                vec![(
+                    "x",
+                    if rng.bool() { random_column(rng, 8) } else { values(typed[rng.usize(..typed.len())]) },
+                )],
+            )
+        };
+        let tables = Fakes::of(vec![table("a"), table("b")]).in_shanghai();
+        let mut side = |column| {
+            ["X", "X", "lower(X)", "trim(upper(X))", "X COLLATE NOCASE", "X COLLATE RTRIM"][rng.usize(..6)]
+                .replace('X', column)
+        };
+        let condition = format!("{} = {}", side("a.x"), side("b.x"));
+        let pairs = |condition: &str| {
+            tables
+                .rows(&format!("SELECT a._row, b._row FROM a LEFT JOIN b ON {condition} ORDER BY 1, 2"))
+                .unwrap()
+        };
+        assert_eq!(
+            pairs(&condition),
+            pairs(&format!("coalesce({condition}, 0)")),
+            "seed {seed}: {condition}"
+        );
+    }
+}
