@@ -76,7 +76,7 @@ impl Entry {
                 "its result is too long to be kept, and is not checked; aggregate in SQL instead".into(),
             );
         }
-        if step.args.contains_key("path") {
+        if step.args.contains_key("path") && tool.takes("overwrite") {
             // The second run finds the file of the first.
             step.args.insert("overwrite".into(), true.into());
         }
@@ -126,6 +126,20 @@ mod tests {
         let args = args.as_object().unwrap().clone();
         let request = Request::check("ui_interact", &args).unwrap();
         Entry::of(&request, args, Ok(&json!({})), remarks).unwrap().step.unwrap().args["value"].clone()
+    }
+
+    #[test]
+    fn a_step_of_a_document_keeps_its_arguments_and_gains_none_that_its_tool_refuses() {
+        for (tool, args) in [
+            ("doc_import_docx", json!({ "path": "a.docx" })),
+            ("doc_table_edit", json!({ "node_id": "n1", "action": "merge", "row": 1, "col": 0 })),
+        ] {
+            let mut given = args.as_object().unwrap().clone();
+            given.insert("tab".into(), "a".into());
+            let request = Request::check(tool, &given).unwrap();
+            let step = Entry::of(&request, given, Ok(&json!({})), vec![]).unwrap().step.unwrap();
+            assert_eq!(json!(step.args), args);
+        }
     }
 
     #[test]

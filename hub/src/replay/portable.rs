@@ -20,6 +20,8 @@ pub fn fault(tool: &Tool, args: &Arguments) -> Option<String> {
             "box" => "picture the viewport, a table or a cell",
             // There it is the place to move to, and names no cell.
             "col" if action == Some("move_column") => return None,
+            // A document's table has no sort or paging to move its cells.
+            "col" | "row" if tool.takes("node_id") => return None,
             "col" | "row" if tool.effect == Effect::Reads && tool.takes(name) && !tool.takes("where") => {
                 "read the records with vtable_query"
             }
