@@ -25,6 +25,8 @@ pub const MAX_BACKGROUND_CALLS: usize = 8;
 pub const REPLY_TIME: Duration = CALL_TIME.saturating_add(Duration::from_secs(5));
 /// How long a page has to take in the values of a call's files.
 pub const LOAD_TIME: Duration = Duration::from_secs(20);
+/// How many small parts of them go to the page before it must answer again.
+pub const MAX_PARTS_AT_ONCE: usize = 256;
 /// How long the hub may take to read a call's files, or to make the one that it saves.
 pub const FILE_TIME: Duration = Duration::from_secs(50);
 /// Files that one call reads.

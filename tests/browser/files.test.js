@@ -5,8 +5,9 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { parse } from "csv-parse/sync";
+import { strFromU8, unzipSync } from "fflate";
 import { readSheet } from "read-excel-file/node";
-import writeWorkbook from "write-excel-file/universal";
+import writeWorkbook from "write-excel-file/node";
 import { BASE_LINES, baseWith, DEMO_FOLDER, describeOnVersions, useApp, useStage } from "../support/browser.js";
 import { temporaryFolder } from "../support/programs.js";
 
@@ -16,10 +17,7 @@ const readCsv = (name) => parse(readFileSync(join(folder, name)), { bom: true })
 const readXlsx = (name) => readSheet(join(folder, name), { trim: false });
 const readJson = (name) => JSON.parse(readFileSync(join(folder, name), "utf8"));
 
-async function putWorkbook(name, sheets) {
-  const blob = await writeWorkbook(Object.entries(sheets).map(([sheet, data]) => ({ sheet, data }))).toBlob();
-  put(name, Buffer.from(await blob.arrayBuffer()));
-}
+const putWorkbook = (name, sheets) => writeWorkbook(Object.entries(sheets).map(([sheet, data]) => ({ sheet, data }))).toFile(join(folder, name));
 
 describe("files", () => {
   const app = useApp({ hubArgs: ["--out-dir", folder] });
@@ -46,7 +44,7 @@ describe("files", () => {
     put("n.csv", "Count\nid,Unit price,id,_row\na,$5,b,c\n");
     const always = [
       'f1 has 1 rows: id text, "Unit price" number, id_2 text, _row_2 text.',
-      "f1 skips what is above the header: line 1 ('Count').",
+      "f1 skips what is above the header: line 1 ('Count'). This is as with `header: [\"f1=2\"]`; change that if it is wrong.",
       "f1 numbers a name that is taken: id_2 is headed id.",
     ];
     assert.deepEqual((await query("SELECT 1", "n.csv")).notes, always);
@@ -61,6 +59,67 @@ describe("files", () => {
     await app.refuses(() => update("f1.n"), "bad_file", /f1\.n has '1,234' on line 3.* n\$text/);
     await update("replace(f1.n$text, ',', '') + 0");
     assert.deepEqual(await app.lines(), baseWith("a 5 x", "b 1234 y"));
+  });
+
+  test("each file's header, types and totals can be named, in every tool that reads files", async () => {
+    await app.mount(() => mount());
+    put("one.csv", "id,n\na,10\nb,20\nTotal,30\n");
+    put("two.tsv", "Report\tStock\nBy\tLi\nid\tn\na\t1.234\nz\t5\n");
+    const args = { files: ["one.csv", "two.tsv"], header: ["f2=3"], types: ["f2.n=number_comma"] };
+    const sums = "SELECT (SELECT sum(n) FROM f1), (SELECT sum(n) FROM f2)";
+    assert.deepEqual([await app.rows(sums, args), await app.rows(sums, { ...args, all_rows: true })], [[[30, 1239]], [[60, 1239]]]);
+    await app.edit("UPDATE t SET n = f2.n FROM f2 WHERE f2.id = t.id", 1, args);
+    assert.deepEqual(await app.lines(), baseWith("a 1234 x"));
+    await save("unmatched.csv", { sql: "SELECT _line, * FROM f2 WHERE id NOT IN (SELECT id FROM t)", ...args });
+    assert.deepEqual(readCsv("unmatched.csv"), [["_line", "id", "n"], ["5", "z", "5"]]);
+    await app.refuses(() => save("unmatched.csv", args), "bad_arguments", /Pass `sql` too/);
+  });
+
+  test("a file of the most columns arrives whole", async () => {
+    const line = (cell) => Array.from({ length: 990 }, (_, index) => cell(index)).join();
+    put("wide.csv", `${line((index) => `k${index}`)}\n${line((index) => `$${index}`)}\n`);
+    assert.deepEqual((await query("SELECT k0, k989, k989$text FROM f1", "wide.csv")).rows, [[0, 989, "$989"]]);
+  });
+
+  test("the condition that a note offers leaves out a possible total", async () => {
+    put("maybe.csv", "id,n\na,10\nb,20\nYhteensä,30\n");
+    const [, condition] = /`(WHERE .*)`/.exec((await query("SELECT 1", "maybe.csv")).notes.join("\n"));
+    assert.deepEqual((await query(`SELECT sum(n) FROM f1 ${condition}`, "maybe.csv")).rows, [[30]]);
+  });
+
+  test("codes that would be one number each find their own record", async () => {
+    await app.mount(() => mount({ records: ["1.1", "1.10", "1.2"].map((id) => ({ id, n: 0, g: "x" })) }));
+    put("codes.csv", "id,n\n1.1,7\n1.10,8\n1.2,9\n");
+    await app.edit("UPDATE t SET n = f1.n FROM f1 WHERE f1.id = t.id", 3, { files: "codes.csv" });
+    assert.deepEqual(await app.lines(), ["1.1 7 x", "1.10 8 x", "1.2 9 x"]);
+  });
+
+  test("a displayed workbook has money and dates as numbers, and a Date keeps its local day", async (t) => {
+    const session = await app.page.context().newCDPSession(app.page);
+    t.after(() => session.detach());
+    await session.send("Emulation.setTimezoneOverride", { timezoneId: "Asia/Shanghai" });
+    await app.mount(() => {
+      const day = new Date(2025, 2, 1);
+      const record = { price: 1234.567, held: "99.50", day, plain: day, stamp: day.getTime(), code: "007", status: 10, size: 1234 };
+      const formats = {
+        price: (price) => price.toLocaleString("en-US", { style: "currency", currency: "USD" }),
+        day: (date) => date.toLocaleDateString("en-GB"),
+        stamp: (ms) => new Date(ms).toLocaleDateString("zh-CN"),
+        status: () => "Draft",
+        size: () => "1.2K",
+      };
+      const column = (field) => ({ field, title: field, fieldFormat: formats[field] && ((record) => record && formats[field](record[field])) });
+      mount({ records: [record], columns: Object.keys(record).map(column) });
+    });
+    const { warnings } = await save("shown.xlsx", { displayed: true });
+    const day = new Date("2025-03-01");
+    assert.deepEqual((await readXlsx("shown.xlsx"))[1], [1234.567, 99.5, day, day, day, "007", "Draft", "1.2K"]);
+    const styles = strFromU8(unzipSync(readFileSync(join(folder, "shown.xlsx")))["xl/styles.xml"]);
+    for (const code of ["&quot;$&quot;#,##0.00", "dd/mm/yyyy", "yyyy/m/d"]) assert.ok(styles.includes(`formatCode="${code}"`), code);
+    assert.equal(warnings.length, 1);
+    assert.match(warnings[0], /`size` is saved as text.*1\.2K/);
+    await save("shown.csv", { displayed: true });
+    assert.deepEqual(readCsv("shown.csv")[1].slice(0, 3), ["$1,234.57", "99.50", "01/03/2025"]);
   });
 
   test("a formula saved without its result is not read as an empty cell", async () => {

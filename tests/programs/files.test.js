@@ -7,10 +7,10 @@ import { test } from "node:test";
 import { attach } from "../support/fake-page.js";
 import { hubFor, temporaryFolder } from "../support/programs.js";
 
-async function setUp(t, args = []) {
+async function setUp(t, args = [], wrapper = []) {
   const parent = temporaryFolder();
   const folder = join(parent, "files");
-  const hub = await hubFor(t, { args: ["--out-dir", folder, ...args] });
+  const hub = await hubFor(t, { args: ["--out-dir", folder, ...args], wrapper });
   const page = await attach(hub, "a", { manual: true });
   const sendPart = ({ id }, part) => page.send({ output: { id, part } });
   const finish = (call, rows, warnings = []) => page.reply(call, { result: { tab: "a", rows, warnings } });
@@ -129,6 +129,21 @@ test("an export that fails leaves nothing behind, and the old file whole", async
   for (const ending of endings) for (const path of ["old.csv", "new/a.xlsx"]) await fail(path, ending);
   await fail("old.csv", ["tab_gone", () => page.leave()]);
   assert.deepEqual([readdirSync(folder), content("old.csv")], [["old.csv"], "old"]);
+});
+
+test("a workbook that finds no room on the disk fails with the system's reason", async (t) => {
+  const withSmallFiles = ["sh", "-c", 'trap "" XFSZ; ulimit -f 4; exec "$0" "$@"'];
+  const { folder, hub, page, sendPart, finish } = await setUp(t, [], withSmallFiles);
+  // The second is large enough to be made in a temporary file.
+  for (const count of [500, 600_000]) {
+    const refused = assert.rejects(hub.call("vtable_export", { path: "a.xlsx" }), { code: "bad_path", message: /File too large/ });
+    const call = await page.nextCall();
+    sendPart(call, { columns: ["a"] });
+    sendPart(call, { rows: Array(500).fill([1]) });
+    finish(call, count);
+    await refused;
+  }
+  assert.deepEqual(readdirSync(folder), []);
 });
 
 test("content is taken only from the call's own tab, for that call", async (t) => {

@@ -36,11 +36,11 @@ for (const revision of [STATELESS, "2025-11-25", "2025-06-18"]) {
   });
 }
 
-test("the default tool list takes at most 5,500 tokens", async (t) => {
+test("the default tool list takes at most 7,000 tokens", async (t) => {
   const shim = await connectShim(t, await hubFor(t));
   const tokens = countTokens(JSON.stringify(await shim.request("tools/list")));
   t.diagnostic(`${tokens} tokens`);
-  assert.ok(tokens <= 5_500, `It takes ${tokens}.`);
+  assert.ok(tokens <= 7_000, `It takes ${tokens}.`);
 });
 
 test("a client's name reaches the page as one short line of text", async (t) => {

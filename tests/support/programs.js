@@ -118,8 +118,9 @@ export function hubAt({ port, home, token, pageToken }) {
 }
 
 /** Starts a hub. The `port` and `home` of a stopped one bring that one back. */
-export async function startHub({ args = [], port = 0, home = temporaryFolder(), env } = {}) {
-  const { child, output, exited } = launch("vtable-hub", ["--port", String(port), ...args], { home, env });
+export async function startHub({ args = [], port = 0, home = temporaryFolder(), env, wrapper = [] } = {}) {
+  const [program, ...rest] = [...wrapper, binary("vtable-hub"), "--port", String(port), ...args];
+  const { child, output, exited } = launch(program, rest, { home, env });
   const [firstLine] = await Promise.race([
     once(createInterface(child.stdout), "line"),
     exited.then(({ stderr }) => Promise.reject(new Error(`The hub did not start: ${stderr}`))),

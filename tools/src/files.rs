@@ -23,6 +23,12 @@ pub enum FileRole {
     Inputs,
     /// [`InputEncoding`]
     Encoding,
+    /// [`InputHeaders`]
+    Headers,
+    /// [`InputTypes`]
+    Types,
+    /// [`AllRows`]
+    AllRows,
     /// [`InputFiles`]
     RawInputs,
     /// [`InputDocument`]
@@ -70,11 +76,15 @@ file_argument! {
     InputTables(Vec<String>) as Inputs;
     /// The text encoding of those files.
     InputEncoding(Option<String>) as Encoding;
+    /// The lines of their headers, each as `f1=5`.
+    InputHeaders(Vec<String>) as Headers;
+    /// The types of their columns, each as `f1.code=text`.
+    InputTypes(Vec<String>) as Types;
+    /// Whether every row under their headers is a record.
+    AllRows(bool) as AllRows;
     /// Paths of files whose bytes the hub sends with the call.
     InputFiles(Vec<String>) as RawInputs;
-    /// The path at which the hub saves the table that the page sends.
-    OutputTable(String) as Output(Table);
-    /// The same for a document.
+    /// The path at which the hub saves the document that the page sends.
     OutputDocument(String) as Output(Document);
     /// The same for a workbook.
     OutputWorkbook(String) as Output(Workbook);
@@ -82,6 +92,25 @@ file_argument! {
     InputDocument(String) as Document;
     /// Whether that may replace a file.
     Overwrite(bool) as Overwrite;
+}
+
+/// The path at which the hub saves the table that the page sends.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OutputTable {
+    /// Whether the file can give a number a format.
+    pub is_workbook: bool,
+}
+
+const WORKBOOK_EXTENSION: &str = ".xlsx";
+
+impl Argument for OutputTable {
+    const KIND: Kind = Kind::Text;
+    const FILE_ROLE: Option<FileRole> = Some(FileRole::Output(Content::Table));
+
+    fn read(value: &Value) -> std::result::Result<Self, Expected> {
+        String::read(value)
+            .map(|path| Self { is_workbook: path.to_ascii_lowercase().ends_with(WORKBOOK_EXTENSION) })
+    }
 }
 
 /// The path, if any, at which the hub saves the [`crate::image::Image`] of the result, and takes it out of there.
@@ -108,6 +137,12 @@ pub struct FileArguments {
     pub inputs: Vec<String>,
     /// See [`InputEncoding`].
     pub encoding: Option<String>,
+    /// See [`InputHeaders`].
+    pub headers: Vec<String>,
+    /// See [`InputTypes`].
+    pub types: Vec<String>,
+    /// See [`AllRows`].
+    pub all_rows: bool,
     /// See [`InputFiles`].
     pub raw_inputs: Vec<String>,
     /// See [`OutputImage`].
@@ -127,6 +162,9 @@ impl FileArguments {
             match parameter.file_role {
                 Some(FileRole::Inputs) => files.inputs = reader.get(parameter.name)?,
                 Some(FileRole::Encoding) => files.encoding = reader.get(parameter.name)?,
+                Some(FileRole::Headers) => files.headers = reader.get(parameter.name)?,
+                Some(FileRole::Types) => files.types = reader.get(parameter.name)?,
+                Some(FileRole::AllRows) => files.all_rows = reader.get(parameter.name)?,
                 Some(FileRole::RawInputs) => files.raw_inputs = reader.get(parameter.name)?,
                 Some(FileRole::Image) => files.image = reader.get(parameter.name)?,
                 Some(FileRole::Document) => files.document = Some(reader.get(parameter.name)?),
@@ -150,11 +188,14 @@ impl FileArguments {
     }
 }
 
-/// Takes the paths out of checked arguments, and leaves arguments that still pass the check.
+/// Takes the paths out of checked arguments, and leaves arguments that still pass the check and read the same.
 pub fn withhold_paths(tool: &Tool, args: &mut Arguments) {
     for parameter in tool.parameters().filter(|parameter| parameter.file_role.is_some()) {
         let is_given = args.get(parameter.name).is_some_and(|path| !path.is_null());
-        if parameter.required || (is_given && parameter.file_role == Some(FileRole::Image)) {
+        let table = args.get(parameter.name).filter(|_| parameter.file_role == OutputTable::FILE_ROLE);
+        if table.is_some_and(|path| OutputTable::read(path).is_ok_and(|table| table.is_workbook)) {
+            args.insert(parameter.name.into(), WORKBOOK_EXTENSION.into());
+        } else if parameter.required || (is_given && parameter.file_role == Some(FileRole::Image)) {
             args.insert(parameter.name.into(), "".into());
         } else {
             args.shift_remove(parameter.name);
@@ -236,8 +277,28 @@ pub struct InputColumn {
 pub enum OutputPart<Rows> {
     /// The header.
     Columns(Vec<String>),
+    /// Comes next, if a workbook's numbers have formats.
+    Formats(OutputFormats),
     /// The next rows, each a list of [`Scalar`]s.
     Rows(Rows),
+}
+
+/// How the numbers of an [`OutputTable`] are to look.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct OutputFormats {
+    /// Number formats, as a spreadsheet writes them.
+    pub codes: Vec<String>,
+    /// For each of these, every row has one more value at its end: the index of the cell's code, or null.
+    pub columns: Vec<FormattedColumn>,
+}
+
+/// A column of [`OutputFormats`].
+#[derive(Debug, Serialize, Deserialize)]
+pub struct FormattedColumn {
+    /// Its place in the header.
+    pub index: usize,
+    /// How long its longest text is. A spreadsheet shows `###` for a number that does not fit.
+    pub width: usize,
 }
 
 /// The page's result for a tool that saves [`Content`], besides `tab`.

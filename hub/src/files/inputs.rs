@@ -10,6 +10,7 @@ use vtable_tools::limits::{FILE_PART_BYTES, MAX_FILE_BYTES};
 use vtable_tools::{Code, Result};
 
 use super::read::Table;
+use crate::limits::MAX_PARTS_AT_ONCE;
 
 /// About what a value that is not text takes as JSON.
 const SMALL_VALUE_BYTES: usize = 8;
@@ -25,6 +26,17 @@ pub struct Inputs {
 }
 
 impl Inputs {
+    /// Takes the parts to send before the page must answer again. A round trip for each would make a wide file slow.
+    pub fn next_parts(&mut self) -> impl Iterator<Item = (Series, Box<RawValue>)> {
+        let mut bytes = 0;
+        std::iter::from_fn(move || {
+            let part = self.parts.pop_front_if(|_| bytes < FILE_PART_BYTES)?;
+            bytes += part.1.get().len();
+            Some(part)
+        })
+        .take(MAX_PARTS_AT_ONCE)
+    }
+
     pub(super) fn add(&mut self, table: Table) -> Result<()> {
         let lines: Vec<_> = table.lines.iter().map(|&line| Scalar::Number(line as f64)).collect();
         let mut input = InputTable {
@@ -36,7 +48,7 @@ impl Inputs {
         for column in table.columns {
             input.columns.push(InputColumn {
                 kind: column.kind().into(),
-                declared: None,
+                declared: column.declared,
                 name: column.name,
                 values: match column.values {
                     Ok(values) => Ok(self.pack(&values)?),

@@ -124,7 +124,7 @@ fn is_taken<T>(outcome: Result<T>) -> bool {
 }
 
 fn is_table(bytes: &[u8], format: read::Format, encoding: &'static encoding_rs::Encoding) -> bool {
-    is_taken(read::table(bytes, format, encoding, None).inspect(|table| {
+    is_taken(read::table(bytes, format, encoding, None, &read::Hints::default()).inspect(|table| {
         let mut lengths = table.columns.iter().flat_map(|column| column.values.as_ref().map(Vec::len));
         assert!(lengths.all(|length| length == table.lines.len()));
     }))
@@ -143,7 +143,7 @@ fn text_tables() {
 #[test]
 fn workbooks() {
     let parts = unzipped(&saved(&workbook(), Format::Xlsx).unwrap());
-    damaged_archives(parts, |bytes| is_table(bytes, read::Format::Xlsx, UTF_8));
+    damaged_archives(parts, |bytes| is_table(bytes, read::Format::Workbook, UTF_8));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The files that calls name. `folder` decides what a path may reach; `read` and `write` turn bytes into tables
 //! and back, and `docx` into documents, free of I/O; this module runs them off the async thread.
 
+mod archive;
 mod color;
 mod docx;
 mod folder;
@@ -106,27 +107,29 @@ impl Files {
     pub async fn read(&self, arguments: &FileArguments) -> Result<Inputs> {
         let count =
             arguments.inputs.len() + arguments.raw_inputs.len() + usize::from(arguments.document.is_some());
-        if count == 0 {
-            return Ok(Inputs::default());
-        }
         if count > MAX_INPUT_FILES {
             return Err(Code::TooLarge.error(format!("A call may read at most {MAX_INPUT_FILES} files.")));
+        }
+        let hints = read::Hints::of(arguments)?;
+        if count == 0 {
+            return Ok(Inputs::default());
         }
         let encoding = read::encoding(arguments.encoding.as_deref())?;
         let (folder, arguments) = (self.folder.clone(), arguments.clone());
         self.run_limited(move || {
             let mut inputs = Inputs::default();
-            for name in &arguments.inputs {
+            for (name, hints) in arguments.inputs.iter().zip(&hints) {
                 let (path, sheet) = read::split_sheet(name);
                 let path = folder.path(path)?;
                 let format = path.format(read::FORMATS)?;
-                let table = read::table(&content_of(&folder, &path)?, format, encoding, sheet);
+                let table = read::table(&content_of(&folder, &path)?, format, encoding, sheet, hints);
                 inputs.add(table.map_err(about(&path))?)?;
             }
             if let Some(name) = &arguments.document {
                 let path = folder.path(name)?;
                 path.format(docx::READ_FORMATS)?;
-                let document = docx::read(&content_of(&folder, &path)?).map_err(about(&path))?;
+                let document =
+                    docx::read(&archive::mended(&content_of(&folder, &path)?)).map_err(about(&path))?;
                 inputs.add_raw(path.name(), &serde_json::to_vec(&document).expect("it is a plain struct"));
             }
             let mut room = MAX_RAW_BYTES;

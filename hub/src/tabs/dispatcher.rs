@@ -286,7 +286,7 @@ impl Dispatcher {
     }
 
     fn probe(&mut self, mut job: Job, give_up_at: Instant, now: Instant) {
-        if let Some((series, values)) = job.call.inputs.parts.pop_front() {
+        for (series, values) in job.call.inputs.next_parts() {
             self.outbox.push(ToPage::Input(InputPart { id: job.id, series, values }));
         }
         self.ping(now);

@@ -14,9 +14,10 @@ use vtable_tools::wire::{PageTime, ToHub, ToPage};
 use super::dispatcher::Dispatcher;
 use super::job::{Failure, Job, not_served};
 use super::{Ending, Tabs, listing};
+use crate::limits::MAX_PARTS_AT_ONCE;
 
 /// Messages that the transport has not taken yet. A page that lets this many pile up has stopped reading.
-const MAX_UNSENT: usize = 64;
+const MAX_UNSENT: usize = 64 + MAX_PARTS_AT_ONCE;
 
 /// A tab's place in the registry, which it gives up when this is dropped.
 pub struct Link {

@@ -2,7 +2,7 @@
 
 use crate::argument::choice;
 use crate::declare::tools;
-use crate::files::{InputEncoding, InputTables, OutputTable, Overwrite};
+use crate::files::{AllRows, InputEncoding, InputHeaders, InputTables, InputTypes, OutputTable, Overwrite};
 use crate::{Call, Expect, Int, Replay};
 
 choice! {
@@ -80,10 +80,18 @@ tools! {
     Reads "vtable_query" Query {
         /// Aggregate here rather than reading many rows.
         sql: String,
-        /// Paths in the hub's files folder, read as tables f1, f2, ...: .csv, .tsv, .json, .xlsx or a.xlsx#Sheet.
+        /// Paths in the hub's files folder, read as tables f1, f2, ...: .csv, .tsv, .txt, .json, .xlsx,
+        /// .xlsm, .xls, .ods, or a.xlsx#Sheet.
         files: InputTables,
         /// Of text files, if not UTF-8: gbk, windows-1252, ...
         encoding: InputEncoding,
+        /// A file's header line, if the guess is wrong: f1=5, f1=1-2, or f1=0 for none.
+        header: InputHeaders,
+        /// A file column's type, such as f1.code=text. Also number, number_comma, date, date_dmy, date_mdy,
+        /// duration, seconds, milliseconds.
+        types: InputTypes,
+        /// Keep the files' rows that look like totals or remarks.
+        all_rows: AllRows,
         /// Rows to skip, from next_offset.
         offset: Option<Int<0>>,
         /// Most rows to return. Default 100.
@@ -153,6 +161,12 @@ tools! {
         files: InputTables,
         /// As in vtable_query.
         encoding: InputEncoding,
+        /// As in vtable_query.
+        header: InputHeaders,
+        /// As in vtable_query.
+        types: InputTypes,
+        /// As in vtable_query.
+        all_rows: AllRows,
     } -> "`edit` (its id for `page_history`; null when nothing changed), `matched`, `updated`, `inserted` and \
           `deleted` records, `cells` changed, a sample of `changes`, and `side_effects`: what the app's listeners \
           changed in turn. `overlays`, if the app raised native dialogs."
@@ -167,10 +181,21 @@ tools! {
         table: Option<String>,
         /// One SELECT, instead of table.
         sql: Option<String>,
-        /// With a table: titles and displayed text instead of fields and stored values.
+        /// With a table: titles and displayed text instead of fields and stored values. An .xlsx keeps
+        /// money and dates as formatted numbers.
         displayed: bool,
         /// Replace the file if it exists.
         overwrite: Overwrite,
+        /// As in vtable_query: tables f1, f2, ... for sql.
+        files: InputTables,
+        /// As in vtable_query.
+        encoding: InputEncoding,
+        /// As in vtable_query.
+        header: InputHeaders,
+        /// As in vtable_query.
+        types: InputTypes,
+        /// As in vtable_query.
+        all_rows: AllRows,
     } -> "`path`, `full_path` (where the user finds it), `rows`, and `warnings`: what was left out or altered."
     replay: Replay::Recorded(Expect::Keys(&["rows"])),
     secrets: [];

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 /// The milliseconds of a day.
 pub const DAY_MS: i64 = 86_400_000;
+/// The number by which a spreadsheet holds the first day of 1970.
+pub const SERIAL_OF_1970: f64 = 25_569.0;
 const MONTHS: [&str; 12] = [
     "January",
     "February",
@@ -195,6 +197,36 @@ impl<'a> Written<'a> {
             };
         }
         years.contains(&year).then(|| text + &self.text[end..])
+    }
+
+    /// The number format by which a spreadsheet shows a date in this way.
+    pub fn number_format(&self, padding: Padding) -> String {
+        let literal = |text: &str| match text.chars().all(|c| "-/: ".contains(c)) {
+            true => text.to_owned(),
+            false => format!("\"{text}\""),
+        };
+        let padded = |letter: &str, pads: bool| letter.repeat(1 + usize::from(pads));
+        let mut spans: Vec<_> = self.spans.iter().flatten().collect();
+        spans.sort_by_key(|(_, span)| span.start);
+        let (mut code, mut end) = (String::new(), 0);
+        for (part, span) in spans {
+            let (before, own) = (&self.text[end..span.start], &self.text[span.clone()]);
+            end = span.end;
+            code += &if *part == Part::Fraction { before.into() } else { literal(before) };
+            code += &match part {
+                Part::Year => "y".repeat(own.len()),
+                Part::Month => padded("m", padding.date),
+                Part::MonthName => "m".repeat(own.len().min(4)),
+                Part::Day => padded("d", padding.date),
+                Part::Hour => padded("h", padding.hour),
+                Part::Minute => "mm".into(),
+                Part::Second => "ss".into(),
+                Part::Fraction => "0".repeat(own.len().min(3)),
+                Part::Half => if own.is_ascii() { "AM/PM" } else { "上午/下午" }.into(),
+                Part::Offset => literal(own),
+            };
+        }
+        code + &literal(&self.text[end..])
     }
 }
 

@@ -50,6 +50,11 @@ impl TypeName {
         ("duration", Self::Duration),
         ("code", Self::Code),
     ];
+
+    /// The word for it.
+    pub fn word(self) -> &'static str {
+        Self::ALL.iter().find(|(_, name)| *name == self).map_or("", |(word, _)| word)
+    }
 }
 
 impl FromStr for TypeName {

@@ -1,13 +1,13 @@
-//! CSV and TSV.
+//! Text whose fields are separated by commas, tabs or the like.
 
-use std::borrow::Cow;
 use std::cmp::Reverse;
 
-use csv::{Reader, ReaderBuilder, StringRecord};
-use vtable_tools::{Code, Error, Result};
+use vtable_tools::Result;
 
+use super::hints::Header;
+use super::records::{Field, Records};
 use super::sheet::{Cell, RawTable, Sheet, Typing};
-use super::{Format, layout, quote};
+use super::{Format, Hints, layout};
 use crate::files::formula;
 use crate::files::write::needs_quotes;
 
@@ -15,31 +15,45 @@ const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// How many records choose the delimiter.
 const SAMPLE: usize = 50;
 
-struct Field<'a> {
-    text: Cow<'a, str>,
-    is_quoted: bool,
-}
-
-pub fn read(text: &str, format: Format, has_bom: bool) -> Result<RawTable<'_>> {
+pub fn read<'a>(text: &'a str, format: Format, has_bom: bool, hints: &Hints) -> Result<RawTable<'a>> {
     if has_bom
         && format == Format::Csv
         && let Some(sheet) = as_exported(text)
     {
-        return layout::under_first_row(sheet);
+        return layout::under_first_row(sheet, hints);
     }
     let declared = declared_delimiter(text);
-    let delimiter =
-        declared.unwrap_or_else(|| if format == Format::Tsv { b'\t' } else { likely_delimiter(text) });
-    let mut sheet = Sheet::new(if delimiter == b';' { Typing::Semicolons } else { Typing::Loose });
-    let start = if declared.is_some() { text.find(['\r', '\n']).unwrap_or(text.len()) } else { 0 };
-    for record in Records::new(&text[start..], delimiter) {
+    // What is above a named header need not be a table at all.
+    let first_line = match &hints.header {
+        Some(Header::Lines(lines)) => *lines.start(),
+        _ => 1 + usize::from(declared.is_some()),
+    };
+    let records = |delimiter| Records::new(text, delimiter).starting_at(first_line);
+    let delimiter = declared.unwrap_or_else(|| {
+        let likely =
+            DELIMITERS.into_iter().min_by_key(|&one| Reverse(agreement(records(one)))).unwrap_or(b',');
+        let cuts_all = || {
+            agreement(records(likely))
+                .is_some_and(|(count, _)| count > 1 && count == records(likely).take(SAMPLE).count())
+        };
+        // A .tsv has another delimiter only if every line bears that out.
+        if format == Format::Csv
+            || (agreement(records(b'\t')).is_none() && (format == Format::Txt || cuts_all()))
+        {
+            likely
+        } else {
+            b'\t'
+        }
+    });
+    let mut sheet = Sheet::new(if delimiter == b',' { Typing::Loose } else { Typing::EitherMark });
+    for record in records(delimiter) {
         let (line, fields) = record?;
         sheet.start_row(line, Some(fields.len()))?;
         for (column, field) in fields.into_iter().enumerate() {
             sheet.push(column, Cell::Text(field.text))?;
         }
     }
-    layout::find(sheet)
+    layout::find(sheet, hints)
 }
 
 /// Reads a file in the form that `write::csv` gives it, where quotes and only quotes make a value text. No
@@ -80,100 +94,11 @@ fn declared_delimiter(text: &str) -> Option<u8> {
     }
 }
 
-/// The one that cuts the most records into one same number of fields.
-fn likely_delimiter(text: &str) -> u8 {
-    let agreement = |delimiter: u8| {
-        let records = Records::new(text, delimiter).take(SAMPLE).map_while(Result::ok);
-        let widths: Vec<_> = records.map(|(_, fields)| fields.len()).collect();
-        let count = |width| widths.iter().filter(|other| **other == width).count();
-        let agreeing = widths.iter().filter(|width| **width > 1).map(|&width| (count(width), width)).max();
-        // A lone `;` in a list of names makes no table.
-        agreeing.filter(|(count, _)| *count >= widths.len().min(2))
-    };
-    DELIMITERS.into_iter().min_by_key(|&delimiter| Reverse(agreement(delimiter))).unwrap_or(b',')
-}
-
-/// The records of a text, each with its line. The csv crate accepts any quoting and does not say what it saw, so
-/// each field is compared with the text that it came from.
-struct Records<'a> {
-    text: &'a str,
-    reader: Reader<&'a [u8]>,
-    record: StringRecord,
-    /// Where the last record began, and on which line.
-    start: usize,
-    line: usize,
-}
-
-impl<'a> Records<'a> {
-    fn new(text: &'a str, delimiter: u8) -> Self {
-        let reader = ReaderBuilder::new()
-            .delimiter(delimiter)
-            .has_headers(false)
-            .flexible(true)
-            .from_reader(text.as_bytes());
-        Self { text, reader, record: StringRecord::new(), start: 0, line: 1 }
-    }
-
-    fn fields(&self) -> Result<Vec<Field<'a>>> {
-        let mut rest = &self.text[self.start..];
-        let field = |parsed: &str| {
-            let (field, length) = locate(rest, parsed).ok_or_else(|| self.stray_quote(rest))?;
-            rest = rest.get(length + 1..).unwrap_or_default();
-            Ok(field)
-        };
-        self.record.iter().map(field).collect()
-    }
-
-    fn stray_quote(&self, rest: &str) -> Error {
-        Code::BadFile.error(format!(
-            "has a quote that does not enclose a whole field, on line {} at {}. Put the field in double quotes, \
-             with no space before them, and double each quote inside it.",
-            self.line,
-            quote(rest.lines().next().unwrap_or_default())
-        ))
-    }
-}
-
-impl<'a> Iterator for Records<'a> {
-    type Item = Result<(usize, Vec<Field<'a>>)>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        let end_of_last = self.reader.position().byte() as usize;
-        match self.reader.read_record(&mut self.record) {
-            Ok(true) => {}
-            Ok(false) => return None,
-            Err(error) => return Some(Err(Code::BadFile.error(format!("can't be read: {error}.")))),
-        }
-        let start =
-            self.text.len() - self.text[end_of_last..].trim_start_matches(['\r', '\n', '\u{FEFF}']).len();
-        // The crate's own count of lines is off after an empty line or a CR.
-        let passed = &self.text[self.start..start];
-        self.line += passed.matches('\n').count().max(passed.matches('\r').count());
-        self.start = start;
-        Some(self.fields().map(|fields| (self.line, fields)))
-    }
-}
-
-/// The field that the parser gave as `parsed`, and its length at the start of `source`; `None` if it is ill-formed.
-fn locate<'a>(source: &'a str, parsed: &str) -> Option<(Field<'a>, usize)> {
-    let Some(inside) = source.strip_prefix('"') else {
-        let bare = source.get(..parsed.len())?;
-        // After a space, the parser takes quotes for text.
-        let field = match bare.trim().strip_prefix('"') {
-            Some(inside) => Field { text: unescape(inside.strip_suffix('"')?), is_quoted: true },
-            None => Field { text: bare.into(), is_quoted: false },
-        };
-        return Some((field, bare.len()));
-    };
-    let mut length = inside.find('"')?;
-    while inside[length + 1..].starts_with('"') {
-        length += 2 + inside[length + 2..].find('"')?;
-    }
-    let text = unescape(&inside[..length]);
-    let padding = parsed.strip_prefix(&*text).filter(|padding| padding.trim().is_empty())?.len();
-    Some((Field { text, is_quoted: true }, length + 2 + padding))
-}
-
-fn unescape(quoted: &str) -> Cow<'_, str> {
-    if quoted.contains('"') { quoted.replace("\"\"", "\"").into() } else { quoted.into() }
+/// How many of the first records have one same number of fields, and that number.
+fn agreement(records: Records<'_>) -> Option<(usize, usize)> {
+    let widths: Vec<_> = records.take(SAMPLE).map_while(Result::ok).map(|(_, fields)| fields.len()).collect();
+    let count = |width| widths.iter().filter(|other| **other == width).count();
+    let agreeing = widths.iter().filter(|width| **width > 1).map(|&width| (count(width), width)).max();
+    // A lone `;` in a list of names makes no table.
+    agreeing.filter(|(count, _)| *count >= widths.len().min(2))
 }

@@ -10,12 +10,12 @@ use vtable_tools::files::MAX_SAFE_INTEGER;
 use vtable_tools::{Code, Error, Result};
 
 use super::sheet::{Cell, RawTable, Sheet, Typing, check_size};
-use super::{layout, quote};
+use super::{Hints, layout, quote};
 
 /// An object's members in order, unparsed: parsing would round long codes, and let a repeated key win unseen.
 struct Members<'a>(Vec<(String, &'a RawValue)>);
 
-pub fn read(text: &str) -> Result<RawTable<'_>> {
+pub fn read<'a>(text: &'a str, hints: &Hints) -> Result<RawTable<'a>> {
     let mut sheet = Sheet::new(Typing::Exact);
     let items = items(text, &mut sheet.notes)?;
     check_size(items.len().saturating_sub(1), 1)?;
@@ -53,7 +53,9 @@ pub fn read(text: &str) -> Result<RawTable<'_>> {
         }
     }
     if has_header {
-        layout::under_first_row(sheet)
+        layout::under_first_row(sheet, hints)
+    } else if hints.header.is_some() {
+        Err(Code::BadArguments.error("names its columns by its keys. Leave it out of `header`."))
     } else {
         layout::under(keys.into_iter().map(|(key, column)| (column, key)).collect(), sheet)
     }

@@ -1,67 +1,48 @@
-//! Finds the table in a sheet: its header under any titles, and its last row above any totals. Whatever is left
-//! out is noted, with its line.
+//! Finds the table in a sheet: its header under any titles, and its records among any totals. Whatever is assumed is
+//! noted, with its line and the way to say otherwise.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use vtable_tools::{Code, Result, clip};
 
-use super::sheet::{Cell, RawColumn, RawTable, Row, Sheet, check_size};
-use super::{lines, quote};
-use vtable_tools::notation::date;
-use vtable_tools::notation::number::{Numeral, is_placeholder};
+use super::header::{self, Names};
+use super::hints::Header;
+use super::sheet::{RawColumn, RawTable, Row, Sheet, Typing, check_size};
+use super::totals::{self, MAX_FOOTNOTES, Verdict};
+use super::{Hints, lines, quote};
 
-/// How many rows show what a full row is.
-const SAMPLE: usize = 50;
-/// More rows than this under the table are part of it.
-const MAX_FOOTNOTES: usize = 5;
 const MAX_NAME_CHARS: usize = 200;
-const TOTALS: &[&str] = &[
-    "total",
-    "totals",
-    "grand total",
-    "subtotal",
-    "sum",
-    "summe",
-    "gesamt",
-    "合计",
-    "总计",
-    "小计",
-    "合計",
-    "總計",
-];
+/// How many lines a condition in a note may list.
+const LISTED_LINES: usize = 30;
+const KEEP: &str = "To keep every row, pass `all_rows: true`.";
 
-/// By column.
-type Names = BTreeMap<usize, String>;
-
-pub fn find(mut sheet: Sheet<'_>) -> Result<RawTable<'_>> {
-    sheet.rows.retain(|row| !row.cells.is_empty());
-    let Some(index) = header_index(&sheet.rows) else {
-        sheet.notes.push("has no header, so its columns are named by position.".into());
-        return under(Names::new(), sheet);
+pub fn find<'a>(mut sheet: Sheet<'a>, hints: &Hints) -> Result<RawTable<'a>> {
+    let is_exact = sheet.typing == Typing::Exact;
+    sheet.rows.retain(|row| is_exact || !row.cells.is_empty());
+    let header = match &hints.header {
+        Some(Header::Missing) => Vec::new(),
+        Some(Header::Lines(lines)) => take_named_header(&mut sheet, lines)?,
+        None => take_likely_header(&mut sheet, hints),
     };
-    note(&mut sheet.notes, &sheet.rows[..index], "skips what is above the header");
-    sheet.rows.drain(..index);
-    let header = sheet.rows.remove(0);
-    if let [first, second, ..] = &sheet.rows[..]
-        && is_second_header(first, second)
-    {
-        note(&mut sheet.notes, [&sheet.rows.remove(0)], "skips a second header, or a row of units");
+    note_merges(&mut sheet);
+    if !hints.all_rows && !is_exact {
+        drop_repeats(&mut sheet, &header);
+        drop_totals(&mut sheet, header.last());
     }
-    let repeats: Vec<_> = sheet.rows.extract_if(.., |row| row.cells == header.cells).collect();
-    note(&mut sheet.notes, &repeats, "skips a repeat of the header");
-    let footer = sheet.rows.split_off(footer_index(&sheet.rows, &header));
-    note(&mut sheet.notes, &footer, "skips the totals or remarks at its end");
-    note(&mut sheet.notes, sheet.rows.iter().filter(|row| is_total(row)), "includes what may be a total");
-    if let Some(width) = header.fields {
-        check_widths(&mut sheet, header.line, width)?;
+    if let Some((width, line)) = header.iter().filter_map(|row| Some((row.fields?, row.line))).max() {
+        check_widths(&mut sheet, line, width)?;
     }
-    under(names(&header), sheet)
+    under(header::names(&header, &sheet.merges), sheet)
 }
 
-/// For a sheet that is known to be a header and rows.
-pub fn under_first_row(mut sheet: Sheet<'_>) -> Result<RawTable<'_>> {
-    let header = sheet.rows.drain(..sheet.rows.len().min(1)).next();
-    under(header.as_ref().map(names).unwrap_or_default(), sheet)
+/// For a sheet that is known to be a header and rows, unless the call says otherwise.
+pub fn under_first_row<'a>(mut sheet: Sheet<'a>, hints: &Hints) -> Result<RawTable<'a>> {
+    if hints.header.is_some() {
+        return find(sheet, hints);
+    }
+    let header: Vec<_> = sheet.rows.drain(..sheet.rows.len().min(1)).collect();
+    under(header::names(&header, &[]), sheet)
 }
 
 /// Takes every row of `sheet`. A column with neither a name nor a value is left out.
@@ -88,106 +69,172 @@ pub fn under(names: Names, sheet: Sheet<'_>) -> Result<RawTable<'_>> {
     Ok(RawTable { lines, columns, typing: sheet.typing, notes: sheet.notes })
 }
 
-fn names(header: &Row<'_>) -> Names {
-    header.cells.iter().map(|(column, cell)| (*column, cell.written().into_owned())).collect()
-}
-
-/// The header is the first full row, or the row above it when that is a header with a name missing.
-fn header_index(rows: &[Row<'_>]) -> Option<usize> {
-    let filled: Vec<_> = rows.iter().take(SAMPLE).map(|row| row.cells.len()).collect();
-    let usual =
-        *filled.iter().max_by_key(|&count| (filled.iter().filter(|other| *other == count).count(), count))?;
-    // In a list of one column, a stray delimiter far down makes no header.
-    let widest = *filled.iter().take(if usual == 1 { MAX_FOOTNOTES } else { SAMPLE }).max()?;
-    let index = filled.iter().position(|&count| count >= usual.max(widest / 2 + 1))?;
-    let (full, below) = (&rows[index], rows.get(index + 1));
-    let above = index.checked_sub(1).filter(|&above| !holds_data(&rows[above], Some(full)));
-    if holds_data(full, below) {
-        return above;
+fn take_named_header<'a>(sheet: &mut Sheet<'a>, lines: &RangeInclusive<usize>) -> Result<Vec<Row<'a>>> {
+    let end = sheet.rows.partition_point(|row| row.line <= *lines.end());
+    let header: Vec<_> = sheet.rows.drain(..end).filter(|row| lines.contains(&row.line)).collect();
+    if header.is_empty() {
+        let next = sheet
+            .rows
+            .first()
+            .map_or("It ends before that".into(), |row| format!("The next is {}", cite([row])));
+        return Err(
+            Code::BadArguments.error(format!("has no row on line {} for `header`. {next}.", lines.start()))
+        );
     }
-    // Where all is text, only its shape tells such a header from a title.
-    let is_all_text = below.is_some_and(|below| !holds_data(below, None));
-    let lacks_one_name = |&above: &usize| {
-        filled[above] > 1 && filled[above] + 1 == filled[index] && rows[above].line + 1 == full.line
-    };
-    above.filter(|above| is_all_text && lacks_one_name(above)).or(Some(index))
+    Ok(header)
 }
 
-/// No value, and words over numbers of the next row. One such word may be a slip in a real row, which has a key.
-fn is_second_header(row: &Row<'_>, below: &Row<'_>) -> bool {
-    let is_word = |column| {
-        row.cell(column).is_some_and(|cell| matches!(cell, Cell::Text(text) if !is_placeholder(text.trim())))
-    };
-    let over_numbers =
-        below.cells.iter().filter(|(column, cell)| is_number(cell) && is_word(*column)).count();
-    let has_key = below.cells.first().is_some_and(|(column, _)| row.cell(*column).is_some());
-    !holds_data(row, None) && over_numbers > usize::from(has_key)
-}
-
-/// Whether a row has a value that is no column's name. Years and dates name columns of other things.
-fn holds_data(row: &Row<'_>, below: Option<&Row<'_>>) -> bool {
-    let is_period =
-        |text: &str| date::is_date(text) || text.parse().is_ok_and(|year: u16| (1900..=2100).contains(&year));
-    row.cells.iter().any(|(column, cell)| {
-        let text = cell.written();
-        if !is_period(text.trim()) {
-            return is_number(cell);
+fn take_likely_header<'a>(sheet: &mut Sheet<'a>, hints: &Hints) -> Vec<Row<'a>> {
+    let Sheet { rows, notes, merges, .. } = sheet;
+    let found = header::guess(rows, merges).unwrap_or_default();
+    let (titles, header): (Vec<_>, Vec<_>) =
+        (rows.drain(..found.start).collect(), rows.drain(..found.len()).collect());
+    if let (Some(first), Some(last)) = (header.first(), header.last()) {
+        let as_if = format!(
+            "This is as with {}; change that if it is wrong",
+            hints.naming_header(&(first.line..=last.line))
+        );
+        if let Some(title) = titles.last() {
+            let joined =
+                (title.line + 1 == first.line && title.cells.len() > 1).then_some(title.line..=last.line);
+            let or_join = joined
+                .map(|lines| format!(", or join both rows' names with {}", hints.naming_header(&lines)));
+            notes.push(format!(
+                "skips what is above the header: {}. {as_if}{}.",
+                cite(&titles),
+                or_join.unwrap_or_default()
+            ));
         }
-        let under = below.and_then(|below| below.cell(*column));
-        below.is_none() || under.is_some_and(|under| is_period(under.written().trim()))
-    })
+        if header.len() > 1 {
+            notes.push(format!("names its columns from several rows: {}. {as_if}.", cite(&header)));
+        }
+        if let [units, below, ..] = &rows[..]
+            && !hints.all_rows
+            && header::is_units(units, below)
+        {
+            let (units, argument) = (cite([units]), hints.naming_header(&(units.line..=units.line)));
+            notes.push(format!(
+                "skips a second header, or a row of units: {units}. {KEEP} If it is the header, pass {argument}."
+            ));
+            rows.remove(0);
+        }
+    } else if let Some(first) = rows.first() {
+        let argument = hints.naming_header(&(first.line..=first.line));
+        notes.push(format!(
+            "has no header, so its columns are named by position. If {} is one, pass {argument}.",
+            cite([first])
+        ));
+    }
+    if let Some(rival) = header::rival(rows).filter(|rival| header.iter().all(|row| row.cells != rival.cells))
+    {
+        let argument = hints.naming_header(&(rival.line..=rival.line));
+        notes.push(format!("takes {} for a record. If it is the header, pass {argument}.", cite([rival])));
+    }
+    header
 }
 
-fn is_number(cell: &Cell<'_>) -> bool {
-    Numeral::of(cell.written().trim()).is_some()
+fn note_merges(sheet: &mut Sheet<'_>) {
+    let Some(top) = sheet.rows.first().map(|row| row.line) else { return };
+    let down =
+        sheet.merges.iter().map(|merge| &merge.lines).filter(|lines| lines.end() > lines.start().max(&top));
+    if let Some(first) = down.clone().map(|lines| *lines.start()).min() {
+        sheet.notes.push(format!(
+            "has cells merged over several rows ({}): text is repeated in each row, and a number is only in the first.",
+            lines(first, down.count())
+        ));
+    }
+}
+
+fn drop_repeats(sheet: &mut Sheet<'_>, header: &[Row<'_>]) {
+    let repeats: Vec<_> =
+        sheet.rows.extract_if(.., |row| header.iter().any(|own| own.cells == row.cells)).collect();
+    if !repeats.is_empty() {
+        sheet.notes.push(format!("skips a repeat of the header: {}. {KEEP}", cite(&repeats)));
+    }
+}
+
+fn drop_totals(sheet: &mut Sheet<'_>, header: Option<&Row<'_>>) {
+    let Sheet { rows, notes, total_lines, .. } = sheet;
+    let verdicts = totals::judge(rows, total_lines);
+    let footer = rows.split_off(footer_index(rows, &verdicts, header));
+    if !footer.is_empty() {
+        notes.push(format!("skips the totals or remarks at its end: {}. {KEEP}", cite(&footer)));
+    }
+    let doubtful: Vec<_> = rows
+        .iter()
+        .zip(&verdicts)
+        .filter(|(_, verdict)| **verdict == Verdict::Doubtful)
+        .map(|(row, _)| row)
+        .collect();
+    if !doubtful.is_empty() {
+        let listed: Vec<_> = doubtful.iter().take(LISTED_LINES).map(|row| row.line.to_string()).collect();
+        let which =
+            if listed.len() < doubtful.len() { format!("the first {LISTED_LINES}") } else { "that".into() };
+        notes.push(format!(
+            "includes what may be a total: {}. To leave {which} out, add `WHERE _line NOT IN ({})`.",
+            cite(doubtful),
+            listed.join(", ")
+        ));
+    }
+    let mut verdicts = verdicts.into_iter();
+    let subtotals: Vec<_> = rows.extract_if(.., |_| verdicts.next() == Some(Verdict::Total)).collect();
+    if !subtotals.is_empty() {
+        notes.push(format!("skips the subtotals among its rows: {}. {KEEP}", cite(&subtotals)));
+    }
 }
 
 /// Where the totals and remarks under the table begin.
-fn footer_index(rows: &[Row<'_>], header: &Row<'_>) -> usize {
-    let is_remark = |row: &Row<'_>| header.cells.len() > 1 && row.cells.len() == 1;
+fn footer_index(rows: &[Row<'_>], verdicts: &[Verdict], header: Option<&Row<'_>>) -> usize {
+    let is_total = |index: usize| verdicts[index] == Verdict::Total;
+    let is_remark =
+        |index: usize| header.is_some_and(|header| header.cells.len() > 1) && rows[index].cells.len() == 1;
     // A lone cell is a row with one value, unless a gap or a total sets it apart from the table.
     let is_apart = |index: usize| index > 0 && rows[index].line > rows[index - 1].line + 1;
-    let tail =
-        rows.iter().rev().take(MAX_FOOTNOTES).take_while(|row| is_remark(row) || is_total(row)).count();
-    let is_spaced_out = rows.len() > 1 && is_apart(1) && rows[0].line > header.line + 1;
-    let starts_footer = |&index: &usize| is_total(&rows[index]) || (is_apart(index) && !is_spaced_out);
+    let tail = (0..rows.len())
+        .rev()
+        .take(MAX_FOOTNOTES)
+        .take_while(|&index| is_remark(index) || is_total(index))
+        .count();
+    let is_spaced_out =
+        rows.len() > 1 && is_apart(1) && header.is_some_and(|header| rows[0].line > header.line + 1);
+    // Such as `-----`, or the end of a Markdown block.
+    let is_rule = |index: usize| {
+        let text = rows[index].cells[0].1.written();
+        text.trim().len() > 2 && text.trim().chars().all(|c| "-=_*`~".contains(c))
+    };
+    let starts_footer =
+        |&index: &usize| is_total(index) || is_rule(index) || (is_apart(index) && !is_spaced_out);
     (rows.len() - tail..rows.len()).find(starts_footer).unwrap_or(rows.len())
-}
-
-/// A word such as "Total", then numbers alone.
-fn is_total(row: &Row<'_>) -> bool {
-    let [(_, Cell::Text(label)), figures @ ..] = &row.cells[..] else { return false };
-    let label = label.trim().trim_end_matches([':', '：']);
-    TOTALS.iter().any(|total| label.eq_ignore_ascii_case(total))
-        && !figures.is_empty()
-        && figures.iter().all(|(_, cell)| *cell == Cell::Uncalculated || is_number(cell))
 }
 
 /// A line with more fields than the header has had its values shifted; one with fewer may have been cut short.
 fn check_widths(sheet: &mut Sheet<'_>, header_line: usize, width: usize) -> Result<()> {
     // An empty last field may be the one that was pushed out, unless every line ends so.
     let is_even = sheet.rows.windows(2).all(|pair| pair[0].fields == pair[1].fields);
-    for row in &sheet.rows {
-        if let Some((last, cell)) = row.cells.last()
-            && (*last >= width || (!is_even && row.fields > Some(width)))
-        {
-            return Err(Code::BadFile.error(format!(
-                "has more fields on line {}, which ends with {}, than the {width} of its header on line \
-                 {header_line}. Put double quotes around a value that holds the delimiter, or name the column.",
-                row.line,
-                quote(&cell.written())
-            )));
-        }
+    let is_too_wide = |row: &Row<'_>, last: usize| last >= width || (!is_even && row.fields > Some(width));
+    let mut ends = sheet.rows.iter().filter_map(|row| Some((row, row.cells.last()?)));
+    if let Some((row, (_, cell))) = ends.find(|(row, (last, _))| is_too_wide(row, *last)) {
+        return Err(Code::BadFile.error(format!(
+            "has more fields on line {}, which ends with {}, than the {width} of its header on line {header_line}. \
+             Put double quotes around a value that holds the delimiter, or name the column. If the header is on \
+             another line, pass `header`.",
+            row.line,
+            quote(&cell.written())
+        )));
     }
-    let short = sheet.rows.iter().filter(|row| row.fields.is_some_and(|fields| fields < width));
-    note(&mut sheet.notes, short, "reads NULL at the end of lines with fewer fields than the header");
+    let short = cite(sheet.rows.iter().filter(|row| row.fields.is_some_and(|fields| fields < width)));
+    if !short.is_empty() {
+        sheet
+            .notes
+            .push(format!("reads NULL at the end of lines with fewer fields than the header: {short}."));
+    }
     Ok(())
 }
 
-fn note<'r, 'a: 'r>(notes: &mut Vec<String>, rows: impl IntoIterator<Item = &'r Row<'a>>, what: &str) {
+/// The line of the first row and how it begins, and how many follow. Empty if there is none.
+fn cite<'r, 'a: 'r>(rows: impl IntoIterator<Item = &'r Row<'a>>) -> String {
     let mut rows = rows.into_iter();
-    if let Some(first) = rows.next() {
-        let text = first.cells.iter().take(3).map(|(_, cell)| cell.written()).collect::<Vec<_>>().join(" ");
-        notes.push(format!("{what}: {} ({}).", lines(first.line, rows.count() + 1), quote(&text)));
-    }
+    let Some(first) = rows.next() else { return String::new() };
+    let text = first.cells.iter().take(3).map(|(_, cell)| cell.written()).collect::<Vec<_>>().join(" ");
+    format!("{} ({})", lines(first.line, rows.count() + 1), quote(&text))
 }

@@ -3,12 +3,15 @@
 
 mod column;
 mod delimited;
+mod header;
+mod hints;
 mod json;
 mod layout;
+mod records;
 mod sheet;
-mod stats;
 #[cfg(test)]
 mod tests;
+mod totals;
 mod workbook;
 
 use std::borrow::Cow;
@@ -17,17 +20,29 @@ use encoding_rs::{Encoding, UTF_8};
 use vtable_tools::{Code, Result, clip};
 
 use self::column::Column;
+pub use self::hints::Hints;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Csv,
     Tsv,
-    Xlsx,
+    /// With tabs, as a spreadsheet saves it, or else like a CSV.
+    Txt,
+    /// Its content tells which kind, since apps often give one the extension of another.
+    Workbook,
     Json,
 }
 
-pub const FORMATS: &[(&str, Format)] =
-    &[(".csv", Format::Csv), (".tsv", Format::Tsv), (".xlsx", Format::Xlsx), (".json", Format::Json)];
+pub const FORMATS: &[(&str, Format)] = &[
+    (".csv", Format::Csv),
+    (".tsv", Format::Tsv),
+    (".txt", Format::Txt),
+    (".xlsx", Format::Workbook),
+    (".xlsm", Format::Workbook),
+    (".xls", Format::Workbook),
+    (".ods", Format::Workbook),
+    (".json", Format::Json),
+];
 
 #[derive(Debug)]
 pub struct Table {
@@ -40,7 +55,9 @@ pub struct Table {
 
 /// Splits `counts.xlsx#March`.
 pub fn split_sheet(name: &str) -> (&str, Option<&str>) {
-    match name.to_ascii_lowercase().find(".xlsx#").map(|start| start + ".xlsx".len()) {
+    let lower = name.to_ascii_lowercase();
+    let workbooks = FORMATS.iter().filter(|(_, format)| *format == Format::Workbook);
+    match workbooks.filter_map(|(end, _)| Some(lower.find(&format!("{end}#"))? + end.len())).min() {
         Some(hash) => (&name[..hash], Some(&name[hash + 1..])),
         None => (name, None),
     }
@@ -61,13 +78,14 @@ pub fn table(
     format: Format,
     encoding: &'static Encoding,
     sheet: Option<&str>,
+    hints: &Hints,
 ) -> Result<Table> {
     match format {
-        Format::Xlsx => Ok(column::typed(layout::find(workbook::read(bytes, sheet)?)?)),
-        Format::Json => Ok(column::typed(json::read(&text(bytes, encoding)?)?)),
-        Format::Csv | Format::Tsv => {
+        Format::Workbook => column::typed(layout::find(workbook::read(bytes, sheet)?, hints)?, hints),
+        Format::Json => column::typed(json::read(&text(bytes, encoding)?, hints)?, hints),
+        Format::Csv | Format::Tsv | Format::Txt => {
             let has_bom = bytes.starts_with(super::write::BOM.as_bytes());
-            Ok(column::typed(delimited::read(&text(bytes, encoding)?, format, has_bom)?))
+            column::typed(delimited::read(&text(bytes, encoding)?, format, has_bom, hints)?, hints)
         }
     }
 }

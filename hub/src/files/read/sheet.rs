@@ -2,8 +2,11 @@
 //! costs no more than a near one.
 
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
 
 use vtable_tools::limits::{MAX_FILE_BYTES, MAX_FILE_COLUMNS, MAX_FILE_ROWS};
+use vtable_tools::notation::date;
+use vtable_tools::notation::number::Numeral;
 use vtable_tools::{Code, Error, Result};
 
 use crate::limits::MAX_FILE_CELLS;
@@ -20,8 +23,10 @@ pub enum Cell<'a> {
     Bool(bool),
     /// Such as `#DIV/0!`.
     Error(Box<str>),
-    /// A formula that was saved without its result.
-    Uncalculated,
+    /// A formula that was saved without its result: with nothing, or with a 0 in its place.
+    Uncalculated {
+        is_zero: bool,
+    },
 }
 
 impl Cell<'_> {
@@ -31,8 +36,22 @@ impl Cell<'_> {
             Self::Number(number) => number.to_string().into(),
             Self::Bool(flag) => flag.to_string().into(),
             Self::Error(error) => Cow::Borrowed(error),
-            Self::Uncalculated => "".into(),
+            Self::Uncalculated { is_zero } => if *is_zero { "0" } else { "" }.into(),
         }
+    }
+
+    /// Whether it is a number, or has the shape of one.
+    pub fn is_numeral(&self) -> bool {
+        match self {
+            Self::Number(_) | Self::Uncalculated { is_zero: true } => true,
+            Self::Text(text) => Numeral::of(text.trim()).is_some(),
+            _ => false,
+        }
+    }
+
+    /// Whether it is a number or a date, and so no label.
+    pub fn is_value(&self) -> bool {
+        self.is_numeral() || date::is_date(self.written().trim())
     }
 }
 
@@ -47,8 +66,19 @@ pub struct Row<'a> {
 
 impl<'a> Row<'a> {
     pub fn cell(&self, column: usize) -> Option<&Cell<'a>> {
-        self.cells.iter().find(|(other, _)| *other == column).map(|(_, cell)| cell)
+        self.place_of(column).ok().map(|place| &self.cells[place].1)
     }
+
+    fn place_of(&self, column: usize) -> std::result::Result<usize, usize> {
+        self.cells.binary_search_by_key(&column, |(column, _)| *column)
+    }
+}
+
+/// Cells that are shown as one.
+#[derive(Debug)]
+pub struct Merge {
+    pub lines: RangeInclusive<usize>,
+    pub columns: RangeInclusive<usize>,
 }
 
 /// How much the way that a file is saved says of its values.
@@ -57,8 +87,8 @@ pub enum Typing {
     /// Text may stand for a number, a date or a boolean.
     #[default]
     Loose,
-    /// So too, and the file may be from where the decimal mark is a comma.
-    Semicolons,
+    /// So too, and its delimiter leaves the comma free to be the decimal mark.
+    EitherMark,
     /// Each value has the type that it is meant to have.
     Exact,
 }
@@ -68,6 +98,9 @@ pub struct Sheet<'a> {
     pub rows: Vec<Row<'a>>,
     pub typing: Typing,
     pub notes: Vec<String>,
+    pub merges: Vec<Merge>,
+    /// The lines that the file itself calls a table's totals.
+    pub total_lines: Vec<usize>,
     cells: usize,
     text_bytes: usize,
 }
@@ -118,7 +151,8 @@ impl<'a> Sheet<'a> {
             _ => 0,
         };
         let Some(row) = self.rows.get_mut(index) else { return Ok(false) };
-        let Err(place) = row.cells.binary_search_by_key(&column, |(column, _)| *column) else {
+        let is_last = row.cells.last().is_none_or(|(last, _)| *last < column);
+        let Err(place) = (if is_last { Err(row.cells.len()) } else { row.place_of(column) }) else {
             return Ok(false);
         };
         row.cells.insert(place, (column, cell));
@@ -141,6 +175,12 @@ impl<'a> Sheet<'a> {
         }
     }
 
+    pub fn cell_mut(&mut self, line: usize, column: usize) -> Option<&mut Cell<'a>> {
+        let index = self.rows.binary_search_by_key(&line, |row| row.line).ok()?;
+        let row = &mut self.rows[index];
+        row.place_of(column).ok().map(|place| &mut row.cells[place].1)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.cells == 0
     }
@@ -158,6 +198,6 @@ pub fn check_size(rows: usize, columns: usize) -> Result<()> {
         .try_for_each(|(count, most, what)| if count > most { Err(too_many(most, what)) } else { Ok(()) })
 }
 
-fn too_many(most: usize, what: &str) -> Error {
+pub fn too_many(most: usize, what: &str) -> Error {
     Code::TooLarge.error(format!("has more than {most} {what}. Split it."))
 }

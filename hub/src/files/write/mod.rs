@@ -9,7 +9,7 @@ mod xlsx;
 use std::fmt::Display;
 
 use serde_json::value::RawValue;
-use vtable_tools::files::{OutputPart, Scalar};
+use vtable_tools::files::{OutputFormats, OutputPart, Scalar};
 use vtable_tools::limits::MAX_FILE_ROWS;
 use vtable_tools::{Code, Error, Result, clip};
 
@@ -41,15 +41,21 @@ pub fn table(parts: &[Box<RawValue>], count: usize, format: Format) -> Result<Fi
     }
     let mut parts = parts
         .iter()
-        .map(|part| serde_json::from_str::<OutputPart<Vec<Row>>>(part.get()).map_err(malformed_output));
+        .map(|part| serde_json::from_str::<OutputPart<Vec<Row>>>(part.get()).map_err(malformed_output))
+        .peekable();
     let Some(OutputPart::Columns(columns)) = parts.next().transpose()? else {
         return Err(malformed_output("no header"));
     };
-    let mut seen = 0;
+    let formats =
+        match parts.next_if(|part| matches!((part, format), (Ok(OutputPart::Formats(_)), Format::Xlsx))) {
+            Some(Ok(OutputPart::Formats(formats))) => formats,
+            _ => OutputFormats::default(),
+        };
+    let (width, mut seen) = (columns.len() + formats.columns.len(), 0);
     // One part is parsed at a time, so the rows never take more memory than their text.
     let mut rows = parts.flat_map(|part| match part {
         Ok(OutputPart::Rows(rows))
-            if rows.iter().all(|row| row.len() == columns.len()) && seen + rows.len() <= count =>
+            if rows.iter().all(|row| row.len() == width) && seen + rows.len() <= count =>
         {
             seen += rows.len();
             rows.into_iter().map(Ok).collect()
@@ -59,7 +65,7 @@ pub fn table(parts: &[Box<RawValue>], count: usize, format: Format) -> Result<Fi
     });
     let file = match format {
         Format::Csv => csv::write(&columns, &mut rows),
-        Format::Xlsx => xlsx::write(&columns, &mut rows),
+        Format::Xlsx => xlsx::write(&columns, &formats, count, &mut rows),
         Format::Json => json::write(&columns, &mut rows),
     }?;
     if seen == count { Ok(file) } else { Err(malformed_output(format!("{seen} rows of {count}"))) }

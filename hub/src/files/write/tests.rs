@@ -14,7 +14,7 @@ fn write(format: Format, columns: &[&str], rows: &Value) -> Result<File> {
 }
 
 fn read_back(file: &File, format: read::Format) -> (Vec<String>, Value) {
-    let table = read::table(&file.bytes, format, UTF_8, None).unwrap();
+    let table = read::table(&file.bytes, format, UTF_8, None, &read::Hints::default()).unwrap();
     let row = |row: usize| {
         table.columns.iter().map(|column| json!(column.values.as_ref().unwrap()[row])).collect::<Value>()
     };
@@ -98,7 +98,7 @@ fn any_table_reads_back_the_same_from_csv_and_json() {
 fn xlsx_keeps_text_as_text_and_refuses_what_excel_would_cut() {
     let rows = json!([["=1+1", -5.5, true], ["007", null, false]]);
     let file = write(Format::Xlsx, &["a", "n", "ok"], &rows).unwrap();
-    assert_eq!(read_back(&file, read::Format::Xlsx).1, rows);
+    assert_eq!(read_back(&file, read::Format::Workbook).1, rows);
     let error = write(Format::Xlsx, &["note"], &json!([["a"], ["仓".repeat(32_768)]])).unwrap_err();
     assert_eq!(error.code, Code::TooLarge);
     assert!(error.message.contains("row 3 of `note`"), "{}", error.message);

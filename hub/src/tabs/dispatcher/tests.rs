@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 use tokio::sync::oneshot::Receiver;
 use vtable_client::api::Caller;
 use vtable_tools::files::Series;
+use vtable_tools::limits::FILE_PART_BYTES;
 use vtable_tools::wire::Arguments;
 use vtable_tools::{Code, Request, Result};
 
@@ -95,11 +96,11 @@ impl Harness {
         self.submit_call(call)
     }
 
-    /// A read whose files come to this many parts.
+    /// A read whose files come to this many full parts.
     fn read_with_parts(&mut self, parts: usize) -> Pending {
         let args = Arguments::new();
         let mut call = TabCall::new(&Request::check("vtable_meta", &args).unwrap(), args, Caller::default());
-        call.inputs.parts.resize(parts, (Series(0), RawValue::from_string("[]".into()).unwrap()));
+        call.inputs.parts.resize(parts, (Series(0), to_raw_value(&"x".repeat(FILE_PART_BYTES)).unwrap()));
         self.submit_call(call)
     }
 
@@ -239,6 +240,18 @@ fn files_go_a_part_at_a_time_and_the_call_gets_a_fresh_deadline() {
         harness.pong(harness.last_ping, 1000.0 + 1000.0 * sent as f64);
     }
     assert_eq!((harness.calls[0].start_by, failure(&mut read)), (PageTime(14_000.0), None));
+}
+
+#[test]
+fn the_small_columns_of_a_wide_file_take_few_round_trips() {
+    let (mut harness, args) = (Harness::new(), Arguments::new());
+    let mut call = TabCall::new(&Request::check("vtable_meta", &args).unwrap(), args, Caller::default());
+    call.inputs.parts.resize(900, (Series(0), to_raw_value(&[1234; 11]).unwrap()));
+    let _read = harness.submit_call(call);
+    for _ in 0..4 {
+        harness.pong(harness.last_ping, 1000.0);
+    }
+    assert_eq!((harness.parts, harness.calls.len()), (900, 1));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The content of a call's files, on its way from the hub or to it. The hub keeps the paths.
 
+pub mod displayed;
 mod output;
 mod table;
 mod transfer;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
-use vtable_tools::files::{OutputPart, OutputSummary};
+use vtable_tools::files::{OutputFormats, OutputPart, OutputSummary};
 use vtable_tools::limits::{
     FILE_PART_BYTES, MAX_DOCUMENT_BYTES, MAX_FILE_BYTES, MAX_FILE_ROWS, MAX_FRAME_BYTES,
 };
@@ -41,9 +41,13 @@ impl<'a> Output<'a> {
     }
 
     /// Hands the table to the transfer, and returns its number of rows.
-    pub fn finish(mut self, columns: Vec<String>) -> Result<usize> {
+    pub fn finish(mut self, columns: Vec<String>, formats: OutputFormats) -> Result<usize> {
         if !self.open.is_empty() {
             self.close_part()?;
+        }
+        if !formats.columns.is_empty() {
+            let formats = self.checked(&OutputPart::<()>::Formats(formats))?;
+            self.parts.insert(0, formats);
         }
         let header = self.checked(&OutputPart::<()>::Columns(columns))?;
         self.parts.insert(0, header);

@@ -28,7 +28,8 @@ impl Inbox {
     }
 
     pub fn take(&mut self, call: &mut PageCall, clock: Clock) -> Transfer {
-        let parts = self.0.drain(..).filter(|part| part.id == call.id).collect();
+        let mut parts: Vec<_> = self.0.drain(..).filter(|part| part.id == call.id).collect();
+        parts.sort_by_key(|part| part.series.0);
         let (tables, raw_files) = (std::mem::take(&mut call.files), std::mem::take(&mut call.raw_files));
         Transfer { tables, raw_files, parts, output: RefCell::default(), clock }
     }
@@ -38,6 +39,7 @@ impl Inbox {
 pub struct Transfer {
     pub(super) tables: Vec<InputTable>,
     raw_files: Vec<RawFile>,
+    /// By their series.
     parts: Vec<InputPart>,
     /// Sent just before the reply. Sent sooner, it would hold up the page's signs of life.
     pub output: RefCell<Vec<Box<RawValue>>>,
@@ -73,9 +75,18 @@ impl Transfer {
         self.raw_files.iter().map(|file| file.name.clone())
     }
 
+    pub fn has_tables(&self) -> bool {
+        !self.tables.is_empty()
+    }
+
+    fn parts_of(&self, series: Series) -> impl Iterator<Item = &InputPart> {
+        let first = self.parts.partition_point(|part| part.series.0 < series.0);
+        self.parts.iter().skip(first).take_while(move |part| part.series == series)
+    }
+
     fn assemble(&self, RawFile { name, media_type, size, content }: &RawFile) -> Result<File> {
         let mut bytes = Vec::new();
-        for part in self.parts.iter().filter(|part| part.series == *content) {
+        for part in self.parts_of(*content) {
             let base64: &str = serde_json::from_str(part.values.get()).map_err(garbled)?;
             BASE64_STANDARD.decode_vec(base64, &mut bytes).map_err(garbled)?;
             (self.clock)();
@@ -87,7 +98,7 @@ impl Transfer {
     /// Parses a series, which must have `rows` values.
     pub(super) fn values(&self, series: Series, rows: usize) -> Result<Vec<Value>> {
         let mut values = Vec::new();
-        for part in self.parts.iter().filter(|part| part.series == series) {
+        for part in self.parts_of(series) {
             let scalars: Vec<Scalar> = serde_json::from_str(part.values.get()).map_err(garbled)?;
             values.extend(scalars.into_iter().map(|scalar| match scalar {
                 Scalar::Null => Value::Null,

@@ -3,22 +3,25 @@
 use std::ops::ControlFlow;
 
 use bridge_engine::files::Output;
+use bridge_engine::files::displayed::{Formats, Kept, Numbers, Shown};
 use bridge_engine::grid::{Field, GridColumn, Place, Subset};
 use bridge_engine::reply::{Json, Reply};
 use bridge_engine::sql::Column;
 use bridge_engine::table::Table;
-use bridge_engine::value::Value;
+use bridge_engine::value::{Tag, Value};
 use bridge_page::call::CallContext;
 use bridge_page::clock::keep_alive;
+use bridge_page::js::Js;
 use vtable_tools::catalog::vtable::Export;
 use vtable_tools::files::OutputSummary;
-use vtable_tools::{Code, Result};
+use vtable_tools::notation::date::{self, Order, Written};
+use vtable_tools::{Code, Result, clip};
 
 use crate::tables::PageTables;
 
 pub fn handle(args: &Export, tables: &PageTables, call: &CallContext, reply: &Reply) -> Result<Json> {
     let transfer = call.hub_transfer()?;
-    let (mut output, mut warnings) = (Output::new(transfer), Vec::new());
+    let (mut output, mut formats, mut warnings) = (Output::new(transfer), Formats::default(), Vec::new());
     let columns = match &args.sql {
         Some(_) if args.table.is_some() => {
             return Err(Code::BadArguments.error("Pass `sql` or `table`, not both."));
@@ -28,10 +31,16 @@ pub fn handle(args: &Export, tables: &PageTables, call: &CallContext, reply: &Re
                 .error("`displayed` is for `table`. In `sql`, select FIELD$text for displayed text."));
         }
         Some(sql) => of_query(tables, sql, &mut output)?,
-        None => of_table(&*tables.table(args.table.as_deref())?, args.displayed, &mut output, &mut warnings)?,
+        None if transfer.has_tables() => {
+            return Err(Code::BadArguments
+                .error("`files` are tables for `sql`, as in SELECT * FROM f1. Pass `sql` too."));
+        }
+        None => {
+            of_table(&*tables.table(args.table.as_deref())?, args, &mut output, &mut formats, &mut warnings)?
+        }
     };
     warnings.extend(tables.notes()?);
-    let rows = output.finish(columns)?;
+    let rows = output.finish(columns, formats.finish())?;
     reply.sample(0, |_| OutputSummary { rows, warnings: warnings.clone() })
 }
 
@@ -46,18 +55,34 @@ fn of_query(tables: &PageTables, sql: &str, output: &mut Output) -> Result<Vec<S
 
 fn of_table(
     table: &Table,
-    displayed: bool,
+    args: &Export,
     output: &mut Output,
+    formats: &mut Formats,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<String>> {
+    let sequence = table.grid.sequence(&table.records)?;
     let (mut names, mut columns) = (Vec::new(), Vec::new());
-    for (field, column) in grid_columns(table, displayed) {
-        names.push(if displayed { title(field, column) } else { field.name.clone() });
-        columns.push(if displayed {
-            displayed_values(table, field, column)?
-        } else {
-            table.stored(field)?
-        });
+    for (field, column) in grid_columns(table, args.displayed) {
+        let name = if args.displayed { title(field, column) } else { field.name.clone() };
+        // A control gives its state.
+        let is_displayed = args.displayed && column.toggle.is_none();
+        let (stored, texts) =
+            if is_displayed { displayed(table, field, column)? } else { (table.stored(field)?, None) };
+        let is_plain = texts.is_none() && matches!(stored.types().only(), Some(Tag::Number | Tag::Bool));
+        let numbers = match is_displayed && args.path.is_workbook && !is_plain {
+            true => formats.add(columns.len(), &shown(&stored, texts.as_ref(), &sequence.rows)?, keep_alive),
+            false => Err(Kept::Text),
+        };
+        if let Err(Kept::Unknown(text)) = &numbers {
+            warnings.push(format!(
+                "`{}` is saved as text, because no number format is sure to give '{}'. For its stored values, leave \
+                 out `displayed`.",
+                clip(&name, 40),
+                clip(text, 40)
+            ));
+        }
+        names.push(name);
+        columns.push((texts.unwrap_or(stored), numbers.ok()));
         keep_alive();
     }
     if columns.is_empty() {
@@ -65,9 +90,8 @@ fn of_table(
             Code::Unsupported.error(format!("{} shows no columns. Name its fields in `sql`.", table.name))
         );
     }
-    let sequence = table.grid.sequence(&table.records)?;
-    for &row in &sequence.rows {
-        output.push(&columns.iter().map(|column| column.value(row)).collect::<Vec<_>>())?;
+    for (place, &row) in sequence.rows.iter().enumerate() {
+        output.push(&cells(&columns, row, place))?;
     }
     let (name, all) = (&table.name, table.records.count());
     if let left_out @ 1.. = all.saturating_sub(sequence.rows.len()) {
@@ -107,16 +131,50 @@ fn title(field: &Field, column: &GridColumn) -> String {
     column.group.iter().chain([own]).map(String::as_str).collect::<Vec<_>>().join(" / ")
 }
 
-/// A number that is displayed as itself stays a number, and a control gives its state.
-fn displayed_values(table: &Table, field: &Field, column: &GridColumn) -> Result<Column> {
+/// The values of the record at `row`, which is at `place` in the file, and then the formats of its numbers.
+fn cells(columns: &[(Column, Option<Numbers>)], row: usize, place: usize) -> Vec<Value> {
+    let (mut values, mut codes) = (Vec::new(), Vec::new());
+    for (column, numbers) in columns {
+        let number = numbers.as_ref().map(|numbers| numbers.get(place).copied().flatten());
+        values.push(number.flatten().map_or_else(|| column.value(row), |(number, _)| Value::Number(number)));
+        codes.extend(number.map(|number| number.map_or(Value::Null, |(_, code)| Value::Number(code as f64))));
+    }
+    values.append(&mut codes);
+    values
+}
+
+/// The stored values, and their texts unless each is displayed as itself, so that a number stays a number.
+fn displayed(table: &Table, field: &Field, column: &GridColumn) -> Result<(Column, Option<Column>)> {
     let field =
         Field { name: field.name.clone(), accessor: field.accessor.clone(), columns: vec![column.clone()] };
     let stored = table.stored(&field)?;
-    if column.toggle.is_some() || !column.is_formatted() {
-        return Ok(stored);
+    if !column.is_formatted() {
+        return Ok((stored, None));
     }
     let texts = table.texts(&field, Subset::All(&table.records))?;
-    let rows = 0..stored.len();
-    let is_as_stored = rows.clone().all(|row| texts.value(row) == Value::Text(stored.value(row).to_text()));
-    Ok(if is_as_stored { stored } else { texts })
+    let is_as_stored =
+        (0..stored.len()).all(|row| texts.value(row) == Value::Text(stored.value(row).to_text()));
+    Ok((stored, (!is_as_stored).then_some(texts)))
+}
+
+fn shown(stored: &Column, texts: Option<&Column>, rows: &[usize]) -> Result<Vec<Shown>> {
+    let cell = |&row: &usize| {
+        let value = stored.value(row);
+        let text = match (texts, &value) {
+            (Some(texts), _) => texts.value(row).to_text(),
+            (None, Value::Date(iso)) => on_local_clock(iso)?,
+            (None, other) => other.to_text(),
+        };
+        Ok((value, text))
+    };
+    rows.iter().map(cell).collect()
+}
+
+/// A `Date` with no formatter is drawn in the page's time zone.
+fn on_local_clock(iso: &str) -> Result<String> {
+    let Some(utc) = Written::read(iso, Order::DayFirst).map(|date| date.moment()) else {
+        return Ok(iso.into());
+    };
+    let behind = Js::global().get("Date").construct((utc as f64,))?.call("getTimezoneOffset", ())?.number();
+    Ok(date::canonical(utc - (behind.unwrap_or_default() * 60_000.0) as i64))
 }

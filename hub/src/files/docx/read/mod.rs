@@ -19,7 +19,7 @@ use vtable_tools::{Code, Error, Result, clip};
 use self::inline::{Field, Line};
 use self::nest::{Block, nest};
 use self::numbering::{Item, Numbering, numeral};
-use self::package::Package;
+pub use self::package::Package;
 use self::styles::{Layers, Role, Styles, indent};
 use self::xml::Element;
 use super::NUMBER_FORMATS;

@@ -1,4 +1,4 @@
-//! The archive of a .docx, and how its parts point to each other.
+//! The archive of a .docx or an .xlsx, and how its parts point to each other.
 
 use std::collections::HashMap;
 use std::io::{Cursor, Read};
@@ -8,10 +8,9 @@ use zip::ZipArchive;
 
 use super::damaged;
 use super::xml::Element;
+use crate::files::archive::COMPOUND_FILE;
 
 const MAX_PART_BYTES: u64 = 64 << 20;
-/// Starts a .doc, and also the wrapper that Office puts around an encrypted file.
-const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0";
 
 pub struct Package<'a>(ZipArchive<Cursor<&'a [u8]>>);
 
@@ -77,10 +76,24 @@ impl Relationships {
     }
 
     pub fn parts(&self, kind: &str) -> impl Iterator<Item = String> {
-        self.of_kind(kind).map(|(_, target)| match target.strip_prefix('/') {
-            Some(absolute) => absolute.into(),
-            None => format!("{}{}", self.folder, target.trim_start_matches("./")),
-        })
+        self.of_kind(kind).map(|(_, target)| self.resolve(target))
+    }
+
+    pub fn part(&self, kind: &str, id: &str) -> Option<String> {
+        self.of_kind(kind).find(|(own, _)| *own == id).map(|(_, target)| self.resolve(target))
+    }
+
+    fn resolve(&self, target: &str) -> String {
+        let start = if target.starts_with('/') { "" } else { &self.folder };
+        let mut steps = Vec::new();
+        for step in start.split('/').chain(target.split('/')).filter(|step| !["", "."].contains(step)) {
+            if step == ".." {
+                steps.pop();
+            } else {
+                steps.push(step);
+            }
+        }
+        steps.join("/")
     }
 
     pub fn links(&self) -> HashMap<&str, &str> {

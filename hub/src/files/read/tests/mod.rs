@@ -1,5 +1,9 @@
 //! The readers, on files as people save them.
 
+mod hints;
+mod totals;
+mod workbooks;
+
 use std::io::{Cursor, Write};
 
 use rust_xlsxwriter::{ExcelDateTime, Format as Look, Formula, Workbook, Worksheet, XlsxError};
@@ -8,6 +12,11 @@ use vtable_tools::limits::{MAX_FILE_COLUMNS, MAX_FILE_ROWS};
 use zip::write::SimpleFileOptions;
 
 use super::*;
+
+/// With no hints.
+fn table(bytes: &[u8], format: Format, encoding: &'static Encoding, sheet: Option<&str>) -> Result<Table> {
+    super::table(bytes, format, encoding, sheet, &Hints::default())
+}
 
 fn csv(text: &str) -> Result<Table> {
     table(text.as_bytes(), Format::Csv, UTF_8, None)
@@ -20,7 +29,7 @@ fn from_json(text: &str) -> Result<Table> {
 fn workbook(fill: impl FnOnce(&mut Worksheet) -> std::result::Result<&mut Worksheet, XlsxError>) -> Table {
     let mut workbook = Workbook::new();
     fill(workbook.add_worksheet()).unwrap();
-    table(&workbook.save_to_buffer().unwrap(), Format::Xlsx, UTF_8, None).unwrap()
+    table(&workbook.save_to_buffer().unwrap(), Format::Workbook, UTF_8, None).unwrap()
 }
 
 /// Each column's values, or its doubt, by name.
@@ -70,6 +79,7 @@ fn a_file_as_people_save_it_gives_the_rows_of_a_clean_one() {
             "at its end: line 4 and 1 more",
         ),
         ("sku,qty,price\n007,1234,1.5\n螺栓,5,20\n\nPrinted on Monday\n", [2, 3], "at its end: line 5"),
+        ("sku,qty,price\n007,1234,1.5\n螺栓,5,20\n```\n", [2, 3], "at its end: line 4"),
         ("sku,qty,price\n,pcs,$\n007,1234,1.5\n螺栓,5,20\n", [3, 4], "row of units: line 2"),
         ("sku,qty,price\n007,1234,1.5\nsku,qty,price\n螺栓,5,20\n", [2, 4], "repeat of the header: line 3"),
     ] {
@@ -108,7 +118,7 @@ fn a_damaged_csv_is_refused_with_its_line() {
         ("n\n1,5\n2,5\n", ["line 2", "'5'"]),
         ("id,n\n\"a\nb\",1\n\"c,2\nd,3\n", ["line 4", "'\"c,2'"]),
         ("id,n\n\"big\" box,1\n", ["line 2", "quote"]),
-        ("id,n\n1, \"a, b\"\n", ["line 2", "no space before"]),
+        ("id,n\n1, \"a\" b\n", ["line 2", "quote"]),
         (" \n,,\n", ["is empty", ""]),
     ] {
         let error = csv(text).unwrap_err();
@@ -145,6 +155,21 @@ fn a_column_has_one_type() {
         (&["TRUE", "false"], json!([true, false]), ""),
         (&["2025/1/2", "2025年12月31日"], json!(["2025-01-02", "2025-12-31"]), "YYYY-MM-DD"),
         (&["01.02.2025 9:05", "13.02.2025"], json!(["2025-02-01 09:05", "2025-02-13"]), "YYYY-MM-DD"),
+        (
+            &["1/15/2024 9:05 AM", "12/14/24"],
+            json!(["2024-01-15 09:05", "2024-12-14"]),
+            "is 2024-01-15 09:05",
+        ),
+        (&["1/15/2024", "n/a", "-"], json!(["2024-01-15", null, null]), "2 cell(s) such as 'n/a' on line 3"),
+        (&["2024-01-15T08:00:00Z", "-"], json!(["2024-01-15T08:00:00Z", null]), "'-' on line 3 as NULL"),
+        (&["13/1/2024", "1/13/2024"], json!(["13/1/2024", "1/13/2024"]), "because of '1/13/2024' on line 3"),
+        (&["7:45", "n/a"], json!(["7:45", null]), "as NULL"),
+        (&["9:05 PM", "12:30 AM"], json!(["21:05:00", "00:30:00"]), "is 21:05:00"),
+        (&["1.1", "1.10", "1.2"], json!(["1.1", "1.10", "1.2"]), "'1.1' on line 2 and '1.10' on line 3"),
+        (&["1.10", "1.2", "1.10"], json!([1.1, 1.2, 1.1]), ""),
+        (&["20", "20.00", "1.5"], json!([20, 20, 1.5]), ""),
+        (&["1.5", "1.50", "-2.5"], json!([1.5, 1.5, -2.5]), ""),
+        (&["6.02214E+23", "0.5"], json!([6.02214e23, 0.5]), ""),
         (&["01/02/2025", "03/04/2025"], json!(["01/02/2025", "03/04/2025"]), "'01/02/2025' on line 2 either"),
     ] {
         let column = column(cells);
@@ -160,6 +185,8 @@ fn a_column_that_can_be_misread_has_no_values_but_keeps_its_text() {
         (["5", "1,234"], ["'1,234' on line 3", "thousands or decimals"]),
         (["1.5", "2,5"], ["'1.5' on line 2", "'2,5' on line 3"]),
         (["1,234.50", "lost"], ["'1,234.50' on line 2", "'lost' on line 3"]),
+        (["1.23457E+18", "5"], ["'1.23457E+18' on line 2", "long id"]),
+        (["7", "1,23457E+11"], ["'1,23457E+11' on line 3", "long id"]),
         (["$5", "€6"], ["'$5' on line 2", "'€6' on line 3"]),
     ] {
         let column = column(&cells);
@@ -169,6 +196,58 @@ fn a_column_that_can_be_misread_has_no_values_but_keeps_its_text() {
     assert_says(csv("id;n\na;1.234\n").unwrap().columns[1].values.as_ref().unwrap_err(), &["'1.234'"]);
     assert_eq!(json!(column(&["1.10", "2"]).written), json!(["1.10", "2"]));
     assert_eq!(column(&["1.1", "2"]).written, None);
+}
+
+#[test]
+fn number_like_codes_are_declared_text() {
+    for (cells, is_code) in [
+        (["1.1", "1.10"], true),
+        (["12", "007"], true),
+        (["=\"1\"", "=\"2\""], true),
+        (["7:45", "8:30"], false),
+    ] {
+        let cells = cells.map(|cell| cell.replace('"', "\"\""));
+        assert_eq!(column(&[&cells[0], &cells[1]]).declared.is_some(), is_code, "{cells:?}");
+    }
+}
+
+#[test]
+fn a_quoted_field_may_follow_a_space() {
+    let table = csv("\"id\", \"name\"\n\"R2\", \"Nut, M4\"\n\"R3\",  \"a \"\"b\"\"\nc\" \nR4, d\n").unwrap();
+    assert_eq!(columns(&table), json!({ "id": ["R2", "R3", "R4"], "name": ["Nut, M4", "a \"b\"\nc", "d"] }));
+    assert_eq!(table.lines, [2, 3, 5]);
+}
+
+#[test]
+fn excels_unicode_text_is_cut_at_its_tabs() {
+    let text = "\u{FEFF}name, first, last\tn\r\n仓, a, b\t1\r\n";
+    let bytes: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let table = table(&bytes, Format::Txt, UTF_8, None).unwrap();
+    assert_eq!(columns(&table), json!({ "name, first, last": ["仓, a, b"], "n": [1] }));
+}
+
+#[test]
+fn a_tsv_has_another_delimiter_only_if_every_line_does() {
+    let tsv = |text: &str| columns(&table(text.as_bytes(), Format::Tsv, UTF_8, None).unwrap());
+    assert_eq!(tsv("id;n\na;1\n"), json!({ "id": ["a"], "n": [1] }));
+    assert_eq!(tsv("name\nLi, Wei\nNg, Bo\n"), json!({ "name": ["Li, Wei", "Ng, Bo"] }));
+}
+
+#[test]
+fn a_header_of_two_rows_names_the_columns_from_both() {
+    for (text, names) in [
+        ("Name,Phone,\n,home,work\nAnn,a,b\nBo,c,d\n", &["Name", "Phone home", "Phone work"][..]),
+        ("Id,Name,Phone,\n,,home,work\nx,Ann,a,b\ny,Bo,c,d\n", &["Id", "Name", "Phone home", "Phone work"]),
+        (
+            "Sales\n\nsku,2024,,2025,\n,Q1,Q2,Q1,Q2\nx,1,2,3,4\n",
+            &["sku", "2024 Q1", "2024 Q2", "2025 Q1", "2025 Q2"],
+        ),
+        ("id,name,\nx,Ann,a\ny,Bo,b\n", &["id", "name", "c3"]),
+    ] {
+        let table = csv(text).unwrap();
+        assert_eq!(table.columns.iter().map(|column| &column.name).collect::<Vec<_>>(), names, "{text:?}");
+        assert_eq!(table.lines.last(), Some(&text.lines().count()));
+    }
 }
 
 #[test]
@@ -257,12 +336,12 @@ fn the_first_visible_sheet_with_cells_is_read_unless_another_is_named() {
             .unwrap();
     }
     let bytes = workbook.save_to_buffer().unwrap();
-    let read = |path| table(&bytes, Format::Xlsx, UTF_8, split_sheet(path).1);
+    let read = |path| table(&bytes, Format::Workbook, UTF_8, split_sheet(path).1);
     assert_eq!(columns(&read("a#1.xlsx").unwrap())["from"], json!(["May"]));
     assert_says(&read("a.xlsx").unwrap().notes[0], &["is sheet 'May'", "'Lookup', '六月'"]);
     assert_eq!(columns(&read("a.XLSX#六月").unwrap())["from"], json!(["六月"]));
     assert_says(&read("a.xlsx#July").unwrap_err().message, &["no sheet 'July'", "'May'"]);
-    assert_eq!(table(b"id,n\n", Format::Xlsx, UTF_8, None).unwrap_err().code, Code::BadFile);
+    assert_eq!(table(b"id,n\n", Format::Workbook, UTF_8, None).unwrap_err().code, Code::BadFile);
 }
 
 #[test]
@@ -275,7 +354,7 @@ fn files_past_a_limit_are_refused() {
     let entry = bomb.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
     bomb[entry + 24..entry + 28].copy_from_slice(&(100_u32 << 20).to_le_bytes());
     for (outcome, part) in [
-        (table(&bomb, Format::Xlsx, UTF_8, None), "unpacks to 100 MiB"),
+        (table(&bomb, Format::Workbook, UTF_8, None), "unpacks to 100 MiB"),
         (csv(&"a,".repeat(MAX_FILE_COLUMNS + 1)), "990 columns"),
         (from_json(&format!("[{}0]", "0,".repeat(MAX_FILE_ROWS + 1))), "1000000 rows"),
         (csv(&format!("id\n{}", "x".repeat(2 << 20))), "line 2"),
