@@ -87,6 +87,12 @@ describe("files", () => {
     assert.deepEqual((await query(`SELECT sum(n) FROM f1 ${condition}`, "maybe.csv")).rows, [[30]]);
   });
 
+  test("a file's durations sum as hours, and its dates compare as dates", async () => {
+    const time = (hours) => ({ value: hours / 24, format: "[h]:mm:ss" });
+    await putWorkbook("hours.xlsx", { S: [["day", "worked"], ["1/15/2024 9:05 AM", time(7.75)], ["12/14/24", time(8.5)], ["n/a", null]] });
+    assert.deepEqual((await query("SELECT sum(worked), sum(day < '2024-06-01') FROM f1", "hours.xlsx")).rows, [[16.25, 1]]);
+  });
+
   test("codes that would be one number each find their own record", async () => {
     await app.mount(() => mount({ records: ["1.1", "1.10", "1.2"].map((id) => ({ id, n: 0, g: "x" })) }));
     put("codes.csv", "id,n\n1.1,7\n1.10,8\n1.2,9\n");
