@@ -67,6 +67,9 @@ describe("a column's meaning", () => {
     assert.deepEqual(await app.rows(`SELECT ${month}, count(*) FROM t GROUP BY 1`), [["2025-03", 2]]);
     const { notes } = await app.call("vtable_query", { sql: "SELECT strftime('%Y-%m', due), count(*) FROM t GROUP BY 1" });
     assert.match(notes[0], /taken in UTC.*localtime/);
+    const [advised] = (await app.edit("UPDATE t SET due = '2025-06-30 09:00'", 2)).notes[0].match(/datetime\(.*\)/);
+    await app.edit(`UPDATE t SET due = ${advised}`, 2);
+    assert.equal(await app.run(() => window.app.records[0].due.getHours()), 9);
     await app.edit("UPDATE t SET due = '2025-06-30' WHERE id = 'a'", 1);
     assert.ok(await app.run(() => window.app.records[0].due.getTime() === new Date(2025, 5, 30).getTime()));
   });
@@ -82,7 +85,7 @@ describe("a column's meaning", () => {
     await app.mount(() => window.mountStatus());
     const { meaning, labels } = (await columnsOf(app)).status;
     assert.deepEqual([meaning, labels], ["code", { 10: "Draft", 20: "Sent", 30: "Paid" }]);
-    for (const condition of ["status = 'Paid'", "status IN ('paid')", "status LIKE '%aid%'"]) {
+    for (const condition of ["status = 'Paid'", "status IN ('paid')", "status LIKE '%aid%'", "lower(coalesce(status, '')) = 'paid'"]) {
       const { rows, notes } = await app.call("vtable_query", { sql: `SELECT id FROM t WHERE ${condition}` });
       assert.deepEqual(rows, []);
       assert.match(notes[0], /stores 30 .*status\$text/);
@@ -94,6 +97,7 @@ describe("a column's meaning", () => {
   test("a code must have a label, though no record need have it yet", async () => {
     await app.mount(() => window.mountStatus());
     await app.refuses(() => app.edit("UPDATE t SET status = 99 WHERE id = 'a'", 1), "invalid_value", /no label for 99.*30 for Paid/);
+    await app.refuses(() => app.edit("UPDATE t SET status = 'Paid' WHERE id = 'a'", 1), "invalid_value", /is a label.*Write 30/);
     await app.edit("UPDATE t SET status = 40 WHERE id = 'a'", 1);
     assert.deepEqual(await stored("status"), [40, 20, 30]);
 

@@ -116,6 +116,16 @@ impl<'a> Planner<'a> {
                 return self.labelled(column, field, stored?);
             }
         }
+        if let (Value::Text(text), Some(labels)) = (after, self.labels(column, field)?)
+            && let Some((code, _)) = labels
+                .known
+                .iter()
+                .find(|(_, label)| label == text)
+                .filter(|_| labels.known.iter().all(|(code, _)| code != after))
+        {
+            return Err(Code::InvalidValue
+                .error(format!("{after} is a label, and the column stores codes. Write {code}.")));
+        }
         let refusal = match field.toggle() {
             Some(_) => (![OFF, ON].contains(after)).then(|| "the control takes 1 or 0".into()),
             None => self.staged.types.get(&column).and_then(|types| types.refusal(&before.value, after)),
@@ -137,11 +147,11 @@ impl<'a> Planner<'a> {
         Ok(self.examples.get(&column).cloned().unwrap_or_default())
     }
 
-    /// Refuses a code that the app has no label for. An editor's own list of options is checked later.
-    fn labelled(&mut self, column: usize, field: &Field, value: Stored) -> Result<Stored> {
+    fn labels(&mut self, column: usize, field: &Field) -> Result<Option<&Labels>> {
         let labels = match self.labels.entry(column) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(unknown) => {
+                // An editor's own list of options is checked later, and has the last word.
                 let is_open = field.is_formatted()
                     && field.columns.iter().all(|own| self.writer.editability(own).options.is_none());
                 unknown.insert(if is_open {
@@ -151,7 +161,13 @@ impl<'a> Planner<'a> {
                 })
             }
         };
-        match labels.as_ref().filter(|labels| self.table.lacks_label(field, labels, &value)) {
+        Ok(labels.as_ref())
+    }
+
+    /// Refuses a code that the app has no label for.
+    fn labelled(&mut self, column: usize, field: &Field, value: Stored) -> Result<Stored> {
+        let table = self.table;
+        match self.labels(column, field)?.filter(|labels| table.lacks_label(field, labels, &value)) {
             Some(labels) => Err(Code::InvalidValue.error(format!(
                 "The app has no label for {}. {}",
                 value.value,

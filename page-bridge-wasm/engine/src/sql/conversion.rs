@@ -50,6 +50,8 @@ pub enum ZoneCheck {
         refuses: bool,
     },
     Hour,
+    /// When it is a time of day with no zone, which is about to be stored.
+    Written,
     /// When it would lie on the other side of one of these times.
     Bounds(Rc<[i64]>),
 }
@@ -59,7 +61,7 @@ impl ZoneCheck {
         match self {
             Self::None => false,
             Self::Day { .. } => offsets.local(moment).div_euclid(DAY_MS) != moment.div_euclid(DAY_MS),
-            Self::Hour => offsets.local(moment) != moment,
+            Self::Hour | Self::Written => offsets.local(moment) != moment,
             Self::Bounds(bounds) => {
                 bounds.iter().any(|bound| moment.cmp(bound) != offsets.local(moment).cmp(bound))
             }
@@ -154,7 +156,10 @@ impl Conversion {
                 _ => Reading::Value(owned(value)),
             },
             Target::Unchanged => {
-                read_date(value, form).value().into_iter().for_each(|time| check_zone(time.ms, offsets));
+                let time = read_date(value, form)
+                    .value()
+                    .filter(|time| self.zone_check != ZoneCheck::Written || !(time.is_moment || time.is_day));
+                time.into_iter().for_each(|time| check_zone(time.ms, offsets));
                 Reading::Value(owned(value))
             }
             Target::Date(zone) => read_date(value, form).and_then(|time| {
@@ -164,7 +169,7 @@ impl Conversion {
                         check_zone(time.ms, offsets);
                         time.ms
                     }
-                    (false, _) => time.ms - form.map_or(0, |form| form.own_offset()),
+                    (false, _) => form.map_or(time.ms, |form| form.moment_at(time.ms, offsets.exact)),
                 };
                 Some(SqlValue::Text(canonical(ms)))
             }),
@@ -213,6 +218,8 @@ impl Conversion {
             }
         };
         match is_understood {
+            // SQLite wants two digits for the hour.
+            true if text.find(':') == Some(1) => (SqlValue::Text(format!("0{text}")), None),
             true => (owned(value), None),
             // SQLite may still make something of it, such as March of 30 February.
             false if self.misfit == Misfit::DateArgument => (owned(value), Some(Noticed::Misfit)),
@@ -228,6 +235,10 @@ impl Conversion {
             format!("`{label}` holds {value}, which is")
         };
         match (noticed, self.target) {
+            (Noticed::OtherZone(moment), _) if self.zone_check == ZoneCheck::Written => Doubt::note(format!(
+                "{value} has no zone and was taken in UTC, which the page shows as {}. For a time on the page's clock, write datetime({label}, 'utc').",
+                canonical(offsets.local(*moment))
+            )),
             (Noticed::OtherZone(moment), _) => {
                 let (utc, local) = (canonical(*moment), canonical(offsets.local(*moment)));
                 let message = format!(
@@ -261,7 +272,7 @@ impl Conversion {
                 let advice = match text.is_empty() {
                     true => "Put a date in quotes, and give seconds since 1970 as date(x, 'unixepoch')",
                     false => {
-                        "Write a date as '2025-06-30'. to_date(x) gives NULL for what is none, and to_date(x, 'dmy') or 'mdy' names the order"
+                        "Write a date as '2025-06-30'. to_date(x) gives NULL for what is none, and to_date(x, 'dmy') or 'mdy' names the order. Put any other notation together with substr"
                     }
                 };
                 Doubt::refusing(

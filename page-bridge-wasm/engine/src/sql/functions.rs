@@ -20,6 +20,10 @@ use crate::types::{ColumnType, DateForm, Form, NumberForm, UtcOffset, Zone, deci
 pub const CLEARED: &[u8] = b"\0NULL";
 pub const CLEARED_SQL: &str = "x'004E554C4C'";
 
+/// What it puts before a text that was cast to one, which a column takes whatever its form.
+pub const AS_TEXT: &[u8] = b"\0TEXT";
+pub const AS_TEXT_SQL: &str = "x'0054455854'";
+
 /// One place in a translated statement. Its function is given its index as the last argument.
 pub enum Site {
     /// `$read(value)`.
@@ -101,10 +105,11 @@ fn read(context: &Context<'_>, functions: &Functions) -> Result<SqlValue> {
 /// `to_number` and `to_date`. A second argument names the decimal mark, or the order of day and month.
 fn explicit(context: &Context<'_>, functions: &Functions, target: Target) -> Result<SqlValue> {
     let way = (context.len() > 1).then(|| context.get_raw(1).as_str().unwrap_or_default());
+    let number_form = |mark| NumberForm::for_any(mark, context.get_raw(0).as_str().unwrap_or_default());
     let form = match (target == Target::Number, way) {
         (_, None) => Form::Text,
-        (true, Some(".")) => Form::Decimal(NumberForm { decimals: 1, ..NumberForm::plain(Mark::Point) }),
-        (true, Some(",")) => Form::Decimal(NumberForm { decimals: 1, ..NumberForm::plain(Mark::Comma) }),
+        (true, Some(".")) => Form::Decimal(number_form(Mark::Point)),
+        (true, Some(",")) => Form::Decimal(number_form(Mark::Comma)),
         (false, Some("dmy")) => Form::Date(DateForm::text_in(Order::DayFirst)),
         (false, Some("mdy")) => Form::Date(DateForm::text_in(Order::MonthFirst)),
         _ => {

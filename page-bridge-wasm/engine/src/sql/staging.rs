@@ -8,7 +8,7 @@ use vtable_tools::limits::MAX_EDIT_CELLS;
 use vtable_tools::{Code, Error, Result};
 
 use super::conversion::literal;
-use super::functions::CLEARED;
+use super::functions::{AS_TEXT, CLEARED};
 use super::lookup::{Candidates, Lookup, Search, as_number, scan};
 use super::order::{Term, sorted_by};
 use super::{Column, ColumnDef, LINE, POSITION, Source, TEXT_SUFFIX, always_quoted};
@@ -33,6 +33,13 @@ impl Staged {
     pub fn matched(&self) -> usize {
         self.updated.len() + self.deleted.len() + self.inserted.len()
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum TextMatch {
+    Exact,
+    AnyCase,
+    Part,
 }
 
 pub type Rows = Rc<[usize]>;
@@ -144,14 +151,19 @@ impl Staging {
     }
 
     /// If the column displays `text` but stores it nowhere: the column's name, and a value that it is displayed for.
-    pub fn code_shown_as(&mut self, index: usize, text: &str, is_part: bool) -> Option<(String, String)> {
+    pub fn code_shown_as(
+        &mut self,
+        index: usize,
+        text: &str,
+        text_match: TextMatch,
+    ) -> Option<(String, String)> {
         let name = self
             .defs
             .get(index)
             .filter(|_| !text.is_empty() && self.source.is_formatted(index))?
             .name
             .clone();
-        let find = |column: &Column, is_exact: bool| match is_part {
+        let find = |column: &Column, is_exact: bool| match text_match == TextMatch::Part {
             true => column.rows_containing(&text.to_lowercase()).next(),
             false => (0..column.len()).find(|row| {
                 column
@@ -160,7 +172,7 @@ impl Staging {
                     .is_ok_and(|own| own == text || (!is_exact && own.eq_ignore_ascii_case(text)))
             }),
         };
-        if find(self.column(index)?, true).is_some() {
+        if find(self.column(index)?, text_match == TextMatch::Exact).is_some() {
             return None;
         }
         let texts = self.defs.iter().position(|def| def.name == format!("{name}{TEXT_SUFFIX}"))?;
@@ -243,7 +255,8 @@ impl Staging {
         let Some(loaded) = self.columns.get_mut(column).and_then(Option::as_mut) else {
             return Err(Code::NotEditable.error(format!("`{name}` can't be written.")));
         };
-        let before = loaded.value(row);
+        let cast = value.as_blob().ok().and_then(|blob| blob.strip_prefix(AS_TEXT));
+        let (before, value) = (loaded.value(row), cast.map_or(value, ValueRef::Text));
         let is_empty = || {
             before == Value::Null
                 || before == Value::Text(String::new())
@@ -262,7 +275,7 @@ impl Staging {
             _ => loaded
                 .interpret(row, value)
                 .map_err(String::from)
-                .and_then(|value| column_type.store(value, &before, self.utc_offset)),
+                .and_then(|value| column_type.store(value, &before, cast.is_some(), self.utc_offset)),
         };
         let value = stored.map_err(|why| {
             let given = if value == ValueRef::Null { String::new() } else { format!(" {}", literal(value)) };

@@ -95,6 +95,12 @@ pub fn read_date(value: ValueRef<'_>, form: Option<&DateForm>) -> Reading<Time> 
     })
 }
 
+/// Such as `-04:00`.
+fn offset_text(offset: i64) -> String {
+    let minutes = offset.abs() / 60_000;
+    format!("{}{:02}:{:02}", if offset < 0 { '-' } else { '+' }, minutes / 60, minutes % 60)
+}
+
 pub fn starts_with_year(text: &str) -> bool {
     text.bytes().take_while(u8::is_ascii_digit).count() == 4
 }
@@ -129,11 +135,27 @@ impl DateForm {
         text.written().last().and_then(|date| date.offset).unwrap_or(0)
     }
 
+    /// Whether those offsets are the page's own, and so change with its summer time.
+    fn follows_page(&self, offset: UtcOffset) -> bool {
+        let DateStorage::Text(text) = &self.storage else { return false };
+        let is_page_time = |date: Written<'_>| date.offset == Some(offset(date.moment()));
+        text.written().all(is_page_time) && text.example().ends_with(&offset_text(self.own_offset()))
+    }
+
+    /// The moment that a time with no zone stands for in this column.
+    pub fn moment_at(&self, clock: i64, offset: UtcOffset) -> i64 {
+        match self.own_offset() {
+            0 => clock,
+            _ if self.follows_page(offset) => to_utc(clock, offset),
+            own => clock - own,
+        }
+    }
+
     /// `time` as the column stores it, or why it can't.
     pub(super) fn write(&self, time: Time, offset: UtcOffset) -> Result<Value, &'static str> {
         let ms = match (self.is_moment, time.is_moment) {
             (false, true) => time.ms + offset(time.ms),
-            (true, false) if self.own_offset() != 0 => time.ms - self.own_offset(),
+            (true, false) if self.own_offset() != 0 => self.moment_at(time.ms, offset),
             (true, false) if time.is_day && !self.has_utc_days => to_utc(time.ms, offset),
             _ => time.ms,
         };
@@ -146,13 +168,20 @@ impl DateForm {
             }
             DateStorage::Count { unit_ms } => Ok(Value::Number(ms.div_euclid(*unit_ms) as f64)),
             DateStorage::Text(text) => {
-                let clock = |example: &Written<'_>| ms + example.offset.unwrap_or(0);
+                let page_offset = self.follows_page(offset).then(|| offset(ms));
+                let clock = |example: &Written<'_>| ms + page_offset.or(example.offset).unwrap_or(0);
                 let example = text.written().find(|example| clock(example) % example.precision() == 0);
                 // Dropping seconds loses nothing that a user of the column sees, but dropping the time would.
                 let example =
                     example.or_else(|| text.written().last().filter(|example| example.precision() < DAY_MS));
                 let example = example.ok_or("the column holds days with no time. Put date() around it")?;
-                example.rewrite(clock(&example), text.padding).map(Value::Text).ok_or(out_of_range)
+                let written = example.rewrite(clock(&example), text.padding).ok_or(out_of_range)?;
+                let without_offset = written.strip_suffix(&offset_text(example.offset.unwrap_or(0)));
+                Ok(Value::Text(
+                    without_offset
+                        .zip(page_offset)
+                        .map_or(written.clone(), |(time, own)| format!("{time}{}", offset_text(own))),
+                ))
             }
         }
     }

@@ -9,7 +9,7 @@ use vtable_tools::notation::{TypeName, duration};
 
 use super::date_form::{DateText, starts_with_year};
 use super::number_form::{Affixes, is_plain};
-use super::{ColumnType, DateForm, DateStorage, Form, NumberForm, Reading, text_of};
+use super::{ColumnType, DateForm, DateStorage, Form, NumberForm, Reading, currency, text_of};
 use crate::sql::Column;
 use crate::value::Tag;
 
@@ -38,6 +38,7 @@ const DATE_WORDS: [&str; 19] = [
     "时间",
     "期限",
 ];
+const MONEY_WORDS: [&str; 6] = ["amount", "balance", "total", "price", "payment", "cost"];
 const CODE_WORDS: [&str; 17] = [
     "id", "no", "code", "sku", "key", "ref", "zip", "postcode", "phone", "tel", "version", "account",
     "number", "编号", "编码", "号", "版本",
@@ -93,13 +94,24 @@ fn of_numbers(column: &Column, hints: Hints<'_>) -> Form {
         counts()
             .all(|(_, count)| count.fract() == 0.0 && TIMESTAMPS.contains(&(count * unit_ms as f64 / 1000.0)))
     };
-    let is_date =
-        |(row, _)| hints.ends_in(&DATE_WORDS) || hints.shows_date.is_some_and(|shows_date| shows_date(row));
+    // `amount_due` ends like a date, and in some currencies its values are as large.
+    let is_money = || {
+        MONEY_WORDS.iter().any(|word| hints.name.to_lowercase().contains(word))
+            && !hints.ends_in(&["at", "date", "time"])
+    };
+    let is_date = |(row, _)| {
+        (hints.ends_in(&DATE_WORDS) && !is_money())
+            || hints.shows_date.is_some_and(|shows_date| shows_date(row))
+    };
     let unit_ms = match hints.declared {
         Some(TypeName::Seconds) => Some(1000),
         Some(TypeName::Milliseconds) => Some(1),
         None | Some(TypeName::Date) => {
-            let is_on_the_hour = || counts().all(|(_, count)| count % 900_000.0 == 0.0);
+            let is_on_the_hour = || {
+                !is_money()
+                    && counts().all(|(_, count)| count % 900_000.0 == 0.0)
+                    && counts().any(|(_, count)| count % 1e9 != 0.0)
+            };
             let is_meant = |unit_ms: &i64| {
                 hints.declared.is_some()
                     || counts()
@@ -125,8 +137,9 @@ fn of_texts(column: &Column, hints: Hints<'_>) -> ColumnType {
     let plain = ColumnType::of(if types.only() == Some(Tag::Text) { Form::Text } else { Form::Other });
     let mut sample =
         (0..column.len()).filter_map(|row| text_of(column.sql_value(row)).value()).take(SAMPLED_TEXTS);
-    let may_fit =
-        |text: &str| Numeral::of(text).is_some() || is_date(text) || duration::seconds(text).is_some();
+    let may_fit = |text: &str| {
+        Numeral::of(&currency::split(text).0).is_some() || is_date(text) || duration::seconds(text).is_some()
+    };
     if !types.has(Tag::Number) && hints.declared.is_none() && !sample.any(may_fit) {
         return plain;
     }
@@ -170,7 +183,22 @@ fn of_texts(column: &Column, hints: Hints<'_>) -> ColumnType {
 type Candidate = Option<(Form, usize)>;
 
 fn as_numbers(texts: &Texts<'_>, hints: Hints<'_>) -> Candidate {
-    let numerals = || texts.iter().filter_map(|(text, rows)| Some((*text, Numeral::of(text)?, *rows)));
+    let amounts: Vec<_> = texts.iter().map(|(text, _)| currency::split(text)).collect();
+    let numerals = || {
+        texts
+            .iter()
+            .zip(&amounts)
+            .filter_map(|((text, rows), (amount, _))| Some((*text, Numeral::of(amount)?, *rows)))
+    };
+    let (unit, currency) = (
+        numerals().find_map(|(_, numeral, _)| numeral.unit),
+        amounts.iter().find_map(|(_, currency)| *currency),
+    );
+    // Few amounts of money have three decimals, and a column that has them gives them to its whole numbers too.
+    let may_group_by_points = currency.is_some()
+        || unit.is_some_and(|unit| unit != '%')
+        || (numerals().any(|(_, numeral, _)| numeral.has_no_mark())
+            && numerals().any(|(text, ..)| text.contains('.') && text.ends_with('0')));
     let (mut only_point, mut only_comma, mut twofold, mut rows) = (0, 0, None, 0);
     for (text, numeral, count) in numerals() {
         rows += count;
@@ -182,7 +210,9 @@ fn as_numbers(texts: &Texts<'_>, hints: Hints<'_>) -> Candidate {
             }
             (Some(_), None) if !numeral.has_no_mark() => only_point += count,
             (None, Some(_)) => only_comma += count,
-            (Some(one), Some(other)) if one != other && text.contains(',') => twofold = Some(text),
+            (Some(one), Some(other)) if one != other && (text.contains(',') || may_group_by_points) => {
+                twofold = Some(text)
+            }
             _ => {}
         }
     }
@@ -190,12 +220,19 @@ fn as_numbers(texts: &Texts<'_>, hints: Hints<'_>) -> Candidate {
         (Some(TypeName::NumberWithComma), _) => Mark::Comma,
         (Some(_), _) => Mark::Point,
         _ if only_comma > only_point => Mark::Comma,
+        // Where these signs stand in front, a comma marks thousands.
+        (None, Some(example))
+            if example.contains(',')
+                && example.trim_start_matches(['-', '(']).starts_with(['$', '£', '¥', '￥', '₹', '₩']) =>
+        {
+            Mark::Point
+        }
         (None, Some(example)) if only_point == 0 => return Some((Form::UnclearNumber(example.into()), rows)),
         _ => Mark::Point,
     };
-    let unit = numerals().find_map(|(_, numeral, _)| numeral.unit);
     let mut form = NumberForm {
         unit,
+        currency,
         may_be_codes: hints.declared.is_none() && hints.ends_in(&CODE_WORDS),
         ..NumberForm::plain(mark)
     };

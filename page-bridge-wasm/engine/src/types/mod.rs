@@ -1,6 +1,7 @@
 //! A column has a meaning and a stored form: money may be stored as `"1,234.50"`, and a date as a number. SQL works
 //! with the meaning, and a write is put back in the form. Grids, sheets and files all get their types here.
 
+mod currency;
 mod date_form;
 pub mod decimal;
 mod infer;

@@ -4,7 +4,7 @@ use rusqlite::types::ValueRef;
 use vtable_tools::notation::duration;
 use vtable_tools::notation::number::{Mark, Numeral};
 
-use super::{Form, Number, Reading, decimal, text_of};
+use super::{Form, Number, Reading, currency, decimal, text_of};
 
 /// A double holds this many decimal digits.
 const MAX_DIGITS: usize = 15;
@@ -17,7 +17,9 @@ impl Affixes {
     /// Also returns the digits between them.
     pub fn split(text: &str) -> Option<(&str, &str, &str)> {
         let is_digit = |c: char| c.is_ascii_digit();
-        let (before, rest) = text.split_at(text.find(|c| is_digit(c) || c == '.' || c == ',')?);
+        let first = text.find(is_digit)?;
+        // The point of `.5` is one of the digits, and that of `Rs. 5` is not.
+        let (before, rest) = text.split_at(first - usize::from(text.get(..first)?.ends_with(['.', ','])));
         let (digits, after) = rest.split_at(rest.rfind(is_digit)? + 1);
         Some((before, digits, after))
     }
@@ -36,14 +38,21 @@ pub struct NumberForm {
     pub negative: Option<Affixes>,
     /// A currency sign or `%`.
     pub unit: Option<char>,
+    pub currency: Option<&'static str>,
     /// Whether the column's name says that these are codes, so that any text may join them.
     pub may_be_codes: bool,
 }
 
 impl NumberForm {
     pub fn plain(mark: Mark) -> Self {
-        let (grouping, decimals, is_fixed, positive, negative, unit, may_be_codes) = Default::default();
-        Self { mark, grouping, decimals, is_fixed, positive, negative, unit, may_be_codes }
+        let (grouping, decimals, is_fixed, positive, negative, unit, currency, may_be_codes) =
+            Default::default();
+        Self { mark, grouping, decimals, is_fixed, positive, negative, unit, currency, may_be_codes }
+    }
+
+    /// One that reads `text` with this mark, whatever its currency.
+    pub fn for_any(mark: Mark, text: &str) -> Self {
+        Self { decimals: 1, currency: currency::split(text).1, ..Self::plain(mark) }
     }
 
     pub fn is_percent(&self) -> bool {
@@ -78,8 +87,13 @@ impl NumberForm {
                 .ok()
                 .filter(|_| !has_leading_zero(text) && significant_digits(text) <= MAX_DIGITS);
         }
-        let numeral = Numeral::of(text)
-            .filter(|numeral| numeral.unit.is_none() || self.unit.is_none() || numeral.unit == self.unit)?;
+        let (amount, currency) = currency::split(text);
+        let is_own = |given: (Option<char>, Option<&str>)| {
+            given == (None, None)
+                || given == (self.unit, self.currency)
+                || (given.1, self.unit, self.currency) == (None, None, None)
+        };
+        let numeral = Numeral::of(&amount).filter(|numeral| is_own((numeral.unit, currency)))?;
         // SQL's own notation is understood in any column.
         let as_sql = || numeral.value(Mark::Point).filter(|_| is_plain(text));
         numeral.value(self.mark).or_else(as_sql).filter(|_| significant_digits(text) <= MAX_DIGITS)
@@ -158,7 +172,8 @@ fn read_any(text: &str) -> Option<Number> {
     }
     let is_sql = text.bytes().all(|byte| byte.is_ascii_digit() || b"+-.eE".contains(&byte));
     let as_written = || {
-        let numeral = Numeral::of(text)?;
+        let (amount, _) = currency::split(text);
+        let numeral = Numeral::of(&amount)?;
         match [Mark::Point, Mark::Comma].map(|mark| numeral.value(mark)) {
             [Some(one), Some(other)] if one != other => None,
             [one, other] => one.or(other),

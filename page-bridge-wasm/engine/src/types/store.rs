@@ -9,7 +9,7 @@ use super::date_form::starts_with_year;
 use super::infer::TIMESTAMPS;
 use super::number_form::is_plain;
 use super::{
-    ColumnType, DateForm, DateStorage, Form, NumberForm, Reading, UtcOffset, read_date, read_number,
+    ColumnType, DateForm, DateStorage, Form, NumberForm, Reading, UtcOffset, decimal, read_date, read_number,
 };
 use crate::value::Value;
 
@@ -28,7 +28,13 @@ fn sql_value(value: &Value) -> ValueRef<'_> {
 impl ColumnType {
     /// What a cell that holds `before` stores for `value`. Whether the column takes values of that JavaScript type at
     /// all is checked later, when the edit is planned.
-    pub fn store(&self, value: Value, before: &Value, offset: UtcOffset) -> Result<Value, Refusal> {
+    pub fn store(
+        &self,
+        value: Value,
+        before: &Value,
+        is_cast_to_text: bool,
+        offset: UtcOffset,
+    ) -> Result<Value, Refusal> {
         if value == *before || value == Value::Null || value == Value::Text(String::new()) {
             return Ok(value);
         }
@@ -51,8 +57,15 @@ impl ColumnType {
             _ => return Ok(value),
         };
         // A column that has other texts already may be given more.
-        let takes_any_text =
-            self.has_misfits || matches!(&self.form, Form::Decimal(form) if form.may_be_codes);
+        // Sizes, rooms and versions look like numbers until the first one that does not.
+        let is_version = |text: &str| text.split('.').all(is_plain);
+        let may_be_codes = |form: &NumberForm| {
+            form.may_be_codes
+                || (form.is_bare() && !form.is_fixed && (form.decimals == 0 || is_version(&value.to_text())))
+        };
+        let takes_any_text = is_cast_to_text
+            || self.has_misfits
+            || matches!(&self.form, Form::Decimal(form) if may_be_codes(form));
         let is_usual_blank = self.has_blanks && read_number(sql_value(&value), &Form::Text) == Reading::Empty;
         match (stored, &value) {
             (Some(stored), _) => stored,
@@ -75,7 +88,13 @@ impl ColumnType {
             Form::Duration { .. } => ("durations", "hours, such as 7.75 or '7:45'"),
             _ => ("numbers", "a plain number, such as 12.5"),
         };
-        format!("the column holds {holds}, stored as {}. Write {write}", self.stored_as().unwrap_or_default())
+        let stored_as = self.stored_as().unwrap_or_default();
+        let other = if stored_as.starts_with("text") {
+            ". If the app takes other text here too, CAST it AS TEXT"
+        } else {
+            ""
+        };
+        format!("the column holds {holds}, stored as {stored_as}. Write {write}{other}")
     }
 
     /// None if it is no number.
@@ -104,12 +123,11 @@ impl ColumnType {
             _ if form.is_percent()
                 && is_bare_number
                 && number.abs() > 1.0
-                && old.is_none_or(|old| old.abs() <= 1.0) =>
+                && old.is_none_or(|old| old.abs() <= 1.0 || number.abs() > 10.0 * old.abs()) =>
             {
                 Err(format!(
-                    "the column holds percentages, and 1 is 100%. Write {}, or the text '{}%'",
-                    number / 100.0,
-                    number * 100.0
+                    "the column holds percentages, and 1 is 100%. Write 0.15 for 15%, and add 0.01 for one point. If {0}% is meant, write the text '{0}%'",
+                    decimal::significant(number * 100.0)
                 ))
             }
             _ if number.abs() * 10_f64.powi(form.scale().min(2).into()) >= 1e15 => {

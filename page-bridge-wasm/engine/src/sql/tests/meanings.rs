@@ -55,6 +55,23 @@ fn values_are_compared_sorted_and_summed_by_their_meaning() {
             r#"[["2025-03-01"]]"#,
         ),
         (r#"["2025-03-01T09:00:00Z"]"#, "count(*) FROM t WHERE x < datetime('2025-03-01 10:00')", "[[1]]"),
+        (
+            r#"["USD 1200.00", "USD 99.00"]"#,
+            "max(x), sum(to_number(x || '', '.')) FROM t",
+            r#"[["USD 1200.00",1299]]"#,
+        ),
+        (r#"["1 234,50 kr", "12,50 kr"]"#, "sum(x) FROM t", "[[1247]]"),
+        (r#"["$1,200", "$99"]"#, "sum(x) FROM t", "[[1299]]"),
+        (
+            r#"["09:30", "13:00"]"#,
+            "x, time('7:45') FROM t WHERE x < time('12:00')",
+            r#"[["09:30","07:45:00"]]"#,
+        ),
+        (
+            r#"["03/15/2025", "12/01/2025"]"#,
+            "CAST(x AS DATE) FROM t WHERE x < '2025-06-01'",
+            r#"[["2025-03-15"]]"#,
+        ),
         ("[0.1, 0.2]", "sum(x), sum(x) = 0.3, sum(x * 3) > 0.9, avg(x) FROM t", "[[0.3,1,0,0.15]]"),
         (
             "[10.5]",
@@ -70,6 +87,15 @@ fn values_are_compared_sorted_and_summed_by_their_meaning() {
         Fakes::of(vec![("t", vec![("x", decimal_objects.into())])]).json("SELECT sum(x) FROM t"),
         "[[12.75]]"
     );
+}
+
+#[test]
+fn a_large_amount_is_no_date() {
+    for (name, column) in
+        [("amount_due", "[150000000, 250000000]"), ("budget", "[180000000000, 450000000000]")]
+    {
+        assert_eq!(table(name, column).stage(&format!("UPDATE t SET {name} = 50000")).unwrap().matched(), 2);
+    }
 }
 
 #[test]
@@ -144,6 +170,16 @@ fn what_was_probably_not_meant_gets_a_note_whose_advice_works() {
         (r#"["2025-03-01"]"#, "x + 30", "is a date", "date(x, '+30 days')", r#"[["2025-03-31"]]"#),
         (r#"["2025-03-01"]"#, "x > 'last week'", "not plainly a date", "x > '2025-02-22'", "[[1]]"),
         (r#"["12%", "7%"]"#, "x > 10", "Write '10%'", "x > '10%'", "[[1],[0]]"),
+        (r#"["12%", "7%"]"#, "avg(x) > 5", "Write '5%'", "avg(x) > '5%'", "[[1]]"),
+        (r#"["1.200 €", "99 €"]"#, "max(x)", "thousands or decimals", "max(to_number(x, ','))", "[[1200]]"),
+        (
+            r#"["20250305"]"#,
+            "x > '2025-03-01'",
+            "with substr",
+            "substr(x, 1, 4) || '-' || substr(x, 5, 2) > '2025-02'",
+            "[[1]]",
+        ),
+        (r#"["03/15/2025"]"#, "x LIKE '2025-03%'", "Match date(x)", "date(x) LIKE '2025-03%'", "[[1]]"),
         ("[true, false]", "x = 'true'", "need no quotes", "x = true", "[[1],[0]]"),
         ("[1, 2]", "x = 'one'", "holds numbers", "x = 1", "[[1],[0]]"),
         (

@@ -22,6 +22,15 @@ fn a_value_is_put_in_the_columns_form() {
         (r#"["1.9", "2.3"]"#, "'1.10'", r#""1.10""#),
         (r#"["12", "34"]"#, "'007'", r#""007""#),
         ("[10.1]", "due * 3", "30.3"),
+        (r#"["R$ 1.234,50"]"#, "due * 2", r#""R$ 2.469,00""#),
+        (r#"["¥1,200", "¥99"]"#, "due * 2", r#""¥2,400""#),
+        (r#"["5%"]"#, "(CAST(due AS REAL) + 1) || '%'", r#""6%""#),
+        (r#"["8", "10"]"#, "'XL'", r#""XL""#),
+        (r#"["1.2", "1.9"]"#, "'2.0.1'", r#""2.0.1""#),
+        (r#"["2025-01-05"]"#, "CAST('call back' AS TEXT)", r#""call back""#),
+        (r#"["250.00"]"#, "CAST(due * 1.1 AS TEXT)", r#""275.00""#),
+        (r#"["", "1.00"]"#, "printf('%.2f', due * 1.1)", r#""""#),
+        ("[1740758400000]", "date(due, 'localtime') || ' 17:00'", "1740819600000"),
         (r#"["2025/3/1"]"#, "date(due, '+7 day')", r#""2025/3/8""#),
         (r#"["31.01.2025"]"#, "'2025-06-03'", r#""03.06.2025""#),
         (r#"["2025-03-01 09:30"]"#, "datetime(due, '+1 hour')", r#""2025-03-01 10:30""#),
@@ -53,6 +62,8 @@ fn what_does_not_fit_is_refused_with_advice_that_works() {
         (r#"["250.00"]"#, "'12,5 EUR'", "a plain number", "12.5"),
         (r#"["10.50"]"#, "due * 1.03", "round(…, 2)", "round(due * 1.03, 2)"),
         (r#"["12%"]"#, "15", "Write 0.15", "0.15"),
+        (r#"["120%"]"#, "130", "Write 0.15", "1.3"),
+        (r#"["10.00"]"#, "printf('%.2f', due / 0)", "gave nothing", "coalesce(printf('%.2f', due / 0), due)"),
         (r#"["2025-03-01"]"#, "'next friday'", "ISO 8601", "'2025-06-30'"),
         (r#"["2025-03-01"]"#, "'2025-02-30'", "ISO 8601", "'2025-02-28'"),
         (r#"["2025-03-01"]"#, "'2025-06-30 14:00'", "date() around", "date('2025-06-30 14:00')"),
@@ -84,6 +95,14 @@ fn what_does_not_fit_is_refused_with_advice_that_works() {
         );
         set(&tables, advised).unwrap();
     }
+}
+
+#[test]
+fn an_offset_follows_the_pages_summer_time() {
+    let tables = table("due", r#"["2025-07-01T00:00:00-04:00"]"#);
+    let in_new_york =
+        Fakes(tables.0, |moment| if moment < 1_741_503_600_000 { -5 * 3_600_000 } else { -4 * 3_600_000 });
+    assert_eq!(set(&in_new_york, "'2025-01-15'").unwrap(), text("2025-01-15T00:00:00-05:00"));
 }
 
 fn with_source(keys: &str, amounts: &str) -> Fakes {

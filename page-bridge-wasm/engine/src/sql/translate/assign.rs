@@ -7,8 +7,8 @@ use super::expr::column_name;
 use super::scope::{Resolved, Scope};
 use super::typed::{Type, Typed};
 use super::{Result, Translator};
-use crate::sql::conversion::{Misfit, Target};
-use crate::sql::functions::CLEARED_SQL;
+use crate::sql::conversion::{Conversion, Misfit, Target, ZoneCheck};
+use crate::sql::functions::{AS_TEXT_SQL, CLEARED_SQL};
 use crate::types::{ColumnType, Form, Zone};
 
 impl Translator<'_> {
@@ -72,6 +72,11 @@ impl Translator<'_> {
     /// `value` in a notation that the `target` column reads rightly. The column then puts it in its own form.
     pub(super) fn for_column<'a>(&mut self, value: Typed<'a>, target: &Type) -> Typed<'a> {
         let wanted = target.column_type();
+        if matches!((value.source, &value.ty), (Some(Expr::Cast { .. }), Type::Text))
+            && wanted.stored_as().is_some()
+        {
+            return value.converted(format!("CAST({AS_TEXT_SQL} || {} AS BLOB)", value.sql), Type::Unknown);
+        }
         if matches!(
             wanted.form,
             Form::Text | Form::Other | Form::MergingCodes(..) | Form::UnclearDate(_) | Form::UnclearNumber(_)
@@ -84,6 +89,18 @@ impl Translator<'_> {
         let is_bare =
             |column_type: &ColumnType| matches!(&column_type.form, Form::Decimal(form) if form.is_bare());
         match (wanted.date(), value.ty.zone()) {
+            // Text that was put together from a local date is local too.
+            (Some(date), None)
+                if date.is_moment
+                    && value.source.is_some_and(|source| source.to_string().contains("'localtime'")) =>
+            {
+                self.read(&value, Target::Zoned(Zone::Local), Misfit::Keep)
+            }
+            (Some(date), None) if date.is_moment && date.own_offset() == 0 && !value.ty.is_plain_number() => {
+                let conversion =
+                    Conversion::new(value.label(), wanted.clone(), Target::Unchanged, Misfit::Null);
+                self.convert(&value, Conversion { zone_check: ZoneCheck::Written, ..conversion })
+            }
             (Some(_), None) => self.present(value),
             (Some(_), _) if matches!(value.ty, Type::Date { is_day: true, .. }) => value,
             (Some(date), Some(Zone::Local)) if !date.is_moment => {

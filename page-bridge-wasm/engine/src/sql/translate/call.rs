@@ -23,6 +23,8 @@ const AGGREGATES: [&str; 9] = [
     "sum",
     "total",
 ];
+/// An argument that is written twice could double the text at each level.
+const MAX_REPEATED_BYTES: usize = 4000;
 const MATHEMATICS: [&str; 15] = [
     "exp", "ln", "log", "log10", "log2", "mod", "pow", "power", "sqrt", "sin", "cos", "tan", "atan",
     "degrees", "radians",
@@ -114,7 +116,9 @@ impl Translator<'_> {
             arguments = arguments.drain(..).map(|argument| convert(this, argument)).collect();
         };
         let as_number = |this: &mut Self, value| this.number(value, Misfit::Doubt);
-        let mut result = Typed::default();
+        let keeps_values = KEY_FUNCTIONS.contains(&name)
+            || ["abs", "avg", "coalesce", "ifnull", "median", "round"].contains(&name);
+        let mut result = Typed { derived_from: first.column().filter(|_| keeps_values), ..Typed::default() };
         result.ty = match name {
             "date" | "time" | "datetime" | "julianday" | "unixepoch" | "strftime" => {
                 return self.date_call(name, arguments);
@@ -186,7 +190,17 @@ impl Translator<'_> {
                 self.unify(&mut arguments.iter_mut().step_by(2).collect::<Vec<_>>())
             }
             "printf" | "format" => {
-                self.format_arguments(&mut arguments);
+                let numbers = self.format_arguments(&mut arguments);
+                // It prints NULL as 0, which would hide that an expression has failed.
+                if self.is_writing
+                    && !numbers.is_empty()
+                    && numbers.iter().map(String::len).sum::<usize>() < MAX_REPEATED_BYTES
+                {
+                    return Typed::new(
+                        format!("CASE WHEN {} NOTNULL THEN {} END", numbers.join(" + "), render(&arguments)),
+                        Type::Text,
+                    );
+                }
                 Type::Text
             }
             // With one argument they go by the column's form, and only drop what does not fit it.
@@ -233,8 +247,12 @@ impl Translator<'_> {
     }
 
     /// Converts the arguments that a format prints as numbers. SQLite would round them by their binary value.
-    fn format_arguments(&mut self, arguments: &mut [Typed<'_>]) {
-        let Some((Typed { text: Some(format), .. }, values)) = arguments.split_first_mut() else { return };
+    /// Returns their SQL.
+    fn format_arguments(&mut self, arguments: &mut [Typed<'_>]) -> Vec<String> {
+        let mut numbers = Vec::new();
+        let Some((Typed { text: Some(format), .. }, values)) = arguments.split_first_mut() else {
+            return numbers;
+        };
         let (format, mut values) = (format.replace("%%", ""), values.iter_mut());
         for directive in format.split('%').skip(1) {
             let (flags, rest) = directive
@@ -246,6 +264,7 @@ impl Translator<'_> {
                 continue;
             };
             *value = self.number(value.clone(), Misfit::Doubt);
+            numbers.push(value.sql.clone());
             if let Some(places) = flags
                 .split_once('.')
                 .and_then(|(_, places)| places.parse::<u8>().ok())
@@ -255,5 +274,6 @@ impl Translator<'_> {
                 value.sql = format!("round({}, {places})", value.sql);
             }
         }
+        numbers
     }
 }

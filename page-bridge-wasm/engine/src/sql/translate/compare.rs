@@ -9,7 +9,9 @@ use super::typed::{Type, Typed};
 use super::{Result, Translator, Unsupported, commas, written};
 use crate::sql::conversion::{Conversion, Misfit, Target, literal};
 use crate::sql::doubts::Doubt;
+use crate::sql::staging::TextMatch;
 use crate::sql::{TEXT_SUFFIX, quoted};
+use crate::types::decimal::significant;
 use crate::types::{Form, Reading, is_plain, read_date, read_number};
 
 /// The other side of an equality is written twice, so a long one is not.
@@ -204,7 +206,11 @@ impl Translator<'_> {
         if is_equality && any(&is_text_column) {
             return None;
         }
-        if any(&|value, _| value.ty.is_date()) {
+        // Text in any other notation would be sorted by its first letter.
+        let has_day = !is_equality
+            && any(&|value, _| value.text.is_some() && is_iso_day(value))
+            && !any(&|_, form| *form == Form::Number);
+        if has_day || any(&|value, _| value.ty.is_date()) {
             let is_count = |value: &Typed<'_>| value.ty.column_type().holds_numbers();
             let mut units = types.iter().filter_map(|(_, own)| own.stored_as());
             let unit = units.next();
@@ -263,10 +269,16 @@ impl Translator<'_> {
                     all.iter().map(|value| value.ty.column_type()).find(|own| own.stored_as().is_some());
                 for value in values {
                     **value = match &notation {
-                        Some(notation) if value.text.is_some() => self.convert(
-                            value,
-                            Conversion::new(value.label(), notation.clone(), Target::Number, misfit),
-                        ),
+                        Some(notation)
+                            if value.text.is_some()
+                                || (matches!(value.ty, Type::Text)
+                                    && matches!(notation.form, Form::Duration { .. })) =>
+                        {
+                            self.convert(
+                                value,
+                                Conversion::new(value.label(), notation.clone(), Target::Number, misfit),
+                            )
+                        }
                         _ => self.number((**value).clone(), misfit),
                     };
                 }
@@ -278,7 +290,7 @@ impl Translator<'_> {
     /// Notes what was probably meant otherwise. An equality with such a value is simply false, and would say nothing.
     fn check_comparison(&mut self, values: &[&Typed<'_>], comparison: Comparison) {
         let is_literal = |value: &Typed<'_>| value.text.is_some() || value.constant().is_some();
-        for column in values.iter().filter(|value| value.ty.origin().is_some()).take(2) {
+        for column in values.iter().filter(|value| value.column().is_some()).take(2) {
             if comparison == Comparison::Order || values.iter().any(|other| has_meaning(other)) {
                 self.check_clear(column);
             }
@@ -288,14 +300,11 @@ impl Translator<'_> {
                     (Some(text), _) if comparison == Comparison::Equality => {
                         self.check_literal(column, other, text)
                     }
-                    (_, Some(number))
-                        if number.abs() > 1.0
-                            && matches!(&column.ty.column_type().form, Form::Decimal(form) if form.is_percent()) =>
-                    {
+                    (_, Some(number)) if number.abs() > 1.0 && column.is_percent() => {
                         let message = format!(
                             "`{}` holds percentages, where 1 is 100%, but is compared with {number}. Write '{number}%', or '{}%' if that is meant.",
                             column.label(),
-                            number * 100.0
+                            significant(number * 100.0)
                         );
                         self.doubt(Doubt::refusing(Code::InvalidValue, message));
                     }
@@ -333,14 +342,19 @@ impl Translator<'_> {
 
     /// Notes, and returns true, if `text` is what the column displays and not what it stores.
     pub(super) fn check_label(&mut self, column: &Typed<'_>, text: &str, is_part: bool) -> bool {
-        let Some(origin) = column
-            .ty
-            .origin()
-            .filter(|_| text.contains(char::is_alphabetic) || !column.ty.column_type().holds_numbers())
-        else {
+        let text_match = if is_part {
+            TextMatch::Part
+        } else if column.ty.origin().is_some() {
+            TextMatch::Exact
+        } else {
+            TextMatch::AnyCase
+        };
+        let Some(origin) = column.column().filter(|own| {
+            text.contains(char::is_alphabetic) || !Type::Column(own.clone()).column_type().holds_numbers()
+        }) else {
             return false;
         };
-        let Some((name, code)) = origin.table.lock().code_shown_as(origin.column, text, is_part) else {
+        let Some((name, code)) = origin.table.lock().code_shown_as(origin.column, text, text_match) else {
             return false;
         };
         // What the column can read, such as '1,234.50', matches as it is.

@@ -101,7 +101,7 @@ impl Translator<'_> {
         let label = || value.label();
         let message = match &value.ty.column_type().form {
             Form::UnclearNumber(example) => format!(
-                "`{0}` holds text such as '{example}', whose comma may mark thousands or decimals, so it was taken as text. Name its \
+                "`{0}` holds text such as '{example}', which may have thousands or decimals, so it was taken as text. Name its \
                  decimal mark with to_number({0}, '.') or to_number({0}, ',').",
                 label()
             ),

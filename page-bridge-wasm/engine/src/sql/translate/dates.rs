@@ -2,9 +2,12 @@
 
 use std::rc::Rc;
 
+use vtable_tools::Code;
+
 use super::typed::{Type, Typed};
 use super::{Translator, commas};
 use crate::sql::conversion::{Conversion, Misfit, Target, ZoneCheck};
+use crate::sql::doubts::Doubt;
 use crate::types::{ColumnType, DateForm, DateStorage, Form, Zone, read_date};
 
 fn moments(storage: DateStorage) -> Type {
@@ -49,6 +52,24 @@ impl Translator<'_> {
                     ..Conversion::new(value.label(), column_type, Target::Date(zone), misfit)
                 },
             );
+        }
+    }
+
+    /// Notes a LIKE pattern in ISO 8601 for dates that are stored otherwise.
+    pub(super) fn check_date_pattern(&self, value: &Typed<'_>, pattern: &str) {
+        let is_iso = |text: &str| {
+            matches!(text.as_bytes(), [b'1' | b'2', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'-', ..])
+        };
+        let column_type = if is_iso(pattern) { value.ty.column_type() } else { return };
+        let is_date = column_type.date().is_some() || matches!(column_type.form, Form::UnclearDate(_));
+        let is_stored_otherwise =
+            |form: &String| is_date && form != "Date" && !is_iso(form.trim_start_matches("text like "));
+        if let Some(form) = column_type.stored_as().filter(is_stored_otherwise) {
+            let message = format!(
+                "`{0}` is stored as {form}, which is what a pattern sees. Match date({0}) instead.",
+                value.label()
+            );
+            self.doubt(Doubt::refusing(Code::InvalidValue, message));
         }
     }
 

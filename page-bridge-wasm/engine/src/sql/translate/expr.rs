@@ -212,7 +212,12 @@ impl Translator<'_> {
             );
         }
         let is_converted = [&left, &right].iter().any(|value| matches!(value.ty, Type::Number(None)));
-        Typed { is_inexact: has_decimals || is_converted, ..Typed::new(sql, Type::Number(scale)) }
+        let derived_from = left.column().filter(|_| matches!(operator, Operator::Add | Operator::Subtract));
+        Typed {
+            is_inexact: has_decimals || is_converted,
+            derived_from,
+            ..Typed::new(sql, Type::Number(scale))
+        }
     }
 
     fn null_test<'a>(
@@ -236,6 +241,7 @@ impl Translator<'_> {
         let (mut value, pattern) = (self.expr(value, scope)?, self.expr(pattern, scope)?);
         if let Some(text) = &pattern.text {
             self.check_label(&value, text.trim_matches(['%', '*']), true);
+            self.check_date_pattern(&value, text);
             if text.starts_with(|c: char| c.is_ascii_digit()) {
                 value = self.checked_for_day(value);
             }
@@ -289,11 +295,23 @@ impl Translator<'_> {
     ) -> Result<Typed<'a>> {
         let (mut value, upper) = (self.expr(operand, scope)?, type_name.to_ascii_uppercase());
         let has = |parts: &[&str]| parts.iter().any(|part| upper.contains(part));
+        if upper.starts_with("DATE") || upper.starts_with("TIMESTAMP") {
+            // SQLite has no such type, and would keep just the year.
+            return Ok(self.date_call(if upper == "DATE" { "date" } else { "datetime" }, vec![value]));
+        }
         let ty = match () {
             () if !has(&["INT"]) && has(&["CHAR", "CLOB", "TEXT"]) => Type::Text,
             () if !has(&["INT"]) && has(&["BLOB"]) => Type::Unknown,
             () => {
+                let is_percent_text = value.ty.origin().is_some() && value.is_percent();
                 value = self.number(value, Misfit::Cast);
+                // A cast reads the digits, as SQLite's own does: 5 for '5%'.
+                if is_percent_text {
+                    value = self.exact(Typed {
+                        is_inexact: true,
+                        ..Typed::new(format!("({} * 100)", value.sql), value.ty)
+                    });
+                }
                 // A real is given one decimal at least, which tells that it does not divide as a whole number.
                 let least = u8::from(has(&["REAL", "FLOA", "DOUB"]));
                 Type::Number(if has(&["INT"]) {

@@ -48,6 +48,7 @@ pub struct Translator<'t> {
     tables: Vec<(&'t str, &'t Shared)>,
     functions: &'t Functions,
     is_rewritten: bool,
+    is_writing: bool,
     depth: usize,
     alias_bytes: usize,
     /// How many relations have been given a name.
@@ -60,14 +61,28 @@ pub struct Translator<'t> {
 
 impl<'t> Translator<'t> {
     pub fn new(tables: Vec<(&'t str, &'t Shared)>, functions: &'t Functions) -> Self {
-        let (is_rewritten, depth, alias_bytes, named, saw_aggregate, references) = Default::default();
-        Self { tables, functions, is_rewritten, depth, alias_bytes, named, saw_aggregate, references }
+        let (is_rewritten, is_writing, depth, alias_bytes, named, saw_aggregate, references) =
+            Default::default();
+        Self {
+            tables,
+            functions,
+            is_rewritten,
+            is_writing,
+            depth,
+            alias_bytes,
+            named,
+            saw_aggregate,
+            references,
+        }
     }
 
     pub fn translate(mut self, command: &Cmd<'_>) -> Result<Translation> {
         let (sql, match_check) = match command {
             Cmd::Stmt(Stmt::Select(select)) => (self.select(select, &Scope::default())?.sql(), None),
-            Cmd::Stmt(statement) => self.write(statement)?,
+            Cmd::Stmt(statement) => {
+                self.is_writing = true;
+                self.write(statement)?
+            }
             Cmd::Explain(_) | Cmd::ExplainQueryPlan(_) => Default::default(),
         };
         Ok(Translation { sql, is_rewritten: self.is_rewritten, match_check })

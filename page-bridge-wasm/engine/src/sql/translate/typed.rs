@@ -113,6 +113,8 @@ pub struct Typed<'a> {
     /// The table's column that it is, or is a simple function of. That table can find its rows by it.
     pub key: Option<String>,
     pub is_collated: bool,
+    /// The column whose values it passes on little changed, so that a mistake about that column is one here too.
+    pub derived_from: Option<Origin>,
 }
 
 impl<'a> Typed<'a> {
@@ -133,8 +135,18 @@ impl<'a> Typed<'a> {
             source: self.source,
             null_clears: self.null_clears,
             is_collated: self.is_collated,
+            derived_from: self.column(),
             ..Self::default()
         }
+    }
+
+    /// The column that it is, or is derived from.
+    pub fn column(&self) -> Option<Origin> {
+        self.ty.origin().or(self.derived_from.as_ref()).cloned()
+    }
+
+    pub fn is_percent(&self) -> bool {
+        self.column().is_some_and(|origin| matches!(&Type::Column(origin).column_type().form, Form::Decimal(form) if form.is_percent()))
     }
 
     pub fn label(&self) -> String {
