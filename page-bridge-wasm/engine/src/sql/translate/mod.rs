@@ -10,6 +10,7 @@ mod convert;
 mod dates;
 mod expr;
 mod from;
+mod mistakes;
 mod scope;
 mod select;
 mod typed;
