@@ -19,19 +19,19 @@ pub fn significant(number: f64) -> f64 {
 
 /// Rounds by decimal value, with halves away from zero, as a spreadsheet does.
 pub fn round(number: f64, places: u8) -> f64 {
-    let factor = 10_f64.powi(places.into());
+    let factor = (0..places.min(23)).fold(1.0, |factor, _| factor * 10.0);
     let scaled = number * factor;
     if !scaled.is_finite() || scaled.abs() >= EXACT_BELOW || places > 22 {
         return number;
     }
     // Only near a half does the decimal value decide otherwise than the binary one.
     let is_near_half = (scaled.abs().fract() - 0.5).abs() <= scaled.abs() * 1e-14;
-    let exact = digits_of(number).filter(|_| is_near_half).and_then(|(digits, exponent)| {
+    let exact = is_near_half.then(|| digits_of(number)).flatten().and_then(|(digits, exponent)| {
         let dropped = 10_u64.checked_pow(u32::try_from(-exponent - i32::from(places)).ok()?)?;
         Some((((digits + dropped / 2) / dropped) as f64).copysign(number))
     });
     // Adding zero turns -0 into 0.
-    exact.unwrap_or_else(|| scaled.round()) / factor + 0.0
+    exact.unwrap_or_else(|| scaled.round_ties_even()) / factor + 0.0
 }
 
 /// The fewest decimals that show all of `numbers`, if a few do.

@@ -78,6 +78,7 @@ fn values_are_compared_sorted_and_summed_by_their_meaning() {
             "round(x * 1.03, 2), round(-x * 1.03, 2), printf('%.2f', x * 1.03) FROM t",
             r#"[[10.82,-10.82,"10.82"]]"#,
         ),
+        ("[0.3]", "x / 3 >= 0.1, x / 3 < 0.1, x / 3 > 0.0999 FROM t", "[[1,0,1]]"),
         ("[1.15]", "CAST(x * 100 AS INTEGER), x / 100, 1.0 / 3 FROM t", "[[115,0.0115,0.3333333333333333]]"),
     ] {
         assert_eq!(table("x", column).json(&format!("SELECT {sql}")), expected, "{sql} on {column}");

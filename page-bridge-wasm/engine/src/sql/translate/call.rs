@@ -1,6 +1,6 @@
 //! Function calls: what each wants its arguments as, and what it returns.
 
-use sqlite3_parser::ast::{Distinctness, Expr, FunctionCallOrder, FunctionTail, Over};
+use sqlite3_parser::ast::{Distinctness, Expr, FunctionCallOrder, FunctionTail, Operator, Over};
 
 use super::compare::Comparison;
 use super::scope::Scope;
@@ -73,10 +73,13 @@ impl Translator<'_> {
             || (matches!(name.as_str(), "min" | "max") && arguments.len() == 1);
         self.saw_aggregate |= is_aggregate && tail.as_ref().is_none_or(|tail| tail.over_clause.is_none());
         let is_distinct = distinctness == Some(Distinctness::Distinct);
-        let is_sum = matches!(name.as_str(), "sum" | "total" | "avg") && !is_distinct;
-        let arguments = arguments
-            .iter()
-            .map(|argument| if is_sum { self.inexact(argument, scope) } else { self.expr(argument, scope) });
+        // A product is off by less than `round` allows for. A difference may be off by more.
+        let is_product = matches!(arguments.first(), Some(Expr::Binary(left, Operator::Multiply, right)) if [left, right].iter().all(|side| matches!(side, Expr::Id(_) | Expr::Qualified(..) | Expr::Literal(_))));
+        let takes_inexact = (matches!(name.as_str(), "sum" | "total" | "avg") && !is_distinct)
+            || (name == "round" && is_product);
+        let arguments = arguments.iter().map(|argument| {
+            if takes_inexact { self.inexact(argument, scope) } else { self.expr(argument, scope) }
+        });
         let arguments = arguments.collect::<Result<Vec<_>>>()?;
         let order = self.order_by(order.map(|FunctionCallOrder::SortList(terms)| *terms), scope)?;
         let tail = self.tail(tail.as_ref(), scope)?;

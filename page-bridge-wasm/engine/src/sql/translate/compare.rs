@@ -111,6 +111,17 @@ impl Translator<'_> {
                     one.max(other) + 1
                 )));
             }
+            // With decimals unknown, a constant is moved by what counts as binary error.
+            if let (true, Some(bound)) = (is_order && left.is_inexact, right.constant()) {
+                self.is_rewritten = true;
+                let towards = if matches!(operator, Less | GreaterEquals) { "-" } else { "+" };
+                return Ok(Typed::whole(format!(
+                    "({} {sign} {} {towards} {:e})",
+                    left.sql,
+                    right.sql,
+                    bound.abs().min(f64::MAX) * 2.0 * f64::EPSILON
+                )));
+            }
             if operator == Equals {
                 hints = self.lookup_hints(left, right);
             }
