@@ -49,6 +49,11 @@ describe("sheets", () => {
       await rule.setPoint(window.report.univerAPI.Enum.RangePermissionPoint[point], false);
     }, [range, point]);
 
+  test("a change to a formatted number has its displayed text", async () => {
+    const { changes } = await set("B2:C2", [[4, 2.5]]);
+    assert.deepEqual(changes.map(({ before_text, after_text }) => [before_text, after_text]), [[undefined, undefined], ["$1.50", "$2.50"]]);
+  });
+
   test("the overview, a sheet as CSV with its formulas, and a search", async () => {
     const { sheets } = await page.call("sheet_read");
     assert.deepEqual(sheets[0], { sheet: "Stock", rows: 20, cols: 8, used: "A1:D4", table: "s1", header_row: 1, columns: ["item", "qty", "price", "sum"] });

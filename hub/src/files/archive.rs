@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::Cursor;
+use std::ops::Range;
 
 use zip::ZipArchive;
 
@@ -12,8 +13,11 @@ const HAS_DESCRIPTOR: u8 = 1 << 3;
 /// Where the flags are in an entry's own header, and in the directory.
 const LOCAL_FLAGS: usize = 6;
 const CENTRAL_FLAGS: usize = 8;
+/// In both, the time and date of the last change are these bytes, counted from the flags.
+const MODIFIED: Range<usize> = 4..8;
 
-/// Some writers that stream, such as fflate, set that flag in the entry and leave it out of the directory.
+/// Some writers that stream, such as fflate, set that flag in the entry and leave it out of the directory. They
+/// also read the clock once for each, so the two times may differ.
 pub fn mended(bytes: &[u8]) -> Cow<'_, [u8]> {
     let mut mended = Cow::Borrowed(bytes);
     let Ok(archive) = ZipArchive::new(Cursor::new(bytes)) else { return mended };
@@ -24,6 +28,30 @@ pub fn mended(bytes: &[u8]) -> Cow<'_, [u8]> {
         if (flag(local), flag(central)) == (Some(true), Some(false)) {
             mended.to_mut()[central] |= HAS_DESCRIPTOR;
         }
+        let modified = |flags: usize| bytes.get(flags..)?.get(MODIFIED);
+        if let Some((time, _)) = modified(local).zip(modified(central)).filter(|(one, other)| one != other) {
+            mended.to_mut()[central..][MODIFIED].copy_from_slice(time);
+        }
     }
     mended
+}
+
+#[cfg(test)]
+mod tests {
+    use zip::ZipWriter;
+    use zip::write::SimpleFileOptions;
+
+    use super::*;
+
+    #[test]
+    fn an_entry_with_two_times_is_read() {
+        let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+        archive.start_file("a", SimpleFileOptions::default()).unwrap();
+        let mut bytes = archive.finish().unwrap().into_inner();
+        bytes[LOCAL_FLAGS + MODIFIED.start] ^= 1;
+        // As calamine does.
+        let opens =
+            |bytes: &[u8]| ZipArchive::new(Cursor::new(bytes)).unwrap().validate_header_consistency().is_ok();
+        assert_eq!((opens(&bytes), opens(&mended(&bytes))), (false, true));
+    }
 }
