@@ -10,7 +10,9 @@ use vtable_tools::{Code, clip};
 
 use super::Column;
 use super::doubts::Doubt;
-use crate::types::{ColumnType, Form, Number, Reading, UtcOffset, Zone, read_date, read_number, to_utc};
+use crate::types::{
+    ColumnType, Form, Number, Reading, UtcOffset, Zone, is_blank, read_date, read_number, to_utc,
+};
 
 /// What the value is wanted as.
 #[derive(Clone, Copy, PartialEq)]
@@ -151,10 +153,8 @@ impl Conversion {
             Target::Number => {
                 read_number(value, &self.column_type.form).and_then(|number| Some(number.into()))
             }
-            Target::Present => match read_number(value, &Form::Text) {
-                Reading::Empty => Reading::Empty,
-                _ => Reading::Value(owned(value)),
-            },
+            Target::Present if is_blank(value) => Reading::Empty,
+            Target::Present => Reading::Value(owned(value)),
             Target::Unchanged => {
                 let time = read_date(value, form)
                     .value()

@@ -12,7 +12,7 @@ use super::functions::{AS_TEXT, CLEARED};
 use super::lookup::{Candidates, Lookup, Search, as_number, scan};
 use super::order::{Term, sorted_by};
 use super::{Column, ColumnDef, LINE, POSITION, Source, TEXT_SUFFIX, always_quoted};
-use crate::types::{ColumnType, Form, Reading, UtcOffset, decimal, read_number};
+use crate::types::{ColumnType, Form, UtcOffset, decimal, is_blank};
 use crate::value::{Types, Value};
 
 /// Staged values by column.
@@ -260,8 +260,7 @@ impl Staging {
         let is_empty = || {
             before == Value::Null
                 || before == Value::Text(String::new())
-                || (column_type.has_blanks
-                    && read_number(loaded.sql_value(row), &Form::Text) == Reading::Empty)
+                || (column_type.has_blanks && is_blank(loaded.sql_value(row)))
         };
         let stored = match value {
             ValueRef::Blob(CLEARED) => Ok(Value::Null),

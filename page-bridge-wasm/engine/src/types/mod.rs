@@ -157,6 +157,11 @@ fn text_of(value: ValueRef<'_>) -> Reading<&str> {
     }
 }
 
+/// Whether it is NULL, `""` or the likes of `n/a`.
+pub fn is_blank(value: ValueRef<'_>) -> bool {
+    text_of(value) == Reading::Empty
+}
+
 impl<T> Reading<T> {
     pub fn and_then<U>(self, read: impl FnOnce(T) -> Option<U>) -> Reading<U> {
         match self {

@@ -9,7 +9,7 @@ use super::date_form::starts_with_year;
 use super::infer::TIMESTAMPS;
 use super::number_form::is_plain;
 use super::{
-    ColumnType, DateForm, DateStorage, Form, NumberForm, Reading, UtcOffset, decimal, read_date, read_number,
+    ColumnType, DateForm, DateStorage, Form, NumberForm, UtcOffset, decimal, is_blank, read_date, read_number,
 };
 use crate::value::Value;
 
@@ -66,7 +66,7 @@ impl ColumnType {
         let takes_any_text = is_cast_to_text
             || self.has_misfits
             || matches!(&self.form, Form::Decimal(form) if may_be_codes(form));
-        let is_usual_blank = self.has_blanks && read_number(sql_value(&value), &Form::Text) == Reading::Empty;
+        let is_usual_blank = self.has_blanks && is_blank(sql_value(&value));
         match (stored, &value) {
             (Some(stored), _) => stored,
             (None, Value::Text(_)) if takes_any_text || is_usual_blank => Ok(value),

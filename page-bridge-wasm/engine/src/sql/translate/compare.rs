@@ -7,7 +7,7 @@ use super::select::Query;
 use super::typed::{Type, Typed};
 use super::{Result, Translator, Unsupported, commas, written};
 use crate::sql::conversion::{Conversion, Misfit, Target};
-use crate::types::{Form, Reading, is_plain, read_number};
+use crate::types::{Form, is_blank, is_plain};
 
 /// The other side of an equality is written twice, so a long one is not.
 const MAX_HINT_BYTES: usize = 500;
@@ -47,10 +47,7 @@ impl Translator<'_> {
             Expr::Parenthesized(row) if row.len() > 1 => Operand::Row(self.list(row, scope)?),
             Expr::Subquery(select) => match self.select(select, scope)? {
                 query if query.columns.len() > 1 => Operand::Query(query),
-                query => {
-                    let ty = query.columns.first().map(|column| column.ty.clone()).unwrap_or_default();
-                    Operand::Row(vec![Typed { source: Some(expr), ..Typed::new(self.single_row(query), ty) }])
-                }
+                query => Operand::Row(vec![Typed { source: Some(expr), ..self.scalar(query) }]),
             },
             _ => Operand::Row(vec![self.inexact(expr, scope)?]),
         })
@@ -259,12 +256,12 @@ impl Translator<'_> {
         if comparison != Comparison::Distinctness {
             self.check_comparison(&all, comparison);
         }
-        let is_blank = |value: &&Typed<'_>| {
-            value.text.as_deref().is_some_and(|text| read_number(text.into(), &Form::Text) == Reading::Empty)
-        };
+
         let misfit = match comparison {
             Comparison::Order => Misfit::Doubt,
-            _ if all.iter().any(is_blank) => Misfit::Keep,
+            _ if all.iter().filter_map(|value| value.text.as_deref()).any(|text| is_blank(text.into())) => {
+                Misfit::Keep
+            }
             _ => Misfit::KeepText,
         };
         match self.domain(&all, comparison) {

@@ -91,8 +91,7 @@ impl Translator<'_> {
             }
             Expr::Subquery(select) => {
                 let query = self.select(select, scope)?;
-                let ty = query.columns.first().map(|column| column.ty.clone()).unwrap_or_default();
-                Ok(Typed::new(self.single_row(query), ty))
+                Ok(self.scalar(query))
             }
             Expr::Raise(..) | Expr::Variable(_) => Err(Unsupported("RAISE or a parameter")),
         }

@@ -10,7 +10,7 @@ use crate::sql::doubts::Doubt;
 use crate::sql::staging::TextMatch;
 use crate::sql::{TEXT_SUFFIX, quoted};
 use crate::types::decimal::significant;
-use crate::types::{Form, Reading, is_plain, read_date, read_number};
+use crate::types::{Form, Reading, is_blank, is_plain, read_date, read_number};
 
 impl Translator<'_> {
     /// An equality with the wrong kind of value is simply false, and would say nothing.
@@ -43,7 +43,7 @@ impl Translator<'_> {
     fn check_literal(&mut self, column: &Typed<'_>, other: &Typed<'_>, text: &str) {
         let column_type = column.ty.column_type();
         let kind = match &column_type.form {
-            _ if column_type.has_misfits || read_number(text.into(), &Form::Text) == Reading::Empty => return,
+            _ if column_type.has_misfits || is_blank(text.into()) => return,
             _ if column.ty.is_boolean() && !is_plain(text) => "true and false, which need no quotes",
             Form::Decimal(form) if form.may_be_codes || is_plain(text) => return,
             Form::Number | Form::Decimal(_) | Form::Duration { .. }

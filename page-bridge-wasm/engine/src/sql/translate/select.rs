@@ -346,6 +346,12 @@ impl Translator<'_> {
         ))
     }
 
+    /// A subquery that stands for one value.
+    pub(super) fn scalar<'a>(&mut self, query: Query<'_>) -> Typed<'a> {
+        let ty = query.columns.first().map(|column| column.ty.clone()).unwrap_or_default();
+        Typed::new(self.single_row(query), ty)
+    }
+
     /// A subquery that stands for one row. SQLite would take the first of several without a word.
     pub(super) fn single_row(&mut self, mut query: Query<'_>) -> String {
         let (Some((table, position)), [core]) = (query.unordered.take(), query.cores.as_mut_slice()) else {
