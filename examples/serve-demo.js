@@ -7,6 +7,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { basename, extname, join } from "node:path";
 import { text } from "node:stream/consumers";
+import { createInvoiceApi, INVOICE_PORT } from "./invoice-server.js";
 
 export const ACCOUNT = { user: "qa", password: "demo-password" };
 
@@ -24,6 +25,8 @@ const signInPage = (complaint = "") => `<!doctype html>
 /** `alter(name, content)` may change a file on its way out. */
 export async function serveDemo({ port = 0, alter = (_name, content) => content } = {}) {
   const sessions = new Set();
+  const isSignedIn = (request) => sessions.has(/(?:^|; )session=([^;]*)/.exec(request.headers.cookie)?.[1]);
+  const invoices = createInvoiceApi();
 
   async function answer(request) {
     const name = basename(request.url.split("?")[0]) || "erp.html";
@@ -38,12 +41,15 @@ export async function serveDemo({ port = 0, alter = (_name, content) => content 
       return [303, { location: "/erp.html", "set-cookie": `session=${session}; Path=/; HttpOnly; SameSite=Lax` }];
     }
     if (name === "sign-in") return [200, html, signInPage()];
-    if (!sessions.has(/(?:^|; )session=([^;]*)/.exec(request.headers.cookie)?.[1])) return [303, { location: "/sign-in" }];
-    const content = await readFile(join(import.meta.dirname, "../static/dist", name), "utf8");
+    if (!isSignedIn(request)) return [303, { location: "/sign-in" }];
+    const file = await readFile(join(import.meta.dirname, "../static/dist", name), "utf8");
+    // Here the invoice API is part of the site, behind the same sign-in.
+    const content = name === "invoices.html" ? file.replace(`http://127.0.0.1:${INVOICE_PORT}`, "") : file;
     return [200, { "content-type": MEDIA_TYPES[extname(name)] ?? "text/plain" }, alter(name, content)];
   }
 
   const server = createServer(async (request, response) => {
+    if (request.url.startsWith("/api/")) return isSignedIn(request) ? invoices.handle(request, response) : response.writeHead(401).end();
     const [status, headers, body] = await answer(request).catch(() => [404]);
     response.writeHead(status, headers).end(body);
   });

@@ -1,4 +1,4 @@
-// `make demo`: starts a hub, opens the demo app and runs the tour. On a terminal it then keeps serving.
+// `make demo`: starts a hub and the invoice API, opens the demo app and runs the tour. On a terminal it then keeps serving.
 
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
@@ -6,6 +6,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { INVOICE_PORT, startInvoiceServer } from "../examples/invoice-server.js";
 import { launchBrowser } from "./browser.js";
 import { claudeRegistration, connectAgent, startHub } from "./programs.js";
 import { runTour } from "./tour.js";
@@ -38,8 +39,10 @@ async function demo() {
   // A person's agent will look for the default port and tokens; an unattended run must leave both alone.
   const env = /** @type {Record<string, string>} */ ({ ...process.env });
   if (!onTerminal) env.HOME = await temporaryHome();
-  const hub = await startHub(onTerminal ? await defaultPortIfFree() : 0, env);
+  const hub = await startHub(onTerminal ? await portIfFree(DEFAULT_PORT) : 0, env);
   cleanUps.push(hub.stop);
+  const invoices = await startInvoiceServer({ port: onTerminal ? await portIfFree(INVOICE_PORT) : 0 });
+  cleanUps.push(async () => invoices.stop());
 
   const browser = await launchBrowser({
     headless: !hasDisplay,
@@ -60,6 +63,7 @@ async function demo() {
   if (!hasDisplay) await browser.close();
   printHeading("The demo is still running. Open it at:");
   console.log(hub.link);
+  if (invoices.port !== INVOICE_PORT) console.log(`and its invoices at ${hub.url}/invoices.html?api=${invoices.port}`);
   printHeading("Let your own agent in:");
   console.log(`${claudeRegistration(hub, env).trim()}\n\nPress Ctrl-C to stop.`);
   serving = true;
@@ -74,16 +78,17 @@ async function temporaryHome() {
   return home;
 }
 
-async function defaultPortIfFree() {
-  const probe = createServer().listen(DEFAULT_PORT, "127.0.0.1");
+/** @param {number} port */
+async function portIfFree(port) {
+  const probe = createServer().listen(port, "127.0.0.1");
   try {
     await once(probe, "listening");
   } catch {
-    console.log(`Port ${DEFAULT_PORT} is taken, so the demo uses a free one.`);
+    console.log(`Port ${port} is taken, so the demo uses a free one.`);
     return 0;
   }
   await once(probe.close(), "close");
-  return DEFAULT_PORT;
+  return port;
 }
 
 /**

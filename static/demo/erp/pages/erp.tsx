@@ -35,6 +35,7 @@ mount(
       right: (
         <Space size="middle">
           <a href="index.html">Warehouse orders</a>
+          <a href="invoices.html">Invoices</a>
           <BridgeStatus />
         </Space>
       ),
