@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use vtable_client::api::REPLY_WITHIN;
-use vtable_tools::limits::{APPROVAL_TIME, CALL_TIME};
+use vtable_tools::limits::{APPROVAL_TIME, CALL_TIME, PAGING_TIME};
 
 /// Connected tabs. With this many, `page_sessions` can still list them all in one result.
 pub const MAX_TABS: usize = 32;
@@ -23,6 +23,8 @@ pub const QUEUE_TIME: Duration = Duration::from_secs(20);
 pub const MAX_BACKGROUND_CALLS: usize = 8;
 /// How long a page has to reply: the time to start changing things, and a margin to finish.
 pub const REPLY_TIME: Duration = CALL_TIME.saturating_add(Duration::from_secs(5));
+/// How long a call that reports progress can put that off: time to page, to settle the last page, and to turn back.
+pub const LONG_CALL_TIME: Duration = PAGING_TIME.saturating_add(Duration::from_secs(180));
 /// How long a page has to take in the values of a call's files.
 pub const LOAD_TIME: Duration = Duration::from_secs(20);
 /// How many small parts of them go to the page before it must answer again.
@@ -68,6 +70,7 @@ pub const AUDIT_ROOM_BYTES: usize = 64 << 20;
 
 const _: () = assert!(
     2 * (QUEUE_TIME.as_secs() + REPLY_TIME.as_secs() + FILE_TIME.as_secs())
+        + LONG_CALL_TIME.as_secs()
         + LOAD_TIME.as_secs()
         + APPROVAL_TIME.as_secs()
         < REPLY_WITHIN.as_secs(),

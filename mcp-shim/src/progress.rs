@@ -1,5 +1,6 @@
 //! `notifications/progress` for a call that takes a while.
 
+use std::borrow::Cow;
 use std::pin::pin;
 use std::time::Duration;
 
@@ -8,6 +9,7 @@ use rmcp::{Peer, RoleServer};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 use vtable_client::api::Stage;
+use vtable_tools::wire::Step;
 
 /// Most calls are over by then, and get no notification.
 const FIRST_AFTER: Duration = Duration::from_millis(250);
@@ -37,13 +39,18 @@ pub(crate) async fn reporting<T>(
     }
 }
 
-fn describe(stage: Stage) -> &'static str {
-    match stage {
+fn describe(stage: Stage) -> Cow<'static, str> {
+    Cow::Borrowed(match stage {
         Stage::Working => "Working",
         Stage::ReadingFiles => "Reading the files",
         Stage::Queued => "Waiting for its turn in the tab",
         Stage::Running => "Running in the page",
+        Stage::InPage(Step::Settling) => "Waiting for the app to save the edit",
+        Stage::InPage(Step::Paging { page, pages }) => {
+            return format!("Page {page}{}", pages.map(|pages| format!(" of {pages}")).unwrap_or_default())
+                .into();
+        }
         Stage::AwaitingApproval => "Waiting for the user to approve it in the page",
         Stage::SavingFile => "Saving the file",
-    }
+    })
 }

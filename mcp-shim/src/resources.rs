@@ -123,7 +123,7 @@ async fn methods(table: Option<&str>, backend: &impl Backend, caller: &Caller) -
         Arguments::from_iter([("table".into(), json!(table)), ("max_bytes".into(), json!(MAX_RESULT_BYTES))]);
     match backend.call(Methods::TOOL.name, &args, caller, None).await {
         Ok(result) => Ok(result.get().to_owned()),
-        Err(Error { code: Code::Ambiguous, message }) => {
+        Err(Error { code: Code::Ambiguous, message, .. }) => {
             Err(Code::Ambiguous.error(format!("{message} Then read {}/TABLE.", Kind::Methods.uri())))
         }
         Err(error) => Err(error),

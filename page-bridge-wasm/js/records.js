@@ -118,10 +118,21 @@ const recordLoops = {
   /**
    * A grid's filter, which must go on working whatever becomes of the WASM.
    * @param {{ has(member: any): boolean }} members
-   * @param {string} [key] the field by which a record is a member; by default it is one itself
+   * @param {string | undefined} key the field by which a record is a member; without it, it is one itself
+   * @param {{ onMiss?: () => void, isDue?: boolean }} watcher is told once after each pass that left a record out
    * @returns {(record: any) => boolean}
    */
-  memberTest: (members, key) => (record) => members.has(key === undefined ? record : record?.[key]),
+  memberTest: (members, key, watcher) => (record) => {
+    if (members.has(key === undefined ? record : record?.[key])) return true;
+    if (!watcher.isDue) {
+      watcher.isDue = true;
+      queueMicrotask(() => {
+        watcher.isDue = false;
+        watcher.onMiss?.();
+      });
+    }
+    return false;
+  },
 
   /**
    * One field of each record.

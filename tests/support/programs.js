@@ -107,11 +107,11 @@ export function hubAt({ port, home, token, pageToken }) {
       body,
       ...options,
     });
-  /** Resolves to the result; rejects with an Error that has `code`, `message` and the HTTP `status`. */
+  /** Resolves to the result; rejects with an Error that has `code`, `message`, any `details` and the HTTP `status`. */
   async function call(tool, args = {}, options = {}) {
     const { status, body } = await post(JSON.stringify({ tool, args }), options);
     const { ok, result, error } = JSON.parse(body);
-    if (!ok) throw Object.assign(new Error(error.message), { code: error.code, status });
+    if (!ok) throw Object.assign(new Error(error.message), { code: error.code, status }, error.details && { details: error.details });
     return result;
   }
   return { url: `http://127.0.0.1:${port}`, port, home, token, pageToken, post, call };

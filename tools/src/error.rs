@@ -18,6 +18,16 @@ pub struct Error {
     pub code: Code,
     /// The cause and the next step.
     pub message: String,
+    /// For a write that got part of the way, which changes were kept and which were not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub details: Option<Box<serde_json::Value>>,
+}
+
+impl Error {
+    /// The same error in other words.
+    pub fn reworded(self, message: impl AsRef<str>) -> Self {
+        Self { details: self.details, ..self.code.error(message) }
+    }
 }
 
 macro_rules! codes {
@@ -77,6 +87,10 @@ codes! {
     HiddenByFilter = "hidden_by_filter",
     /// Someone else changed the data in the meantime.
     Conflict = "conflict",
+    /// The app or its server refused every change. `details` has its messages.
+    Rejected = "rejected",
+    /// Some changes were kept and others were not. `details` says which, and the kept ones can be undone.
+    PartlyApplied = "partly_applied",
     /// The hub or the page does not allow the call.
     Denied = "denied",
     /// The point has moved since it was measured.
@@ -104,7 +118,7 @@ codes! {
 impl Code {
     /// An error of this kind. The message is capped, because it may quote the page.
     pub fn error(self, message: impl AsRef<str>) -> Error {
-        Error { code: self, message: clip(message.as_ref(), MAX_MESSAGE_CHARS).into_owned() }
+        Error { code: self, message: clip(message.as_ref(), MAX_MESSAGE_CHARS).into_owned(), details: None }
     }
 }
 

@@ -40,6 +40,18 @@ pub const ANSWER_WITHIN: Duration = Duration::from_secs(3);
 pub const SILENCE: Duration = Duration::from_secs(8);
 /// How long a call has, from when it is sent, to start changing things. It covers the app's async validators.
 pub const CALL_TIME: Duration = Duration::from_secs(30);
+/// How long an edit waits for the app to keep or refuse it, unless `wait_ms` says otherwise.
+pub const DEFAULT_WAIT_MS: u32 = 5_000;
+/// The most `wait_ms`.
+pub const MAX_WAIT_MS: u32 = 60_000;
+/// How long a call may go from page to page of a table.
+pub const PAGING_TIME: Duration = Duration::from_secs(240);
+/// How long the app has to show one of those pages.
+pub const PAGE_TURN_TIME: Duration = Duration::from_secs(15);
+/// The rows that `vtable_collect` takes unless `max_rows` says otherwise.
+pub const DEFAULT_COLLECTED_ROWS: u32 = 20_000;
+/// The most `max_rows`.
+pub const MAX_COLLECTED_ROWS: u32 = 200_000;
 /// How long the user has to approve a call.
 pub const APPROVAL_TIME: Duration = Duration::from_secs(120);
 /// How long the SQL of one call may run.
@@ -54,6 +66,10 @@ pub const MAX_EDIT_CELLS: usize = 250_000;
 pub const HISTORY_EDITS: usize = 100;
 /// The most changes that a tab's history keeps, over all its edits.
 pub const HISTORY_CHANGES: usize = 1_000_000;
+/// The most cells of an edit that can be undone after a reload.
+pub const SAVED_EDIT_CELLS: usize = 2_000;
+/// The history that outlasts a reload, as JSON. It shares the tab's session storage with the app.
+pub const SAVED_HISTORY_BYTES: usize = 512 << 10;
 /// The changes of one call that an audit log lists, as JSON.
 pub const MAX_AUDITED_BYTES: usize = 32 << 20;
 /// The events that a tab keeps of each kind and level, so that a flood of warnings can't push out an error.

@@ -174,6 +174,13 @@ pub enum ToHub {
     },
     /// Sent from inside long synchronous work, during which pings go unanswered.
     Working,
+    /// The running call has more to do, and needs more time for it.
+    Progress {
+        /// From the call.
+        id: CallId,
+        /// What it is doing.
+        step: Step,
+    },
     /// Content for the file that the running call saves. It comes before the reply.
     Output {
         /// From the call.
@@ -212,6 +219,21 @@ pub enum ToHub {
     TakeOver,
     /// The page is about to close the socket.
     Leaving(Departure),
+}
+
+/// What a long call is doing in the page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Step {
+    /// It waits for the app to keep or refuse a write.
+    Settling,
+    /// It goes through a table's pages.
+    Paging {
+        /// From 1.
+        page: usize,
+        /// How many there are, if that is known.
+        pages: Option<usize>,
+    },
 }
 
 /// How a call ended.

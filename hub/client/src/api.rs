@@ -5,7 +5,7 @@ use std::time::Duration;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use vtable_tools::limits::MAX_BODY_BYTES;
-use vtable_tools::wire::{ResultJson, Role};
+use vtable_tools::wire::{ResultJson, Role, Step};
 use vtable_tools::{Code, Error, Result, TabId, clip};
 
 /// The name of the hub's program, which `/health` reports.
@@ -15,7 +15,7 @@ pub const CALLER_HEADER: &str = "vtable-client";
 /// As the `Accept` of `POST /api/call`, it asks for a [`StageLine`] at each stage, and the [`Reply`] as the last line.
 pub const STREAMED: &str = "application/x-ndjson";
 /// A working hub answers every call within this time.
-pub const REPLY_WITHIN: Duration = Duration::from_secs(360);
+pub const REPLY_WITHIN: Duration = Duration::from_secs(900);
 
 /// The refusal of a request that is over [`MAX_BODY_BYTES`].
 pub fn body_too_large() -> Error {
@@ -35,6 +35,8 @@ pub enum Stage {
     Queued,
     /// The page has it.
     Running,
+    /// The page is at a step that may take long.
+    InPage(Step),
     /// The page shows it to the user, and waits for Approve or Deny.
     AwaitingApproval,
     /// The hub writes the file that it names.

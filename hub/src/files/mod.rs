@@ -28,7 +28,7 @@ use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 use vtable_tools::files::{FileArguments, OutputSummary};
 use vtable_tools::limits::{MAX_FILE_BYTES, MAX_RAW_BYTES};
-use vtable_tools::{Code, Error, Result, TabId};
+use vtable_tools::{Code, Error, Partial, Result, TabId};
 
 pub use self::folder::Folder;
 use self::folder::SafePath;
@@ -51,6 +51,8 @@ pub struct Target<Format = output::Format> {
 
 #[derive(Deserialize)]
 struct Reported {
+    #[serde(default)]
+    partial: Vec<Partial>,
     tab: TabId,
     #[serde(flatten)]
     summary: OutputSummary,
@@ -59,6 +61,8 @@ struct Reported {
 /// The result of a call that saved a file.
 #[derive(Serialize)]
 pub struct Saved {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    partial: Vec<Partial>,
     tab: TabId,
     path: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -159,12 +163,12 @@ impl Files {
     /// fails, runs out of time or is withdrawn before then leaves nothing behind.
     pub async fn save(&self, target: Target, result: &RawValue, parts: Vec<Box<RawValue>>) -> Result<Saved> {
         let Target { path, format, overwrite } = target;
-        let Reported { tab, summary: OutputSummary { rows, mut warnings } } =
+        let Reported { partial, tab, summary: OutputSummary { rows, mut warnings } } =
             serde_json::from_str(result.get()).map_err(write::malformed_output)?;
         let (file, extent) = self.run_limited(move || output::file(&parts, rows, format)).await?;
         warnings.extend(file.warnings);
         let full_path = Some(self.folder.full_path(&path));
-        let saved = Saved { tab, path: path.as_str().into(), full_path, extent, warnings };
+        let saved = Saved { partial, tab, path: path.as_str().into(), full_path, extent, warnings };
         let folder = self.folder.clone();
         blocking(move || folder.write(&path, &file.bytes, overwrite)).await?;
         Ok(saved)

@@ -10,12 +10,14 @@ use serde_json::value::RawValue;
 use vtable_client::api;
 use vtable_tools::limits::{ANSWER_WITHIN, APPROVAL_TIME, HEARTBEAT, SILENCE};
 use vtable_tools::remark::Remark;
-use vtable_tools::wire::{CallId, InputPart, Outcome, PageCall, PageTime, Role, ToPage};
+use vtable_tools::wire::{CallId, InputPart, Outcome, PageCall, PageTime, Role, Step, ToPage};
 use vtable_tools::{Effect, TabId};
 
 use super::Ending;
 use super::job::{Failure, Job, ServiceHandler};
-use crate::limits::{LOAD_TIME, MAX_BACKGROUND_CALLS, MAX_WAITING_CALLS, QUEUE_TIME, REPLY_TIME};
+use crate::limits::{
+    LOAD_TIME, LONG_CALL_TIME, MAX_BACKGROUND_CALLS, MAX_WAITING_CALLS, QUEUE_TIME, REPLY_TIME,
+};
 
 #[cfg(test)]
 mod tests;
@@ -46,8 +48,8 @@ enum Stage {
     /// A write is held back until the page answers this ping, so that a stuck page leaves no doubt. The values of
     /// files go ahead of their call in the same way, a part for each answer, so no ping ever waits behind many.
     Probing { serial: u64, since: Instant, give_up_at: Instant },
-    /// The page has the call.
-    Sent { at: Instant },
+    /// The page has the call. Each report of progress moves `reply_by`.
+    Sent { at: Instant, reply_by: Instant },
     /// The page has put it to the user. Once approved, it takes its turn again, under the rules of a new call.
     Asking { since: Instant },
 }
@@ -115,6 +117,16 @@ impl Dispatcher {
     pub fn pong(&mut self, serial: u64, clock: PageTime, now: Instant) {
         self.clock = (clock, now);
         self.last_pong = serial;
+    }
+
+    /// Gives the running call its time to reply afresh, up to a limit.
+    pub fn progress(&mut self, id: CallId, step: Step, now: Instant) {
+        if let Some((job, Stage::Sent { at, reply_by })) =
+            self.current.as_mut().filter(|(job, _)| job.id == id)
+        {
+            *reply_by = now.min(*at + LONG_CALL_TIME) + REPLY_TIME;
+            job.call.progress.enter(api::Stage::InPage(step));
+        }
     }
 
     /// Content for any call but the running one is ignored.
@@ -216,11 +228,11 @@ impl Dispatcher {
                 (give_up_at, Failure::SlowToLoad)
             }
             Stage::Probing { since, .. } => (since + ANSWER_WITHIN, Failure::NoAnswer),
-            Stage::Sent { at } if !job.call.may_change_page && self.has_not_answered(at) => {
+            Stage::Sent { at, .. } if !job.call.may_change_page && self.has_not_answered(at) => {
                 (at + ANSWER_WITHIN, Failure::NoAnswer)
             }
-            Stage::Sent { at } if at + REPLY_TIME < self.last_activity + SILENCE => {
-                (at + REPLY_TIME, Failure::Overdue)
+            Stage::Sent { reply_by, .. } if reply_by < self.last_activity + SILENCE => {
+                (reply_by, Failure::Overdue)
             }
             Stage::Asking { since } if since + APPROVAL_TIME < self.last_activity + SILENCE => {
                 (since + APPROVAL_TIME, Failure::NotApproved)
@@ -299,9 +311,10 @@ impl Dispatcher {
         let (PageTime(reading), arrived) = self.clock;
         let start_by = PageTime(reading + (now - arrived + ANSWER_WITHIN).as_secs_f64() * 1000.0);
         job.call.progress.enter(api::Stage::Running);
+        let sent = Stage::Sent { at: now, reply_by: now + REPLY_TIME };
         if job.has_asked {
             self.outbox.push(ToPage::Proceed { id: job.id, start_by });
-            self.current = Some((job, Stage::Sent { at: now }));
+            self.current = Some((job, sent));
             return;
         }
         self.outbox.push(ToPage::Call(PageCall {
@@ -315,8 +328,8 @@ impl Dispatcher {
             start_by,
         }));
         match job.call.tool.effect {
-            Effect::Waits => self.background.push((job, Stage::Sent { at: now })),
-            _ => self.current = Some((job, Stage::Sent { at: now })),
+            Effect::Waits => self.background.push((job, sent)),
+            _ => self.current = Some((job, sent)),
         }
     }
 

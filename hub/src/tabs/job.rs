@@ -178,7 +178,10 @@ impl Job {
     /// Passes on the page's reply, which is not trusted to keep to its limits.
     pub fn finish(self, outcome: Outcome) {
         match outcome {
-            Outcome::Error(error) => self.answer(Err(error.code.error(error.message))),
+            Outcome::Error(Error { code, message, details }) => {
+                let details = details.filter(|details| details.to_string().len() <= self.call.max_bytes);
+                self.answer(Err(Error { details, ..code.error(message) }));
+            }
             Outcome::Result(json) if !json.get().starts_with('{') => self.give_up(Failure::NotAnObject),
             Outcome::Result(json) if json.get().len() > self.call.max_bytes => {
                 self.give_up(Failure::Oversized { bytes: json.get().len() });

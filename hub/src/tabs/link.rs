@@ -107,6 +107,7 @@ impl Link {
                 self.tabs.update(&self.id, |tab| tab.page = page);
             }
             ToHub::Working => {}
+            ToHub::Progress { id, step } => dispatcher.progress(id, step, now),
             ToHub::Output { id, part } => dispatcher.output(id, part),
             ToHub::Ask { id, serial, service } => {
                 match dispatcher.service_handler(id).filter(|_| self.service.is_none()) {

@@ -1,7 +1,10 @@
 //! Turns a tool's typed result into JSON that fits the caller's `max_bytes`.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use serde::Serialize;
-use vtable_tools::{Code, Error, Result, TabId};
+use vtable_tools::{Code, Error, Partial, Result, TabId};
 
 /// A result as compact JSON, with `tab`.
 pub struct Json(pub String);
@@ -21,9 +24,11 @@ impl Json {
 pub struct Reply {
     pub tab: TabId,
     pub max_bytes: usize,
+    /// The tables that the call has met and that the page holds only in part. Every result starts with them.
+    partial: Rc<RefCell<Vec<Partial>>>,
 }
 
-/// Says that a list was cut and where to go on. It comes first in a result, where a client's own cut spares it.
+/// Says that a list was cut and where to go on. It comes early in a result, where a client's own cut spares it.
 #[derive(Serialize)]
 pub struct Cut {
     truncated: bool,
@@ -31,6 +36,21 @@ pub struct Cut {
 }
 
 impl Reply {
+    pub fn new(tab: TabId, max_bytes: usize) -> Self {
+        Self { tab, max_bytes, partial: Rc::default() }
+    }
+
+    pub fn note_partial(&self, partial: Partial) {
+        let mut all = self.partial.borrow_mut();
+        if all.iter().all(|known| known.table != partial.table) {
+            all.push(partial);
+        }
+    }
+
+    pub fn partial(&self) -> Vec<Partial> {
+        self.partial.borrow().clone()
+    }
+
     /// Returns as many as fit of `available` items that start at `offset`. `has_more` says whether others follow.
     pub fn page<T: Serialize>(&self, items: (usize, usize, bool), body: impl Fn(usize) -> T) -> Result<Json> {
         self.counted_page(items, body).map(|(json, _)| json)
@@ -68,13 +88,15 @@ impl Reply {
     fn render<T: Serialize>(&self, cut: Option<Cut>, body: &T) -> Result<String> {
         #[derive(Serialize)]
         struct Whole<'a, T> {
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            partial: Vec<Partial>,
             #[serde(flatten)]
             cut: Option<Cut>,
             tab: &'a TabId,
             #[serde(flatten)]
             body: &'a T,
         }
-        serde_json::to_string(&Whole { cut, tab: &self.tab, body })
+        serde_json::to_string(&Whole { partial: self.partial(), cut, tab: &self.tab, body })
             .map_err(|error| Code::PageError.error(error.to_string()))
     }
 
@@ -131,7 +153,7 @@ mod tests {
     use super::*;
 
     fn page(max_bytes: usize, has_more: bool) -> Result<String> {
-        let reply = Reply { tab: "t".to_owned().try_into().unwrap(), max_bytes };
+        let reply = Reply::new("t".to_owned().try_into().unwrap(), max_bytes);
         let rows = ["仓库仓库仓库仓库仓库仓库"; 3];
         Ok(reply.page((10, rows.len(), has_more), |count| json!({ "rows": first(&rows, count) }))?.0)
     }

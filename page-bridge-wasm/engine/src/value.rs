@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 use vtable_tools::clip;
 pub use vtable_tools::files::MAX_SAFE_INTEGER;
 
@@ -17,6 +17,18 @@ pub enum Value {
     /// A `Date`, as ISO 8601 text.
     Date(String),
     /// An object or an array, as JSON text.
+    Json(String),
+}
+
+/// How a [`Value`] is stored, with its type. A result leaves that out.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Value", rename_all = "snake_case")]
+pub enum TypedValue {
+    Null,
+    Bool(bool),
+    Number(f64),
+    Text(String),
+    Date(String),
     Json(String),
 }
 

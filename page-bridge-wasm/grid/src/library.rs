@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use bridge_engine::grid::Grid;
+use bridge_engine::grid::{Grid, Record};
 use bridge_page::dom::scopes::Scope;
 use bridge_page::js::Js;
 use web_sys::Element;
@@ -45,6 +45,11 @@ pub trait PageGrid: Grid {
 
     /// The element that shows its cells.
     fn surface(&self) -> &Element;
+
+    /// The record for an object like those that the app gives the grid.
+    fn record_of(&self, object: Js) -> Record;
+
+    fn object_of(&self, record: &Record) -> Js;
 
     fn geometry(self: Rc<Self>) -> Option<Rc<dyn GridGeometry>> {
         None

@@ -79,6 +79,11 @@ impl Action {
     /// Settles first.
     pub async fn finish(self) -> Effects {
         self.settle().await;
+        self.effects()
+    }
+
+    /// For a caller that has waited in its own way.
+    pub fn effects(self) -> Effects {
         self.watch.grids.close_masked_editors();
         let unsettled =
             |pending: String| Unsettled { settled: false, pending: clip(&pending, 100).into_owned() };
@@ -93,6 +98,11 @@ impl Action {
 }
 
 impl Effects {
+    /// For a result that says in its own keys whether the app has settled.
+    pub fn without_pending(self) -> Self {
+        Self { unsettled: None, ..self }
+    }
+
     /// An action's result: its `own` keys, and as much of the effects as fits. The action has run, so this is
     /// never `too_large`; if even its own keys do not fit, they give way to `truncated`.
     pub fn reply(&self, reply: &Reply, own: &impl Serialize) -> Result<Json> {
@@ -146,7 +156,7 @@ mod tests {
     fn result(max_bytes: usize, own: &Value) -> Value {
         let kinds = [Kind::Confirm].into_iter().chain([Kind::Toast; 9]);
         let overlays = kinds.map(|kind| Overlay::new(kind, "仓".repeat(400))).collect();
-        let reply = Reply { tab: "abcdefg".to_owned().try_into().unwrap(), max_bytes };
+        let reply = Reply::new("abcdefg".to_owned().try_into().unwrap(), max_bytes);
         let json = Effects { overlays, ..Effects::default() }.reply(&reply, own).unwrap().0;
         assert!(json.len() <= max_bytes);
         serde_json::from_str(&json).unwrap()

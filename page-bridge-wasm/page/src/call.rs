@@ -5,21 +5,26 @@ use std::future::poll_fn;
 use std::rc::Rc;
 use std::task::{Poll, Waker};
 
+use bridge_engine::Task;
 use bridge_engine::files::{Transfer, needs_hub};
-use bridge_engine::history::{Change, History, Origin};
+use bridge_engine::history::{Change, History, Origin, Outcome};
+use bridge_engine::run::Caller;
 use futures_util::future::LocalBoxFuture;
 use futures_util::future::{Either, select};
 use vtable_tools::host::Service;
 use vtable_tools::limits::CALL_TIME;
 use vtable_tools::remark::Remark;
+use vtable_tools::wire::Step;
 use vtable_tools::{Code, Error, Result};
 use web_sys::Element;
 
 use crate::audit;
-use crate::clock::keep_alive;
+use crate::clock::{keep_alive, time_of_day};
 use crate::consent::{self, Asked, Consent};
 use crate::host::Host;
-use crate::js::{self, Js};
+use crate::js;
+
+const PROGRESS_EVERY_MS: f64 = 1000.0;
 
 /// The hub's side of one call.
 pub trait HubCall {
@@ -27,6 +32,8 @@ pub trait HubCall {
     fn remark(&self, remark: Remark);
     /// Whether the hub wants to hear of every change.
     fn is_audited(&self) -> bool;
+    /// Tells the hub that the call needs more time.
+    fn progress(&self, step: Step);
     /// Lets the hub run other calls while this one waits for the user.
     fn say_asking(&self);
     /// Resolves once the hub has given an approved call its turn again.
@@ -72,6 +79,8 @@ pub struct CallContext {
     /// Only a call from the hub to a tab of its own browser has one.
     pub host: Option<Host>,
     deadline: Cell<f64>,
+    /// The last report of progress, and when it was sent.
+    reported: Cell<Option<(Step, f64)>>,
     /// The call, while the user has still to approve it.
     unapproved: RefCell<Option<Rc<Asked>>>,
     cancellation: Rc<Cancellation>,
@@ -94,6 +103,7 @@ impl CallContext {
             transfer: None,
             host: None,
             deadline: Cell::new(deadline_from_now()),
+            reported: Cell::default(),
             unapproved: RefCell::default(),
             cancellation,
             hub: None,
@@ -157,12 +167,21 @@ impl CallContext {
 
     /// Puts an edit in the history and the audit log, and returns its id.
     pub fn record(&self, tool: &'static str, input: &str, change: Rc<dyn Change>) -> String {
-        let when = Js::global().get("Date").construct(()).and_then(|now| now.call("toISOString", ()));
-        let origin =
-            Origin::new(self.client.clone(), when.map(|when| when.text()).unwrap_or_default(), tool, input);
-        let edit = self.history.record(origin, change.clone());
+        let edit = self.history.record(self.origin(tool, input), change.clone(), None);
         self.audit(&edit, &*change);
         edit
+    }
+
+    /// The same for one that the app may have refused, or not finished with. None if it has kept nothing.
+    pub fn record_outcome(&self, tool: &'static str, input: &str, outcome: &mut Outcome) -> Option<String> {
+        let change = outcome.change.take()?;
+        let edit = self.history.record(self.origin(tool, input), change.clone(), outcome.later.take());
+        self.audit(&edit, &*change);
+        Some(edit)
+    }
+
+    fn origin(&self, tool: &str, input: &str) -> Origin {
+        Origin::new(self.client.clone(), time_of_day(), tool, input)
     }
 
     pub fn audit(&self, edit: &str, change: &dyn Change) {
@@ -177,6 +196,29 @@ impl CallContext {
         match select(Box::pin(work), end).await {
             Either::Left((result, _)) => result,
             Either::Right(_) => Err(out_of_time()),
+        }
+    }
+}
+
+impl Caller for CallContext {
+    fn name(&self) -> &str {
+        &self.client
+    }
+
+    fn may_continue(&self) -> Result<()> {
+        self.may_commit()
+    }
+
+    fn wait<'a>(&'a self, work: Task<'a, Result<()>>) -> Task<'a, Result<()>> {
+        Box::pin(self.wait(work))
+    }
+
+    fn progress(&self, step: Step) {
+        let now = js::now();
+        if self.reported.get().is_none_or(|(last, at)| last != step || now - at > PROGRESS_EVERY_MS) {
+            self.reported.set(Some((step, now)));
+            self.deadline.set(deadline_from_now());
+            self.hub.iter().for_each(|hub| hub.progress(step));
         }
     }
 }

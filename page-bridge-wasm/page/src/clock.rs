@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crate::js;
+use crate::js::{self, Js};
 
 thread_local!(static LISTENER: Cell<fn(f64)> = const { Cell::new(|_| {}) });
 
@@ -16,4 +16,10 @@ pub fn keep_alive() -> f64 {
     let now = js::now();
     LISTENER.get()(now);
     now
+}
+
+/// In ISO 8601.
+pub fn time_of_day() -> String {
+    let now = Js::global().get("Date").construct(()).and_then(|now| now.call("toISOString", ()));
+    now.map(|now| now.text()).unwrap_or_default()
 }

@@ -18,6 +18,7 @@ pub mod input;
 pub mod js;
 pub mod labels;
 pub mod mask;
+pub mod pager;
 pub mod picture;
 pub mod profile;
 pub mod recovery;

@@ -12,8 +12,9 @@ use crate::js::Js;
 use crate::recovery::persistent;
 
 const ARIA: &str = include_str!("../profiles/aria.json");
-const LIBRARIES: [&str; 3] = [
+const LIBRARIES: [&str; 4] = [
     include_str!("../profiles/ant-design.json"),
+    include_str!("../profiles/arco.json"),
     include_str!("../profiles/element-plus.json"),
     include_str!("../profiles/vtable.json"),
 ];
@@ -100,6 +101,13 @@ profile! {
     password,
     /// The iframe of the app's active tab.
     active_frame,
+    /// A control for turning pages, and in it: a page's number, the present one, the two arrows, and the count of rows.
+    pager,
+    pager_item,
+    pager_current,
+    pager_previous,
+    pager_next,
+    pager_total,
 }
 
 impl Profile {
@@ -177,7 +185,7 @@ mod tests {
     #[test]
     fn every_shipped_file_is_a_profile() {
         for json in LIBRARIES.iter().chain([&ARIA]) {
-            assert!(!serde_json::from_str::<Profile>(json).unwrap().dropdown.0.is_empty());
+            assert!(serde_json::from_str::<Profile>(json).unwrap().selectors().next().is_some());
         }
     }
 

@@ -25,6 +25,8 @@ const OPTIONS: &[&str] = &[
     "badge",
     "tables",
     "types",
+    "keys",
+    "sources",
     "runtimes",
     "networkFormulas",
     "tools",
@@ -75,7 +77,7 @@ fn attach_with(id: u32, options: &Js) -> Result<String> {
     };
     let profile = Profile::from_option(&options.get("profile"))?;
     let bridge = Bridge::of_page()?;
-    bridge_grid_tools::declare_types(&options.get("types"))?;
+    bridge_grid_tools::declare_tables(options)?;
     bridge.grids.registry.name_all(&options.get("tables"))?;
     bridge.watch.profiles.add(profile);
     bridge.watch.start();
@@ -127,9 +129,13 @@ pub async fn call_from_page(bridge: &Bridge, tool: &str, args: JsValue, call: &C
     json.call("parse", (result.0,))
 }
 
-/// An `Error` whose `code` and `message` also survive `JSON.stringify` and spreading.
+/// An `Error` whose `code`, `message` and `details` also survive `JSON.stringify` and spreading.
 fn rejection(error: Error) -> JsValue {
     let rejection = Js::global().get("Error").construct(()).unwrap_or_default();
     rejection.set("code", error.code.name()).and_then(|()| rejection.set("message", error.message)).ok();
+    let details = error
+        .details
+        .and_then(|details| Js::global().get("JSON.parse").try_apply(&Js::of(details.to_string())));
+    details.map(|details| rejection.set("details", details));
     rejection.into()
 }

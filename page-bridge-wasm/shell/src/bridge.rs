@@ -20,11 +20,13 @@ use vtable_tools::catalog::cell::Screenshot;
 use vtable_tools::catalog::page::BridgeCall;
 use vtable_tools::wire::{Arguments, PageInfo, Role};
 use vtable_tools::{Call, Code, Effect, Request, Result, TabId};
+use wasm_bindgen_futures::spawn_local;
 
 use crate::attachment::{Attachment, Attachments, Mode};
 use crate::badge::{self, Badge};
 use crate::link::{self, Cause};
 use crate::replay;
+use crate::session_storage::SessionStorage;
 use crate::webmcp;
 use crate::{proposal, wiring};
 
@@ -62,14 +64,20 @@ impl Bridge {
     }
 
     fn new() -> Result<Self> {
+        let has_trapped = persistent::get("tab").is_truthy();
         let tab = persistent::get("tab")
             .string()
             .and_then(|tab| tab.try_into().ok())
             .map_or_else(random_tab_id, Ok)?;
         persistent::set("tab", tab.to_string());
         bridge_page::clock::on_keep_alive(link::send_heartbeat);
-        let history =
-            History::new(bridge_page::mask::of_page(), || persistent::Counter::default().next("edits"));
+        let next_number = || persistent::Counter::default().next("edits");
+        let history = History::new(bridge_page::mask::of_page(), SessionStorage, next_number, |task| {
+            spawn_local(async {
+                task.await;
+                Self::of_page().iter().for_each(|bridge| badge::refresh(bridge));
+            });
+        });
         let attachments = Rc::<Attachments>::default();
         let workbooks = Rc::new(Workbooks::new(attachments.clone()));
         let registry = Rc::new(Registry::new(
@@ -81,13 +89,16 @@ impl Bridge {
         ));
         let watch = Rc::new(Watch::new(registry.clone(), link::is_hosted));
         let grids = Rc::new(GridTools::new(registry, watch.clone()));
+        if !has_trapped {
+            history.restore(&grids.finder());
+        }
         let editors = Editors::new({
             let attachments = attachments.clone();
             move || attachments.runtime("doc")
         });
         Ok(Self {
             tab,
-            history: Rc::new(history),
+            history,
             ui: Ui::new(watch.clone(), wiring::TablesForUi(grids.clone())),
             watch,
             grids,
@@ -132,6 +143,7 @@ impl Bridge {
         }
         self.attachments.add(attachment.clone());
         self.set_active(true);
+        self.history.save();
         self.show_attachments();
         self.tell_status(attachment);
     }
@@ -254,12 +266,13 @@ impl Bridge {
             self.watch.grids.clear_page()?;
         }
         let tool = request.tool.name;
-        let reply = Reply { tab: self.tab.clone(), max_bytes: request.max_bytes };
+        let reply = Reply::new(self.tab.clone(), request.max_bytes);
         match request.call {
             Call::Vtable(args) => self.grids.handle(args, call, &reply).await,
-            Call::Page(BridgeCall::History(args)) => call
-                .may_commit()
-                .and_then(|()| self.history.handle(&args, &|edit, change| call.audit(edit, change), &reply)),
+            Call::Page(BridgeCall::History(args)) => {
+                call.may_commit()?;
+                self.history.handle(&args, call, &|edit, change| call.audit(edit, change), &reply).await
+            }
             Call::Page(BridgeCall::ListTools(args)) => {
                 bridge_page_tools::list(&args, &self.attachments.tools(), &reply)
             }

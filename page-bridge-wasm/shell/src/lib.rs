@@ -14,5 +14,6 @@ mod port;
 mod proposal;
 mod replay;
 mod resume;
+mod session_storage;
 mod webmcp;
 mod wiring;

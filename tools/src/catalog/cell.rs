@@ -1,5 +1,6 @@
 //! Tools that look at a VTable's cells, and act on them, as a person does.
 
+use super::vtable::WaitMs;
 use crate::argument::choice;
 use crate::declare::{arguments, tools};
 use crate::files::{InputFiles, OutputImage, Overwrite};
@@ -85,8 +86,10 @@ tools! {
         text: String,
         /// Accept a native confirm(). Default: dismiss.
         accept_dialog: bool,
+        /// As in vtable_edit.
+        wait_ms: WaitMs,
     } -> "`accepted`, the cell's `value` and `text` afterwards, the app's `message` on a refusal, `edit` (its id for \
-          `page_history`), `side_effects`, `trusted` and `overlays`."
+          `page_history`), `side_effects`, `trusted` and `overlays`. It settles as `vtable_edit` does."
     replay: Replay::Recorded(Expect::Keys(&["accepted", "value", "message"])),
     secrets: [];
 

@@ -1,5 +1,6 @@
 //! Tools that work in any page, whatever its runtimes.
 
+use super::vtable::WaitMs;
 use crate::argument::choice;
 use crate::declare::tools;
 use crate::{Expect, Int, JsonObject, Replay};
@@ -13,8 +14,8 @@ tools! {
     /// A call that the bridge answers itself.
     enum BridgeCall in Call::Page, in_page: true;
 
-    /// List, undo or redo the edits made through these tools in a tab. All or nothing: refuses with `conflict`
-    /// if someone has since changed the same data. export: save the tab's calls as a test for `vtable-hub run`.
+    /// List, undo or redo the edits made through these tools in a tab, by any agent. Refuses with `conflict` if
+    /// someone has since changed the same data; waits for the app's saves as vtable_edit does. export: save the tab's calls as a test for `vtable-hub run`.
     Writes "page_history" History {
         /// What to do.
         action: HistoryAction,
@@ -28,9 +29,13 @@ tools! {
         overwrite: bool,
         /// As in vtable_edit.
         accept_dialog: bool,
-    } -> "For `list`: `edits`, newest first, each with `edit`, `who`, `when`, `tool`, `state` (`applied` or \
-          `undone`), what it did and a sample of `changes` (`before`, `after`); with `edit`, all of that edit's \
-          `changes`, paged by `next_offset`. For `undo` and `redo`: `edit`, `state`, and the keys of `vtable_edit`. \
+        /// As in vtable_edit.
+        wait_ms: WaitMs,
+        /// Leave alone the cells that have changed since, and do the rest.
+        skip_conflicts: bool,
+    } -> "For `list`: `edits`, newest first, each with `edit`, `who`, `when`, `tool`, `state` (`applied`, `undone`, \
+          `pending`, `rejected` or `unknown`), what it did and a sample of `changes` (`before`, `after`); with `edit`, all of that edit's \
+          `changes`, paged by `next_offset`. For `undo` and `redo`: `edit`, `state`, `who` made the edit, what was `skipped`, and the keys of `vtable_edit`. \
           For `export`: `path`, `full_path`, `steps`, and `warnings`: what was left out or may not last."
     replay: Replay::ByArguments(|call| {
         (!call.only_looks()).then_some(Expect::Keys(&["matched", "updated", "inserted", "deleted"]))

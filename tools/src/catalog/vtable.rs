@@ -3,7 +3,11 @@
 use crate::argument::choice;
 use crate::declare::tools;
 use crate::files::{AllRows, InputEncoding, InputHeaders, InputTables, InputTypes, OutputTable, Overwrite};
+use crate::limits::{MAX_COLLECTED_ROWS, MAX_WAIT_MS};
 use crate::{Call, Expect, Int, Replay};
+
+/// How long a write waits for the app.
+pub type WaitMs = Option<Int<0, MAX_WAIT_MS>>;
 
 choice! {
     /// What `vtable_view` is to do.
@@ -31,15 +35,16 @@ tools! {
     /// A call to the `vtable` runtime.
     enum VtableCall in Call::Vtable, in_page: true;
 
-    /// Start here. Describe the page's tables: SQL name, record count, columns (field, title, type, editable,
-    /// options), sort, filter and paging. With several tables it lists them; pass `table` for one in full.
+    /// Start here. Describe the page's tables: SQL name, record count, key, columns (field, title, type, editable,
+    /// options), sort, filter and paging. With several tables it lists them; pass `table` for one in full. Any reply
+    /// that starts with `partial` covers only the rows that the app has loaded; vtable_collect gets the rest.
     Reads "vtable_meta" Meta {
         /// A table's name, such as t1.
         table: Option<String>,
         /// Columns (or tables) to skip, from next_offset.
         offset: Option<Int<0>>,
     } -> "`tables`: `[{table, kind, records, columns: [{field, title, type, editable}]}]` and `time_zone`, with each column's \
-          `meaning`, `stored_as`, `labels` and `options`, and the table's `shown`, `grid`, `frozen`, `sort`, `filter`, `paging` and `other_fields`."
+          `meaning`, `stored_as`, `labels` and `options`, and the table's `key`, `shown`, `grid`, `frozen`, `sort`, `filter`, `paging` and `other_fields`."
     replay: Replay::Recorded(Expect::ItemKeys { list: "tables", keys: &["table"] }),
     secrets: [];
 
@@ -73,8 +78,8 @@ tools! {
     }),
     secrets: [];
 
-    /// Run one SQLite SELECT over the live records of the page's tables (t1, t2, ...), whatever the grid's sort,
-    /// filter or page. Columns are fields and hold stored values. Not in SELECT *: FIELD$text (text as
+    /// Run one SQLite SELECT over the records that the page's tables (t1, t2, ...) have loaded, whatever the grid's
+    /// sort or filter. Columns are fields and hold stored values. Not in SELECT *: FIELD$text (text as
     /// displayed), _row (position in the source), _shown (1 if it passes the grid's filter), _order (position on
     /// screen). Strings take 'single quotes'. Stops after 5 s.
     Reads "vtable_query" Query {
@@ -145,9 +150,22 @@ tools! {
     replay: Replay::Recorded(Expect::Keys(&["matched", "shown"])),
     secrets: [];
 
-    /// Change records with UPDATE, INSERT or DELETE statements, as one transaction: every cell must be editable
-    /// and pass the app's validator, or nothing changes. The app's listeners fire as for a user's edit. Preview
-    /// with dry_run; undo with page_history.
+    /// For a `partial` table: go through all its pages, put the user's page back, and keep the rows as the snapshot
+    /// t1_all. Query, export or UPDATE t1_all like any table.
+    Shows "vtable_collect" Collect {
+        /// Such as t1. Needed if there are several.
+        table: Option<String>,
+        /// Stop after this many rows. Default 20000.
+        max_rows: Option<Int<1, MAX_COLLECTED_ROWS>>,
+    } -> "`table` (the snapshot's name), its `rows`, the `total` (null if unknown), `complete`, and \
+          `collected_at`. `notes` say why it is not complete."
+    replay: Replay::Recorded(Expect::Keys(&["rows", "complete"])),
+    secrets: [];
+
+    /// Change records with UPDATE, INSERT or DELETE statements. Every cell must be editable and pass the app's
+    /// validator, or nothing changes. The app's listeners fire as for a user's edit, and the call waits for its
+    /// saves: `adjusted` lists values that it altered, and the errors `rejected` and `partly_applied` list what it
+    /// refused. An UPDATE of t1_all goes page by page. Preview with dry_run; undo with page_history.
     Writes "vtable_edit" Edit {
         /// Statements separated by semicolons, such as UPDATE t1 SET qty = 5 WHERE id = 'a'.
         sql: String,
@@ -157,6 +175,10 @@ tools! {
         dry_run: bool,
         /// Accept a native confirm(). Default: dismiss.
         accept_dialog: bool,
+        /// Longest wait for the app's saves. Default 5000. After it: settled false.
+        wait_ms: WaitMs,
+        /// With t1_all: go on past records that are refused or have changed. Default: stop at that page.
+        keep_going: bool,
         /// As in vtable_query: read-only tables f1, f2, ...
         files: InputTables,
         /// As in vtable_query.
@@ -169,11 +191,13 @@ tools! {
         all_rows: AllRows,
     } -> "`edit` (its id for `page_history`; null when nothing changed), `matched`, `updated`, `inserted` and \
           `deleted` records, `cells` changed, a sample of `changes`, and `side_effects`: what the app's listeners \
-          changed in turn. `overlays`, if the app raised native dialogs."
+          changed in turn. `adjusted`: `[{key, field, asked, stored}]`. If the app has not finished: `settled: false`, the \
+          `pending` requests, the `unconfirmed` changes and those `rejected` so far. `overlays`, if the app raised native dialogs."
     replay: Replay::Recorded(Expect::Keys(&["matched", "updated", "inserted", "deleted"])),
     secrets: [];
 
-    /// Save a table, or the rows of a SELECT, to a file. A table is saved as filtered and sorted, with all pages.
+    /// Save a table, or the rows of a SELECT, to a file. A table is saved as filtered and sorted: all the rows
+    /// that it has loaded.
     Saves "vtable_export" Export {
         /// A .csv, .xlsx or .json path in the hub's files folder.
         path: OutputTable,

@@ -4,6 +4,7 @@ use std::any::Any;
 
 use bridge_engine::grid::{Extent, Handle, Hold, Record, RecordList, Records, Subset};
 use bridge_page::js::Js;
+use bridge_page::recovery::persistent;
 use vtable_tools::Result;
 
 use crate::{js_of, loops, record};
@@ -35,6 +36,15 @@ pub fn read_records(roots: Js, child_keys: &[&str], hold: Hold, extent: Extent) 
     };
     let present = loops::presence(&nodes)?;
     Ok(Records { list: Box::new(JsList(nodes)), source: Handle::new(roots), present, parents, extent })
+}
+
+/// Stands for the app's array without keeping it alive.
+pub fn source_id(records: &Records) -> Handle {
+    let (ids, roots) = (Js::of(persistent::weak_map("sourceIds")), records.roots());
+    let known = ids.call("get", (&roots,)).ok().and_then(Js::present);
+    let id = known.unwrap_or_else(|| Js::object([]));
+    ids.call("set", (roots, &id)).ok();
+    Handle::new(id)
 }
 
 /// What [`read_records`] made [`Records`] of.

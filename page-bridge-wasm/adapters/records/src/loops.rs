@@ -83,9 +83,10 @@ pub fn read_in_cells(records: &Js, function: &Js, table: &Js, cols: &[i32], rows
     run("read", (records, function, Js::object([("table", table.into()), ("cols", cols), ("rows", rows)])))
 }
 
-/// A function that tells whether a record, or its value under `key`, is among `members`.
-pub fn member_test(members: &Js, key: Option<&str>) -> Result<Js> {
-    run("memberTest", (members, key))
+/// A function that tells whether a record, or its value under `key`, is among `members`. After a pass in which
+/// one was not, it calls `watcher.onMiss`.
+pub fn member_test(members: &Js, key: Option<&str>, watcher: &Js) -> Result<Js> {
+    run("memberTest", (members, key, watcher))
 }
 
 /// The dotted paths that `function` reads in any of `records`.

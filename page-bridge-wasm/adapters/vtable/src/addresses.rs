@@ -16,7 +16,7 @@ use crate::cell::ConfirmedCell;
 use crate::columns::define_of;
 use crate::loops::listed;
 use crate::records::IndexKey;
-use crate::{VTable, cell_args};
+use crate::{VTable, cell_args, off_page};
 
 /// Must not be held across an await: the user would see the widened grid, and could change it.
 pub struct Addresses<'a> {
@@ -31,6 +31,9 @@ pub struct Addresses<'a> {
 
 /// What to put back.
 struct Widened {
+    /// None in a pivot table.
+    #[allow(dead_code, reason = "it lasts as long as this")]
+    scope: Option<off_page::Scope>,
     source: Js,
     source_paging: Js,
     paging: Js,
@@ -67,7 +70,9 @@ impl VTable {
         if if is_pivot { !paging.is_object() } else { lacks_row(&addresses.positions).is_empty() } {
             return Ok(addresses);
         }
+        let page = (!is_pivot).then(|| self.page_shown());
         let widened = addresses.widened.insert(Widened {
+            scope: None,
             source_paging: source.get("pagination"),
             page: paging.get("currentPage"),
             per_page: paging.get("perPageCount"),
@@ -76,11 +81,14 @@ impl VTable {
             view: None,
         });
         if paging.is_object() {
-            paging.set("currentPage", 0)?;
-            paging.set("perPageCount", i32::MAX)?;
-            self.page_by(&paging)?;
+            // A list's own paging stays as it is, since a listener may work out a record's index from it.
+            let long = if is_pivot { paging.clone() } else { Js::object([]) };
+            long.set("currentPage", 0)?;
+            long.set("perPageCount", i32::MAX)?;
+            self.page_by(&long)?;
         }
-        if !is_pivot {
+        if let Some(page) = page {
+            widened.scope = Some(self.enter_widened(page));
             addresses.positions = self.body_positions(records)?;
             let missing = lacks_row(&addresses.positions);
             let rows = source.get("_currentPagerIndexedData");
@@ -165,7 +173,7 @@ impl Widened {
         {
             self.source.set("_source", view)?;
         }
-        if self.paging.is_object() {
+        if self.paging.is_object() && grid.kind().is_pivot() {
             self.paging.set("perPageCount", &self.per_page)?;
             self.paging.set("currentPage", &self.page)?;
         }

@@ -5,7 +5,7 @@ use bridge_engine::value::Value;
 use bridge_grid::{EditorInfo, EditorKind};
 use bridge_page::dom;
 use bridge_page::js::{Js, repeated, thrown};
-use bridge_records::{Access, holds_masked, value_of};
+use bridge_records::{Access, holds_masked, is_read_only, value_of};
 use vtable_tools::{Code, Result};
 use wasm_bindgen::prelude::*;
 
@@ -110,6 +110,11 @@ impl ConfirmedCell<'_> {
         let stored = holder.at(repeated(key));
         if stored.is_promise() || stored.is_function() {
             return refuse("The app fetches this value on demand.");
+        }
+        if is_read_only(&holder, key) {
+            return refuse(
+                "The app has frozen the record or made the field read-only, so VTable can't write to it, for a user either. An immutable store must give the grid copies.",
+            );
         }
         if holds_masked(&stored) {
             return Err(bridge_engine::mask::refusal("A part of this value"));

@@ -20,6 +20,7 @@ mod geometry;
 mod layout;
 mod loops;
 mod mask;
+mod off_page;
 mod open_editor;
 mod owners;
 mod pivot;
@@ -36,7 +37,7 @@ mod write;
 
 use std::rc::Rc;
 
-use bridge_engine::grid::{Block, Cell, Grid, GridLayout, GridRead, GridView, GridWrite};
+use bridge_engine::grid::{Block, Cell, Grid, GridLayout, GridRead, GridView, GridWrite, Record};
 use bridge_grid::{GridGeometry, PageGrid};
 use bridge_page::dom::as_element;
 use bridge_page::js::Js;
@@ -76,6 +77,14 @@ impl PageGrid for VTable {
         &self.canvas
     }
 
+    fn record_of(&self, object: Js) -> Record {
+        bridge_records::record(object)
+    }
+
+    fn object_of(&self, record: &Record) -> Js {
+        bridge_records::js_of(&record.0)
+    }
+
     fn geometry(self: Rc<Self>) -> Option<Rc<dyn GridGeometry>> {
         Some(self)
     }
@@ -112,6 +121,10 @@ impl VTable {
     /// Columns and rows.
     fn size(&self) -> (usize, usize) {
         (self.count("colCount"), self.count("rowCount"))
+    }
+
+    fn has_listener(&self, event: &str) -> bool {
+        self.table.call("hasListeners", (event,)).is_ok_and(|has| has.is_truthy())
     }
 
     fn has_nested_records(&self) -> bool {

@@ -1,8 +1,8 @@
 //! The read step: the app's own records, and where each stands in VTable's view of them.
 
 use bridge_engine::grid::{
-    Accessor, Arrangement, Extent, Field, GridColumn, GridRead, Hold, Kind, MaskedParts, Record, Records,
-    Sequence, Stored, Subset, Undo, Values,
+    Accessor, Arrangement, Extent, Field, GridColumn, GridRead, Handle, Hold, Kind, MaskedParts, Record,
+    Records, Sequence, Stored, Subset, Undo, Values,
 };
 use bridge_engine::mask::{self, Mask};
 use bridge_engine::value::Value;
@@ -54,6 +54,10 @@ impl GridRead for VTable {
             let child_keys: &[_] = if self.has_nested_records() { &["children"] } else { &[] };
             read_records(self.source().get("dataSourceObj.records"), child_keys, hold, Extent::Whole)
         }
+    }
+
+    fn source_id(&self, records: &Records) -> Handle {
+        bridge_records::source_id(records)
     }
 
     fn keys(&self, records: &Records, limit: usize) -> Result<Vec<String>> {

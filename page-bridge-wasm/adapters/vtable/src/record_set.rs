@@ -37,12 +37,40 @@ impl Members {
 
     /// `condition` is kept on the rule for describing the filter.
     pub fn into_filter_rule(self, condition: &str) -> Result<Js> {
-        let passes = loops::member_test(&self.members, self.key.as_deref())?;
-        Ok(Js::object([("filterFunc", passes.into()), ("sqlCondition", condition.into())]))
+        let set = Js::object([("members", (&self.members).into()), ("key", self.key.as_deref().into())]);
+        let passes = loops::member_test(&self.members, self.key.as_deref(), &set)?;
+        Ok(Js::object([
+            ("filterFunc", passes.into()),
+            ("sqlCondition", condition.into()),
+            ("recordSet", set.into()),
+        ]))
     }
 }
 
 impl VTable {
+    /// What stands behind the filter that [`Members::into_filter_rule`] made, if that is still the grid's.
+    fn filtered_set(&self) -> Option<Js> {
+        self.filter_rules().item(0).get("recordSet").present()
+    }
+
+    pub fn on_filter_miss(&self, listener: Box<dyn Fn()>) -> Result<()> {
+        let listener =
+            until_trap(&Closure::wrap(listener).into_js_value(), &Js::global().get("Function.prototype"));
+        self.filtered_set().map_or(Ok(()), |set| set.set("onMiss", listener))
+    }
+
+    pub fn add_to_filter(&self, records: &Js) -> Result<()> {
+        let Some(set) = self.filtered_set() else { return Ok(()) };
+        let (members, key) = (set.get("members"), set.get("key").present());
+        let all = key.map_or_else(|| Ok(records.clone()), |key| loops::read(records, &key))?;
+        let new: Vec<_> = all
+            .items()
+            .filter(|member| members.call("has", (member,)).is_ok_and(|has| !has.is_truthy()))
+            .collect();
+        new.iter().try_for_each(|member| members.call("add", (member,)).map(drop))?;
+        if new.is_empty() { Ok(()) } else { self.refresh() }
+    }
+
     /// Colours these records, in one column or all. VTable's own custom styles stick to positions.
     pub fn colour(&self, records: Members, column: Option<&GridColumn>) -> Result<()> {
         let styles = self.table.get("customCellStylePlugin");

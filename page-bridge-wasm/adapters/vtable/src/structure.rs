@@ -7,11 +7,12 @@
 use std::collections::BTreeMap;
 
 use bridge_engine::grid::{
-    Field, GridRead, GridStructure, Hold, Inserted, Insertion, OnError, Record, Records, Removal, Stored,
+    Field, GridRead, GridStructure, Hold, Inserted, Insertion, OnError, Record, Records, Removal,
+    Restructuring, Stored,
 };
 use bridge_page::js::Js;
 use bridge_records::loops::positions;
-use bridge_records::{Access, JsRecords, js_of, original, record};
+use bridge_records::{Access, JsRecords, is_read_only, js_of, original, record};
 use js_sys::Array;
 use vtable_tools::{Code, Result};
 
@@ -45,6 +46,13 @@ fn by_parent<T>(
 }
 
 impl GridStructure for VTable {
+    fn is_heard(&self, records: &Records, change: Restructuring) -> Result<bool> {
+        if is_read_only(&records.roots(), "length") {
+            return Err(Code::NotEditable.error("The app has frozen its array of records, so none can be added or removed. Nothing was changed."));
+        }
+        Ok(self.has_listener(if change == Restructuring::Insert { "add_record" } else { "delete_record" }))
+    }
+
     fn new_record(&self, values: &[(&Field, Stored)]) -> Result<Record> {
         let object = if self.has_array_records() { Js::of(Array::new()) } else { Js::object([]) };
         for (field, value) in values {

@@ -204,6 +204,22 @@ impl VTable {
         }
     }
 
+    /// Sets the state of a toggle, and not by VTable's setters, which tell the app.
+    fn set_toggle(&self, column: &GridColumn, key: &str, on: bool) -> Result<()> {
+        if column.toggle == Some(Toggle::Radio) {
+            return self.choose(column, key, &Js::of(on));
+        }
+        let state = self.ticks().get(key)?.or_else(|| Js::object([]));
+        state.put(state_name(column), on)?;
+        self.ticks().set(key, &state)
+    }
+
+    pub fn tick_silently(&self, records: &Js, column: &GridColumn) -> Result<()> {
+        let mut keys = self.index_keys(records)?.into_iter().flatten();
+        keys.try_for_each(|IndexKey(path)| self.set_toggle(column, &name_of(&path), true))?;
+        self.update_header_checkbox(column).map(|()| self.repaint())
+    }
+
     /// Sets the header's checkbox from the records'. VTable's own way takes quadratic time.
     pub fn update_header_checkbox(&self, column: &GridColumn) -> Result<()> {
         let (Some(Toggle::Checkbox), Place::Line(line)) = (column.toggle, column.place) else {
@@ -243,13 +259,9 @@ impl ConfirmedCell<'_> {
             .source()
             .call("getIndexKey", (table.call("getRecordShowIndexByCell", cell_args(self.at))?,))?
             .text();
+        grid.set_toggle(self.column, &key, on)?;
         if toggle == Toggle::Radio {
-            grid.choose(self.column, &key, &Js::of(on))?;
             self.addresses.repaint_afterwards();
-        } else {
-            let state = grid.ticks().get(&key)?.or_else(|| Js::object([]));
-            state.put(state_name(self.column), on)?;
-            grid.ticks().set(&key, &state)?;
         }
         grid.redraw(self.at)?;
         let event = table.call("getCellInfo", cell_args(self.at))?;

@@ -97,6 +97,14 @@ impl GridView for VTable {
         self.filter_by(rule.transpose()?.as_slice())
     }
 
+    fn watch_filter(&self, on_reload: Box<dyn Fn()>) -> Result<()> {
+        self.on_filter_miss(on_reload)
+    }
+
+    fn extend_filter(&self, records: Subset<'_>) -> Result<()> {
+        self.add_to_filter(&array_of(records)?)
+    }
+
     /// Not by `updatePagination`, which wipes the checkboxes.
     fn turn_to(&self, page: usize) -> Result<()> {
         let paging = self.table.get("pagination");

@@ -23,7 +23,12 @@ impl GridWrite for VTable {
     fn batch(&self, records: &[Record], purpose: Purpose) -> Result<Box<dyn Batch + '_>> {
         let records = array_of(Subset::These(records))?;
         let on_page = (purpose == Purpose::Write).then(|| self.on_page(&records)).transpose()?;
-        Ok(Box::new(on_page.filter(|addresses| addresses.has(0)).map_or_else(|| self.reveal(&records), Ok)?))
+        let addresses =
+            on_page.filter(|addresses| addresses.has(0)).map_or_else(|| self.reveal(&records), Ok)?;
+        if purpose == Purpose::Write && addresses.is_widened() {
+            self.keep_addresses_true();
+        }
+        Ok(Box::new(addresses))
     }
 
     /// Records on the user's page go first, in the grid as it stands, for apps that work a record out from their own
@@ -49,6 +54,10 @@ impl GridWrite for VTable {
             .filter_map(|field| field.toggle())
             .try_for_each(|column| self.update_header_checkbox(column))?;
         if self.is_rearranged_by(fields) { self.refresh() } else { Ok(()) }
+    }
+
+    fn restore_ticks(&self, records: &[Record], column: &GridColumn) -> Result<()> {
+        self.tick_silently(&array_of(Subset::These(records))?, column)
     }
 
     fn flash(&self, cells: &[(&Record, &GridColumn)]) -> Result<()> {

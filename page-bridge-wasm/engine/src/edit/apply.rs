@@ -1,84 +1,101 @@
-//! Applies a checked change, verifies it in the app's own records, and rolls back if either fails. There is no
-//! await in here, so nothing can come between but the app's own listeners.
+//! Hands a checked change to the app, and takes it back if the app throws on the way.
 
 use std::rc::Rc;
 
 use vtable_tools::{Code, Error, Result};
 
-use super::change::{TableChange, Transaction, records_of};
-use super::displayed::{self, Side};
+use super::change::{TableChange, records_of};
 use super::side_effects::SideEffects;
-use super::{Tables, cells, identity, structure};
+use super::view_keeping::UsersView;
+use super::{cells, identity, structure};
 use crate::grid::OnError;
-use crate::history::{Change, Report, SAMPLE};
+use crate::history::{Report, Row};
+use crate::run::Run;
+use crate::settle::{Fate, Settling};
 use crate::table::Table;
 
-impl Transaction {
-    /// Returns the change as it turned out, for the history.
-    pub fn commit(&self, tables: &dyn Tables) -> Result<(Self, Report)> {
-        let tables = self.parts.iter().map(|part| tables.table(&part.table)).collect::<Result<Vec<_>>>()?;
-        let (mut done, mut report) = (Self { find: self.find.clone(), parts: Vec::new() }, Report::default());
-        for (index, (part, table)) in self.parts.iter().zip(&tables).enumerate() {
-            let mut part_done = TableChange::none_in(&part.table);
-            // Listeners on an earlier table may have changed this one.
-            let table = if index == 0 { Ok(table.clone()) } else { table.reopen().map(Rc::new) };
-            let outcome = table
-                .and_then(|table| Written::write(table, part, &mut part_done))
-                .and_then(|written| written.verify(&mut part_done, &mut report));
-            done.parts.push(part_done);
-            if let Err(error) = outcome {
-                let parts = done.parts.iter().zip(&tables).rev();
-                let failures: Vec<_> =
-                    parts.filter_map(|(part, table)| roll_back(table, part).err()).collect();
-                return Err(explain(&error, failures.first()));
-            }
+/// How many of the cells that a rollback leaves changed its message names.
+const NAMED: usize = 5;
+
+/// One table's part of a change that has been handed to the app. It holds no address, so it can be verified however
+/// much later.
+pub struct Written {
+    /// As it was before.
+    pub table: Rc<Table>,
+    pub asked: TableChange,
+    /// All that has been begun.
+    pub done: TableChange,
+    /// The place of its first cell among the writes of the whole change.
+    pub first_write: usize,
+    /// A listener put an old value back before the write had returned.
+    pub is_refused_at_once: bool,
+    /// These two are looked at once, for the reply.
+    pub side_effects: Option<SideEffects>,
+    pub view: Option<UsersView>,
+}
+
+impl Written {
+    /// Notes how things stand before anything is written.
+    pub fn prepare(table: Rc<Table>, asked: TableChange, first_write: usize) -> Result<Self> {
+        Ok(Self {
+            side_effects: Some(SideEffects::watch(table.clone(), &asked)?),
+            view: Some(UsersView::of(&table, &asked)?),
+            done: TableChange { order: asked.order.clone(), ..TableChange::none_in(&asked.table) },
+            is_refused_at_once: false,
+            table,
+            asked,
+            first_write,
+        })
+    }
+
+    /// Writes the cells with no await between them. A listener may read a cell's address late, so whatever moves rows
+    /// waits until the app has settled.
+    pub async fn write(&mut self, settling: &mut Settling, run: &Run<'_>) -> Result<()> {
+        let (table, fields) = (&*self.table, self.asked.changed_fields(&self.table));
+        cells::write(table, &self.asked, &mut self.done.cells, OnError::Stop)?;
+        let values = cells::read_back(table, &self.done.cells, &records_of(self.done.cell_targets()))?;
+        self.is_refused_at_once =
+            self.done.cells.iter().zip(values).any(|(cell, now)| now.value == cell.before.value);
+        if !fields.is_empty() && (self.asked.moves_records() || table.writer()?.is_rearranged_by(&fields)) {
+            settling.wait(run).await;
         }
-        (report.counts, report.changes) = (done.counts(), done.differences(0, SAMPLE));
-        Ok((done, report))
+        table.writer()?.finish_writing(&fields)?;
+        restructure(table, &self.asked, &mut self.done, OnError::Stop)
+    }
+
+    /// Returns the change that takes it back.
+    fn roll_back(&self) -> Result<TableChange> {
+        let (table, inverse, mut done) = (self.table.reopen()?, self.done.inverse(), TableChange::default());
+        cells::write(&table, &inverse, &mut done.cells, OnError::Continue)?;
+        table.writer()?.finish_writing(&inverse.changed_fields(&table))?;
+        restructure(&table, &inverse, &mut done, OnError::Continue).map(|()| inverse)
+    }
+
+    /// Refuses unless all is back. What the app's listeners have left changed goes into `report`.
+    fn check_rolled_back(&mut self, inverse: &TableChange, report: &mut Report) -> Result<()> {
+        let after = self.table.reopen()?;
+        let records = identity::current(&after, inverse.cell_targets())?;
+        let values = cells::read_back(&after, &inverse.cells, &records)?;
+        if let Some((cell, now)) =
+            inverse.cells.iter().zip(values).find(|(cell, now)| now.value != cell.after.value)
+        {
+            let record = cell.target.describe(&after);
+            return Err(Code::PageError.error(format!("`{}` of {record} is {}.", cell.field, now.value)));
+        }
+        let stayed = structure::find_again(&after, inverse.removed.iter().map(|gone| &gone.target))?;
+        if stayed.iter().any(Option::is_some)
+            || structure::find_added(&after, &inverse.added)?.contains(&None)
+        {
+            return Err(Code::PageError.error("Not all records are back as they were."));
+        }
+        let mut expected = TableChange { cells: inverse.cells.clone(), ..TableChange::default() };
+        expected.cells.iter_mut().zip(records).for_each(|(cell, record)| cell.target.record = record);
+        let side_effects = self.side_effects.take();
+        side_effects.map_or(Ok(()), |own| own.finish(&after, &self.done, &expected, report).map(drop))
     }
 }
 
-fn explain(error: &Error, rollback_failure: Option<&Error>) -> Error {
-    match rollback_failure {
-        None => error.code.error(format!("{} The edit was rolled back.", error.message)),
-        Some(failure) => Code::OutcomeUnknown.error(format!(
-            "{} Rolling back failed too, so read the table before going on. {}",
-            error.message, failure.message
-        )),
-    }
-}
-
-/// A change that has been handed to the app, and whose outcome is not known yet. It holds no address, so it can be
-/// verified however much later.
-pub struct Written<'a> {
-    table: Rc<Table>,
-    change: &'a TableChange,
-    side_effects: SideEffects,
-}
-
-impl<'a> Written<'a> {
-    /// Notes in `done` all that it has begun.
-    pub fn write(table: Rc<Table>, change: &'a TableChange, done: &mut TableChange) -> Result<Self> {
-        let side_effects = SideEffects::watch(table.clone(), change)?;
-        apply(&table, change, done, OnError::Stop)?;
-        Ok(Self { table, change, side_effects })
-    }
-
-    /// Finds each record again, and leaves in `done` what the app has really stored.
-    pub fn verify(self, done: &mut TableChange, report: &mut Report) -> Result<()> {
-        let after = reopen_after(&self.table, self.change)?;
-        verify_cells(&after, done, report)?;
-        structure::verify(&after, done, report)?;
-        self.side_effects.finish(&after, self.change, done, report)?;
-        structure::note_last_states(&after, done)?;
-        cells::flash(&after, &done.cells).ok();
-        Ok(())
-    }
-}
-
-fn apply(table: &Table, change: &TableChange, done: &mut TableChange, on_error: OnError) -> Result<()> {
-    cells::write(table, change, &mut done.cells, on_error)?;
-    done.order.clone_from(&change.order);
+fn restructure(table: &Table, change: &TableChange, done: &mut TableChange, on_error: OnError) -> Result<()> {
     if !change.removed.is_empty() {
         structure::remove(&table.reopen()?, &change.removed, &mut done.removed, on_error)?;
     }
@@ -88,44 +105,57 @@ fn apply(table: &Table, change: &TableChange, done: &mut TableChange, on_error: 
     Ok(())
 }
 
-fn reopen_after(table: &Table, change: &TableChange) -> Result<Table> {
-    if change.moves_records() { table.reopen() } else { table.reopen_known() }
-}
-
-/// A listener that puts the old value back has refused the edit. One that stores a third has adjusted it, and
-/// the history must hold what is really there.
-fn verify_cells(table: &Table, done: &mut TableChange, report: &mut Report) -> Result<()> {
-    let rows = identity::find(table, done.cell_targets())?;
-    for (cell, row) in done.cells.iter_mut().zip(&rows) {
-        cell.target.follow(table, *row);
+/// Takes back all that was begun, and adds to `cause` how that went.
+pub async fn roll_back(
+    written: &mut [Written],
+    cause: Error,
+    settling: &mut Settling,
+    run: &Run<'_>,
+) -> Error {
+    let inverses: Vec<_> = written.iter().rev().map(Written::roll_back).collect();
+    let (is_settled, mut report) = (settling.wait(run).await, Report::default());
+    let checks = written
+        .iter_mut()
+        .rev()
+        .zip(inverses)
+        .map(|(part, inverse)| part.check_rolled_back(&inverse?, &mut report));
+    let failure = checks.collect::<Vec<_>>().into_iter().find_map(Result::err).map(|failure| failure.message);
+    let refused_save = || {
+        (0..written.iter().map(|part| part.asked.len()).sum()).find_map(|write| {
+            match settling.saves.fate(write) {
+                Fate::Refused { failure, .. } => Some(failure),
+                _ => None,
+            }
+        })
+    };
+    let unsettled =
+        || (!is_settled).then(|| format!("The app still waits for {}.", settling.pending().join(", ")));
+    if let Some(failure) = failure.or_else(refused_save).or_else(unsettled) {
+        return Code::OutcomeUnknown.error(format!(
+            "{} Rolling back failed too, so read the table before going on. {failure}",
+            cause.message
+        ));
     }
-    let values = cells::read_back(table, &done.cells, &records_of(done.cell_targets()))?;
-    for (cell, now) in done.cells.iter_mut().zip(values) {
-        if now.value == cell.before.value {
-            let (value, record) = (&cell.after.value, cell.target.describe(table));
-            return Err(Code::InvalidValue
-                .error(format!("The app did not keep {value} in `{}` of {record}.", cell.field)));
-        }
-        cell.after = now;
+    if report.side_effect_cells == 0 {
+        return cause.code.error(format!("{} The edit was rolled back.", cause.message));
     }
-    displayed::note(table, &mut done.cells, Side::After);
-    if rows.contains(&None) {
-        report.notes.push(format!("The app took some of the changed records out of {} in turn.", table.name));
+    let named = report.side_effects.iter().take(NAMED).cloned().map(Row::from).map(|row| {
+        format!(
+            "`{}` of {} from {} to {}",
+            row.field,
+            row.place,
+            row.before.unwrap_or_default(),
+            row.after.unwrap_or_default()
+        )
+    });
+    let error = cause.code.error(format!(
+        "{} The edit's own changes were rolled back, but the app's listeners changed {} other cell(s), which stay changed: {}.",
+        cause.message,
+        report.side_effect_cells,
+        named.collect::<Vec<_>>().join("; ")
+    ));
+    Error {
+        details: Some(Box::new(serde_json::json!({ "side_effects": report.side_effects(usize::MAX) }))),
+        ..error
     }
-    Ok(())
-}
-
-fn roll_back(table: &Table, done: &TableChange) -> Result<()> {
-    let (table, mut inverse) = (table.reopen()?, done.inverse());
-    apply(&table, &inverse, &mut TableChange::none_in(&table.name), OnError::Continue)?;
-    let after = reopen_after(&table, &inverse)?;
-    let values =
-        cells::read_back(&after, &inverse.cells, &identity::current(&after, inverse.cell_targets())?)?;
-    if let Some((cell, now)) =
-        inverse.cells.iter().zip(values).find(|(cell, now)| now.value != cell.after.value)
-    {
-        let record = cell.target.describe(&after);
-        return Err(Code::PageError.error(format!("`{}` of {record} is {}.", cell.field, now.value)));
-    }
-    structure::verify(&after, &mut inverse, &mut Report::default())
 }

@@ -34,7 +34,7 @@ pub fn write(
     let mut as_asked: Vec<_> = order.into_iter().zip(done.drain(..)).collect();
     as_asked.sort_by_key(|(index, _)| *index);
     done.extend(as_asked.into_iter().map(|(_, cell)| cell));
-    writer.finish_writing(&change.changed_fields(table))
+    Ok(())
 }
 
 /// Writes as many of `cells` as one batch serves, and at least one.

@@ -2,13 +2,11 @@
 
 use std::rc::Rc;
 
-use vtable_tools::Result;
-
-use super::FindTables;
+use super::Patch;
 use super::identity::{Contents, RecordRef};
 use crate::grid::{Field, Handle, Record, Stored};
-use crate::history::{Change, Counts, Difference, Displayed, Place, Report, What};
-use crate::table::Table;
+use crate::history::{Counts, Difference, Displayed, Place, What};
+use crate::table::{FindTables, Table};
 
 #[derive(Clone)]
 pub struct CellChange {
@@ -40,6 +38,8 @@ pub struct RecordChange {
     pub made_child_list: bool,
     /// Set once it has been added or removed.
     pub last_state: Option<LastState>,
+    /// Its place among the writes of the commit that is under way.
+    pub write: usize,
 }
 
 /// What a record and its surroundings were like when it was last added or removed.
@@ -47,10 +47,8 @@ pub struct RecordChange {
 pub struct LastState {
     /// Of it and each descendant.
     pub contents: Vec<Contents>,
-    /// The app's list of records.
+    /// Stands for the app's list of records.
     pub source: Handle,
-    /// A record that stayed.
-    pub neighbour: Option<RecordRef>,
 }
 
 /// How many records these add or remove.
@@ -92,6 +90,24 @@ impl TableChange {
             removed: self.added.clone(),
             added: self.removed.clone(),
         }
+    }
+
+    /// Takes out the cells for which `keeps` is false, and returns them.
+    pub fn retain_cells(&mut self, keeps: &[bool]) -> Vec<CellChange> {
+        let (mut places, mut others) = (Vec::new(), Vec::new());
+        for (cell, &is_kept) in std::mem::take(&mut self.cells).into_iter().zip(keeps) {
+            places.push(is_kept.then_some(self.cells.len()));
+            if is_kept { &mut self.cells } else { &mut others }.push(cell);
+        }
+        let moved = |order: Vec<usize>| order.into_iter().filter_map(|index| *places.get(index)?).collect();
+        self.order = self.order.take().map(moved);
+        others
+    }
+
+    pub fn targets_mut(&mut self) -> impl Iterator<Item = &mut RecordRef> {
+        let records = self.removed.iter_mut().chain(&mut self.added);
+        let records = records.flat_map(|change| [&mut change.target].into_iter().chain(&mut change.parent));
+        self.cells.iter_mut().map(|cell| &mut cell.target).chain(records)
     }
 
     /// The record of each cell.
@@ -144,10 +160,24 @@ impl TableChange {
 pub struct Transaction {
     pub find: FindTables,
     pub parts: Vec<TableChange>,
+    /// The same by key, once it has been made, for when the grid no longer holds the records.
+    pub patch: Option<Rc<Patch>>,
 }
 
-impl Change for Transaction {
-    fn counts(&self) -> Counts {
+impl Transaction {
+    pub fn new(find: FindTables, parts: Vec<TableChange>) -> Self {
+        Self { find, parts, patch: None }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.parts.iter().all(|part| part.len() == 0)
+    }
+
+    pub fn inverse(&self) -> Self {
+        Self::new(self.find.clone(), self.parts.iter().rev().map(TableChange::inverse).collect())
+    }
+
+    pub fn counts(&self) -> Counts {
         self.parts.iter().fold(Counts::default(), |sum, part| Counts {
             updated: sum.updated
                 + part.cells.chunk_by(|one, next| one.target.record == next.target.record).count(),
@@ -157,19 +187,11 @@ impl Change for Transaction {
         })
     }
 
-    fn differences(&self, mut offset: usize, count: usize) -> Vec<Difference> {
+    pub fn differences(&self, mut offset: usize, count: usize) -> Vec<Difference> {
         let from_offset = self.parts.iter().flat_map(|part| {
             let rest = offset.saturating_sub(part.len());
             part.differences(std::mem::replace(&mut offset, rest))
         });
         from_offset.take(count).collect()
-    }
-
-    fn revert(&self) -> Result<(Rc<dyn Change>, Report)> {
-        let parts = self.parts.iter().rev().map(TableChange::inverse).collect();
-        let (mut inverse, tables) = (Self { find: self.find.clone(), parts }, (self.find)());
-        inverse.check(&*tables, None)?;
-        let (done, report) = inverse.commit(&*tables)?;
-        Ok((Rc::new(done), report))
     }
 }

@@ -4,13 +4,15 @@ use std::rc::Rc;
 
 use vtable_tools::{Code, Error, Result};
 
-use super::Tables;
 use super::cells::current_values;
 use super::change::{CellChange, RecordChange, TableChange, Transaction};
-use super::identity::{self, Contents, RecordRef, are_same, conflict, contents, locate, subtree_contents};
+use super::identity::{self, Contents, RecordRef, are_same, conflict, locate, subtree_contents};
+use super::structure;
 use super::validate::{Pending, check_values};
-use crate::grid::{Field, Record, Subset};
-use crate::table::Table;
+use crate::grid::{Field, Record, Stored, Subset};
+use crate::sql::Staged;
+use crate::table::{Identity, SqlColumn, Table, Tables};
+use crate::value::Value;
 
 /// The matched records as they were, because the user is free to work while an edit waits.
 #[derive(Default)]
@@ -19,8 +21,22 @@ pub struct Matched(Vec<(Rc<Table>, Vec<Remembered>)>);
 type Remembered = (RecordRef, Contents);
 
 impl Matched {
-    pub fn remember(&mut self, table: &Rc<Table>, rows: impl Iterator<Item = usize>) -> Result<()> {
-        let remembered = |row| Ok((RecordRef::new(table, row), contents(table, &table.records.get(row))?));
+    /// Of a record that is updated, only the fields that the SQL used count: a live feed may change the others.
+    pub fn remember(&mut self, table: &Rc<Table>, staged: &Staged, identity: &Rc<Identity>) -> Result<()> {
+        let (used, writer) = (used_fields(table, staged), table.writer()?);
+        let is_editable =
+            |field: &&Field| field.columns.iter().any(|column| writer.editability(column).editable);
+        let editable = table.fields.iter().filter(|field| field.is_data()).filter(is_editable);
+        let of_deleted =
+            if staged.deleted.is_empty() { Vec::new() } else { editable.chain(used.clone()).collect() };
+        let rows = staged
+            .updated
+            .keys()
+            .map(|row| (row, &used))
+            .chain(staged.deleted.iter().map(|row| (row, &of_deleted)));
+        let remembered = |(&row, fields): (&usize, &Vec<&Field>)| {
+            Ok((RecordRef::new(table, row, identity), values_in(table, &table.records.get(row), fields)?))
+        };
         self.0.push((table.clone(), rows.map(remembered).collect::<Result<_>>()?));
         Ok(())
     }
@@ -30,7 +46,7 @@ impl Matched {
             let table = table.reopen()?;
             let records = identity::current(&table, remembered.iter().map(|(target, _)| target))?;
             for ((target, before), record) in remembered.iter().zip(records) {
-                if !are_same(&contents(&table, &record)?, before) {
+                if first_difference(&table, &record, before).is_some() {
                     return Err(conflict(format!(
                         "Someone changed {} while {meanwhile}.",
                         target.describe(&table)
@@ -40,6 +56,52 @@ impl Matched {
         }
         Ok(())
     }
+}
+
+/// The stored fields that an edit's SQL has read or written. A computed value or a displayed text may depend on any.
+pub fn used_fields<'a>(table: &'a Table, staged: &Staged) -> Vec<&'a Field> {
+    let (columns, mut used) =
+        (staged.types.keys().filter_map(|&column| table.sql_column(column)), Vec::new());
+    for column in columns {
+        match column {
+            SqlColumn::Stored(field) if field.is_data() => used.push(field),
+            SqlColumn::Stored(field) if field.toggle().is_some() => {}
+            SqlColumn::Hidden(_) => {}
+            _ => return table.fields.iter().filter(|field| field.is_data()).collect(),
+        }
+    }
+    used
+}
+
+pub fn values_in(table: &Table, record: &Record, fields: &[&Field]) -> Result<Contents> {
+    fields.iter().map(|field| Ok((field.name.clone(), table.value(record, field)?.value))).collect()
+}
+
+/// A sentence on the first of `expected` that the record no longer holds.
+pub fn first_difference(table: &Table, record: &Record, expected: &Contents) -> Option<String> {
+    expected.iter().find_map(|(name, expected)| {
+        let now = table.field(name).and_then(|field| table.value(record, field)).unwrap_or_default().value;
+        (now != *expected).then(|| changed(name, &table.describe(record, None), &now, expected))
+    })
+}
+
+fn changed(field: &str, record: &str, now: &Value, expected: &Value) -> String {
+    format!("`{field}` of {record} is now {now}, not {expected}.")
+}
+
+/// For each cell, why it is not as it was left, if it is not.
+pub fn cell_conflicts(table: &Table, cells: &[CellChange]) -> Result<Vec<Option<String>>> {
+    let rows = identity::find(table, cells.iter().map(|cell| &cell.target))?;
+    let record = |(cell, row): (&CellChange, &Option<usize>)| {
+        row.map_or(cell.target.record.clone(), |row| table.records.get(row))
+    };
+    let values = current_values(table, cells, &cells.iter().zip(&rows).map(record).collect::<Vec<_>>())?;
+    let conflict = |((cell, row), now): ((&CellChange, Option<usize>), Stored)| match row {
+        None => Some(format!("The table no longer has {}.", cell.target.describe(table))),
+        Some(_) if now.value == cell.before.value => None,
+        Some(_) => Some(changed(&cell.field, &cell.target.describe(table), &now.value, &cell.before.value)),
+    };
+    Ok(cells.iter().zip(rows).zip(values).map(conflict).collect())
 }
 
 impl Transaction {
@@ -56,6 +118,7 @@ pub fn check(table: &Table, change: &mut TableChange, validators: Option<&mut Pe
     check_cells_are_as_left(table, &change.cells, &records)?;
     check_removals(table, &change.removed)?;
     check_additions(table, &change.added)?;
+    structure::check_heard(table, change)?;
     check_nobody_is_typing(table, change, &records)?;
     check_values(table, change, &records, validators)
 }
@@ -65,24 +128,22 @@ fn check_cells_are_as_left(table: &Table, cells: &[CellChange], records: &[Recor
     for ((cell, now), shown) in cells.iter().zip(values).zip(shown) {
         let (now, expected) = (&now.value, &cell.before.value);
         if now != expected {
-            let record = cell.target.describe(table);
-            return Err(conflict(format!("`{}` of {record} is now {now}, not {expected}.", cell.field)));
+            return Err(conflict(changed(&cell.field, &cell.target.describe(table), now, expected)));
         }
         if !shown {
-            return Err(hidden(table, &cell.target));
+            return Err(hidden(&cell.target.describe(table)));
         }
     }
     Ok(())
 }
 
-fn hidden(table: &Table, target: &RecordRef) -> Error {
+fn hidden(record: &str) -> Error {
     Code::HiddenByFilter.error(format!(
-        "The grid's filter hides {}. Nothing was changed. Clear the filter, or keep to records with _shown = 1.",
-        target.describe(table)
+        "The grid's filter hides {record}. Nothing was changed. Clear the filter, or keep to records with _shown = 1."
     ))
 }
 
-fn check_removals(table: &Table, removed: &[RecordChange]) -> Result<()> {
+pub fn check_removals(table: &Table, removed: &[RecordChange]) -> Result<()> {
     if removed.is_empty() {
         return Ok(());
     }
@@ -111,27 +172,26 @@ fn check_removals(table: &Table, removed: &[RecordChange]) -> Result<()> {
     }
     let shown = table.grid.shown(Subset::Rows(&table.records, &must_be_shown))?;
     let first_hidden = must_be_shown.iter().zip(shown).find(|(_, shown)| !shown);
-    first_hidden.map_or(Ok(()), |(&row, _)| Err(hidden(table, &RecordRef::new(table, row))))
+    first_hidden.map_or(Ok(()), |(&row, _)| Err(hidden(&table.describe(&table.records.get(row), Some(row)))))
 }
 
-fn check_additions(table: &Table, added: &[RecordChange]) -> Result<()> {
+pub fn check_additions(table: &Table, added: &[RecordChange]) -> Result<()> {
     locate(table, added.iter().filter_map(|new| new.parent.as_ref()))?;
     let returning: Vec<_> =
         added.iter().filter_map(|new| Some((&new.target, new.last_state.as_ref()?))).collect();
-    // With another number of rows, only the record itself or its id can be found, and not a twin in its place.
-    let targets: Vec<_> =
-        returning.iter().map(|&(target, _)| RecordRef { rows: usize::MAX, ..target.clone() }).collect();
-    if let Some((target, _)) =
-        targets.iter().zip(identity::find(table, targets.iter())?).find(|(_, row)| row.is_some())
-    {
+    let rows = structure::find_again(table, returning.iter().map(|(target, _)| *target))?;
+    if let Some(((target, _), _)) = returning.iter().zip(rows).find(|(_, row)| row.is_some()) {
         return Err(conflict(format!("The table has {} again.", target.describe(table))));
     }
-    let source_replaced = returning.iter().filter(|(_, last)| last.source != table.records.source);
-    let neighbours: Option<Vec<_>> = source_replaced.map(|(_, last)| last.neighbour.as_ref()).collect();
-    let is_other_data = match neighbours {
-        Some(neighbours) => identity::find(table, neighbours.into_iter())?.contains(&None),
-        None => table.records.rows() > 0,
-    };
+    let source = || table.grid.source_id(&table.records);
+    let is_other_data =
+        returning.first().filter(|(_, last)| last.source != source()).is_some_and(|(target, _)| {
+            target
+                .identity
+                .search(table)
+                .is_same_data(None)
+                .map_or(table.records.rows() > 0, |is_same| !is_same)
+        });
     if is_other_data {
         return Err(conflict(format!("The app has loaded other records into {} since.", table.name)));
     }

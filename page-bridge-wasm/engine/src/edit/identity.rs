@@ -1,11 +1,12 @@
 //! Finds a record again after its position has changed, or after the app has replaced it with a copy.
 
-use std::collections::HashMap;
+use std::rc::Rc;
 
 use vtable_tools::{Code, Error, Result};
 
 use crate::grid::{Field, Record};
-use crate::table::Table;
+use crate::history::Key;
+use crate::table::{Identity, Signature, Table};
 use crate::value::Value;
 
 /// A record, and where it was last seen.
@@ -17,12 +18,20 @@ pub struct RecordRef {
     pub rows: usize,
     /// For showing it to the caller.
     pub label: Value,
+    /// How a copy of it is recognised.
+    pub identity: Rc<Identity>,
 }
 
 impl RecordRef {
-    pub fn new(table: &Table, row: usize) -> Self {
+    pub fn new(table: &Table, row: usize, identity: &Rc<Identity>) -> Self {
         let record = table.records.get(row);
-        Self { label: table.label(&record), record, row, rows: table.records.rows() }
+        Self {
+            label: table.label(&record),
+            record,
+            row,
+            rows: table.records.rows(),
+            identity: identity.clone(),
+        }
     }
 
     /// Moves to the object that stands for the record now, if it was found.
@@ -35,33 +44,62 @@ impl RecordRef {
     pub fn describe(&self, table: &Table) -> String {
         table.describe(&self.record, Some(self.row))
     }
+
+    pub fn signature(&self, table: &Table) -> Signature {
+        Signature { rows: self.rows, ..self.identity.signature(table, &self.record, self.row) }
+    }
+
+    fn key_values(&self, table: &Table) -> Option<Vec<(String, Value)>> {
+        let part = |name: &String| {
+            Some((name.clone(), table.value(&self.record, table.field(name).ok()?).ok()?.value))
+        };
+        let parts: Vec<_> = self.identity.apps_key()?.iter().map(part).collect::<Option<_>>()?;
+        Some(parts).filter(|parts| parts.iter().all(|(_, value)| *value != Value::Null))
+    }
+
+    /// Its label, as in a list of changes, unless that does not tell the records apart and its key does.
+    pub fn key(&self, table: &Table) -> Key {
+        let is_enough = self.identity.key().is_none_or(|key| key.len() == 1)
+            && table
+                .label_field()
+                .is_some_and(|label| self.identity.fields().any(|name| *name == label.name));
+        let values =
+            || Some(self.key_values(table)?.into_iter().map(|(_, value)| value.brief()).collect::<Vec<_>>());
+        match (!is_enough).then(values).flatten() {
+            Some(values) if values.len() > 1 => Key::Several(values),
+            values => Key::One(values.into_iter().flatten().next().unwrap_or_else(|| self.label.clone())),
+        }
+    }
+
+    /// What a request would know it by. A new record may have no key yet.
+    pub fn key_in_requests(&self, table: &Table) -> Rc<[(String, String)]> {
+        let first = || {
+            let filled = stored_fields(table)
+                .map(|field| Some((field.name.clone(), table.value(&self.record, field).ok()?.value)));
+            filled.flatten().filter(|(_, value)| *value != Value::Null).take(1).collect()
+        };
+        self.key_values(table)
+            .unwrap_or_else(first)
+            .into_iter()
+            .map(|(name, value)| (name, value.to_text()))
+            .collect()
+    }
 }
 
-/// The row of each record now. One that the grid no longer has is found only where no other could be meant: a record
-/// alone has the same id, and most of its other fields agree; or an exact copy is in the same place.
+/// The row of each record now. One that the grid no longer has is found only where no other could be meant.
 pub fn find<'a>(
     table: &Table,
     wanted: impl Iterator<Item = &'a RecordRef> + Clone,
 ) -> Result<Vec<Option<usize>>> {
     let mut rows =
         table.records.rows_of(&wanted.clone().map(|old| (&old.record, old.row)).collect::<Vec<_>>())?;
-    if rows.iter().all(Option::is_some) {
-        return Ok(rows);
-    }
-    let id = table.id_field();
-    let key = id.or(table.label_field());
-    let by_key = key.map(|key| rows_by_value(table, key)).transpose()?.unwrap_or_default();
-    for (row, old) in rows.iter_mut().zip(wanted).filter(|(row, _)| row.is_none()) {
-        // A first column need not be an id, so it is trusted only while no record has come or gone.
-        let is_same_size = old.rows == table.records.rows();
-        let value = key.map(|key| table.value(&old.record, key)).transpose()?.unwrap_or_default().value;
-        let keyed = by_key.get(&value.to_text()).copied().flatten().filter(|_| id.is_some() || is_same_size);
-        let agreement = |row: usize| agreement(table, &old.record, &table.records.get(row));
-        let has_same_key =
-            |row| key.is_some_and(|key| agree_in(table, key, &old.record, &table.records.get(row)));
-        *row = keyed
-            .filter(|&row| has_same_key(row) && agreement(row) > 0.5)
-            .or_else(|| (is_same_size && agreement(old.row) == 1.0).then_some(old.row));
+    let mut missing: Vec<_> = rows.iter_mut().zip(wanted).filter(|(row, _)| row.is_none()).collect();
+    for alike in missing.chunk_by_mut(|(_, one), (_, next)| Rc::ptr_eq(&one.identity, &next.identity)) {
+        let Some(&(_, first)) = alike.first() else { continue };
+        let search = first.identity.search(table);
+        for (row, old) in alike {
+            **row = search.row_of(&old.signature(table));
+        }
     }
     Ok(rows)
 }
@@ -84,33 +122,14 @@ pub fn current<'a>(
     Ok(locate(table, wanted)?.into_iter().map(|row| table.records.get(row)).collect())
 }
 
+pub const CONFLICT_ADVICE: &str = " Nothing was changed; read it again.";
+
 pub fn conflict(what: String) -> Error {
-    Code::Conflict.error(format!("{what} Nothing was changed; read it again."))
-}
-
-/// The row that has each value, or `None` where several have.
-fn rows_by_value(table: &Table, field: &Field) -> Result<HashMap<String, Option<usize>>> {
-    let (column, mut rows) = (table.stored(field)?, HashMap::new());
-    for (row, value) in
-        (0..column.len()).map(|row| (row, column.value(row))).filter(|(_, value)| *value != Value::Null)
-    {
-        rows.entry(value.to_text()).and_modify(|only| *only = None).or_insert(Some(row));
-    }
-    Ok(rows)
-}
-
-fn agree_in(table: &Table, field: &Field, one: &Record, other: &Record) -> bool {
-    matches!((table.value(one, field), table.value(other, field)), (Ok(one), Ok(other)) if one.value == other.value)
+    Code::Conflict.error(what + CONFLICT_ADVICE)
 }
 
 fn stored_fields(table: &Table) -> impl Iterator<Item = &Field> {
     table.fields.iter().filter(|field| !field.accessor.is_computed())
-}
-
-/// The share of stored fields in which two records agree.
-fn agreement(table: &Table, one: &Record, other: &Record) -> f64 {
-    let agreeing = stored_fields(table).filter(|field| agree_in(table, field, one, other)).count();
-    agreeing as f64 / stored_fields(table).count().max(1) as f64
 }
 
 /// The stored values of a record by field, to notice later that it has changed.

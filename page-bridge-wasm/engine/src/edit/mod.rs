@@ -1,48 +1,52 @@
-//! An edit of grids: stage the SQL, plan and check the change, write it, and verify it in the app's own records.
+//! An edit of grids: stage the SQL, plan and check the change, write it, let the app settle, and verify it by key.
 
 mod apply;
+mod by_page;
 mod cells;
 mod change;
 mod check;
+mod commit;
 mod displayed;
 mod identity;
 #[cfg(test)]
 mod model_test;
+mod patch;
 mod plan;
 mod preview;
+mod revert;
+#[cfg(test)]
+mod server_model_test;
 mod side_effects;
+mod snapshot;
 mod structure;
 #[cfg(test)]
 mod tests;
 mod typed;
 mod validate;
+mod verify;
+mod view_keeping;
 
 use std::collections::HashSet;
 use std::rc::Rc;
 
+pub(crate) use change::TableChange;
 use change::Transaction;
 use check::Matched;
 use displayed::Side;
 pub use identity::{Contents, contents};
-pub use typed::{TypedEdit, TypedOutcome};
+pub use patch::{KeyedChange, Patch};
+pub use typed::{TypedEdit, TypedOutcome, Typing};
 pub use validate::check_editable;
 use validate::{CellId, Pending};
 use vtable_tools::{Code, Result};
 
-use crate::history::{Change, Preview, ROWS_SHOWN, Report, SAMPLE};
+use crate::history::{Outcome, Preview, ROWS_SHOWN, Report, SAMPLE};
+use crate::run::Run;
 use crate::sql::Catalog;
-use crate::table::Table;
+use crate::table::{FindTables, Tables};
 
 /// How many orders are put to async validators, each of which may ask a server.
 const MAX_ROUNDS: usize = 3;
-
-/// The page's grids at one moment. Each is read at most once.
-pub trait Tables {
-    fn table(&self, name: &str) -> Result<Rc<Table>>;
-}
-
-/// Looks at the page's grids afresh. The history holds this and not a grid, so that it keeps no grid alive.
-pub type FindTables = Rc<dyn Fn() -> Rc<dyn Tables>>;
 
 /// An edit that has passed every check that needs no waiting. Nothing is changed until [`Edit::commit`].
 pub struct Edit {
@@ -53,6 +57,10 @@ pub struct Edit {
     tables: Option<Rc<dyn Tables>>,
     pending: Pending,
     matched_records: Matched,
+    /// For an edit of a snapshot, what is to be done to the live table.
+    patch: Option<Patch>,
+    /// What the caller should know before it is made, and after.
+    pub notes: Vec<String>,
 }
 
 /// What [`Edit::plan`] is asked for.
@@ -83,9 +91,11 @@ impl Edit {
         }
         let (mut parts, mut pending, mut matched_records) =
             (Vec::new(), Pending::default(), Matched::default());
+        let (mut patch, mut notes, table_count) = (None, Vec::new(), staged.len());
         for (name, staged) in &staged {
             let table = tables.table(name)?;
-            let mut part = plan::plan(&table, staged)?;
+            let identity = plan::identity_for(&table, staged)?;
+            let mut part = plan::plan(&table, staged, &identity)?;
             check::check(&table, &mut part, Some(&mut pending))?;
             displayed::note(&table, &mut part.cells, Side::Before);
             // The rest are only listed once they are written.
@@ -94,17 +104,31 @@ impl Edit {
                 .take(1)
                 .for_each(|cells| displayed::note_simulated(&table, cells, Side::After));
             if pending.must_wait() || request.needs_approval {
-                matched_records.remember(&table, staged.updated.keys().chain(&staged.deleted).copied())?;
+                matched_records.remember(&table, staged, &identity)?;
+            }
+            notes.extend(structure::check_heard(&table, &part)?);
+            if let Some(snapshot) = table.snapshot() {
+                patch = Some(snapshot::patch(&table, snapshot, &part, staged, table_count)?);
             }
             parts.push(part);
         }
         Ok(Self {
             matched,
-            transaction: Transaction { find, parts },
+            transaction: Transaction::new(find, parts),
             tables: Some(tables),
             pending,
             matched_records,
+            patch,
+            notes,
         })
+    }
+
+    /// Checks a change that was planned earlier.
+    fn of(mut transaction: Transaction, asks_validators: bool) -> Result<Self> {
+        let (tables, mut pending) = ((transaction.find)(), Pending::default());
+        transaction.check(&*tables, asks_validators.then_some(&mut pending))?;
+        let (matched, matched_records, patch, notes) = Default::default();
+        Ok(Self { matched, transaction, tables: Some(tables), pending, matched_records, patch, notes })
     }
 
     pub fn changes_nothing(&self) -> bool {
@@ -170,11 +194,13 @@ impl Edit {
     /// What it would change.
     pub fn dry_run(&self) -> Report {
         let (counts, changes) = (self.transaction.counts(), self.transaction.differences(0, SAMPLE));
-        Report { counts, changes, ..Report::default() }
+        let unchecked = "The app's validators are asked, and each record is compared with the snapshot, only once its page is reached.";
+        let notes = self.patch.iter().map(|_| unchecked.into()).collect();
+        Report { counts, changes, notes, ..Report::default() }
     }
 
-    /// Makes the change, all or nothing, and returns it as it turned out. `may_commit` has the last word.
-    pub fn commit(mut self, may_commit: impl FnOnce() -> Result<()>) -> Result<(Rc<dyn Change>, Report)> {
+    /// Makes the change, and returns it as it turned out. The caller has the last word.
+    pub async fn commit(mut self, run: &Run<'_>) -> Result<Outcome> {
         if self.is_validating() {
             return Err(
                 Code::InvalidValue.error("The app's validator has not answered. Nothing was changed.")
@@ -188,8 +214,12 @@ impl Edit {
                 tables
             }
         };
-        may_commit()?;
-        let (done, report) = self.transaction.commit(&*tables)?;
-        Ok((Rc::new(done), report))
+        run.caller.may_continue()?;
+        match self.patch {
+            Some(patch) => {
+                Box::pin(by_page::apply(patch, self.transaction.find, by_page::Purpose::Edit, run)).await
+            }
+            None => self.transaction.commit(tables, Vec::new(), run).await,
+        }
     }
 }

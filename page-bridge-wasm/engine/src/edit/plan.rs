@@ -2,6 +2,7 @@
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashSet};
+use std::rc::Rc;
 
 use vtable_tools::{Code, Error, Result};
 
@@ -9,18 +10,31 @@ use super::change::{CellChange, RecordChange, TableChange};
 use super::identity::RecordRef;
 use crate::grid::{Field, GridStructure, GridWrite, Kind, Stored, Subset, Values};
 use crate::sql::{Cells, Staged};
-use crate::table::{Hidden, Labels, SqlColumn, Table};
+use crate::table::{Hidden, Identity, Labels, SqlColumn, Table};
 use crate::value::Value;
 
 const OFF: Value = Value::Number(0.0);
 const ON: Value = Value::Number(1.0);
 
-pub fn plan(table: &Table, staged: &Staged) -> Result<TableChange> {
+/// How the records are told apart while `staged` is made.
+pub fn identity_for(table: &Table, staged: &Staged) -> Result<Rc<Identity>> {
+    let written: HashSet<_> = staged.updated.values().flat_map(|cells| cells.keys()).collect();
+    let changing: Vec<_> =
+        written.into_iter().filter_map(|&column| Some(&*table.fields.get(column)?.name)).collect();
+    let identity = Identity::of(table, &changing)?;
+    Ok(Rc::new(match staged.deleted.is_empty() {
+        true => identity,
+        false => identity.witnessed_in(table, &|row| staged.deleted.contains(&row)),
+    }))
+}
+
+pub fn plan(table: &Table, staged: &Staged, identity: &Rc<Identity>) -> Result<TableChange> {
     let writer = table.writer()?;
     let mut planner = Planner {
         table,
         writer,
         staged,
+        identity,
         values: BTreeMap::new(),
         examples: BTreeMap::new(),
         labels: BTreeMap::new(),
@@ -36,7 +50,7 @@ pub fn plan(table: &Table, staged: &Staged) -> Result<TableChange> {
         change.cell_targets().map(|target| target.row).chain(staged.deleted.iter().copied()),
     )?;
     if !staged.deleted.is_empty() || !staged.inserted.is_empty() {
-        let structure = writer.structure()?;
+        let structure = super::structure::of(table)?;
         let mut columns =
             table.fields.iter().flat_map(|field| &field.columns).filter(|column| column.toggle.is_none());
         if !columns.any(|column| writer.editability(column).editable) {
@@ -74,6 +88,7 @@ struct Planner<'a> {
     table: &'a Table,
     writer: &'a dyn GridWrite,
     staged: &'a Staged,
+    identity: &'a Rc<Identity>,
     /// By field name, for the fields that can't be read from one record alone.
     values: BTreeMap<&'a str, Box<dyn Values>>,
     /// By column: a value that it holds, and its labels if it is one of codes.
@@ -178,7 +193,7 @@ impl<'a> Planner<'a> {
     }
 
     fn update(&mut self, row: usize, cells: &Cells) -> Result<Vec<CellChange>> {
-        let (target, mut changes) = (RecordRef::new(self.table, row), Vec::new());
+        let (target, mut changes) = (RecordRef::new(self.table, row, self.identity), Vec::new());
         for (&column, after) in cells {
             let field = self.field(column)?;
             let before = match field.key() {
@@ -217,7 +232,7 @@ impl<'a> Planner<'a> {
             if let Some(row) = (0..states.len()).find(|&row| states.value(row) == ON).filter(is_left_alone) {
                 let (before, after) = (self.writer.to_stored(&ON)?, self.writer.to_stored(&OFF)?);
                 cells.push(CellChange::new(
-                    RecordRef::new(self.table, row),
+                    RecordRef::new(self.table, row, self.identity),
                     field.name.clone(),
                     before,
                     after,
@@ -234,7 +249,7 @@ impl<'a> Planner<'a> {
             .iter()
             .filter(|&&row| !records.parent(row).is_some_and(|parent| deleted.contains(&parent)));
         let deletion = |&row: &usize| {
-            let target = RecordRef::new(self.table, row);
+            let target = RecordRef::new(self.table, row, self.identity);
             let unmatched = records.descendants(row).filter(|below| !deleted.contains(below)).count();
             if unmatched > 0 {
                 return Err(Code::CountMismatch.error(format!(
@@ -242,9 +257,17 @@ impl<'a> Planner<'a> {
                     target.describe(self.table)
                 )));
             }
-            let parent = records.parent(row).map(|parent| RecordRef::new(self.table, parent));
+            let parent = records.parent(row).map(|parent| RecordRef::new(self.table, parent, self.identity));
             let size = records.subtree(row).count();
-            Ok(RecordChange { target, size, parent, index: 0, made_child_list: false, last_state: None })
+            Ok(RecordChange {
+                target,
+                size,
+                parent,
+                index: 0,
+                made_child_list: false,
+                last_state: None,
+                write: 0,
+            })
         };
         topmost.map(deletion).collect()
     }
@@ -263,7 +286,13 @@ impl<'a> Planner<'a> {
                 values.push((field, stored.map_err(|error| about(error, &field.name, "a new record"))?));
             }
             let record = structure.new_record(&values)?;
-            let target = RecordRef { label: self.table.label(&record), record, row, rows };
+            let target = RecordRef {
+                label: self.table.label(&record),
+                record,
+                row,
+                rows,
+                identity: self.identity.clone(),
+            };
             added.push(RecordChange {
                 target,
                 size: 1,
@@ -271,6 +300,7 @@ impl<'a> Planner<'a> {
                 index: usize::MAX,
                 made_child_list: false,
                 last_state: None,
+                write: 0,
             });
         }
         self.refuse_repeated_ids(&added)?;
@@ -290,7 +320,7 @@ impl<'a> Planner<'a> {
         {
             Some(row) if grid.has_unloaded_children(Subset::Rows(records, &[row]))? => Err(Code::Unsupported
                 .error("The app has not loaded that record's children yet. Expand it first.")),
-            Some(row) => Ok(RecordRef::new(self.table, row)),
+            Some(row) => Ok(RecordRef::new(self.table, row, self.identity)),
             None => Err(Code::InvalidValue.error(format!(
                 "`_parent` must be the _row of a record that was there before the edit, not {value}."
             ))),

@@ -2,11 +2,10 @@
 
 use vtable_tools::Result;
 
-use super::Tables;
 use super::change::{RecordChange, TableChange, Transaction};
 use super::identity::contents;
 use crate::history::{Preview, ROWS_SHOWN, Row};
-use crate::table::Table;
+use crate::table::{Table, Tables};
 use crate::value::Value;
 
 impl Transaction {

@@ -11,7 +11,7 @@ use super::displayed::{self, Side};
 use super::identity::{self, RecordRef};
 use crate::grid::{Baseline, Extent, Field};
 use crate::history::{Report, SAMPLE};
-use crate::table::Table;
+use crate::table::{Identity, Table};
 
 pub struct SideEffects {
     table: Rc<Table>,
@@ -30,21 +30,21 @@ impl SideEffects {
         Ok(Self { table, baseline })
     }
 
-    /// `done` holds the same cells as `asked`, with the objects that stand for their records now. Returns the
-    /// other cells that changed.
+    /// `expected` holds the same cells as `asked`, each with the object that stands for its record now and the value
+    /// that is no news. Returns the other cells that changed.
     pub fn finish(
         mut self,
         after: &Table,
         asked: &TableChange,
-        done: &TableChange,
+        expected: &TableChange,
         report: &mut Report,
     ) -> Result<Vec<CellChange>> {
         let mut intended = HashMap::new();
         let rows = identity::find(&self.table, asked.cell_targets())?;
-        for ((cell, written), row) in asked.cells.iter().zip(&done.cells).zip(rows) {
+        for ((cell, written), row) in asked.cells.iter().zip(&expected.cells).zip(rows) {
             let Some(row) = row else { continue };
             self.baseline.replace(row, &written.target.record)?;
-            intended.insert((row, cell.field.as_str()), &cell.after);
+            intended.insert((row, cell.field.as_str()), &written.after);
         }
         let watched = watched_fields(&self.table);
         let fields_now: Vec<_> = watched.iter().map(|field| after.field(&field.name).ok()).collect();
@@ -60,10 +60,17 @@ impl SideEffects {
             }
         }
         let rows = after.records.list.first_rows(&records)?;
+        let changing: Vec<_> = changed
+            .iter()
+            .map(|(field, ..)| *field)
+            .chain(intended.keys().map(|(_, field)| *field))
+            .collect();
+        let identity =
+            Rc::new(if changed.is_empty() { Identity::default() } else { Identity::of(after, &changing)? });
         let others = changed.into_iter().zip(rows).filter_map(|((field, before, now), row)| {
             Some(CellChange {
                 is_implied: true,
-                ..CellChange::new(RecordRef::new(after, row?), field.into(), before, now)
+                ..CellChange::new(RecordRef::new(after, row?, &identity), field.into(), before, now)
             })
         });
         let mut others = TableChange { cells: others.collect(), ..TableChange::none_in(&after.name) };
@@ -74,10 +81,10 @@ impl SideEffects {
         report.side_effect_cells += others.cells.len();
         report.side_effects.extend(others.differences(0).take(SAMPLE));
 
-        let expected =
-            (self.table.records.count() + size_of(&done.added)).saturating_sub(size_of(&done.removed));
+        let expected = (self.table.records.count() + size_of(&expected.added))
+            .saturating_sub(size_of(&expected.removed));
         let (name, now) = (&after.name, after.records.count());
-        if now != expected && after.records.extent == Extent::Whole {
+        if now != expected && after.extent() == Extent::Whole {
             report.notes.push(format!(
                 "The app changed the number of records in {name} from {expected} to {now} in turn."
             ));

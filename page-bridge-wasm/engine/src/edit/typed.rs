@@ -1,22 +1,31 @@
-//! An edit that the app's own editor makes, as a change for the history.
+//! An edit that the app's own editor makes. It settles like any other, and becomes a change for the history.
 
 use std::rc::Rc;
 
 use vtable_tools::Result;
 
-use super::FindTables;
-use super::change::{CellChange, TableChange, Transaction, records_of};
+use super::apply::Written;
+use super::change::{CellChange, TableChange};
+use super::commit::Commit;
 use super::displayed::{self, Side};
 use super::identity::{self, RecordRef};
-use super::side_effects::SideEffects;
-use crate::grid::{Field, Subset};
-use crate::history::{Change, Report};
-use crate::table::Table;
+use crate::grid::{Field, Stored, Subset};
+use crate::history::Outcome;
+use crate::run::Run;
+use crate::settle::{Fate, Settling, Write};
+use crate::table::{FindTables, Identity, Table};
 use crate::value::Value;
 
 pub struct TypedEdit {
-    table: Rc<Table>,
-    side_effects: SideEffects,
+    written: Written,
+    cell: CellChange,
+    write: Write,
+    find: FindTables,
+}
+
+/// The same once the editor is open, from when the app's timers and requests count.
+pub struct Typing {
+    commit: Commit,
     cell: CellChange,
 }
 
@@ -25,48 +34,56 @@ pub struct TypedOutcome {
     pub value: Value,
     pub text: Value,
     pub has_changed: bool,
-    /// None if neither this cell nor any other changed.
-    pub change: Option<Rc<dyn Change>>,
-    pub report: Report,
+    pub outcome: Outcome,
 }
 
 impl TypedEdit {
     /// Comes before the editor is opened.
-    pub fn start(table: &Rc<Table>, row: usize, field: &Field) -> Result<Self> {
-        let target = RecordRef::new(table, row);
+    pub fn start(table: &Rc<Table>, row: usize, field: &Field, text: &str, find: FindTables) -> Result<Self> {
+        let target = RecordRef::new(table, row, &Rc::new(Identity::of(table, &[&field.name])?));
+        let write =
+            Write { key: target.key_in_requests(table), cell: Some((field.name.clone(), text.into())) };
         let before = table.value(&target.record, field)?;
         let mut cell = CellChange::new(target, field.name.clone(), before.clone(), before);
         displayed::note(table, std::slice::from_mut(&mut cell), Side::Before);
-        Ok(Self {
-            table: table.clone(),
-            side_effects: SideEffects::watch(table.clone(), &TableChange::default())?,
+        let asked = TableChange { cells: vec![cell.clone()], ..TableChange::none_in(&table.name) };
+        Ok(Self { written: Written::prepare(table.clone(), asked, 0)?, cell, write, find })
+    }
+
+    pub fn observe(self) -> Result<Typing> {
+        let Self { written, cell, write, find } = self;
+        let settling = Settling::begin(find().observe()?, vec![write]);
+        Ok(Typing {
+            commit: Commit { find, written: vec![written], settling, left_out: Vec::new(), is_typed: true },
             cell,
         })
     }
+}
 
-    pub fn finish(self, find: FindTables) -> Result<TypedOutcome> {
-        let (after, mut cell, mut report) = (self.table.reopen()?, self.cell.clone(), Report::default());
-        cell.target.follow(&after, identity::find(&after, [&cell.target].into_iter())?.pop().flatten());
-        let field = after.field(&cell.field)?;
-        cell.after = after.value(&cell.target.record, field)?;
-        let (value, text) =
-            (cell.after.value.clone(), after.texts(field, Subset::one(&cell.target.record))?.value(0));
-        displayed::note(&after, std::slice::from_mut(&mut cell), Side::After);
-        let has_changed = value != cell.before.value;
+impl Typing {
+    /// What the cell stores and displays now.
+    fn read(&self) -> Result<(Stored, Value)> {
+        let Some(part) = self.commit.written.first() else { return Ok(Default::default()) };
+        let (table, mut target) =
+            (self.commit.table_now(part).unwrap_or(part.table.clone()), self.cell.target.clone());
+        target.follow(&table, identity::find(&table, [&target].into_iter())?.pop().flatten());
+        let field = table.field(&self.cell.field)?;
+        Ok((table.value(&target.record, field)?, table.texts(field, Subset::one(&target.record))?.value(0)))
+    }
 
-        let part = |cell| TableChange { cells: vec![cell], ..TableChange::none_in(&after.name) };
-        let (asked, mut done) = (part(CellChange { after: cell.after.clone(), ..self.cell }), part(cell));
-        let others = self.side_effects.finish(&after, &asked, &done, &mut report)?;
-        done.cells.retain(|_| has_changed);
-        // The editor may have filled these in itself, and would not be there to do so again at an undo.
-        let shown = after.grid.shown(Subset::These(&records_of(others.iter().map(|other| &other.target))))?;
-        let has_cell = |other: &CellChange| {
-            after.field(&other.field).is_ok_and(|field| field.is_in_grid()) && !after.grid.kind().is_pivot()
-        };
-        let writable = others.into_iter().zip(shown).filter(|(other, shown)| *shown && has_cell(other));
-        done.cells.extend(writable.map(|(other, _)| other));
-
-        let change = (!done.cells.is_empty()).then(|| Rc::new(Transaction { find, parts: vec![done] }) as _);
-        Ok(TypedOutcome { value, text, has_changed, change, report })
+    /// Comes once the editor has closed.
+    pub async fn finish(mut self, run: &Run<'_>) -> Result<TypedOutcome> {
+        let (handed_over, _) = self.read()?;
+        let was_taken = handed_over.value != self.cell.before.value;
+        self.commit.settling.wait(run).await;
+        let (stored, text) = self.read()?;
+        let is_refused = matches!(self.commit.settling.saves.fate(0), Fate::Refused { .. });
+        let cell = CellChange { after: if was_taken { handed_over } else { stored.clone() }, ..self.cell };
+        let has_changed = stored.value != cell.before.value;
+        self.commit.written.iter_mut().for_each(|part| part.done.cells = vec![cell.clone()]);
+        let mut outcome = self.commit.conclude()?;
+        // What the editor itself did not take was never the app's to reject.
+        outcome.report.rejected.retain(|_| was_taken || is_refused);
+        Ok(TypedOutcome { value: stored.value, text, has_changed, outcome })
     }
 }

@@ -31,11 +31,11 @@ pub use view::{Aspect, Direction, Folds, GridView, Nodes, RecordSet, Setting, Wi
 use vtable_tools::{Code, Error};
 pub use write::{
     Batch, DataCell, Editability, GridStructure, GridWrite, Inserted, Insertion, OnError, Purpose, Removal,
-    Verdict,
+    Restructuring, Verdict,
 };
 
 /// One live grid, and the steps beyond reading that its adapter has.
-pub trait Grid: GridRead {
+pub trait Grid: GridRead + std::any::Any {
     fn writer(&self) -> Option<&dyn GridWrite> {
         None
     }

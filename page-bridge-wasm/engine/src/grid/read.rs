@@ -39,6 +39,11 @@ pub trait GridRead {
 
     fn records(&self, hold: Hold) -> Result<Records>;
 
+    /// Stands for [`Records::source`], and does not keep it alive.
+    fn source_id(&self, records: &Records) -> Handle {
+        records.source.clone()
+    }
+
     /// Up to `limit` keys that the records have, without those that the library adds to them.
     fn keys(&self, records: &Records, limit: usize) -> Result<Vec<String>>;
 

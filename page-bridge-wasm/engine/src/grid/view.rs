@@ -79,6 +79,16 @@ pub trait GridView: GridLayout {
     /// Shows only the records that an SQL condition matched, or all. Returns how many ticked records that hides.
     fn filter(&self, only: Option<(RecordSet<'_>, &str)>) -> Result<usize>;
 
+    /// Has `on_reload` called soon after the app may have given the grid other records, while that filter stays.
+    fn watch_filter(&self, _on_reload: Box<dyn Fn()>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Lets more records through that filter.
+    fn extend_filter(&self, _records: Subset<'_>) -> Result<()> {
+        Ok(())
+    }
+
     /// `page` counts from 0. A grid with no pages stays as it is.
     fn turn_to(&self, page: usize) -> Result<()>;
 

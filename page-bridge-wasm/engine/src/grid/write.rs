@@ -68,6 +68,11 @@ pub trait GridWrite: GridRead {
         Ok(())
     }
 
+    /// Turns a toggle back on in records whose tick the grid has lost. The app, which never knew, is told nothing.
+    fn restore_ticks(&self, _records: &[Record], _column: &GridColumn) -> Result<()> {
+        Ok(())
+    }
+
     /// Shows the user which cells were just changed.
     fn flash(&self, _cells: &[(&Record, &GridColumn)]) -> Result<()> {
         Ok(())
@@ -119,6 +124,11 @@ pub enum Verdict {
 
 /// Adding and removing records. Either may fail half way, so each reports its items, by index, as they are done.
 pub trait GridStructure {
+    /// Whether the app will be told of such a change. It refuses one that can't be made in these records.
+    fn is_heard(&self, _records: &Records, _change: Restructuring) -> Result<bool> {
+        Ok(true)
+    }
+
     /// A record that is not in the grid yet.
     fn new_record(&self, values: &[(&Field, Stored)]) -> Result<Record>;
 
@@ -138,6 +148,12 @@ pub trait GridStructure {
         on_error: OnError,
         done: &mut dyn FnMut(usize),
     ) -> Result<()>;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Restructuring {
+    Insert,
+    Remove,
 }
 
 pub struct Insertion {

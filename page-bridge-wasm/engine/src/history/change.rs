@@ -2,10 +2,13 @@
 
 use std::rc::Rc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use vtable_tools::{Result, clip};
 
-use crate::reply::{Json, Reply, first};
+use super::Report;
+use crate::Task;
+use crate::edit::Patch;
+use crate::run::Run;
 use crate::value::Value;
 
 /// How many changes a result shows unasked.
@@ -68,7 +71,7 @@ pub enum What {
 }
 
 /// What the user sees of a changed value, on each side where that is not the value itself.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Displayed {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub before_text: Option<String>,
@@ -97,7 +100,7 @@ impl Displayed {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Counts {
     pub updated: usize,
     pub inserted: usize,
@@ -111,56 +114,39 @@ impl Counts {
     }
 }
 
-/// What an edit, an undo or a redo did.
-#[derive(Default)]
-pub struct Report {
-    pub counts: Counts,
-    pub changes: Vec<Difference>,
-    /// What the app's listeners changed in turn: how many cells, and a sample.
-    pub side_effect_cells: usize,
-    pub side_effects: Vec<Difference>,
-    pub notes: Vec<String>,
-}
-
-impl Report {
-    /// Never too large, because the change has been made by now: the samples give way.
-    pub fn reply<H: Serialize>(&self, reply: &Reply, head: &H) -> Result<Json> {
-        #[derive(Serialize)]
-        struct Body<'a, H> {
-            #[serde(skip_serializing_if = "<[_]>::is_empty")]
-            notes: &'a [String],
-            #[serde(flatten)]
-            head: &'a H,
-            #[serde(flatten)]
-            counts: Counts,
-            changes: &'a [Difference],
-            #[serde(skip_serializing_if = "Option::is_none")]
-            side_effects: Option<SideEffects<'a>>,
-        }
-        #[derive(Serialize)]
-        struct SideEffects<'a> {
-            cells: usize,
-            changes: &'a [Difference],
-        }
-        reply.sample(SAMPLE + self.notes.len(), |count| {
-            let shown = count.saturating_sub(self.notes.len());
-            let side_effects =
-                SideEffects { cells: self.side_effect_cells, changes: first(&self.side_effects, shown / 2) };
-            Body {
-                head,
-                counts: self.counts,
-                changes: first(&self.changes, shown),
-                side_effects: (side_effects.cells > 0).then_some(side_effects),
-                notes: first(&self.notes, count),
-            }
-        })
-    }
-}
-
 /// Something done to the page that can be taken back.
 pub trait Change {
     fn counts(&self) -> Counts;
     fn differences(&self, offset: usize, count: usize) -> Vec<Difference>;
-    /// Takes it back, all or nothing, and returns the change that would do it again.
-    fn revert(&self) -> Result<(Rc<dyn Change>, Report)>;
+
+    /// Takes it back. An error means that nothing was changed, unless it says otherwise.
+    fn revert<'a>(&'a self, run: &'a Run<'a>) -> Task<'a, Result<Outcome>>;
+
+    /// The same change in a form that outlasts a reload, if it has one.
+    fn by_key(&self) -> Option<Rc<Patch>> {
+        None
+    }
+}
+
+/// What became of an edit, an undo or a redo.
+#[derive(Default)]
+pub struct Outcome {
+    /// What the app has kept, or may yet keep. Reverting it takes that back.
+    pub change: Option<Rc<dyn Change>>,
+    /// Of a change that was to be reverted, the part that stays.
+    pub unreverted: Option<Rc<dyn Change>>,
+    pub report: Report,
+    /// The final outcome, if the app has not finished.
+    pub later: Option<Task<'static, Outcome>>,
+}
+
+impl Outcome {
+    /// For [`Change::revert`], where that is done at once and wholly.
+    pub fn at_once<'a>(done: Result<(Rc<dyn Change>, Report)>) -> Task<'a, Result<Self>> {
+        Box::pin(std::future::ready(done.map(|(change, report)| Self {
+            change: Some(change),
+            report,
+            ..Self::default()
+        })))
+    }
 }

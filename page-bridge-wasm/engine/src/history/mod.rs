@@ -1,44 +1,68 @@
-//! The edits made through the bridge in this page load. A runtime takes part by handing over a [`Change`].
+//! The edits made through the bridge in this tab. A runtime takes part by handing over a [`Change`].
 
 mod change;
 mod preview;
+mod report;
+mod saved;
 #[cfg(test)]
 mod tests;
 mod tool;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-pub use change::{Change, Counts, Difference, Displayed, Place, Report, SAMPLE, What};
+pub use change::{Change, Counts, Difference, Displayed, Outcome, Place, SAMPLE, What};
 pub use preview::{Preview, ROWS_SHOWN, Row};
-use serde::Serialize;
+pub use report::{Adjustment, Item, Key, Refusal, Report, Settlement, SideEffects};
+pub use saved::Storage;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use vtable_tools::limits::{HISTORY_CHANGES, HISTORY_EDITS};
 use vtable_tools::{Code, Result, clip};
 
+use crate::Task;
 use crate::mask::Mask;
+use crate::reply::{Reply, first};
+use crate::run::{Run, User};
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum State {
+pub enum State {
     Applied,
     Undone,
+    /// The app has yet to keep or refuse it, or its undo or redo.
+    Pending,
+    /// It was pending, and the app has kept none of it.
+    Rejected,
+    /// It was pending when the page was reloaded.
+    Unknown,
+}
+
+impl State {
+    /// Whether an undo or a redo that leads `to` that state may mean an entry in this one.
+    fn leads_to(self, to: Self) -> bool {
+        match to {
+            Self::Undone => matches!(self, Self::Applied | Self::Pending | Self::Unknown),
+            _ => self == Self::Undone,
+        }
+    }
 }
 
 /// Who made an edit, when and how.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Origin {
     who: String,
     when: String,
-    tool: &'static str,
+    tool: String,
     /// The SQL, or the text that was typed.
     input: String,
 }
 
 impl Origin {
     /// `when` is in ISO 8601.
-    pub fn new(who: String, when: String, tool: &'static str, input: &str) -> Self {
-        Self { who, when, tool, input: clip(input, 200).into_owned() }
+    pub fn new(who: String, when: String, tool: &str, input: &str) -> Self {
+        Self { who, when, tool: tool.into(), input: clip(input, 200).into_owned() }
     }
 }
 
@@ -50,6 +74,9 @@ struct Entry {
     origin: Origin,
     #[serde(flatten)]
     counts: Counts,
+    /// The first of the changes that the app refused after the call had been answered.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    rejected: Vec<Refusal>,
     /// As first made, for listing.
     #[serde(skip)]
     original: Rc<dyn Change>,
@@ -59,9 +86,31 @@ struct Entry {
     /// When `state` was last set, so that undo and redo walk back the way they came.
     #[serde(skip)]
     step: u64,
-    /// The size of the mask when it was made.
+    /// The names that were masked when it was made.
     #[serde(skip)]
-    mask: usize,
+    mask: Vec<String>,
+    /// As it is saved, until it changes.
+    #[serde(skip)]
+    json: OnceCell<Option<Rc<RawValue>>>,
+}
+
+impl Entry {
+    fn new(edit: String, origin: Origin, change: Rc<dyn Change>, mask: Vec<String>) -> Self {
+        let (counts, original, (rejected, step, json)) =
+            (change.counts(), change.clone(), Default::default());
+        Self {
+            edit,
+            state: State::Applied,
+            origin,
+            counts,
+            rejected,
+            original,
+            latest: change,
+            step,
+            mask,
+            json,
+        }
+    }
 }
 
 /// An edit, as the badge lists it.
@@ -69,7 +118,7 @@ pub struct Summary {
     pub edit: String,
     pub who: String,
     pub when: String,
-    pub is_applied: bool,
+    pub state: State,
     pub changes: usize,
     pub first: Option<Row>,
 }
@@ -77,8 +126,13 @@ pub struct Summary {
 pub struct History {
     log: RefCell<Log>,
     mask: Mask,
+    storage: Box<dyn Storage>,
     next_number: Box<dyn Fn() -> usize>,
+    spawn: Box<Spawn>,
 }
+
+/// Runs a task that nobody waits for.
+pub type Spawn = dyn Fn(Task<'static, ()>);
 
 #[derive(Default)]
 struct Log {
@@ -88,27 +142,52 @@ struct Log {
 
 impl History {
     /// `next_number` numbers the edits, and must never repeat itself in a page load.
-    pub fn new(mask: Mask, next_number: impl Fn() -> usize + 'static) -> Self {
-        Self { log: RefCell::default(), mask, next_number: Box::new(next_number) }
+    pub fn new(
+        mask: Mask,
+        storage: impl Storage + 'static,
+        next_number: impl Fn() -> usize + 'static,
+        spawn: impl Fn(Task<'static, ()>) + 'static,
+    ) -> Rc<Self> {
+        let (storage, next_number, spawn) = (Box::new(storage), Box::new(next_number), Box::new(spawn));
+        Rc::new(Self { log: RefCell::default(), mask, storage, next_number, spawn })
     }
 
-    /// Returns the edit's id.
-    pub fn record(&self, origin: Origin, change: Rc<dyn Change>) -> String {
-        let edit = format!("e{}", (self.next_number)());
+    /// Returns the edit's id. With `later`, it is pending until that says how it ended.
+    pub fn record(
+        self: &Rc<Self>,
+        origin: Origin,
+        change: Rc<dyn Change>,
+        later: Option<Task<'static, Outcome>>,
+    ) -> String {
+        let edit = self.add(origin, change);
+        self.update(&edit, |entry| {
+            entry.state = if later.is_some() { State::Pending } else { State::Applied }
+        });
+        if let Some(later) = later {
+            let (history, edit) = (self.clone(), edit.clone());
+            (self.spawn)(Box::pin(async move {
+                let Outcome { change, report, .. } = later.await;
+                history.amend(&edit, |entry| {
+                    entry.rejected = first(&report.rejected, SAMPLE).to_vec();
+                    entry.state = if change.is_some() { State::Applied } else { State::Rejected };
+                    entry.counts = change.as_ref().map(|kept| kept.counts()).unwrap_or_default();
+                    if let Some(kept) = change {
+                        (entry.original, entry.latest) = (kept.clone(), kept);
+                    }
+                });
+            }));
+        }
+        edit
+    }
+
+    fn add(&self, origin: Origin, change: Rc<dyn Change>) -> String {
         let log = &mut *self.log.borrow_mut();
-        log.steps += 1;
-        let (counts, latest) = (change.counts(), change.clone());
-        let entry = Entry {
-            edit: edit.clone(),
-            state: State::Applied,
-            origin,
-            counts,
-            original: change,
-            latest,
-            step: log.steps,
-            mask: self.mask.size(),
-        };
-        log.entries.push_back(entry);
+        // Edits from before a reload keep their ids.
+        let last =
+            log.entries.iter().filter_map(|entry| entry.edit.get(1..)?.parse().ok()).max().unwrap_or(0);
+        let number = std::iter::repeat_with(&self.next_number).find(|number| *number > last).unwrap_or(last);
+        let edit = format!("e{number}");
+        log.entries.push_back(Entry::new(edit.clone(), origin, change, self.mask.names()));
         let size =
             |entries: &VecDeque<Entry>| entries.iter().map(|entry| entry.counts.changes()).sum::<usize>();
         while log.entries.len() > HISTORY_EDITS
@@ -119,10 +198,31 @@ impl History {
         edit
     }
 
+    /// Changes an entry, and makes it the latest.
+    fn update(&self, edit: &str, change: impl FnOnce(&mut Entry)) {
+        let step = {
+            let mut log = self.log.borrow_mut();
+            log.steps += 1;
+            log.steps
+        };
+        self.amend(edit, |entry| {
+            entry.step = step;
+            change(entry);
+        });
+    }
+
+    fn amend(&self, edit: &str, change: impl FnOnce(&mut Entry)) {
+        if let Some(entry) = self.log.borrow_mut().entries.iter_mut().find(|entry| entry.edit == edit) {
+            change(entry);
+            entry.json.take();
+        }
+        self.save();
+    }
+
     fn entry(&self, edit: &str) -> Result<Entry> {
         self.log.borrow().entries.iter().find(|entry| entry.edit == edit).cloned().ok_or_else(|| {
             Code::NotFound.error(format!(
-                "This tab has no edit `{}`. It keeps its last {HISTORY_EDITS}, until it is reloaded; list them.",
+                "This tab has no edit `{}`. It keeps its last {HISTORY_EDITS}; list them.",
                 clip(edit, 40)
             ))
         })
@@ -133,34 +233,64 @@ impl History {
         let verb = if to == State::Undone { "undo" } else { "redo" };
         let latest = || {
             let log = self.log.borrow();
-            let entry = log.entries.iter().filter(|entry| entry.state != to).max_by_key(|entry| entry.step);
+            let entry =
+                log.entries.iter().filter(|entry| entry.state.leads_to(to)).max_by_key(|entry| entry.step);
             entry
                 .cloned()
                 .ok_or_else(|| Code::NotFound.error(format!("There is nothing to {verb} in this tab.")))
         };
         let entry = edit.map_or_else(latest, |edit| self.entry(edit))?;
-        if entry.state == to {
-            let state = if to == State::Undone { "already undone" } else { "in force" };
-            return Err(Code::Conflict
-                .error(format!("Edit {} is {state}, so there is nothing to {verb}.", entry.edit)));
-        }
-        Ok(entry)
+        let state = match entry.state {
+            State::Pending => {
+                return Err(Code::Busy.error(format!(
+                    "The app has not finished with edit {}. Nothing was changed. Try again once page_history no longer lists it as pending.",
+                    entry.edit
+                )));
+            }
+            state if state.leads_to(to) => return Ok(entry),
+            State::Undone => "already undone",
+            State::Rejected => "one that the app rejected",
+            State::Applied | State::Unknown => "in force",
+        };
+        Err(Code::Conflict.error(format!("Edit {} is {state}, so there is nothing to {verb}.", entry.edit)))
     }
 
     /// Returns what it did to the page.
-    fn revert(&self, entry: &Entry, to: State) -> Result<(Rc<dyn Change>, Report)> {
-        let (latest, report) = entry.latest.revert()?;
-        let log = &mut *self.log.borrow_mut();
-        log.steps += 1;
-        if let Some(kept) = log.entries.iter_mut().find(|kept| kept.edit == entry.edit) {
-            (kept.state, kept.latest, kept.step) = (to, latest.clone(), log.steps);
+    async fn revert(self: &Rc<Self>, entry: Entry, to: State, run: &Run<'_>) -> Result<Outcome> {
+        // Keeps the badge and other callers away meanwhile.
+        self.amend(&entry.edit, |entry| entry.state = State::Pending);
+        let reverted = entry.latest.revert(run).await;
+        let mut outcome = reverted.inspect_err(|_| self.amend(&entry.edit, |own| own.state = entry.state))?;
+        match outcome.later.take() {
+            None => self.note_reverted(&entry, to, &mut outcome),
+            Some(later) => {
+                let history = self.clone();
+                (self.spawn)(Box::pin(async move { history.note_reverted(&entry, to, &mut later.await) }));
+            }
         }
-        Ok((latest, report))
+        Ok(outcome)
+    }
+
+    /// The part of an edit that an undo has left in force becomes an edit of its own, which can be undone later.
+    fn note_reverted(&self, entry: &Entry, to: State, outcome: &mut Outcome) {
+        let Some(latest) = outcome.change.clone() else {
+            return self.amend(&entry.edit, |own| own.state = entry.state);
+        };
+        self.update(&entry.edit, |own| (own.state, own.latest) = (to, latest));
+        if let Some(rest) = outcome.unreverted.take().filter(|_| to == State::Undone) {
+            let edit = self.add(entry.origin.clone(), rest);
+            // What the caller chose to skip must not stand in the way of the next undo.
+            let step = if outcome.report.skipped.is_empty() { entry.step } else { 0 };
+            self.amend(&edit, |own| (own.step, own.mask) = (step, entry.mask.clone()));
+            outcome.report.note(format!("The part that was not undone is now {edit}."));
+        }
     }
 
     /// The user's own undo, from the badge.
-    pub fn undo(&self, edit: &str) -> Result<()> {
-        self.revert(&self.entry_to_revert(Some(edit), State::Undone)?, State::Undone).map(drop)
+    pub async fn undo(self: &Rc<Self>, edit: &str, reply: &Reply) -> Result<()> {
+        let entry = self.entry_to_revert(Some(edit), State::Undone)?;
+        let outcome = self.revert(entry, State::Undone, &Run::new(&User, None, false)).await?;
+        outcome.report.check_whole(None, reply)
     }
 
     /// Newest first.
@@ -170,7 +300,7 @@ impl History {
             edit,
             who: origin.who,
             when: origin.when,
-            is_applied: state == State::Applied,
+            state,
             changes: counts.changes(),
             first: original.differences(0, 1).pop().map(Row::from),
         };

@@ -1,21 +1,32 @@
 //! `page_history`: the history as an agent may see and use it.
 
+use std::rc::Rc;
+
 use serde::Serialize;
 use vtable_tools::catalog::page::{History as Args, HistoryAction};
 use vtable_tools::{Code, Result};
 
-use super::{Change, Difference, Entry, History, Preview, ROWS_SHOWN, Row, State};
+use super::{Change, Difference, Entry, History, Outcome, Preview, ROWS_SHOWN, Row, State};
 use crate::files::needs_hub;
 use crate::mask;
 use crate::reply::{Json, Reply, first};
+use crate::run::{Caller, Run};
 
 impl History {
     /// `audit` is given the edit's id and what an undo or a redo changed.
-    pub fn handle(&self, args: &Args, audit: &dyn Fn(&str, &dyn Change), reply: &Reply) -> Result<Json> {
+    pub async fn handle(
+        self: &Rc<Self>,
+        args: &Args,
+        caller: &dyn Caller,
+        audit: &dyn Fn(&str, &dyn Change),
+        reply: &Reply,
+    ) -> Result<Json> {
         #[derive(Serialize)]
         struct Head {
             edit: String,
             state: State,
+            /// Whose edit it was, since the latest may be another agent's.
+            who: String,
         }
         let (edit, offset) = (args.edit.as_deref(), args.offset.map_or(0, |offset| offset.get()));
         let state = match (args.action, edit) {
@@ -31,9 +42,17 @@ impl History {
             (HistoryAction::Redo, _) => State::Applied,
         };
         let entry = self.for_agent(self.entry_to_revert(edit, state)?)?;
-        let (change, report) = self.revert(&entry, state)?;
-        audit(&entry.edit, &*change);
-        report.reply(reply, &Head { edit: entry.edit, state })
+        let (edit, who) = (entry.edit.clone(), entry.origin.who.clone());
+        let is_anothers = args.edit.is_none() && who != caller.name();
+        let run = Run::new(caller, args.wait_ms, args.skip_conflicts);
+        let Outcome { change, mut report, .. } = self.revert(entry, state, &run).await?;
+        change.iter().for_each(|change| audit(&edit, &**change));
+        if is_anothers {
+            report.notes.insert(0, format!("{edit} was made by {who}, and not by you."));
+        }
+        report.check_whole(change.map(|_| edit.as_str()), reply)?;
+        let state = if report.pending.is_empty() { state } else { State::Pending };
+        report.reply(reply, &Head { edit, state, who })
     }
 
     /// The id of the edit that an undo or a redo means, and what it would do.
@@ -50,8 +69,8 @@ impl History {
     }
 
     /// Its input, its values and its records' labels may all hold what has been masked since.
-    fn is_masked(&self, entry: &Entry) -> bool {
-        entry.mask < self.mask.size()
+    pub(super) fn is_masked(&self, entry: &Entry) -> bool {
+        self.mask.is_set() && self.mask.names().iter().any(|name| !entry.mask.contains(name))
     }
 
     fn for_agent(&self, entry: Entry) -> Result<Entry> {

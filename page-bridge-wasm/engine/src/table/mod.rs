@@ -1,30 +1,38 @@
 //! A grid as a table of records and fields, at one moment.
 
+mod extent;
 mod field_types;
 mod fields;
 mod grid_mask;
+mod identity;
 mod labels;
 mod search;
 mod source;
+mod tables;
 #[cfg(test)]
 mod tests;
 
-use std::cell::RefCell;
+use std::any::Any;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 pub use grid_mask::{GridMask, values_of_cells};
+pub use identity::{Identity, Signature};
 pub use labels::Labels;
 pub use search::{Match, Search};
 pub(crate) use source::{Hidden, SqlColumn};
+pub use tables::{FindTables, TableRef, Tables};
 use vtable_tools::notation::TypeName;
 use vtable_tools::{Code, Result};
 
 use crate::Clock;
+use crate::backend::Backend;
 use crate::grid::{
     Accessor, Arrangement, Cell, Extent, Field, Grid, GridLayout, GridView, GridWrite, Hold, Place, Record,
     Records, Stored, Subset, Values, unsupported,
 };
 use crate::mask::{self, Mask};
+use crate::pages::Snapshot;
 use crate::sql::{Column, quoted};
 use crate::value::{Tag, Value};
 
@@ -41,6 +49,16 @@ pub struct Environment {
     pub clock: Clock,
     /// The types that the page gives to fields of this table.
     pub declared: Vec<(String, TypeName)>,
+    /// The fields that the page says tell its records apart, if it says.
+    pub key: Vec<String>,
+    pub backend: Option<Rc<dyn Backend>>,
+}
+
+impl Environment {
+    /// For a table of which the page says nothing.
+    pub fn new(mask: Mask, clock: Clock) -> Self {
+        Self { mask, clock, declared: Vec::new(), key: Vec::new(), backend: None }
+    }
 }
 
 pub struct Table {
@@ -50,7 +68,8 @@ pub struct Table {
     /// A masked field is not among them, so nothing that works with fields can come upon it.
     pub fields: Vec<Field>,
     pub mask: GridMask,
-    environment: Environment,
+    pub(crate) environment: Environment,
+    extent: OnceCell<Extent>,
     /// The records' keys that the mask has taken out.
     masked_keys: Vec<String>,
     fields_left_out: bool,
@@ -122,6 +141,7 @@ impl Table {
             fields,
             mask,
             environment: environment.clone(),
+            extent: OnceCell::new(),
             masked_keys,
             fields_left_out,
             unloaded_fields: RefCell::default(),
@@ -167,6 +187,18 @@ impl Table {
     pub fn id_field(&self) -> Option<&Field> {
         let named = |name: &&str| self.fields.iter().find(|field| field.name.eq_ignore_ascii_case(name));
         ID_FIELDS.iter().filter_map(named).find(|field| field.is_data())
+    }
+
+    /// None unless the table has every field of it.
+    fn declared_key(&self) -> Option<Vec<&Field>> {
+        let fields =
+            self.environment.key.iter().map(|name| self.field(name).ok().filter(|field| field.is_data()));
+        fields.collect::<Option<Vec<_>>>().filter(|fields| !fields.is_empty())
+    }
+
+    /// The snapshot that it is, if it is one.
+    pub fn snapshot(&self) -> Option<&Snapshot> {
+        (&*self.grid as &dyn Any).downcast_ref()
     }
 
     /// The field that tells records apart for a reader: the first that holds data.
@@ -246,15 +278,17 @@ impl Table {
 
     /// What a reading of this table could not see.
     pub fn notes(&self) -> Result<Vec<String>> {
-        let (name, loaded) = (&self.name, self.records.count());
-        let mut notes = Vec::from_iter(self.mask_note().into_iter().chain(self.unknown_declarations()));
-        if let Extent::Part { total } = self.records.extent
-            && total.is_none_or(|total| total > loaded)
-        {
-            let of_total = total.map(|total| format!(" of {total}")).unwrap_or_default();
-            notes.push(format!(
-                "{name} loads records on demand. This covers only the {loaded} loaded rows{of_total}."
-            ));
+        let name = &self.name;
+        let notes = [
+            self.partial_note(),
+            self.snapshot().map(Snapshot::note),
+            self.mask_note(),
+            self.unknown_declarations(),
+        ];
+        let mut notes = Vec::from_iter(notes.into_iter().flatten());
+        if !self.environment.key.is_empty() && self.records.count() > 0 && self.declared_key().is_none() {
+            let key = self.environment.key.join(", ");
+            notes.push(format!("The page declares the key ({key}), which can't be read in {name}."));
         }
         if self.records.is_nested() && self.grid.has_unloaded_children(Subset::All(&self.records))? {
             notes.push(format!(

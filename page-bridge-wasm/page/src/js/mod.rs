@@ -220,6 +220,11 @@ impl Js {
             .map_err(thrown)
     }
 
+    /// Calls a function that is expected to throw at times, such as `JSON.parse`.
+    pub fn try_apply(&self, argument: &Self) -> Option<Self> {
+        self.0.unchecked_ref::<Function>().call1(&JsValue::UNDEFINED, &argument.0).ok().map(Self)
+    }
+
     pub fn construct(&self, args: impl Arguments) -> Result<Self> {
         Reflect::construct(self.0.unchecked_ref::<Function>(), &args.into_array())
             .map(Self::of)

@@ -87,11 +87,8 @@ impl Dialogs {
         let Some(Overlay { kind, text, accepted, .. }) = raised.last() else { return outcome };
         let answer = if *accepted == Some(false) { ", which was dismissed" } else { "" };
         let result = outcome.map_err(|error| {
-            error.code.error(format!(
-                "{} The app raised {}(\"{text}\"){answer}.",
-                error.message,
-                kind.as_str()
-            ))
+            let message = format!("{} The app raised {}(\"{text}\"){answer}.", error.message, kind.as_str());
+            error.reworded(message)
         })?;
         Ok(result.with_list("overlays", &raised, max_bytes))
     }

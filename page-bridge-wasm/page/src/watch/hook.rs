@@ -30,7 +30,7 @@ pub struct Hook {
     original: Js,
     proxy: Js,
     handler: Js,
-    _trap: Closure<dyn Fn(JsValue, JsValue, JsValue) -> Completion>,
+    _trap: Trap,
 }
 
 impl Hook {
@@ -40,17 +40,32 @@ impl Hook {
         name: &'static str,
         around: impl Fn(&Invocation) -> Completion + 'static,
     ) -> Option<Self> {
-        let original = Some(owner.get(name)).filter(Js::is_function)?;
-        let trap = Closure::<dyn Fn(_, _, _) -> _>::new(move |original, this: JsValue, args: JsValue| {
-            let invocation = Invocation { original, this: Js::of(this), args: Js::of(args) };
-            if js::is_own_call() { invocation.proceed() } else { around(&invocation) }
-        });
-        let handler =
-            Js::object([("apply", until_trap(trap.as_ref(), &Js::global().get("Reflect.apply")).into())]);
-        let proxy = Js::global().get("Proxy").construct((&original, &handler)).ok()?;
-        owner.set(name, &proxy).ok()?;
+        let (original, trap) = (owner.get(name), trap(around));
+        let (proxy, handler) = wrap(owner, name, trap.as_ref())?;
         Some(Self { owner: owner.clone(), name, original, proxy, handler, _trap: trap })
     }
+
+    /// One that lasts as long as `owner`, which `around` must therefore not hold.
+    pub fn permanent(owner: &Js, name: &'static str, around: impl Fn(&Invocation) -> Completion + 'static) {
+        wrap(owner, name, &trap(around).into_js_value());
+    }
+}
+
+type Trap = Closure<dyn Fn(JsValue, JsValue, JsValue) -> Completion>;
+
+fn trap(around: impl Fn(&Invocation) -> Completion + 'static) -> Trap {
+    Closure::new(move |original, this: JsValue, args: JsValue| {
+        let invocation = Invocation { original, this: Js::of(this), args: Js::of(args) };
+        if js::is_own_call() { invocation.proceed() } else { around(&invocation) }
+    })
+}
+
+/// Returns the proxy and its handler.
+fn wrap(owner: &Js, name: &'static str, trap: &JsValue) -> Option<(Js, Js)> {
+    let original = Some(owner.get(name)).filter(Js::is_function)?;
+    let handler = Js::object([("apply", until_trap(trap, &Js::global().get("Reflect.apply")).into())]);
+    let proxy = Js::global().get("Proxy").construct((&original, &handler)).ok()?;
+    owner.set(name, &proxy).ok().map(|()| (proxy, handler))
 }
 
 impl Drop for Hook {

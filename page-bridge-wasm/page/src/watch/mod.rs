@@ -6,8 +6,9 @@ pub mod content;
 mod dialogs;
 
 pub mod event_log;
-mod hook;
+pub mod hook;
 mod hosted;
+pub mod list_reply;
 mod monitor;
 mod network;
 pub mod overlay;
@@ -15,6 +16,8 @@ pub mod privacy;
 
 mod overlay_tracker;
 mod settle;
+pub mod traffic;
+mod write_observer;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -68,6 +71,11 @@ impl Watch {
     /// Follows the page more closely, and answers its native dialogs, until the result is dropped.
     pub fn observe(&self, accept_dialog: bool) -> Result<Observation> {
         Ok(Observation::begin(self.monitor()?, accept_dialog))
+    }
+
+    /// Follows the timers and the requests that a write sets off.
+    pub fn observe_write(&self) -> Result<Box<dyn bridge_engine::settle::Observation>> {
+        Ok(Box::new(write_observer::WriteObserver::begin(self.monitor()?)))
     }
 
     /// Only answers its native dialogs, until the result is dropped.

@@ -14,6 +14,7 @@ use super::hook::Hook;
 use super::overlay::candidates;
 use super::overlay_tracker::OverlayTracker;
 use super::privacy::Passwords;
+use super::traffic::{self, Traffic};
 use super::{Watch, console, dialogs, network, settle};
 use crate::dom::roots::{Roots, is_in_page, window_of_root};
 use crate::dom::{as_element, is_frame, is_rendered, nodes_in, text_property};
@@ -41,6 +42,7 @@ pub struct Monitor {
     pub(super) grids: Rc<dyn GridGuard>,
     pub(super) is_hosted: fn() -> bool,
     pub event_log: EventLog,
+    pub traffic: Rc<Traffic>,
     me: Weak<Self>,
     overlay_tracker: OverlayTracker,
     trees: RefCell<Vec<Rc<Tree>>>,
@@ -64,6 +66,7 @@ impl Monitor {
                 grids: watch.grids.clone(),
                 is_hosted: watch.is_hosted,
                 event_log,
+                traffic: Rc::new(Traffic::new()),
                 me,
                 overlay_tracker,
                 trees,
@@ -188,6 +191,7 @@ impl Monitor {
                 hooks.extend(console::hook(&window, &self.me));
             }
             hooks.extend(network::hook(&window, &self.me));
+            hooks.extend(traffic::hook_bodies(&window, &self.traffic));
         }
         Tree { root, _listeners: listeners, _hooks: hooks, action_hooks: RefCell::default() }
     }

@@ -14,6 +14,7 @@ use super::event_log::{Event, Requested};
 use super::hook::{Hook, tap};
 use super::monitor::Monitor;
 use super::privacy::redact_url;
+use super::traffic::Exchange;
 use crate::dom::{text_property, window_of};
 use crate::js::Js;
 
@@ -43,6 +44,18 @@ impl Request {
 
     fn begin(&self) -> Option<Rc<Work>> {
         Some(self.monitor.upgrade()?.begin_work(format!("{} {}", self.method, self.url)))
+    }
+
+    /// `url` is as the app gave it.
+    fn exchange(&self, window: &Window, url: &Js, body: Js) -> Option<Exchange> {
+        let url =
+            Js::of(window).get("URL").construct((url.text(), Js::of(window).get("document.baseURI"))).ok()?;
+        Some(self.monitor.upgrade()?.traffic.begin(
+            &self.method,
+            format!("{} {}", self.method, self.url),
+            url,
+            body,
+        ))
     }
 
     fn record(&self, failure: Option<RequestEnding>) {
@@ -78,18 +91,25 @@ fn hook_fetch(window: &Window, monitor: &Weak<Monitor>) -> Option<Hook> {
         let (input, options) = (call.args.at(0), call.args.at(1));
         let method = options.get("method").or_else(|| input.get("method"));
         let signal = options.get("signal").or_else(|| input.get("signal"));
-        let request =
-            Rc::new(Request::new(&monitor, &frame_window, &method, &input.get("url").or_else(|| input)));
-        let work = request.begin();
+        let (url, body) =
+            (input.get("url").or_else(|| input.clone()), options.get("body").or_else(|| input.get("body")));
+        let request = Rc::new(Request::new(&monitor, &frame_window, &method, &url));
+        let (work, exchange) = (request.begin(), request.exchange(&frame_window, &url, body).map(Rc::new));
         Ok(tap(promise, move |outcome| {
             work.iter().for_each(|work| work.end());
-            request.record(match outcome {
-                Ok(response) => failing_status(&response),
+            let failure = match &outcome {
+                Ok(response) => failing_status(response),
                 Err(reason) if reason.get("name").text() == "TimeoutError" => failed(TIMED_OUT),
                 // The app withdrew it.
                 Err(_) if signal.get("aborted").is_truthy() => None,
                 Err(_) => failed(NO_RESPONSE),
-            });
+            };
+            match (&exchange, outcome) {
+                (Some(exchange), Ok(response)) => exchange.fetched(response),
+                (Some(exchange), Err(_)) => exchange.broke_off(failure.as_ref()),
+                (None, _) => {}
+            }
+            request.record(failure);
         }))
     })
 }
@@ -128,8 +148,10 @@ fn hook_xhr(window: &Window, monitor: &Weak<Monitor>) -> [Option<Hook>; 2] {
         }
         let request = Request::new(&monitor, &window, &args.at(0), &args.at(1));
         let work = request.begin();
-        let stop = follow_xhr(xhr, request, work.clone());
+        let exchange = request.exchange(&window, &args.at(1), call.args.at(0)).map(Rc::new);
+        let stop = follow_xhr(xhr, request, work.clone(), exchange.clone());
         call.proceed().inspect_err(|_| {
+            exchange.iter().for_each(|exchange| exchange.broke_off(None));
             work.iter().for_each(|work| work.end());
             stop.call("abort", ()).ok();
         })
@@ -138,7 +160,7 @@ fn hook_xhr(window: &Window, monitor: &Weak<Monitor>) -> [Option<Hook>; 2] {
 }
 
 /// Listens for the end of one sending, and returns the `AbortController` that stops listening.
-fn follow_xhr(xhr: &Js, request: Request, work: Option<Rc<Work>>) -> Js {
+fn follow_xhr(xhr: &Js, request: Request, work: Option<Rc<Work>>, exchange: Option<Rc<Exchange>>) -> Js {
     let stop = Js::global().get("AbortController").construct(()).unwrap_or_default();
     // Capturing comes before the app's own listeners, which may reuse the object.
     let options = Js::object([("signal", stop.get("signal").into()), ("capture", true.into())]);
@@ -147,12 +169,19 @@ fn follow_xhr(xhr: &Js, request: Request, work: Option<Rc<Work>>) -> Js {
         let event = Js::of(event);
         stop_at_end.call("abort", ()).ok();
         work.iter().for_each(|work| work.end());
-        request.record(match event.get("type").text().as_str() {
+        let ending = event.get("type").text();
+        let failure = match ending.as_str() {
             "load" => failing_status(&event.get("target")),
             "error" => failed(NO_RESPONSE),
             "timeout" => failed(TIMED_OUT),
             _ => None,
-        });
+        };
+        match &exchange {
+            Some(exchange) if ending == "load" => exchange.loaded(&event.get("target")),
+            Some(exchange) => exchange.broke_off(failure.as_ref()),
+            None => {}
+        }
+        request.record(failure);
     });
     let listener = listener.into_js_value();
     for ending in ["load", "error", "timeout", "abort"] {

@@ -3,8 +3,10 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use bridge_engine::history::{Change, Counts, Difference, Place, Report, SAMPLE, What};
+use bridge_engine::Task;
+use bridge_engine::history::{Change, Counts, Difference, Outcome, Place, Report, SAMPLE, What};
 use bridge_engine::reply::{Json, Reply, first};
+use bridge_engine::run::Run;
 use bridge_engine::value::Value;
 use bridge_page::call::CallContext;
 use bridge_page::consent::{self, Proposal, ROWS_SHOWN, Row};
@@ -213,7 +215,13 @@ impl Change for Edit {
         self.differences.iter().skip(offset).take(count).cloned().collect()
     }
 
-    fn revert(&self) -> Result<(Rc<dyn Change>, Report)> {
+    fn revert<'a>(&'a self, _: &'a Run<'a>) -> Task<'a, Result<Outcome>> {
+        Outcome::at_once(self.take_back())
+    }
+}
+
+impl Edit {
+    fn take_back(&self) -> Result<(Rc<dyn Change>, Report)> {
         let conflict =
             || Code::Conflict.error("That part of the document has been changed since. Nothing was changed.");
         let document = Document::open(&self.known)?;

@@ -1,8 +1,10 @@
-//! `vtable_edit`: the engine's edit, with the waits for the app's validators and for the user.
+//! `vtable_edit`: the engine's edit, with the waits for the app and for the user.
 
-use bridge_engine::edit::{Edit, FindTables, Request};
+use bridge_engine::edit::{Edit, Request};
 use bridge_engine::history::Preview;
 use bridge_engine::reply::{Json, Reply};
+use bridge_engine::run::Run;
+use bridge_engine::table::FindTables;
 use bridge_page::call::CallContext;
 use bridge_page::consent::{self, Proposal};
 use serde::Serialize;
@@ -47,13 +49,16 @@ pub async fn handle(
     }
 
     let mut head = Head { edit: None, dry_run: args.dry_run, matched: edit.matched };
+    // Before the edit, which may leave the grid with other rows or none.
+    let notes = [tables.notes().unwrap_or_default(), std::mem::take(&mut edit.notes)].concat();
     let mut report = if args.dry_run || edit.changes_nothing() {
         edit.dry_run()
     } else {
-        let (change, report) = edit.commit(|| call.may_commit())?;
-        head.edit = Some(call.record("vtable_edit", &args.sql, change));
-        report
+        let mut outcome = edit.commit(&Run::new(call, args.wait_ms, args.keep_going)).await?;
+        head.edit = call.record_outcome("vtable_edit", &args.sql, &mut outcome);
+        outcome.report
     };
-    report.notes.splice(..0, tables.notes().unwrap_or_default());
+    report.notes.splice(..0, notes);
+    report.check_whole(head.edit.as_deref(), reply)?;
     report.reply(reply, &head)
 }

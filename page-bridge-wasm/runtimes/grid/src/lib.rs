@@ -3,8 +3,9 @@
 #![cfg_attr(not(test), deny(clippy::expect_used, clippy::indexing_slicing, clippy::panic))]
 #![allow(missing_docs, reason = "only the bridge uses this crate")]
 
+mod backend;
 mod cell;
-mod declared_types;
+mod collect;
 mod discovery;
 mod edit;
 mod export;
@@ -17,6 +18,7 @@ mod methods;
 mod query;
 mod read_cells;
 mod registry;
+mod table_options;
 mod tables;
 mod view;
 
@@ -26,18 +28,19 @@ use std::rc::Rc;
 use bridge_engine::grid::Cell;
 use bridge_engine::reply::{Json, Reply};
 use bridge_engine::sql::Catalog;
+use bridge_engine::table::FindTables;
 use bridge_page::call::CallContext;
 use bridge_page::consent::Proposal;
 use bridge_page::dom::geometry::Point;
 use bridge_page::watch::Watch;
 use cell::target::CellName;
 use cell::{analysis, click, drop_files, info, proposal, replay_name, screenshot, typing};
-pub use declared_types::declare_types;
 pub use registry::Registry;
+pub use table_options::declare_tables;
 use tables::{PageTables, finder};
 use vtable_tools::catalog::cell::{CellCall, Screenshot};
 use vtable_tools::catalog::reflect::ReflectCall;
-use vtable_tools::catalog::vtable::VtableCall;
+use vtable_tools::catalog::vtable::{Collect, View, VtableCall};
 use vtable_tools::remark::Remark;
 use vtable_tools::{Call, Result};
 use web_sys::Element;
@@ -55,18 +58,20 @@ pub struct GridTools {
 
 impl GridTools {
     pub fn new(registry: Rc<Registry>, watch: Rc<Watch>) -> Self {
+        registry.backends.watch.get_or_init(|| Rc::downgrade(&watch));
         let (view_history, analyses, own_editor, picture_cover) = Default::default();
         Self { registry, watch, view_history, analyses, own_editor, picture_cover }
     }
 
     pub async fn handle(&self, request: VtableCall, call: &CallContext, reply: &Reply) -> Result<Json> {
-        let tables = PageTables::with_files(&self.registry, call.transfer.as_ref());
+        let tables = PageTables::for_call(&self.registry, call.transfer.as_ref(), reply);
         match request {
             VtableCall::Meta(args) => meta::handle(&args, &tables, reply),
             VtableCall::ReadCells(args) => read_cells::handle(&args, &tables, reply),
             VtableCall::Query(args) => query::handle(&args, &tables, reply),
             VtableCall::Find(args) => find::handle(&args, &tables, reply),
-            VtableCall::View(args) => view::handle(&args, &tables, &self.view_history, call, reply),
+            VtableCall::View(args) => view::handle(&args, &tables, self, call, reply),
+            VtableCall::Collect(args) => collect::handle(&args, &self.registry, call, reply).await,
             VtableCall::Edit(args) => edit::handle(&args, &tables, finder(&self.registry), call, reply).await,
             VtableCall::Export(args) => export::handle(&args, &tables, call, reply),
         }
@@ -80,7 +85,7 @@ impl GridTools {
         call: &CallContext,
         reply: &Reply,
     ) -> Result<Json> {
-        let tables = PageTables::new(&self.registry);
+        let tables = PageTables::for_call(&self.registry, None, reply);
         match request {
             CellCall::DropFiles(args) => drop_files::handle(&args, &tables, self, call, reply).await,
             CellCall::Screenshot(args) => screenshot::handle(&args, &tables, find(&args)?, call, reply).await,
@@ -89,6 +94,11 @@ impl GridTools {
             CellCall::CellClick(args) => click::handle(&args, &tables, self, call, reply).await,
             CellCall::CellType(args) => typing::handle(&args, &tables, self, call, reply).await,
         }
+    }
+
+    /// What lets an edit from before a reload find its table.
+    pub fn finder(&self) -> FindTables {
+        finder(&self.registry)
     }
 
     pub fn handle_reflect(&self, ReflectCall::Methods(args): ReflectCall, reply: &Reply) -> Result<Json> {
@@ -104,8 +114,10 @@ impl GridTools {
                 of_cell(self, &CellName::of(&args.cell), Some(&args.text))
             }
             Call::Cell(CellCall::DropFiles(args)) => of_cell(self, &CellName::of(&args.cell), None),
-            Call::Vtable(VtableCall::View(args)) => {
-                let table = PageTables::new(&self.registry).table(args.table.as_deref())?;
+            Call::Vtable(
+                VtableCall::View(View { table, .. }) | VtableCall::Collect(Collect { table, .. }),
+            ) => {
+                let table = PageTables::new(&self.registry).table(table.as_deref())?;
                 Ok(Proposal { targets: vec![table.name.clone()], ..Proposal::default() })
             }
             _ => Ok(Proposal::default()),

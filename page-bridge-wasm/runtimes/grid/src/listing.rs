@@ -19,7 +19,7 @@ pub struct Bound {
 }
 
 impl Bound {
-    pub fn names(&self) -> impl Iterator<Item = &String> {
+    pub fn names(&self) -> impl Iterator<Item = &String> + Clone {
         [&self.name].into_iter().chain(&self.aliases)
     }
 

@@ -7,7 +7,7 @@ use bridge_engine::grid::{
     Toggle,
 };
 use bridge_engine::reply::{Json, Reply, first};
-use bridge_engine::table::Table;
+use bridge_engine::table::{Identity, Table};
 use bridge_engine::value::Value;
 use bridge_page::time_zone;
 use serde::Serialize;
@@ -36,7 +36,7 @@ struct Body<'a, T> {
 /// What both the directory and the full description say.
 #[derive(Serialize)]
 struct Summary<'a> {
-    table: &'a str,
+    table: String,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     aliases: &'a [String],
     kind: Kind,
@@ -55,6 +55,8 @@ struct DirectoryEntry<'a> {
 
 #[derive(Serialize)]
 struct Layout {
+    /// The fields by which a record is found again once the app has replaced it.
+    key: Option<Vec<String>>,
     /// Records that pass the filter.
     shown: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -129,7 +131,8 @@ pub fn handle(args: &Meta, tables: &PageTables, reply: &Reply) -> Result<Json> {
     if args.table.is_none() && tables.listing.grids.len() != 1 {
         return directory(tables, offset, reply);
     }
-    let (bound, table) = (tables.listing.pick(args.table.as_deref())?, tables.table(args.table.as_deref())?);
+    let table = tables.table(args.table.as_deref())?;
+    let bound = tables.listing.pick(Some(&table.name)).ok();
     let (summary, layout) = (summary(bound, &table), layout(&table)?);
     let fields: Vec<_> = table
         .fields
@@ -164,7 +167,7 @@ fn directory(tables: &PageTables, offset: usize, reply: &Reply) -> Result<Json> 
         let fields = table.fields.iter().filter(|field| field.is_in_grid()).take(HINTED_FIELDS);
         Ok(DirectoryEntry {
             fields: fields.map(|field| field.name.clone()).collect(),
-            summary: summary(bound, &table),
+            summary: summary(Some(bound), &table),
         })
     });
     let entries: Vec<_> = entries.collect::<Result<_>>()?;
@@ -189,7 +192,15 @@ pub fn table_lines(tables: &PageTables, is_wanted: impl Fn(&Element) -> bool) ->
         let holds = tables.table(Some(&bound.name)).map(|table| {
             let fields: Vec<_> =
                 table.fields.iter().filter(|field| field.is_in_grid()).map(|field| &*field.name).collect();
-            format!("{} records of {}", table.records.count(), clip(&fields.join(", "), TITLE_CHARS))
+            let part = table.partial().map(|partial| {
+                partial.total.map_or(" (there are more)".into(), |total| format!(" (of {total})"))
+            });
+            format!(
+                "{} records{} of {}",
+                table.records.count(),
+                part.unwrap_or_default(),
+                clip(&fields.join(", "), TITLE_CHARS)
+            )
         });
         format!("{names}{}: {}", frame.unwrap_or_default(), holds.unwrap_or_else(|error| error.message))
     };
@@ -197,14 +208,17 @@ pub fn table_lines(tables: &PageTables, is_wanted: impl Fn(&Element) -> bool) ->
     shown.filter(|bound| is_wanted(bound.grid.surface())).map(line).collect()
 }
 
-fn summary<'a>(bound: &'a Bound, table: &Table) -> Summary<'a> {
+/// A snapshot is bound to no grid.
+fn summary<'a>(bound: Option<&'a Bound>, table: &Table) -> Summary<'a> {
     Summary {
-        table: &bound.name,
-        aliases: &bound.aliases,
+        table: table.name.clone(),
+        aliases: bound.map_or(&[], |bound| &bound.aliases),
         kind: table.grid.kind(),
         records: table.records.count(),
-        visible: bound.visible,
-        frame: bound.frame.as_ref().map(|frame| clip(frame, TITLE_CHARS).into_owned()),
+        visible: bound.is_some_and(|bound| bound.visible),
+        frame: bound
+            .and_then(|bound| bound.frame.as_ref())
+            .map(|frame| clip(frame, TITLE_CHARS).into_owned()),
     }
 }
 
@@ -218,6 +232,7 @@ fn layout(table: &Table) -> Result<Layout> {
         header_cols,
     };
     Ok(Layout {
+        key: Identity::of(table, &[])?.key().map(Vec::from),
         shown: table.shown_count()?,
         records_when_loaded: if let Extent::Part { total } = table.records.extent { total } else { None },
         grid: dimensions.map(size),

@@ -13,7 +13,7 @@ use serde::Serialize;
 use vtable_tools::catalog::vtable::ReadCells;
 use vtable_tools::{Code, Result};
 
-use crate::tables::{PageTables, environment};
+use crate::tables::PageTables;
 
 /// About how many cells the grid is asked for at a time.
 const BATCH_CELLS: usize = 250;
@@ -50,8 +50,7 @@ enum Labels<'a> {
 }
 
 pub fn handle(args: &ReadCells, tables: &PageTables, reply: &Reply) -> Result<Json> {
-    let bound = tables.listing.pick(args.table.as_deref())?;
-    let table = Table::open_columns(&bound.name, &bound.data(), &environment())?;
+    let table = tables.columns_of(args.table.as_deref())?;
     let (layout, offset) = (table.layout()?, args.offset.map_or(0, |offset| offset.get()));
     let (dimensions, selection) = (layout.dimensions(), args.selection.then(|| layout.selection()));
     let (cols, wanted_rows) = lines(args, layout, dimensions, selection.as_deref())?;
@@ -114,7 +113,7 @@ pub fn handle(args: &ReadCells, tables: &PageTables, reply: &Reply) -> Result<Js
         (reader.has_unloaded, "Rows that the app has not loaded yet read as null; scroll to them first."),
     ];
     let notes = notes.iter().filter(|(holds, _)| *holds).map(|(_, note)| note.to_string());
-    let notes: Vec<_> = notes.chain(table.mask_note()).collect();
+    let notes: Vec<_> = table.partial_note().into_iter().chain(notes).chain(table.mask_note()).collect();
     reply.page((offset, rows.len(), rows.len() < wanted_rows.len()), |count| {
         let grid_rows = first(grid_rows, count);
         let labels = match (is_pivot, is_transposed) {

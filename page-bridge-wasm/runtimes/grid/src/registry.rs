@@ -13,6 +13,7 @@ use bridge_page::recovery::persistent::{self, Counter};
 use vtable_tools::{Code, Result};
 use wasm_bindgen::JsCast;
 
+use crate::backend::Backends;
 use crate::discovery::{Discovery, Found, Instance};
 use crate::listing::{Bound, Listing};
 
@@ -22,13 +23,14 @@ pub type MakeCatalog = dyn Fn(Rc<dyn Provider>, Option<&Rc<Transfer>>) -> Catalo
 pub struct Registry {
     pub(crate) libraries: Vec<Box<dyn Library>>,
     pub(crate) make_catalog: Box<MakeCatalog>,
+    pub(crate) backends: Rc<Backends>,
     /// From the `tables` option.
     named: RefCell<Vec<(String, Instance)>>,
 }
 
 impl Registry {
     pub fn new(libraries: Vec<Box<dyn Library>>, make_catalog: Box<MakeCatalog>) -> Self {
-        Self { libraries, make_catalog, named: RefCell::default() }
+        Self { libraries, make_catalog, backends: Rc::default(), named: RefCell::default() }
     }
 
     /// Takes `{name: instance}`.

@@ -2,8 +2,10 @@
 
 use std::rc::Rc;
 
-use bridge_engine::history::{Change, Counts, Difference, Place, Report, What};
+use bridge_engine::Task;
+use bridge_engine::history::{Change, Counts, Difference, Outcome, Place, Report, What};
 use bridge_engine::reply::{Json, Reply, first};
+use bridge_engine::run::Run;
 use bridge_engine::value::Value;
 use bridge_page::call::CallContext;
 use bridge_page::consent::{self, Proposal, Row};
@@ -227,7 +229,13 @@ impl Change for Done {
         [self.operation.difference()].into_iter().skip(offset).take(count).collect()
     }
 
-    fn revert(&self) -> Result<(Rc<dyn Change>, Report)> {
+    fn revert<'a>(&'a self, _: &'a Run<'a>) -> Task<'a, Result<Outcome>> {
+        Outcome::at_once(self.take_back())
+    }
+}
+
+impl Done {
+    fn take_back(&self) -> Result<(Rc<dyn Change>, Report)> {
         let conflict =
             |cause| Err(Code::Conflict.error(format!("{cause} since that edit. Nothing was changed.")));
         let (book, inverse) = (self.book.again()?, self.operation.inverse());

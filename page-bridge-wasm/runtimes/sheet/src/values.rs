@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use bridge_engine::history::{Change, Counts, Difference, Displayed, Place, Report, SAMPLE, What};
+use bridge_engine::Task;
+use bridge_engine::history::{Change, Counts, Difference, Displayed, Outcome, Place, Report, SAMPLE, What};
+use bridge_engine::run::Run;
 use bridge_engine::value::Value;
 use vtable_tools::{Code, Error, Result};
 
@@ -170,7 +172,13 @@ impl Change for CellEdit {
         self.before.iter().zip(self.after.values()).skip(offset).take(count).map(difference).collect()
     }
 
-    fn revert(&self) -> Result<(Rc<dyn Change>, Report)> {
+    fn revert<'a>(&'a self, _: &'a Run<'a>) -> Task<'a, Result<Outcome>> {
+        Outcome::at_once(self.take_back())
+    }
+}
+
+impl CellEdit {
+    fn take_back(&self) -> Result<(Rc<dyn Change>, Report)> {
         let (sheet, events) = (self.sheet_now()?, self.shift_log.since(self.mark));
         let snapshot = FormulaSnapshot::take(&sheet.book)?;
         let names = snapshot.names();

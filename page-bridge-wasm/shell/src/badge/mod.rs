@@ -7,10 +7,13 @@ mod view;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use bridge_engine::reply::Reply;
 use bridge_page::consent::Prompt;
 use bridge_page::dom::document;
 use bridge_page::js::{self, Js};
 use vtable_tools::Error;
+use vtable_tools::limits::DEFAULT_RESULT_BYTES;
+use wasm_bindgen_futures::spawn_local;
 
 use crate::attachment::Mode;
 use crate::bridge::Bridge;
@@ -123,11 +126,18 @@ fn on_command(command: Command) {
         }
         Command::Pause => bridge.consent.set_paused(!bridge.consent.is_paused()),
         Command::TakeOver => link::take_over(),
-        Command::Undo(edit) => drop(badge.refusal.replace(bridge.history.undo(&edit).err())),
+        Command::Undo(edit) => spawn_local(undo(bridge.clone(), edit)),
         Command::Approve(id) if badge.can_approve.get() => bridge.consent.answer(id, true),
         Command::Approve(_) => {}
         Command::Deny(id) => bridge.consent.answer(id, false),
     }
+    refresh(&bridge);
+}
+
+async fn undo(bridge: Rc<Bridge>, edit: String) {
+    let reply = Reply::new(bridge.tab.clone(), DEFAULT_RESULT_BYTES as usize);
+    let refusal = bridge.history.undo(&edit, &reply).await.err();
+    bridge.badge.refusal.replace(refusal);
     refresh(&bridge);
 }
 

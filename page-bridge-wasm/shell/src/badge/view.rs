@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use bridge_engine::history::State as EditState;
 use bridge_engine::history::Summary;
 use bridge_page::consent::{Question, Row};
 use bridge_page::dom::document;
@@ -195,7 +196,7 @@ fn panel(language: Language, state: &State<'_>) -> Node {
         .with_children([text("h2", "", language.of(("Last edits", "最近的修改"))), list])
 }
 
-fn edit(language: Language, Summary { edit, who, when, is_applied, changes, first }: Summary) -> Node {
+fn edit(language: Language, Summary { edit, who, when, state, changes, first }: Summary) -> Node {
     let side = |value: Option<String>| value.map(|value| clip(&value, BRIEF_CHARS).into_owned());
     let change = first.map(|row| {
         let (before, after) = (side(row.before), side(row.after));
@@ -206,11 +207,17 @@ fn edit(language: Language, Summary { edit, who, when, is_applied, changes, firs
             .with_children(sides.chain(after.map(|after| value(language, "ins", &after))))
     });
     let byline = format!("{} · {who} · {}", language.changes(changes), language.time(&when));
-    let undo = match is_applied {
-        true => button("", language.of(("Undo", "撤销")), Command::Undo(edit.clone()))
-            .with("aria-label", format!("{} {edit}", language.of(("Undo", "撤销")))),
-        false => text("span", "muted", language.of(("Undone", "已撤销"))),
+    let word = |word| text("span", "muted", language.of(word));
+    let undo = match state {
+        EditState::Applied | EditState::Unknown => {
+            button("", language.of(("Undo", "撤销")), Command::Undo(edit.clone()))
+                .with("aria-label", format!("{} {edit}", language.of(("Undo", "撤销"))))
+        }
+        EditState::Undone => word(("Undone", "已撤销")),
+        EditState::Pending => word(("Saving…", "保存中…")),
+        EditState::Rejected => word(("Rejected", "已被拒绝")),
     };
+    let is_applied = !matches!(state, EditState::Undone | EditState::Rejected);
     node("li", if is_applied { "" } else { "undone" }).with_children([
         node("div", "what").with_children(change).with_children([text("div", "muted", &byline)]),
         undo,

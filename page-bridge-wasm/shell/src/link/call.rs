@@ -7,7 +7,7 @@ use bridge_page::js;
 use futures_util::future::LocalBoxFuture;
 use vtable_tools::host::Service;
 use vtable_tools::remark::Remark;
-use vtable_tools::wire::{CallId, PageTime, ToHub};
+use vtable_tools::wire::{CallId, PageTime, Step, ToHub};
 use vtable_tools::{Code, Result};
 use web_sys::Element;
 
@@ -27,6 +27,10 @@ impl HubCall for LinkedCall {
 
     fn is_audited(&self) -> bool {
         self.is_audited
+    }
+
+    fn progress(&self, step: Step) {
+        tell(&ToHub::Progress { id: self.id, step });
     }
 
     fn say_asking(&self) {

@@ -2,8 +2,9 @@
 
 use bridge_engine::edit::{TypedEdit, check_editable};
 use bridge_engine::grid::Cell;
-use bridge_engine::history::Difference;
+use bridge_engine::history::{Settlement, SideEffects};
 use bridge_engine::reply::{Json, Reply, first};
+use bridge_engine::run::Run;
 use bridge_engine::value::Value;
 use bridge_grid::{Evidence, GridGeometry, OpenEditor};
 use bridge_page::action::Action;
@@ -33,6 +34,8 @@ const CONTROLS: &str = "input:not([type=hidden]), textarea, select, [contentedit
 
 #[derive(Serialize)]
 struct Body<'a> {
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    notes: &'a [String],
     table: &'a str,
     #[serde(flatten)]
     at: Cell,
@@ -43,14 +46,10 @@ struct Body<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<Value>,
     edit: Option<&'a str>,
+    #[serde(flatten)]
+    settlement: Settlement<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     side_effects: Option<SideEffects<'a>>,
-}
-
-#[derive(Serialize)]
-struct SideEffects<'a> {
-    cells: usize,
-    changes: &'a [Difference],
 }
 
 pub async fn handle(
@@ -73,11 +72,13 @@ pub async fn handle(
     check_editable(&target.table, row, field)?;
     call.may_commit()?;
     let click_point = ClickPoint::find(&target, None, tables, tools).await?;
-    let (at, edit) = (click_point.at, TypedEdit::start(&target.table, row, field)?);
+    let (at, edit) =
+        (click_point.at, TypedEdit::start(&target.table, row, field, &args.text, finder(&tools.registry))?);
 
     let alerts_before = alerts(grid);
     let action = Action::begin(&tools.watch, call, args.accept_dialog)?;
     let editor = open(&target, click_point, &action, call).await?;
+    let edit = edit.observe().inspect_err(|_| editor.cancel())?;
     let typed = type_into(&*editor, grid, &args.text, &action).await;
     let new_alert = alerts(grid).into_iter().rfind(|alert| !alerts_before.contains(alert));
     let was_left_open = editor.is_open();
@@ -85,14 +86,16 @@ pub async fn handle(
     editor.cancel();
     drop(editor);
     tools.own_editor.take();
-    let effects = action.finish().await;
 
     let unknown = |error: vtable_tools::Error| {
         Code::OutcomeUnknown
             .error(format!("The text was typed, but the cell can't be read back. {}", error.message))
     };
-    let seen = edit.finish(finder(&tools.registry)).map_err(unknown)?;
-    let edit = seen.change.map(|change| call.record("vtable_cell_type", &args.text, change));
+    let mut seen = edit.finish(&Run::new(call, args.wait_ms, false)).await.map_err(unknown)?;
+    let effects = action.effects().without_pending();
+    let edit = call.record_outcome("vtable_cell_type", &args.text, &mut seen.outcome);
+    let report = seen.outcome.report;
+    report.check_whole(edit.as_deref(), reply)?;
     let complaint = match typed {
         Err(error) if edit.is_none() => return Err(error),
         typed => typed.unwrap_or_default(),
@@ -113,8 +116,10 @@ pub async fn handle(
         .brief()
     });
     // Each change takes some 100 bytes, and the rest of the result needs most of a small max_bytes.
-    let changes = first(&seen.report.side_effects, reply.max_bytes / 1000);
+    let room = reply.max_bytes / 1000;
     let body = Body {
+        notes: first(&report.notes, room),
+        settlement: report.settlement(room),
         table: &target.table.name,
         at,
         accepted,
@@ -122,8 +127,7 @@ pub async fn handle(
         text: seen.text.brief(),
         message,
         edit: edit.as_deref(),
-        side_effects: (seen.report.side_effect_cells > 0)
-            .then_some(SideEffects { cells: seen.report.side_effect_cells, changes }),
+        side_effects: report.side_effects(room),
     };
     effects.reply(reply, &body)
 }

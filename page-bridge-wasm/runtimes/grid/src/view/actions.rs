@@ -108,7 +108,7 @@ impl<'a> Actor<'a> {
         let page = self.args.page.ok_or_else(|| needs("`page`"))?.get();
         let paging = self.table.arrangement().paging.ok_or_else(|| {
             Code::Unsupported.error(
-                "The grid has no pages of its own. If the app pages on a server, use the app's controls.",
+                "The grid has no pages of its own. If the app pages on a server, use the app's controls, or vtable_collect for all its rows.",
             )
         })?;
         if page > paging.pages {

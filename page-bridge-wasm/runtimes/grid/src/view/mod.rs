@@ -2,6 +2,7 @@
 
 mod actions;
 mod changes;
+mod reapply;
 
 use actions::Actor;
 use bridge_engine::grid::{Arrangement, Cell, FilterRule, Paging, SortKey};
@@ -12,6 +13,7 @@ use serde::Serialize;
 use vtable_tools::catalog::vtable::{View, ViewAction};
 use vtable_tools::{Code, Result};
 
+use crate::GridTools;
 use crate::tables::PageTables;
 
 /// What an action did, beyond the state that it left.
@@ -51,11 +53,12 @@ struct Body<'a> {
 pub fn handle(
     args: &View,
     tables: &PageTables,
-    history: &ViewHistory,
+    tools: &GridTools,
     call: &CallContext,
     reply: &Reply,
 ) -> Result<Json> {
     check_arguments(args)?;
+    let history = &tools.view_history;
     let table = tables.table(args.table.as_deref())?;
     let view = table.view()?;
     if let Some(at) = view.typing_in() {
@@ -74,6 +77,10 @@ pub fn handle(
         _ => history.track(&table, &tables.listing, |changes| {
             Actor { args, table: &table, view, matched, changes, outcome: &mut outcome }.act()
         })?,
+    }
+
+    if let (ViewAction::Filter, Some(condition)) = (args.action, &args.r#where) {
+        view.watch_filter(reapply::on_reload(&table, condition, &tools.registry))?;
     }
 
     outcome.notes.extend(tables.notes()?);

@@ -1,0 +1,175 @@
+//! Makes a checked change: writes it, waits for the app to settle, and finds out what the app has kept.
+
+use std::rc::Rc;
+
+use vtable_tools::limits::SAVED_EDIT_CELLS;
+use vtable_tools::{Code, Error, Result};
+
+use super::apply::{Written, roll_back};
+use super::change::{TableChange, Transaction};
+use super::patch::{PagePatch, Patch};
+use super::verify::Verified;
+use crate::history::{Change, Outcome, Report, SAMPLE};
+use crate::run::Run;
+use crate::settle::{Settling, Write};
+use crate::table::{FindTables, Table, TableRef, Tables};
+
+/// A change that the app has been handed.
+pub struct Commit {
+    pub find: FindTables,
+    pub written: Vec<Written>,
+    pub settling: Settling,
+    /// What was left out beforehand.
+    pub left_out: Vec<TableChange>,
+    /// The app's own editor made it. So the cells that changed in turn are part of it, since an undo opens no editor.
+    pub is_typed: bool,
+}
+
+impl Transaction {
+    pub async fn commit(
+        mut self,
+        tables: Rc<dyn Tables>,
+        left_out: Vec<TableChange>,
+        run: &Run<'_>,
+    ) -> Result<Outcome> {
+        let opened = self.parts.iter().map(|part| tables.table(&part.table)).collect::<Result<Vec<_>>>()?;
+        let (mut writes, mut first_writes) = (Vec::new(), Vec::new());
+        for (part, table) in self.parts.iter_mut().zip(&opened) {
+            first_writes.push(writes.len());
+            list_writes(table, part, &mut writes);
+        }
+        let settling = Settling::begin(tables.observe()?, writes);
+        let mut commit = Commit { find: self.find, written: Vec::new(), settling, left_out, is_typed: false };
+        for ((part, table), first_write) in self.parts.into_iter().zip(opened).zip(first_writes) {
+            if let Err(error) = commit.write(table, part, first_write, run).await {
+                return Err(roll_back(&mut commit.written, error, &mut commit.settling, run).await);
+            }
+        }
+        let is_settled = commit.settling.wait(run).await;
+        // With no server in it, a listener's refusal is like a validator's, and the edit stays all or nothing.
+        if is_settled
+            && commit.settling.saves.is_empty()
+            && let Some(error) = commit.refusal_at_once()?
+        {
+            return Err(roll_back(&mut commit.written, error, &mut commit.settling, run).await);
+        }
+        commit.conclude()
+    }
+}
+
+pub fn list_writes(table: &Table, change: &mut TableChange, writes: &mut Vec<Write>) {
+    for cells in change.cells.chunk_by(|one, next| one.target.record == next.target.record) {
+        let Some(key) = cells.first().map(|cell| cell.target.key_in_requests(table)) else { continue };
+        let cells = cells.iter().map(|cell| Some((cell.field.clone(), cell.after.value.to_text())));
+        writes.extend(cells.map(|cell| Write { key: key.clone(), cell }));
+    }
+    for record in change.removed.iter_mut().chain(&mut change.added) {
+        record.write = writes.len();
+        writes.push(Write { key: record.target.key_in_requests(table), cell: None });
+    }
+}
+
+impl Commit {
+    async fn write(
+        &mut self,
+        table: Rc<Table>,
+        part: TableChange,
+        first_write: usize,
+        run: &Run<'_>,
+    ) -> Result<()> {
+        // Listeners on an earlier table may have changed this one.
+        let table = if self.written.is_empty() { table } else { Rc::new(table.reopen()?) };
+        let mut written = Written::prepare(table, part, first_write)?;
+        let outcome = written.write(&mut self.settling, run).await;
+        self.written.push(written);
+        outcome
+    }
+
+    fn refusal_at_once(&self) -> Result<Option<Error>> {
+        for part in self.written.iter().filter(|part| part.is_refused_at_once) {
+            let Some(after) = self.table_now(part) else { continue };
+            if let Some(cell) = part.verify(Some(&after), &self.settling)?.lost.cells.first() {
+                let (value, record) = (&cell.after.value, cell.target.describe(&after));
+                let message = format!("The app did not keep {value} in `{}` of {record}.", cell.field);
+                return Ok(Some(Code::InvalidValue.error(message)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// None if the app has taken the grid away.
+    pub fn table_now(&self, part: &Written) -> Option<Rc<Table>> {
+        let same = if part.asked.moves_records() || self.is_typed {
+            part.table.reopen()
+        } else {
+            part.table.reopen_known()
+        };
+        same.map(Rc::new).or_else(|_| TableRef::of(&part.table).find(&*(self.find)())).ok()
+    }
+
+    /// The outcome as it stands. If the app has not finished, it holds the task that waits for the last word.
+    pub fn conclude(mut self) -> Result<Outcome> {
+        let mut outcome = self.outcome().map_err(|error| {
+            Code::OutcomeUnknown
+                .error(format!("The change was handed to the app, but can't be read back. {}", error.message))
+        })?;
+        if !outcome.report.pending.is_empty() {
+            let as_last_seen = Outcome { change: outcome.change.clone(), ..Outcome::default() };
+            outcome.later = Some(Box::pin(async move {
+                self.settling.finish().await;
+                self.outcome().unwrap_or(as_last_seen)
+            }));
+        }
+        Ok(outcome)
+    }
+
+    fn outcome(&mut self) -> Result<Outcome> {
+        let (mut kept, mut lost) = (Vec::new(), self.left_out.clone());
+        let (mut report, mut pages) = (Report::default(), Some(Vec::new()));
+        let (is_typed, has_several) = (self.is_typed, self.written.len() > 1);
+        let tables: Vec<_> = self.written.iter().map(|part| self.table_now(part)).collect();
+        for (part, after) in self.written.iter_mut().zip(tables) {
+            let mut verified = part.verify(after.as_deref(), &self.settling)?;
+            if let Some(after) = &after {
+                part.look_around(after, &mut verified, is_typed)?;
+            }
+            let (table, Verified { kept: own, lost: others, report: mut own_report, .. }) =
+                (after.as_ref().unwrap_or(&part.table), verified);
+            let has_key_form =
+                !own.moves_records() && (own.cells.len() <= SAVED_EDIT_CELLS || table.partial().is_some());
+            match pages.as_mut().filter(|_| has_key_form) {
+                Some(pages) => pages.extend(PagePatch::of(table, &own, &[])?),
+                None => pages = None,
+            }
+            if let Some(backend) = table.backend() {
+                if !self.settling.saves.is_empty() {
+                    backend.note_save();
+                }
+                if let Some(snapshot) = backend.snapshot(table).filter(|_| self.settling.pending().is_empty())
+                {
+                    snapshot.take_over(table, &own);
+                }
+            }
+            if has_several {
+                own_report.name_table(&table.name);
+            }
+            report.partial.extend(table.partial());
+            report.absorb(own_report);
+            kept.push(own);
+            lost.push(others);
+        }
+        report.pending = self.settling.pending();
+        if !report.pending.is_empty() {
+            report.note(format!(
+                "The app has not finished, and may still refuse or alter {} change(s). Don't repeat the call: page_history lists the edit as pending until that is known.",
+                report.unconfirmed.len()
+            ));
+        }
+        let patch = pages.map(|pages| Rc::new(Patch { pages }));
+        let kept = Transaction { patch, ..Transaction::new(self.find.clone(), kept) };
+        (report.counts, report.changes) = (kept.counts(), kept.differences(0, SAMPLE));
+        let as_change = |change: Transaction| (!change.is_empty()).then(|| Rc::new(change) as Rc<dyn Change>);
+        let unreverted = as_change(Transaction::new(self.find.clone(), lost).inverse());
+        Ok(Outcome { change: as_change(kept), unreverted, report, later: None })
+    }
+}

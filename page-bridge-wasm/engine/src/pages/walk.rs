@@ -1,0 +1,181 @@
+//! Turns an app's pages as its user would, and afterwards back to the user's own.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use vtable_tools::limits::{PAGE_TURN_TIME, PAGING_TIME};
+use vtable_tools::wire::Step;
+use vtable_tools::{Code, Result};
+
+use crate::Clock;
+use crate::backend::Position;
+use crate::edit::{Contents, contents};
+use crate::run::Run;
+use crate::settle::Settling;
+use crate::table::{FindTables, Table, TableRef};
+
+/// Where the number of pages is not known, an app that stays this long without a word has no more.
+const NO_MORE_AFTER_MS: f64 = 1000.0;
+
+thread_local!(static IS_WALKING: Cell<bool> = const { Cell::new(false) });
+
+pub struct Walk<'a> {
+    find: FindTables,
+    table: TableRef,
+    run: &'a Run<'a>,
+    /// The user's page, and the one that is shown. None while that is not known.
+    pub home: Option<usize>,
+    at: Option<usize>,
+    has_moved: bool,
+    clock: Clock,
+    deadline: f64,
+}
+
+/// Tells one page's rows from another's.
+pub fn fingerprint(table: &Table) -> Result<Vec<Contents>> {
+    let ends = [0, table.records.rows().saturating_sub(1)].into_iter().filter(|row| table.records.has(*row));
+    ends.map(|row| contents(table, &table.records.get(row))).collect()
+}
+
+impl<'a> Walk<'a> {
+    pub fn begin(find: FindTables, table: TableRef, run: &'a Run<'a>) -> Result<Self> {
+        let live = table.find(&*find())?;
+        check_nobody_is_typing(&live)?;
+        if IS_WALKING.replace(true) {
+            return Err(
+                Code::Busy.error("Another call is going through a table's pages. Nothing was changed.")
+            );
+        }
+        let collected = || live.backend()?.snapshot(&live)?.page_shown(&live);
+        let (home, clock) =
+            (live.position().and_then(|position| position.page.or_else(collected)), live.environment.clock);
+        let deadline = clock() + PAGING_TIME.as_millis() as f64;
+        Ok(Self { find, table, run, home, at: home, has_moved: false, clock, deadline })
+    }
+
+    /// As it is now. An app may make its grid anew for each page.
+    pub fn table(&self) -> Result<Rc<Table>> {
+        self.table.find(&*(self.find)())
+    }
+
+    pub fn has_moved(&self) -> bool {
+        self.has_moved
+    }
+
+    /// Refuses once the time is up, or the caller has gone.
+    pub fn may_continue(&self) -> Result<()> {
+        if (self.clock)() > self.deadline {
+            let seconds = PAGING_TIME.as_secs();
+            return Err(Code::Timeout.error(format!(
+                "Going through the pages may take {seconds} s, and took longer. Nothing was changed."
+            )));
+        }
+        self.run.caller.may_continue()
+    }
+
+    /// Returns false if there is no such page.
+    pub async fn turn_to(&mut self, page: usize) -> Result<bool> {
+        self.go(page, true).await
+    }
+
+    async fn go(&mut self, page: usize, may_be_stopped: bool) -> Result<bool> {
+        let mut nearest = usize::MAX;
+        loop {
+            let table = self.table()?;
+            let position = table.position().unwrap_or(Position { page: Some(1), pages: Some(1) });
+            self.at = position.page.or(self.at);
+            if self.at == Some(page) || position.pages.is_some_and(|pages| page > pages) {
+                return Ok(self.at == Some(page));
+            }
+            let distance = self.at.map_or(usize::MAX - 1, |at| at.abs_diff(page));
+            if distance >= std::mem::replace(&mut nearest, distance) {
+                return Err(Code::Conflict.error(format!(
+                    "Someone else is turning the pages of {}. Nothing was changed.",
+                    table.name
+                )));
+            }
+            if may_be_stopped {
+                self.may_continue()?;
+            }
+            check_nobody_is_typing(&table)?;
+            if !self.step(table, page, position).await? {
+                return Ok(false);
+            }
+        }
+    }
+
+    /// Returns false if the app had no further rows to show.
+    async fn step(&mut self, table: Rc<Table>, page: usize, from: Position) -> Result<bool> {
+        let (before, mut settling) =
+            (fingerprint(&table)?, Settling::begin((self.find)().observe()?, Vec::new()));
+        let Some(next) =
+            table.backend().map(|backend| backend.step_towards(&table, page)).transpose()?.flatten()
+        else {
+            return Ok(false);
+        };
+        self.has_moved = true;
+        let start = settling.now();
+        loop {
+            self.run.caller.progress(Step::Paging { page: next, pages: from.pages });
+            let (is_settled, waited) = (settling.advance(true).await, settling.now() - start);
+            if is_settled && let Ok(now) = self.table() {
+                let (rows, shown) = (fingerprint(&now)?, now.position().and_then(|position| position.page));
+                let has_turned =
+                    !rows.is_empty() && rows != before && shown.is_none_or(|shown| shown == next);
+                if settling.has_failed_read() && !has_turned {
+                    return Err(Code::PageError.error(format!(
+                        "The app's request for page {next} of {} failed. Nothing was changed.",
+                        now.name
+                    )));
+                }
+                let has_no_more = from.pages.is_none() && waited > NO_MORE_AFTER_MS;
+                if has_turned || has_no_more {
+                    // Where it was not known, the page that was asked for may be the one that was shown.
+                    let is_there = has_turned || (self.at.is_none() && !rows.is_empty());
+                    self.at = if is_there || rows.is_empty() { Some(next) } else { self.at };
+                    return Ok(is_there);
+                }
+            }
+            if waited > PAGE_TURN_TIME.as_millis() as f64 {
+                let seconds = PAGE_TURN_TIME.as_secs();
+                return Err(Code::Timeout.error(format!(
+                    "The app did not show page {next} of {} within {seconds} s. Nothing was changed.",
+                    self.table.name
+                )));
+            }
+        }
+    }
+
+    /// Even for a caller that has gone. Returns a note if the user's page is not back.
+    pub async fn go_back(&mut self) -> Option<String> {
+        let is_back = match self.home {
+            Some(home) if self.has_moved => self.go(home, false).await.unwrap_or(false),
+            _ => false,
+        };
+        if is_back { None } else { self.stay() }
+    }
+
+    /// Returns a note if the user's page is not the one that is shown.
+    pub fn stay(&self) -> Option<String> {
+        let page = |page: Option<usize>| page.map_or("another page".into(), |page| format!("page {page}"));
+        (self.has_moved && (self.home.is_none() || self.at != self.home)).then(|| {
+            format!("{} was left on {}; the user had {}.", self.table.name, page(self.at), page(self.home))
+        })
+    }
+}
+
+impl Drop for Walk<'_> {
+    fn drop(&mut self) {
+        IS_WALKING.set(false);
+    }
+}
+
+fn check_nobody_is_typing(table: &Table) -> Result<()> {
+    match table.grid.layout().and_then(|layout| layout.typing_in()) {
+        Some(_) => Err(Code::Busy.error(format!(
+            "The user is typing in {}, and their text could end up in another record. Nothing was changed; try again when they are done.",
+            table.name
+        ))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,155 @@
+//! A reply that holds a list of records, and what it says of how many more there are.
+
+use std::collections::HashSet;
+
+use serde_json::Value as Json;
+
+use crate::js::Js;
+
+/// How deep a list may lie in its envelope, and a value in its record.
+const DEPTH: usize = 4;
+const KEYS: usize = 60;
+/// These names are written in lower case, without separators.
+const SIZE_NAMES: [&str; 10] =
+    ["pagesize", "perpage", "limit", "size", "take", "top", "first", "rows", "length", "maxresultcount"];
+const POSITION_NAMES: [&str; 12] = [
+    "page",
+    "pageno",
+    "pagenum",
+    "pagenumber",
+    "pageindex",
+    "current",
+    "currentpage",
+    "offset",
+    "skip",
+    "start",
+    "cursor",
+    "after",
+];
+const COUNT_NAMES: [&str; 9] = [
+    "totalcount",
+    "totalelements",
+    "totalitems",
+    "totalrows",
+    "totalrecords",
+    "totalresults",
+    "recordsfiltered",
+    "rowcount",
+    "odatacount",
+];
+/// These may as well be a sum of money, so they count only where something else speaks of pages.
+const VAGUE_COUNT_NAMES: [&str; 2] = ["total", "count"];
+const MORE_NAMES: [&str; 8] =
+    ["hasmore", "hasnext", "hasnextpage", "next", "nextcursor", "nextpage", "nextpagetoken", "odatanextlink"];
+/// What a list is called by an endpoint that serves nothing else.
+const LIST_NAMES: [&str; 8] = ["data", "items", "rows", "list", "records", "results", "content", "value"];
+
+#[derive(Clone)]
+pub struct ListReply {
+    pub label: String,
+    pub count: usize,
+    pub total: Option<usize>,
+    /// It says that more follow, or says nothing and is as long as was asked for.
+    pub has_more: bool,
+    /// The values in its first record and in its last.
+    pub ends: [HashSet<String>; 2],
+}
+
+fn plain(name: &str) -> String {
+    name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_ascii_lowercase()
+}
+
+fn entries(object: &Js) -> impl Iterator<Item = (String, Js)> + use<> {
+    let (object, keys) = (object.clone(), if object.is_array() { Vec::new() } else { object.keys() });
+    keys.into_iter().take(KEYS).map(move |key| (plain(&key), object.at(key)))
+}
+
+/// Every entry of an envelope and of the objects in it, outermost first.
+fn flatten(envelope: &Js) -> Vec<(String, Js)> {
+    let (mut all, mut level) = (Vec::new(), vec![envelope.clone()]);
+    for _ in 0..DEPTH {
+        let found: Vec<_> = level.iter().take(KEYS).flat_map(entries).collect();
+        level = found.iter().map(|(_, value)| value.clone()).filter(Js::is_object).collect();
+        all.extend(found);
+    }
+    all
+}
+
+fn values_in(record: &Js) -> HashSet<String> {
+    let values = if record.is_array() {
+        record.items().take(KEYS).collect()
+    } else {
+        Vec::from_iter(flatten(record).into_iter().map(|(_, value)| value))
+    };
+    values.iter().filter(|value| !value.is_object() && !value.is_nullish()).map(Js::text).collect()
+}
+
+fn asked_for<'a>(content: &'a Json, names: &[&str]) -> Option<&'a Json> {
+    match content {
+        Json::Array(parts) => parts.iter().find_map(|part| asked_for(part, names)),
+        Json::Object(pairs) => {
+            let own = pairs.iter().find(|(name, value)| names.contains(&&*plain(name)) && !value.is_object());
+            own.map(|(_, value)| value).or_else(|| pairs.values().find_map(|value| asked_for(value, names)))
+        }
+        _ => None,
+    }
+}
+
+/// How many records a request asks for.
+pub(super) fn page_size(content: &Json) -> Option<usize> {
+    let size = asked_for(content, &SIZE_NAMES)?;
+    size.as_str().map_or_else(|| size.as_u64()?.try_into().ok(), |text| text.parse().ok())
+}
+
+impl ListReply {
+    /// `asked` gives the request's query and body, and `header` the total that a header gives.
+    pub(super) fn read(
+        label: &str,
+        body: &Js,
+        asked: impl FnOnce() -> Json,
+        header: impl FnOnce() -> Option<usize>,
+    ) -> Option<Self> {
+        let envelope = if body.is_array() { vec![(String::new(), body.clone())] } else { flatten(body) };
+        let lists = envelope
+            .iter()
+            .filter(|(_, value)| value.is_array() && (value.len() == 0 || value.item(0).is_object()));
+        let (name, list) = lists.rev().max_by_key(|(_, list)| list.len())?;
+        let named = |names: &[&str]| {
+            envelope.iter().find(|(name, _)| names.contains(&name.as_str())).map(|(_, value)| value)
+        };
+        let number = |names: &[&str]| named(names)?.text().parse::<usize>().ok();
+        let (asked, count) = (asked(), list.len());
+        let size = page_size(&asked).or_else(|| number(&SIZE_NAMES));
+        let is_paged = size.is_some()
+            || asked_for(&asked, &POSITION_NAMES).is_some()
+            || named(&POSITION_NAMES).or(named(&MORE_NAMES)).is_some();
+        let is_only_list = LIST_NAMES.contains(&name.as_str()) && named(&["id"]).is_none();
+        let vague =
+            || number(&VAGUE_COUNT_NAMES).filter(|total| (is_paged || is_only_list) && *total != count);
+        let total = number(&COUNT_NAMES).or_else(header).or_else(vague);
+        // A `count` that equals the list's length may count either.
+        let is_full = size == Some(count) && number(&["total"]) != Some(count);
+        let has_more = named(&MORE_NAMES).map_or(total.is_none() && is_full, Js::is_truthy);
+        Some(Self {
+            label: label.into(),
+            count,
+            total,
+            has_more,
+            ends: [0, count.saturating_sub(1)].map(|row| values_in(&list.item(row))),
+        })
+    }
+
+    /// An empty list only tells that the `earlier` one from the same address was the last.
+    pub(super) fn following(self, earlier: Option<&Self>) -> Option<Self> {
+        if self.count > 0 {
+            Some(self)
+        } else {
+            earlier.map(|earlier| Self { has_more: false, ..earlier.clone() })
+        }
+    }
+
+    /// Whether it came from a file, which nobody can save to.
+    pub fn is_from_file(&self) -> bool {
+        self.label.ends_with(".json") || self.label.ends_with(":…")
+    }
+}

@@ -1,0 +1,103 @@
+//! Whether a grid shows only some of the app's rows, by the pager beside it and by the reply that its rows came from.
+
+use std::rc::Rc;
+
+use bridge_engine::edit::contents;
+use bridge_engine::grid::Extent;
+use bridge_engine::table::Table;
+use bridge_page::pager::Pager;
+use bridge_page::profile::Profile;
+use bridge_page::watch::list_reply::ListReply;
+use bridge_page::watch::traffic::Traffic;
+
+use crate::listing::{Bound, Listing};
+
+/// How far from the grid a pager may be if its numbers fit the grid's rows, and if it has none to check.
+const FITTING_GAP_PX: f64 = 400.0;
+const UNCHECKED_GAP_PX: f64 = 64.0;
+/// With fewer rows, a request for that many is too likely to be a coincidence.
+const LEAST_PAGE_SIZE: usize = 10;
+
+pub struct Evidence<'a> {
+    pub table: &'a Table,
+    pub bound: &'a Bound,
+    pub listing: &'a Listing,
+    pub profile: Rc<Profile>,
+    pub traffic: Rc<Traffic>,
+}
+
+impl Evidence<'_> {
+    /// None if nothing speaks either way.
+    pub fn extent(&self) -> Option<Extent> {
+        let (reply, rows) = (self.reply(), self.table.top_level_count());
+        let replied_total = reply.as_ref().and_then(|reply| reply.total);
+        if let Some(pager) = self.pager() {
+            let total = pager.total.or(replied_total.filter(|total| *total > rows));
+            return Some(if pager.last > 1 { Extent::Part { total } } else { Extent::Whole });
+        }
+        match (reply, replied_total) {
+            (Some(reply), Some(total)) if total > reply.count.max(rows) => {
+                Some(Extent::Part { total: Some(total) })
+            }
+            (Some(reply), None) if reply.has_more => Some(Extent::Part { total: None }),
+            (Some(_), Some(_)) => Some(Extent::Whole),
+            (Some(_), None) => None,
+            (None, _) => {
+                let was_asked_for =
+                    rows >= LEAST_PAGE_SIZE && self.traffic.unseen_page_sizes().contains(&rows);
+                was_asked_for.then_some(Extent::Part { total: None })
+            }
+        }
+    }
+
+    /// The app's pager for these rows, and not one that pages the grid's own records.
+    pub fn pager(&self) -> Option<Pager> {
+        let surface = self.bound.grid.surface();
+        let others =
+            self.listing.grids.iter().map(|bound| bound.grid.surface()).filter(|other| *other != surface);
+        let pagers = Pager::around(surface, &others.cloned().collect::<Vec<_>>(), &self.profile);
+        pagers.into_iter().find(|pager| self.fits(pager))
+    }
+
+    fn fits(&self, pager: &Pager) -> bool {
+        let (rows, own) = (self.table.top_level_count(), self.table.grid.arrangement().paging);
+        if own.is_some_and(|own| {
+            own.pages > 1
+                && (own.pages == pager.last || pager.may_have_more)
+                && pager.total.is_none_or(|total| total <= rows)
+        }) {
+            return false;
+        }
+        match pager.total {
+            Some(total) if total <= rows && pager.last > 1 => false,
+            Some(total) => pager.gap_px <= FITTING_GAP_PX && (rows == 0 || is_page_of(rows, total, pager)),
+            None => pager.gap_px <= UNCHECKED_GAP_PX,
+        }
+    }
+
+    /// The latest one that begins as the grid's rows do, or ends so.
+    pub fn reply(&self) -> Option<Rc<ListReply>> {
+        let lists = Some(self.traffic.lists()).filter(|lists| !lists.is_empty())?;
+        let records = &self.table.records;
+        let last = (0..records.rows()).rev().find(|row| records.parent(*row).is_none())?;
+        let ends = [0, last].map(|row| contents(self.table, &records.get(row)).unwrap_or_default());
+        lists.into_iter().find(|list| {
+            ends.iter().zip(&list.ends).any(|(record, replied)| {
+                2 * record.iter().filter(|(_, value)| replied.contains(&value.to_text())).count()
+                    > record.len()
+            })
+        })
+    }
+}
+
+/// Whether the pager's present page could have about so many rows. The app may have added or removed one since.
+fn is_page_of(rows: usize, total: usize, pager: &Pager) -> bool {
+    let sizes = match pager.last {
+        1 => return rows.abs_diff(total) <= 1,
+        last if pager.may_have_more => 1..=(total - 1) / (last - 1),
+        last => total.div_ceil(last)..=(total - 1) / (last - 1),
+    };
+    let on_page =
+        |size: usize| if pager.page == Some(pager.last) { total - size * (pager.last - 1) } else { size };
+    sizes.into_iter().any(|size| rows.abs_diff(on_page(size)) <= 1)
+}
