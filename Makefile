@@ -87,7 +87,7 @@ static: setup ## Bundle the demo app into static/dist
 VERSIONS := 1.10.5 1.17.3 1.22.10 1.26.1 1.26.8
 
 # Only their browser builds are taken: as packages they would each bring a renderer of their own.
-TEST_LIBRARIES := $(VERSIONS:%=vtable@%) vtable-gantt@1.26.1
+TEST_LIBRARIES := $(VERSIONS:%=vtable@%) vtable-gantt@1.26.1 vtable-plugins@1.26.8
 
 test-libraries: $(TEST_LIBRARIES:%=target/libraries/%.js) ## Fetch the VTable versions that the tests run on
 

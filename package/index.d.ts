@@ -27,6 +27,10 @@ export interface PageOptions {
   tables?: Record<string, object>;
   /** What columns mean, by table and field, where the bridge would guess wrong. */
   types?: Record<string, Record<string, ColumnType>>;
+  /** The field or fields that tell each table's records apart, in all the data that it may show. */
+  keys?: Record<string, string | readonly string[]>;
+  /** How to reach the rows that a table does not hold, by table. */
+  sources?: Record<string, Source>;
   /** A tiptap `Editor`, and Univer's facade `univerAPI`. */
   runtimes?: { doc?: object; sheet?: object };
   /** Lets an agent write and export formulas that reach the network, such as `IMAGE`. */
@@ -44,6 +48,22 @@ export interface PageOptions {
   /** Called before each tool runs. */
   onCall?(call: { tool: string; args: Record<string, unknown> }): void;
 }
+
+/** Pages count from 1. Each function but `page` may return a promise. */
+// eslint-disable-next-line @typescript-eslint/no-explicit-any -- only the page knows its records
+export interface Source<Row = any> {
+  /** Gets a page's rows, as the grid would be given them, without showing it. */
+  fetchPage?(page: number): SourcePage<Row> | Promise<SourcePage<Row>>;
+  /** Shows a page. */
+  goTo?(page: number): unknown;
+  /** The page that is shown. */
+  page?(): number;
+  /** Saves a new record. It throws to refuse it. */
+  insert?(record: Row): unknown;
+  remove?(record: Row): unknown;
+}
+
+export type SourcePage<Row> = readonly Row[] | { rows: readonly Row[]; total?: number };
 
 export type ColumnType =
   | "text"
@@ -85,6 +105,8 @@ export interface Bridge {
 export interface BridgeError extends Error {
   /** Such as `bad_arguments`, `denied` or `page_error`. */
   code: string;
+  /** With `rejected` and `partly_applied`: which changes the app kept, and which it did not. */
+  details?: Record<string, unknown>;
 }
 
 export interface ToolDefinition {
@@ -116,4 +138,10 @@ export type ProfilePart =
   | "chosen_option"
   | "placeholder"
   | "password"
-  | "active_frame";
+  | "active_frame"
+  | "pager"
+  | "pager_item"
+  | "pager_current"
+  | "pager_previous"
+  | "pager_next"
+  | "pager_total";

@@ -22,6 +22,7 @@ const GRID_CALLS = [
   ["vtable_find", { text: "x", offset: 1, limit: 1 }],
   ["vtable_edit", { sql: "UPDATE t1 SET n = 1, g = 'q' WHERE id = 'a'", expect_records: 1 }],
   ["vtable_edit", { sql: "DELETE FROM t1 WHERE _row = 1; INSERT INTO t1 (id, n) VALUES ('f', 2)", expect_records: 2 }],
+  ["vtable_collect", { table: "t1", max_rows: 3 }],
   ["vtable_export", { path: "a.csv", table: "t1" }],
   ["vtable_view", { action: "select", col: 1, row: 1, width: 1, height: 2 }],
   ["vtable_view", { action: "scroll", col: 1, row: 2 }],

@@ -28,6 +28,7 @@ describeOnVersions("reading", (app) => {
         kind: "list",
         records: 5,
         visible: true,
+        key: ["id"],
         shown: 4,
         grid: { cols: 3, rows: 3, header_rows: 1, header_cols: 0 },
         frozen: { left: 1, right: 0, top: 1, bottom: 0 },

@@ -14,6 +14,8 @@ pub const HUB_NAME: &str = "vtable-hub";
 pub const CALLER_HEADER: &str = "vtable-client";
 /// As the `Accept` of `POST /api/call`, it asks for a [`StageLine`] at each stage, and the [`Reply`] as the last line.
 pub const STREAMED: &str = "application/x-ndjson";
+/// With any value, it asks for [`Stage::InPage`] too. A client that was written before that stage could not read it.
+pub const STEPS_HEADER: &str = "vtable-steps";
 /// A working hub answers every call within this time.
 pub const REPLY_WITHIN: Duration = Duration::from_secs(900);
 

@@ -18,7 +18,9 @@ use tokio::time::timeout;
 use vtable_tools::limits::MAX_FRAME_BYTES;
 use vtable_tools::{Code, Error, Result};
 
-use crate::api::{CALLER_HEADER, Caller, HUB_NAME, Health, REPLY_WITHIN, Reply, STREAMED, Stage, StageLine};
+use crate::api::{
+    CALLER_HEADER, Caller, HUB_NAME, Health, REPLY_WITHIN, Reply, STEPS_HEADER, STREAMED, Stage, StageLine,
+};
 use crate::{Address, TOKEN_VARIABLE, Token};
 
 const PROVE_WITHIN: Duration = Duration::from_secs(3);
@@ -99,6 +101,7 @@ impl Connection {
             .header(AUTHORIZATION, format!("Bearer {}", self.token.reveal()))
             .header(CONTENT_TYPE, "application/json")
             .header(ACCEPT, if message.stage.is_some() { STREAMED } else { "application/json" })
+            .header(STEPS_HEADER, "1")
             .header(CALLER_HEADER, message.caller.to_header());
         let reply =
             timeout(REPLY_WITHIN, self.exchange::<Reply<T>>(request, message.body.clone(), message.stage))

@@ -12,7 +12,9 @@ use axum::response::{IntoResponse, Response};
 use futures_util::stream;
 use serde::Serialize;
 use tokio::sync::watch;
-use vtable_client::api::{CALLER_HEADER, Caller, Reply, STREAMED, Stage, StageLine, Status, body_too_large};
+use vtable_client::api::{
+    CALLER_HEADER, Caller, Reply, STEPS_HEADER, STREAMED, Stage, StageLine, Status, body_too_large,
+};
 use vtable_shim::Family;
 use vtable_tools::wire::{CallBody, ResultJson};
 use vtable_tools::{Code, Definition, Error, Tool};
@@ -34,7 +36,8 @@ pub async fn call(
         app.hub.call(&tool, args.unwrap_or_default(), caller.unwrap_or_default(), progress).await
     };
     if headers.get(ACCEPT).is_some_and(|accepted| accepted == STREAMED) {
-        return Ok(([(CONTENT_TYPE, STREAMED)], streamed(call, stages)).into_response());
+        return Ok(([(CONTENT_TYPE, STREAMED)], streamed(call, stages, headers.contains_key(STEPS_HEADER)))
+            .into_response());
     }
     Ok(success(call.await?).into_response())
 }
@@ -43,14 +46,18 @@ pub async fn call(
 fn streamed(
     call: impl Future<Output = vtable_tools::Result<ResultJson>> + Send + 'static,
     stages: watch::Receiver<Stage>,
+    has_steps: bool,
 ) -> Body {
-    let lines = stream::unfold(Some((Box::pin(call), stages)), |pending| async {
+    let lines = stream::unfold(Some((Box::pin(call), stages)), move |pending| async move {
         let (mut call, mut stages) = pending?;
         tokio::select! {
             biased;
             outcome = &mut call => Some((line(&Reply::from(outcome)), None)),
             Ok(()) = stages.changed() => {
-                let stage = *stages.borrow_and_update();
+                let stage = match *stages.borrow_and_update() {
+                    Stage::InPage(_) if !has_steps => Stage::Running,
+                    stage => stage,
+                };
                 Some((line(&StageLine { stage }), Some((call, stages))))
             }
         }

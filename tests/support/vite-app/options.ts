@@ -10,6 +10,8 @@ const everything: Required<BridgeOptions> = {
   tables: { orders: {} },
   runtimes: { doc: {}, sheet: {} },
   types: { orders: { amount: "number" } },
+  keys: { orders: ["no", "line"] },
+  sources: { orders: { fetchPage: async (page) => ({ rows: [{ page }], total: 1 }), remove: ({ no }) => no } },
   networkFormulas: true,
   tools: [
     { name: "typed", description: "Typed.", execute: ({ id }: { id: string }, { signal }) => signal.aborted || id },

@@ -213,6 +213,18 @@ fn a_page_that_works_without_end_runs_out_of_time_and_the_next_call_goes_ahead()
 }
 
 #[test]
+fn progress_gives_a_call_more_time_up_to_a_limit() {
+    let mut harness = Harness::new();
+    let (mut long, mut waited) = (harness.read(), Duration::ZERO);
+    while failure(&mut long).is_none() {
+        harness.dispatcher.progress(harness.calls[0].id, Step::Settling, harness.now);
+        harness.work(5 * SECOND);
+        waited += 5 * SECOND;
+    }
+    assert_eq!(waited, LONG_CALL_TIME + REPLY_TIME);
+}
+
+#[test]
 fn a_write_withdrawn_during_its_probe_is_not_sent() {
     let mut harness = Harness::new();
     drop(harness.write());

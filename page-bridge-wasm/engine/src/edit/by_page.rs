@@ -340,7 +340,9 @@ impl Job<'_> {
         match (self.purpose, next.filter(|_| is_tail)) {
             (Purpose::Revert, _) => format!("{cause} skip_conflicts goes on past such records."),
             (Purpose::Edit, Some(row)) => {
-                format!("{cause} For the rest, run it again with `AND _row >= {row}` and keep_going.")
+                format!(
+                    "{cause} For the rest, run it again with `AND _row >= {row}`, keep_going, and the expect_records that a dry run gives."
+                )
             }
             (Purpose::Edit, None) => {
                 format!("{cause} For the rest, run it on the keys in `not_tried`, with keep_going.")

@@ -8,7 +8,6 @@ use vtable_tools::{Code, Error, Result};
 use super::apply::{Written, roll_back};
 use super::change::{TableChange, Transaction};
 use super::patch::{PagePatch, Patch};
-use super::verify::Verified;
 use crate::history::{Change, Outcome, Report, SAMPLE};
 use crate::run::Run;
 use crate::settle::{Settling, Write};
@@ -124,52 +123,67 @@ impl Commit {
     }
 
     fn outcome(&mut self) -> Result<Outcome> {
-        let (mut kept, mut lost) = (Vec::new(), self.left_out.clone());
-        let (mut report, mut pages) = (Report::default(), Some(Vec::new()));
-        let (is_typed, has_several) = (self.is_typed, self.written.len() > 1);
-        let tables: Vec<_> = self.written.iter().map(|part| self.table_now(part)).collect();
-        for (part, after) in self.written.iter_mut().zip(tables) {
+        let (mut kept, mut lost, mut tables) = (Vec::new(), self.left_out.clone(), Vec::new());
+        let (mut report, has_several) =
+            (Report { pending: self.settling.pending(), ..Report::default() }, self.written.len() > 1);
+        let afters: Vec<_> = self.written.iter().map(|part| self.table_now(part)).collect();
+        for (part, after) in self.written.iter_mut().zip(afters) {
             let mut verified = part.verify(after.as_deref(), &self.settling)?;
             if let Some(after) = &after {
-                part.look_around(after, &mut verified, is_typed)?;
+                part.look_around(after, &mut verified, self.is_typed)?;
             }
-            let (table, Verified { kept: own, lost: others, report: mut own_report, .. }) =
-                (after.as_ref().unwrap_or(&part.table), verified);
-            let has_key_form =
-                !own.moves_records() && (own.cells.len() <= SAVED_EDIT_CELLS || table.partial().is_some());
-            match pages.as_mut().filter(|_| has_key_form) {
-                Some(pages) => pages.extend(PagePatch::of(table, &own, &[])?),
-                None => pages = None,
-            }
-            if let Some(backend) = table.backend() {
-                if !self.settling.saves.is_empty() {
-                    backend.note_save();
-                }
-                if let Some(snapshot) = backend.snapshot(table).filter(|_| self.settling.pending().is_empty())
-                {
-                    snapshot.take_over(table, &own);
-                }
-            }
+            let table = after.unwrap_or_else(|| part.table.clone());
+            tell_backend(&table, &verified.kept, &self.settling);
             if has_several {
-                own_report.name_table(&table.name);
+                verified.report.name_table(&table.name);
             }
             report.partial.extend(table.partial());
-            report.absorb(own_report);
-            kept.push(own);
-            lost.push(others);
+            report.absorb(verified.report);
+            kept.push(verified.kept);
+            lost.push(verified.lost);
+            tables.push(table);
         }
-        report.pending = self.settling.pending();
         if !report.pending.is_empty() {
             report.note(format!(
                 "The app has not finished, and may still refuse or alter {} change(s). Don't repeat the call: page_history lists the edit as pending until that is known.",
                 report.unconfirmed.len()
             ));
         }
-        let patch = pages.map(|pages| Rc::new(Patch { pages }));
-        let kept = Transaction { patch, ..Transaction::new(self.find.clone(), kept) };
+        let (kept, lost) =
+            (Transaction::new(self.find.clone(), kept), Transaction::new(self.find.clone(), lost));
         (report.counts, report.changes) = (kept.counts(), kept.differences(0, SAMPLE));
-        let as_change = |change: Transaction| (!change.is_empty()).then(|| Rc::new(change) as Rc<dyn Change>);
-        let unreverted = as_change(Transaction::new(self.find.clone(), lost).inverse());
-        Ok(Outcome { change: as_change(kept), unreverted, report, later: None })
+        Ok(Outcome {
+            change: for_history(kept, &tables)?,
+            unreverted: for_history(lost.inverse(), &tables)?,
+            report,
+            later: None,
+        })
     }
+}
+
+fn tell_backend(table: &Table, kept: &TableChange, settling: &Settling) {
+    let Some(backend) = table.backend() else { return };
+    if !settling.saves.is_empty() {
+        backend.note_save();
+    }
+    if let Some(snapshot) = backend.snapshot(table).filter(|_| settling.pending().is_empty()) {
+        snapshot.take_over(table, kept);
+    }
+}
+
+/// With its form by key, where it changes only cells and that form could be of use. None if it changes nothing.
+fn for_history(change: Transaction, tables: &[Rc<Table>]) -> Result<Option<Rc<dyn Change>>> {
+    if change.is_empty() {
+        return Ok(None);
+    }
+    let by_key = |part: &TableChange| {
+        let table = tables.iter().find(|table| table.name == part.table)?;
+        let is_of_use = part.cells.len() <= SAVED_EDIT_CELLS || table.partial().is_some();
+        (is_of_use && !part.moves_records()).then(|| PagePatch::of(table, part, &[]))
+    };
+    let pages = change.parts.iter().map(by_key).collect::<Option<Result<Vec<_>>>>().transpose()?;
+    Ok(Some(Rc::new(Transaction {
+        patch: pages.map(|pages| Rc::new(Patch { pages: pages.concat() })),
+        ..change
+    })))
 }

@@ -29,7 +29,7 @@ impl Change for Transaction {
     fn revert<'a>(&'a self, run: &'a Run<'a>) -> Task<'a, Result<Outcome>> {
         Box::pin(async move {
             let tables = (self.find)();
-            if let Some(patch) = self.patch.clone().filter(|_| self.is_out_of_reach(&*tables)) {
+            if let Some(patch) = self.patch.clone().filter(|patch| self.is_out_of_reach(patch, &*tables)) {
                 drop(tables);
                 return KeyedChange { patch, find: self.find.clone() }.revert(run).await;
             }
@@ -53,15 +53,18 @@ impl Change for Transaction {
 }
 
 impl Transaction {
-    /// Whether a grid is gone, or has turned to a page without some of the records.
-    fn is_out_of_reach(&self, tables: &dyn Tables) -> bool {
-        self.parts.iter().any(|part| match tables.table(&part.table) {
-            Ok(table) => {
-                table.position().is_some()
-                    && identity::find(&table, part.cell_targets()).is_ok_and(|rows| rows.contains(&None))
-            }
-            Err(_) => true,
-        })
+    /// Whether the app has turned to a page without some of the records, for which it may have made its grid anew.
+    fn is_out_of_reach(&self, patch: &Patch, tables: &dyn Tables) -> bool {
+        let is_paged = || {
+            patch
+                .pages
+                .iter()
+                .any(|page| page.table.find(tables).is_ok_and(|table| table.position().is_some()))
+        };
+        let is_here = |part: &TableChange| {
+            tables.table(&part.table).and_then(|table| identity::locate(&table, part.cell_targets())).is_ok()
+        };
+        is_paged() && !self.parts.iter().all(is_here)
     }
 }
 

@@ -2,11 +2,13 @@ use std::cell::Cell;
 
 use vtable_tools::catalog::page::HistoryAction;
 
-use super::apply::Written;
-use super::change::TableChange;
 use super::*;
+use crate::grid::memory::event_loop::block_on;
 use crate::grid::memory::{App, List, Object, Page};
+use crate::run::{Caller, User};
 use crate::value::Value;
+
+const RUN: Run<'_> = Run { caller: &User, wait_ms: 5000.0, keeps_going: false };
 
 fn page_with(quantities: &[usize]) -> Page {
     Page::of([App::with_quantities(quantities)])
@@ -171,14 +173,11 @@ fn a_copy_that_has_only_the_id_left_is_the_same_record_only_for_a_library_with_k
 #[test]
 fn a_write_that_the_app_stores_later_is_verified_later() {
     let page = Page::of([App { pending: Some(Vec::new().into()), ..App::with_quantities(&[1, 2]) }]);
-    let table = page.table("t1").unwrap();
-    let (_, staged) = page.catalog().stage("UPDATE t1 SET qty = 9 WHERE id = 2").unwrap().remove(0);
-    let (change, mut done) = (plan::plan(&table, &staged).unwrap(), TableChange::none_in("t1"));
-    let written = Written::write(table, &change, &mut done).unwrap();
-    assert_eq!(page.app().numbers("qty"), [1, 2]);
-    page.app().store_pending();
-    written.verify(&mut done, &mut Report::default()).unwrap();
-    assert!(done.cells[0].target.record == page.table("t1").unwrap().records.get(1));
+    let app = page.apps[0].clone();
+    page.event_loop.later(20.0, move || app.store_pending());
+    page.edit("UPDATE t1 SET qty = 9 WHERE id = 2").unwrap();
+    assert_eq!(page.app().numbers("qty"), [1, 9]);
+    assert_eq!(code(page.edit("UPDATE t1 SET qty = 4")), Code::InvalidValue);
 }
 
 #[test]
@@ -186,15 +185,33 @@ fn an_edit_that_waits_for_a_validator_notices_what_the_user_did_meanwhile() {
     let page =
         Page::of([App { validates_later: true, most_qty: Cell::new(10), ..App::with_quantities(&[1, 2]) }]);
     let plan = |qty| page.plan(&format!("UPDATE t1 SET qty = {qty} WHERE id = 2"), Some(1), false).unwrap();
-    assert_eq!(code(plan(5).commit(|| Ok(()))), Code::InvalidValue);
+    assert_eq!(code(block_on(plan(5).commit(&RUN))), Code::InvalidValue);
     assert_eq!(code(page.finish(plan(11))), Code::InvalidValue);
     let edit = plan(5);
+    page.app().object(2).set("qty", number(3));
+    assert_eq!(code(page.finish(edit)), Code::Conflict);
+    let edit = page.plan("UPDATE t1 SET qty = 5 WHERE name = 'item 2'", Some(1), false).unwrap();
     page.app().object(2).set("name", Value::Text("renamed".into()));
     assert_eq!(code(page.finish(edit)), Code::Conflict);
     let edit = plan(5);
+    page.app().object(2).set("note", Value::Text("a field that the SQL does not use".into()));
     page.app().roots.borrow().0.borrow_mut().reverse();
     page.finish(edit).unwrap();
     assert_eq!((page.app().numbers("id"), page.app().numbers("qty")), (vec![2, 1], vec![5, 1]));
+}
+
+struct Paused;
+
+impl Caller for Paused {
+    fn name(&self) -> &str {
+        "test"
+    }
+
+    fn may_continue(&self) -> Result<()> {
+        Err(Code::Denied.error("Paused."))
+    }
+
+    fn progress(&self, _: vtable_tools::wire::Step) {}
 }
 
 #[test]
@@ -205,7 +222,7 @@ fn an_approved_edit_meets_the_validators_again_and_the_last_word() {
     let mut edit = plan();
     let sides: Vec<_> = edit.preview().unwrap().rows.into_iter().map(|row| (row.place, row.after)).collect();
     assert_eq!(sides, [("t1 · 2".into(), None), ("t1 · 1".into(), Some("9".into()))]);
-    assert_eq!(code(plan().commit(|| Err(Code::Denied.error("Paused.")))), Code::Denied);
+    assert_eq!(code(block_on(plan().commit(&Run { caller: &Paused, ..RUN }))), Code::Denied);
     page.app().most_qty.set(8);
     assert_eq!(code(edit.check_after_approval()), Code::InvalidValue);
     assert_eq!(page.app().numbers("qty"), [1, 2]);
@@ -215,11 +232,14 @@ fn an_approved_edit_meets_the_validators_again_and_the_last_word() {
 #[test]
 fn a_typed_edit_takes_along_what_the_editor_filled_in() {
     let page = page_with(&[1, 2]);
-    let (table, tables) = (page.table("t1").unwrap(), Rc::new(page.clone()));
-    let typed = TypedEdit::start(&table, 0, table.field("qty").unwrap()).unwrap();
+    let table = page.table("t1").unwrap();
+    let typed = TypedEdit::start(&table, 0, table.field("qty").unwrap(), "6", page.finder())
+        .unwrap()
+        .observe()
+        .unwrap();
     page.app().objects().iter().for_each(|object| object.set("qty", number(6)));
-    let outcome = typed.finish(Rc::new(move || tables.clone())).unwrap();
-    assert_eq!((outcome.value, outcome.report.side_effect_cells), (number(6), 1));
-    outcome.change.unwrap().revert().unwrap();
+    let TypedOutcome { value, outcome, .. } = block_on(typed.finish(&RUN)).unwrap();
+    assert_eq!((value, outcome.report.side_effect_cells), (number(6), 1));
+    block_on(outcome.change.unwrap().revert(&RUN)).unwrap();
     assert_eq!(page.app().numbers("qty"), [1, 2]);
 }

@@ -10,7 +10,7 @@ use super::change::{CellChange, RecordChange, TableChange, records_of};
 use super::displayed::{self, Side};
 use super::identity::{self, RecordRef};
 use super::{cells, structure};
-use crate::grid::Subset;
+use crate::grid::{Stored, Subset};
 use crate::history::{Adjustment, Item, Refusal, Report};
 use crate::reply::first;
 use crate::settle::{Fate, Settling};
@@ -50,9 +50,48 @@ struct Judge<'a> {
     unsent: usize,
     unseen: usize,
     still_shown: usize,
+    outdated: usize,
 }
 
 impl Judge<'_> {
+    /// Leaves in `cell` the value that was stored, or the one that was `asked` for if none was.
+    fn decide_cell(
+        &mut self,
+        write: usize,
+        cell: &mut CellChange,
+        asked: &Stored,
+        mut shown: Shown,
+    ) -> Result<bool> {
+        let answered = self.settling.saves.stored(write);
+        let is_as_asked = answered.as_ref().is_some_and(|stored| stored.to_text() == asked.value.to_text());
+        match (shown, &answered) {
+            // The app has loaded its rows again too early.
+            (Shown::TakenBack, _) if is_as_asked && self.is_settled => {
+                (cell.after, shown) = (asked.clone(), Shown::Made);
+                self.outdated += 1;
+            }
+            (Shown::Nothing, Some(stored)) if !is_as_asked => {
+                cell.after = self.table.grid.to_stored(stored)?;
+                shown = if *stored == cell.before.value { Shown::TakenBack } else { Shown::Made };
+            }
+            _ => {}
+        }
+        let is_made = self.decide(write, &cell.target, Some(&cell.field), shown);
+        let in_grid = Some(cell.after.value.clone()).filter(|now| *now != asked.value);
+        if !is_made || shown != Shown::Made {
+            cell.after = asked.clone();
+        } else if let Some(stored) = in_grid.or(answered.filter(|_| !is_as_asked)) {
+            self.outdated += usize::from(stored != cell.after.value);
+            let item = item(self.table, &cell.target, Some(&cell.field));
+            self.report.adjusted.push(Adjustment {
+                item,
+                asked: asked.value.brief(),
+                stored: stored.brief(),
+            });
+        }
+        Ok(is_made)
+    }
+
     /// Returns whether the change counts as made.
     fn decide(&mut self, write: usize, target: &RecordRef, field: Option<&str>, shown: Shown) -> bool {
         let (item, fate) = (item(self.table, target, field), self.settling.saves.fate(write));
@@ -105,6 +144,7 @@ impl Judge<'_> {
         let is_expected_to_save = || !saves.is_empty() || self.table.has_server();
         let notes = [
             (self.unseen > 0).then(|| format!("The app took some of the changed records out of {name} in turn, so {} change(s) could not be read back.", self.unseen)),
+            (self.outdated > 0).then(|| format!("For {} value(s), {name} does not show what the server says it stored.", self.outdated)),
             (self.still_shown > 0).then(|| format!("{name} still shows {} change(s) whose save failed; a reload would lose them.", self.still_shown)),
             (self.unsent > 0 && is_expected_to_save()).then(|| {
                 format!("No request was seen to save {} change(s), so they may be in the page alone. Look for a Save button.", self.unsent)
@@ -141,22 +181,13 @@ impl Written {
             unsent: 0,
             unseen: 0,
             still_shown: 0,
+            outdated: 0,
         };
         let (now, mut stays) = (kept.cells.clone(), Vec::new());
         for (index, ((cell, asked), shown)) in
             kept.cells.iter_mut().zip(&self.done.cells).zip(cells).enumerate()
         {
-            let is_made = judge.decide(self.first_write + index, &cell.target, Some(&cell.field), shown);
-            if !is_made || shown != Shown::Made {
-                cell.after = asked.after.clone();
-            } else if cell.after.value != asked.after.value {
-                let (asked, stored) = (asked.after.value.brief(), cell.after.value.brief());
-                judge.report.adjusted.push(Adjustment {
-                    item: item(table, &cell.target, Some(&cell.field)),
-                    asked,
-                    stored,
-                });
-            }
+            let is_made = judge.decide_cell(self.first_write + index, cell, &asked.after, shown)?;
             stays.push(is_made);
         }
         let mut lost = TableChange { cells: kept.retain_cells(&stays), ..TableChange::none_in(&table.name) };

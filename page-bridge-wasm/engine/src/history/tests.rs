@@ -1,9 +1,10 @@
 use std::cell::Cell;
 
-use vtable_tools::catalog::page::{History as Args, HistoryAction};
+use vtable_tools::catalog::page::HistoryAction;
 
 use super::*;
-use crate::reply::Reply;
+use crate::grid::memory::event_loop::block_on;
+use crate::grid::memory::{App, Page, Session, history_args, reply};
 
 /// Moves a shared number from `before` to `after`.
 struct Step {
@@ -22,7 +23,13 @@ impl Change for Step {
         Vec::new()
     }
 
-    fn revert(&self) -> Result<(Rc<dyn Change>, Report)> {
+    fn revert<'a>(&'a self, _: &'a Run<'a>) -> Task<'a, Result<Outcome>> {
+        Outcome::at_once(self.take_back())
+    }
+}
+
+impl Step {
+    fn take_back(&self) -> Result<(Rc<dyn Change>, Report)> {
         if *self.number.borrow() != self.after {
             return Err(Code::Conflict.error("changed since"));
         }
@@ -45,29 +52,21 @@ fn counted_in_edits_of(
     last: usize,
 ) -> (impl Fn(HistoryAction, Option<&str>) -> Option<Code>, Number) {
     let edits = Cell::new(1);
-    let (history, number) =
-        (History::new(Mask::default(), move || edits.replace(edits.get() + 1)), Rc::new(RefCell::new(last)));
+    let (history, number) = (
+        History::new(Mask::default(), Session::default(), move || edits.replace(edits.get() + 1), drop),
+        Rc::new(RefCell::new(last)),
+    );
     for before in 0..last {
         let origin = Origin::new("test".into(), String::new(), "count", "");
-        history.record(origin, Rc::new(Step { number: number.clone(), before, after: before + 1, cells }));
+        history.record(
+            origin,
+            Rc::new(Step { number: number.clone(), before, after: before + 1, cells }),
+            None,
+        );
     }
-    let reply = Reply { tab: "t".to_owned().try_into().unwrap(), max_bytes: 500 };
     let act = move |action, edit: Option<&str>| {
-        history
-            .handle(
-                &Args {
-                    action,
-                    edit: edit.map(Into::into),
-                    offset: None,
-                    path: None,
-                    overwrite: false,
-                    accept_dialog: false,
-                },
-                &|_, _| {},
-                &reply,
-            )
-            .err()
-            .map(|error| error.code)
+        let args = history_args(action, edit.map(Into::into));
+        block_on(history.handle(&args, &User, &|_, _| {}, &reply())).err().map(|error| error.code)
     };
     (act, number)
 }
@@ -105,5 +104,26 @@ fn the_oldest_edits_are_forgotten() {
             [act(HistoryAction::List, Some("e1")), act(HistoryAction::List, Some("e2"))],
             [Some(Code::NotFound), None]
         );
+    }
+}
+
+#[test]
+fn the_first_stored_format_is_still_read() {
+    let mut page = Page::of([App::with_quantities(&[1, 9])]);
+    page.storage.save(include_str!("../../../../tests/released/samples/history.json"));
+    page.reload();
+    assert_eq!(page.undo().unwrap_err().code, Code::Unsupported);
+    page.history(HistoryAction::Undo, Some("e1".into())).unwrap();
+    assert_eq!(page.app().numbers("qty"), [1, 2]);
+}
+
+#[test]
+fn a_history_that_cannot_be_read_is_passed_over() {
+    let sample = include_str!("../../../../tests/released/samples/history.json");
+    for stored in ["", "{", &sample.replacen("1", "2", 1)] {
+        let mut page = Page::of([App::with_quantities(&[1, 9])]);
+        page.storage.save(stored);
+        page.reload();
+        assert_eq!(page.undo().unwrap_err().code, Code::NotFound);
     }
 }

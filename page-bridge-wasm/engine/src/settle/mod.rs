@@ -139,7 +139,11 @@ impl Settling {
         self.timers.retain(|timer| !timer.is_over.get());
         self.has_failed_read |= self.reads.iter().any(|read| read.has_failed());
         self.reads.retain(|read| !read.is_over());
-        self.saves.note_ended() || self.timers.len() + self.reads.len() < before
+        let has_saved = self.saves.note_ended();
+        if has_saved {
+            self.rounds.clear();
+        }
+        has_saved || self.timers.len() + self.reads.len() < before
     }
 
     /// `counted` is the work whose round this frame has counted already.

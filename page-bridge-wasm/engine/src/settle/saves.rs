@@ -4,7 +4,10 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use serde_json::Value as Json;
+
 use super::request::{Ending, Request, Scalar};
+use crate::value::Value;
 
 /// One changed cell, or one record that was added or removed, as a request might name it.
 pub struct Write {
@@ -210,6 +213,28 @@ impl Saves {
             },
             Some(_) => Fate::Answered { message: request.message() },
         }
+    }
+
+    /// What the server's answer says that it stored in a cell. The app must have sent the value as it
+    /// was written and under the field's own name, since it may also convert the answer.
+    pub fn stored(&self, write: usize) -> Option<Value> {
+        let (Write { key, cell }, request) = (self.writes.get(write)?, &self.save_of(write)?.request);
+        let ((field, asked), Ending::Answered { body, .. }) = (cell.as_ref()?, request.ending.get()?) else {
+            return None;
+        };
+        let text = |json: &Json| json.as_str().map_or_else(|| json.to_string(), Into::into);
+        let is_record = |json: &&Json| {
+            key.iter().all(|(name, own)| json.get(name).is_some_and(|json| text(json) == *own))
+        };
+        let stored = [body].into_iter().chain(body.as_object()?.values()).find(is_record)?.get(field)?;
+        let was_sent =
+            || request.scalars().iter().any(|scalar| scalar.name == field && scalar.text == *asked);
+        let stored = match stored {
+            Json::String(text) => Value::Text(text.clone()),
+            Json::Bool(flag) => Value::Bool(*flag),
+            other => Value::Number(other.as_f64()?),
+        };
+        was_sent().then_some(stored)
     }
 
     /// How a request failed that can't be tied to any one write.

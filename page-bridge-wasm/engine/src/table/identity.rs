@@ -204,9 +204,13 @@ impl CopySearch<'_> {
     /// The row of the record, if the evidence leaves no doubt.
     pub fn row_of(&self, wanted: &Signature) -> Option<usize> {
         let (row, is_exact) = self.candidate(wanted)?;
+        let is_same_size = wanted.rows == self.table.records.rows();
         let is_sure = match self.identity.basis {
             Basis::Declared => true,
             Basis::Id => is_exact || self.is_same_data(Some(wanted)) == Some(true),
+            // Once records have come or gone, it may be a twin that was not among the rows that were looked at.
+            Basis::Distinct if !is_exact && !is_same_size => false,
+            Basis::Contents if row != wanted.row || !is_same_size => false,
             Basis::Distinct | Basis::Contents => self.is_same_data(Some(wanted)).unwrap_or(is_exact),
         };
         is_sure.then_some(row)

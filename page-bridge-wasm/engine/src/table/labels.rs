@@ -39,9 +39,9 @@ impl Labels {
 
 /// Whether `text` is a word for `code`, and not the code in another notation.
 fn is_label(code: &Value, text: &str) -> bool {
-    let is_notation = match code {
-        Value::Number(_) => text.contains(|c: char| c.is_ascii_digit()),
-        _ => text.contains(&code.to_text()),
+    let is_notation = match code.to_text().parse::<f64>() {
+        Ok(_) => text.contains(|c: char| c.is_ascii_digit()),
+        Err(_) => text.contains(&code.to_text()),
     };
     !is_notation && !["", "undefined", "null"].contains(&text.trim())
 }

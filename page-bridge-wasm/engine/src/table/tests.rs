@@ -1,7 +1,6 @@
 use vtable_tools::Code;
 
 use super::*;
-use crate::edit::Tables;
 use crate::grid::memory::{App, Page};
 
 #[test]
@@ -32,8 +31,8 @@ fn a_table_that_is_loaded_in_part_says_so() {
     let notes = |extent| {
         Page::of([App { extent, ..App::with_quantities(&[1, 2]) }]).table("t1").unwrap().notes().unwrap()
     };
-    assert!(notes(Extent::Part { total: Some(50) })[0].ends_with("only the 2 loaded rows of 50."));
-    assert!(notes(Extent::Part { total: None })[0].ends_with("only the 2 loaded rows."));
+    assert!(notes(Extent::Part { total: Some(50) })[0].contains("only the 2 loaded rows of 50."));
+    assert!(notes(Extent::Part { total: None })[0].contains("only the 2 loaded rows."));
     assert!(notes(Extent::Part { total: Some(2) }).is_empty() && notes(Extent::Whole).is_empty());
 }
 

@@ -1,13 +1,15 @@
 //! A grid in memory, with an app around it, for testing the engine natively.
 
 mod adapter;
+pub mod event_loop;
 mod page;
+pub mod server_app;
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-pub use page::Page;
+pub use page::{Page, Session, history_args, reply};
 use vtable_tools::Result;
 
 use super::Extent;

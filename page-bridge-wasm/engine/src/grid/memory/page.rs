@@ -1,39 +1,88 @@
 //! What the tools would do with apps in memory, which it calls `t1`, `t2`, …
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ops::ControlFlow;
-use std::pin::pin;
 use std::rc::Rc;
-use std::task::{Context, Poll, Waker};
 
+use serde_json::Value as Json;
 use vtable_tools::Result;
 use vtable_tools::catalog::page::{History as Args, HistoryAction};
 
 use super::App;
-use crate::edit::{Edit, Request, Tables};
+use super::event_loop::{EventLoop, block_on};
+use crate::edit::{Edit, Request};
 use crate::grid::Grid;
-use crate::history::{History, Origin, Report};
+use crate::history::{History, Origin, Outcome, Report, Storage};
+use crate::pages::Snapshot;
 use crate::reply::Reply;
+use crate::run::{Run, User};
+use crate::settle::Observation;
 use crate::sql::{Catalog, Provider, Source};
-use crate::table::{Environment, Table};
+use crate::table::{Environment, FindTables, Table, Tables};
 
 #[derive(Clone)]
 pub struct Page {
     pub apps: Vec<Rc<App>>,
     pub environment: Environment,
+    pub event_loop: Rc<EventLoop>,
+    /// `t1_all`.
+    pub snapshot: Rc<RefCell<Option<Rc<Snapshot>>>>,
+    pub storage: Session,
     history: Rc<History>,
 }
 
+/// What outlasts a reload.
+#[derive(Clone, Default)]
+pub struct Session(pub Rc<RefCell<Option<String>>>);
+
+impl Storage for Session {
+    fn load(&self) -> Option<String> {
+        self.0.borrow().clone()
+    }
+
+    fn save(&self, json: &str) {
+        self.0.replace(Some(json.into()));
+    }
+}
+
+pub fn reply() -> Reply {
+    Reply::new("t".to_owned().try_into().unwrap(), 100_000)
+}
+
+pub fn history_args(action: HistoryAction, edit: Option<String>) -> Args {
+    let (offset, path, overwrite, accept_dialog, wait_ms, skip_conflicts) = Default::default();
+    Args { action, edit, offset, path, overwrite, accept_dialog, wait_ms, skip_conflicts }
+}
+
 impl Tables for Page {
+    fn grid_names(&self) -> Vec<String> {
+        (1..=self.apps.len()).map(|number| format!("t{number}")).collect()
+    }
+
     fn table(&self, name: &str) -> Result<Rc<Table>> {
+        if let Some(snapshot) = self.snapshot.borrow().clone().filter(|snapshot| snapshot.name() == name) {
+            return Table::open(
+                name,
+                &(snapshot as _),
+                &Environment { backend: None, ..self.environment.clone() },
+            )
+            .map(Rc::new);
+        }
         let grid: Rc<dyn Grid> = self.apps[name[1..].parse::<usize>().unwrap() - 1].clone();
         Table::open(name, &grid, &self.environment).map(Rc::new)
+    }
+
+    fn observe(&self) -> Result<Box<dyn Observation>> {
+        Ok(self.event_loop.observe())
     }
 }
 
 impl Provider for Page {
     fn names(&self) -> Vec<String> {
-        (1..=self.apps.len()).map(|number| format!("t{number}")).collect()
+        self.grid_names()
+            .into_iter()
+            .chain(self.snapshot.borrow().as_ref().map(|snapshot| snapshot.name()))
+            .collect()
     }
 
     fn open(&self, name: &str) -> Result<Rc<dyn Source>> {
@@ -47,10 +96,32 @@ impl Provider for Page {
 
 impl Page {
     pub fn of(apps: impl IntoIterator<Item = App>) -> Self {
-        let (environment, edits) =
-            (Environment { mask: Default::default(), clock: || 0.0, declared: Vec::new() }, Cell::new(1));
-        let history = Rc::new(History::new(environment.mask.clone(), move || edits.replace(edits.get() + 1)));
-        Self { apps: apps.into_iter().map(Rc::new).collect(), environment, history }
+        let (environment, (event_loop, snapshot, storage)) =
+            (Environment::new(Default::default(), || 0.0), Default::default());
+        let history = new_history(&environment, &storage, &event_loop);
+        Self {
+            apps: apps.into_iter().map(Rc::new).collect(),
+            environment,
+            event_loop,
+            snapshot,
+            storage,
+            history,
+        }
+    }
+
+    /// Leaves only the apps' values and the storage.
+    pub fn reload(&mut self) {
+        self.apps.iter().for_each(|app| app.copy_records());
+        self.snapshot.take();
+        self.history = new_history(&self.environment, &self.storage, &self.event_loop);
+        self.history.restore(&self.finder());
+    }
+
+    pub fn finder(&self) -> FindTables {
+        // With a history of its own, since the real one will hold it.
+        let history = new_history(&self.environment, &Session::default(), &self.event_loop);
+        let tables = Rc::new(Self { history, ..self.clone() });
+        Rc::new(move || tables.clone())
     }
 
     pub fn app(&self) -> &App {
@@ -72,41 +143,53 @@ impl Page {
     }
 
     pub fn plan(&self, sql: &str, expected: Option<usize>, needs_approval: bool) -> Result<Edit> {
-        let tables = Rc::new(self.clone());
         Edit::plan(
             &Request { sql, expected, needs_approval },
             &self.catalog(),
-            tables.clone(),
-            Rc::new(move || tables.clone()),
+            self.finder()(),
+            self.finder(),
         )
     }
 
-    /// Awaits the validators, commits, and records the edit.
-    pub fn finish(&self, mut edit: Edit) -> Result<Report> {
+    /// Awaits the validators, commits, and records the edit. Returns its id too, if anything was kept.
+    pub fn commit(&self, mut edit: Edit, run: &Run<'_>) -> Result<(Option<String>, Report)> {
         if edit.is_validating() {
-            let answer = pin!(edit.await_validators()).poll(&mut Context::from_waker(Waker::noop()));
-            let Poll::Ready(verdict) = answer else { panic!("the app's validators answer at once") };
-            verdict?;
+            block_on(edit.await_validators())?;
         }
         if edit.changes_nothing() {
-            return Ok(edit.dry_run());
+            return Ok((None, edit.dry_run()));
         }
-        let (change, report) = edit.commit(|| Ok(()))?;
-        self.history.record(Origin::new("test".into(), String::new(), "vtable_edit", ""), change);
-        Ok(report)
+        let Outcome { change, report, later, .. } = block_on(edit.commit(run))?;
+        let origin = Origin::new("test".into(), String::new(), "vtable_edit", "");
+        Ok((change.map(|change| self.history.record(origin, change, later)), report))
+    }
+
+    /// The same, where anything but a whole edit is an error.
+    pub fn finish(&self, edit: Edit) -> Result<Report> {
+        let (edit, report) = self.commit(edit, &Run::new(&User, None, false))?;
+        report.check_whole(edit.as_deref(), &reply()).map(|()| report)
     }
 
     pub fn edit(&self, sql: &str) -> Result<Report> {
         self.finish(self.plan(sql, None, false)?)
     }
 
+    pub fn call_history(&self, args: &Args) -> Result<Json> {
+        block_on(self.history.handle(args, &User, &|_, _| {}, &reply()))
+            .map(|json| serde_json::from_str(&json.0).unwrap())
+    }
+
     pub fn history(&self, action: HistoryAction, edit: Option<String>) -> Result<()> {
-        let args = Args { action, edit, offset: None, path: None, overwrite: false, accept_dialog: false };
-        let reply = Reply { tab: "t".to_owned().try_into().unwrap(), max_bytes: 10_000 };
-        self.history.handle(&args, &|_, _| {}, &reply).map(drop)
+        self.call_history(&history_args(action, edit)).map(drop)
     }
 
     pub fn undo(&self) -> Result<()> {
         self.history(HistoryAction::Undo, None)
     }
+}
+
+fn new_history(environment: &Environment, storage: &Session, event_loop: &Rc<EventLoop>) -> Rc<History> {
+    let (edits, event_loop) = (Cell::new(1), event_loop.clone());
+    let next_number = move || edits.replace(edits.get() + 1);
+    History::new(environment.mask.clone(), storage.clone(), next_number, move |task| event_loop.spawn(task))
 }
