@@ -186,7 +186,7 @@ describe("an edit of the snapshot", () => {
     assert.deepEqual([details.kept, details.rejected, details.not_tried].map(keysOf), [[3, 8, 18], [13], [23, 28, 33]].map((ids) => ids.map(numberOf)));
     assert.deepEqual(server.data, patched(before, [3, 8, 18], CHECKED));
     await assertOnSecondPage(page);
-    const [, advice] = /`(AND [^`]+)` and keep_going/.exec(message) ?? assert.fail(message);
+    const [, advice] = /`(AND [^`]+)`, keep_going/.exec(message) ?? assert.fail(message);
     const rest = await refusal(page.edit(check(`id % 5 = 3 ${advice}`), details.not_tried.length, { keep_going: true }), "partly_applied");
     assert.deepEqual([keysOf(rest.details.rejected), server.data, server.writes().length], [[numberOf(28)], patched(before, [3, 8, 18, 23, 33], CHECKED), 7]);
   });

@@ -157,7 +157,7 @@ describeOnVersions("an edit is checked, and verified", (app) => {
       let n = 40;
       Object.defineProperty(app.records[2], "n", { get: () => n, set(value) { n = value - (value % 20) * 3; } });
     }],
-    ["a listener freezes a later record", "not_editable", () => app.table.on("change_cell_value", () => Object.freeze(app.records[3]))],
+    ["a listener freezes a later record", "page_error", () => app.table.on("change_cell_value", () => Object.freeze(app.records[3]))],
     ["a delete listener throws", "page_error", () => app.table.on("delete_record", () => null.crash)],
   ]) {
     test(`the edit is rolled back when ${what}`, async () => {

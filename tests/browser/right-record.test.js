@@ -143,11 +143,16 @@ describeOnVersions("a record that is not on the user's page", (app) => {
   }
 
   for (const way of ["getCellOriginRecord", "isHeader first", ...BY_ARITHMETIC]) {
-    test(`is found by ${way}, or refused, if its row would be the header's`, async () => {
+    test(`is ${BY_ARITHMETIC.includes(way) ? "refused" : "found"} by ${way}, if its row would be the header's`, async () => {
       await app.mount(mountPaged, way);
-      const reply = await app.edit("UPDATE t SET n = 0 WHERE id = 'R20'", 1).catch((error) => error);
-      const ids = reply instanceof Error ? [] : ["R20"];
-      assert.deepEqual([await heard(), await changed()], [[ids, ids], ids.map((id) => `${id} 0`)]);
+      const edit = () => app.edit("UPDATE t SET n = 0 WHERE id = 'R20'", 1);
+      if (BY_ARITHMETIC.includes(way)) {
+        await assert.rejects(edit, { code: "unsupported", message: /Turn to its page.*rolled back/ });
+        assert.deepEqual([(await heard()).flat().filter(Boolean), await changed()], [[], []]);
+        return;
+      }
+      await edit();
+      assert.deepEqual([await heard(), await changed()], [[["R20"], ["R20"]], ["R20 0"]]);
     });
   }
 

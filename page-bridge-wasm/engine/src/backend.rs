@@ -32,7 +32,7 @@ pub trait Backend {
     /// pager goes no further that way.
     fn step_towards(&self, table: &Table, page: usize) -> Result<Option<usize>>;
 
-    /// Gets a page without showing it, if the page gave a function for that.
+    /// Gets a page without showing it, if the page gave a function for that. Nothing is asked until it is awaited.
     fn fetch(&self, _page: usize) -> Option<Task<'_, Result<Fetched>>> {
         None
     }

@@ -9,6 +9,8 @@ use crate::profile::{Profile, Selectors};
 
 /// What else a pager may belong to.
 const LISTS: &str = "table, ul, ol, [role=grid], [role=table], [role=list], [role=treegrid], .ant-list";
+/// What starts something else, if it lies between a list and a pager.
+const SECTIONS: &str = "h1, h2, h3, h4, h5, h6, [role=heading], article";
 const DISABLED: &str = ":disabled, [aria-disabled=true], [class*=-disabled], .disabled";
 const PRESSABLE: &str = "a, button, [role=button]";
 /// A pager comes after its list, so one that lies below the pager counts as this much further off.
@@ -176,7 +178,14 @@ fn gap_to_own(pager: &Element, list: &Element, others: &[Element], pagers: &Sele
             is_rendered(&rival) && rect_of(&rival).y >= at.y && rect_of(&rival).bottom() <= at.bottom();
         !is_small && (block_of(&rival) == block_of(pager) || distance(&rival) < distance(list))
     };
-    (!rivals.filter(is_rival).any(is_nearer)).then(|| block_of(list).map(|block| gap(rect_of(&block), at)))?
+    let is_between = |section: Element| {
+        is_rendered(&section)
+            && rect_of(&section).y >= rect_of(list).bottom()
+            && rect_of(&section).bottom() <= at.y
+    };
+    let is_anothers =
+        rivals.filter(is_rival).any(is_nearer) || dom::select(&holder, SECTIONS).any(is_between);
+    block_of(list).filter(|_| !is_anothers).map(|block| gap(rect_of(&block), at))
 }
 
 #[cfg(test)]

@@ -9,9 +9,10 @@ use std::cell::RefCell;
 
 use bridge_engine::grid::{Cell, GridRead, Kind};
 use bridge_page::js::Js;
-use bridge_page::recovery::persistent;
+use bridge_page::recovery::{persistent, until_trap};
 use bridge_page::watch::hook::{Completion, Hook, Invocation};
 use vtable_tools::Result;
+use wasm_bindgen::prelude::*;
 
 use crate::loops::follow;
 use crate::{VTable, cell_args, cell_from};
@@ -27,7 +28,7 @@ const EVENTS: [&str; 5] = [
 ];
 const RECORD_GETTERS: [&str; 3] = ["getCellOriginRecord", "getRecordByCell", "getRecordByRowCol"];
 /// The other methods that take a `col` and a `row`, and that a listener has reason to call.
-const CELL_METHODS: [&str; 17] = [
+const VALUE_METHODS: [&str; 13] = [
     "changeCellValue",
     "getCellRawRecord",
     "getRecordIndexByCell",
@@ -35,10 +36,6 @@ const CELL_METHODS: [&str; 17] = [
     "getCellOriginValue",
     "getCellRawValue",
     "getCellInfo",
-    "getCellLocation",
-    "getCellType",
-    "getBodyField",
-    "getBodyColumnDefine",
     "getCellCheckboxState",
     "getCellSwitchState",
     "getCellRadioState",
@@ -46,6 +43,8 @@ const CELL_METHODS: [&str; 17] = [
     "setCellSwitchState",
     "getHierarchyState",
 ];
+/// These tell nothing of the record.
+const COLUMN_METHODS: [&str; 4] = ["getBodyField", "getBodyColumnDefine", "getCellType", "getCellLocation"];
 
 /// The user's page, as it was before the grid was widened.
 #[derive(Clone)]
@@ -129,6 +128,7 @@ impl VTable {
     }
 
     /// `rows` leads from each row that was given out to its record and its page, and `far` from a record to its far row.
+    /// `uncountable` lists the entries of a paged list that had to have one.
     fn given_out(&self) -> Js {
         Js::of(persistent::weak_map("offPageRows")).call("get", (&self.table,)).unwrap_or_default()
     }
@@ -145,21 +145,45 @@ impl VTable {
         }
         // After a trap the rows stay given out, but the hooks are dead.
         let made = |class| Js::global().get(class).construct(()).unwrap_or_default().into();
-        let given_out =
-            self.given_out().or_else(|| Js::object([("rows", made("Map")), ("far", made("WeakMap"))]));
+        let given_out = self.given_out().or_else(|| {
+            Js::object([("rows", made("Map")), ("far", made("WeakMap")), ("uncountable", made("Array"))])
+        });
         given_out.set("instance", instance).ok();
         Js::of(persistent::weak_map("offPageRows")).call("set", (&self.table, given_out)).ok();
         Hook::permanent(&self.table, "fireListeners", tell_listeners);
         for name in RECORD_GETTERS {
-            Hook::permanent(&self.table, name, |call| {
-                meant(call).map_or_else(|| call.proceed(), |(_, record)| Ok(record.into()))
-            });
+            self.teach(name, true, |_, record, _| Ok(record.into()));
         }
-        for name in CELL_METHODS {
-            Hook::permanent(&self.table, name, |call| {
-                meant(call).map_or_else(|| call.proceed(), |(grid, record)| grid.at_record(&record, call))
-            });
-        }
+        VALUE_METHODS.into_iter().for_each(|name| self.teach(name, true, Self::at_record));
+        COLUMN_METHODS.into_iter().for_each(|name| self.teach(name, false, Self::at_record));
+        // VTable would answer -1 for every row above the page, which is the last record of the page before.
+        self.teach("getRecordShowIndexByCell", false, |grid, _, call| {
+            let along = call.args.item(usize::from(!grid.is_transposed())).number().unwrap_or_default();
+            Ok((along - grid.body_start() as f64).into())
+        });
+    }
+
+    /// Has `answer` stand in for a method, for the addresses that were given out.
+    fn teach(
+        &self,
+        name: &'static str,
+        finds_record: bool,
+        answer: fn(&Self, &Js, &Invocation) -> Completion,
+    ) {
+        Hook::permanent(&self.table, name, move |call| {
+            meant(call, finds_record)
+                .map_or_else(|| call.proceed(), |(grid, record)| answer(&grid, &record, call))
+        });
+    }
+
+    /// A record whose far row a listener has read without asking the table for it, since this was last asked. That
+    /// listener counts rows itself, and has not found it.
+    pub fn take_miscounted(&self) -> Option<Js> {
+        let entries = self.given_out().get("uncountable").call("splice", (0,)).ok()?;
+        let missed = entries
+            .items()
+            .find(|entry| entry.get("wasRead").is_truthy() && !entry.get("wasFound").is_truthy())?;
+        missed.get("record").call("deref", ()).ok()?.present()
     }
 
     /// The row that the app is told for a cell of the widened grid.
@@ -175,7 +199,8 @@ impl VTable {
         let given_for = rows.call("get", (relative as f64,))?.get("offset").index();
         let is_free = !(0..page.alongs as i64).contains(&relative)
             && given_for.is_none_or(|offset| offset == page.offset);
-        let address = if is_free && self.kind() == Kind::List && position < page.listed {
+        let is_countable = self.kind() == Kind::List && position < page.listed;
+        let address = if is_free && is_countable {
             relative
         } else {
             let known = far.call("get", (&record,))?.number();
@@ -183,19 +208,29 @@ impl VTable {
                 known.map_or(FAR + rows.get("size").index().unwrap_or(0) as i64, |known| known as i64);
             far.call("set", (&record, address as f64)).map(|_| address)?
         };
-        let held = Js::global().get("WeakRef").construct((record,))?;
-        rows.call(
-            "set",
-            (address as f64, Js::object([("record", held.into()), ("offset", page.offset.into())])),
-        )?;
-        Ok(address)
+        let held = Js::global().get("WeakRef").construct((&record,))?;
+        let is_own = |entry: &Js| entry.get("record").call("deref", ()).is_ok_and(|own| own == record);
+        // One write may send several events.
+        let entry = self.given_out().get("uncountable").items().next_back().filter(is_own);
+        let is_new = entry.is_none();
+        let entry =
+            entry.unwrap_or_else(|| Js::object([("record", held.into()), ("offset", page.offset.into())]));
+        if is_new && is_countable && !is_free {
+            self.given_out().get("uncountable").call("push", (&entry,))?;
+        }
+        rows.call("set", (address as f64, entry)).map(|_| address)
     }
 
     /// A copy of an event with the address that the app is to have.
     fn readdressed(&self, page: &Page, event: &Js) -> Result<Js> {
         let copy = Js::global().get("Object").call("assign", (Js::object([]), event))?;
         if let Some(at) = cell_from(event) {
-            copy.set(if self.is_transposed() { "col" } else { "row" }, self.address_of(page, at)? as f64)?;
+            let (axis, address) =
+                (if self.is_transposed() { "col" } else { "row" }, self.address_of(page, at)?);
+            copy.set(axis, address as f64)?;
+            if address >= FAR {
+                note_reads(&copy, axis, self.given_out().get("rows").call("get", (address as f64,))?)?;
+            }
         }
         if event.get("values").is_array() {
             copy.set(
@@ -224,6 +259,18 @@ impl VTable {
     }
 }
 
+/// Marks `entry` once the app reads `event[axis]`.
+fn note_reads(event: &Js, axis: &'static str, entry: Js) -> Result<()> {
+    let address = event.get(axis);
+    let plain = Js::global().get("Number").call("bind", (Js::NULL, &address))?;
+    let get = Closure::<dyn Fn() -> JsValue>::new(move || {
+        entry.set("wasRead", true).map_or(JsValue::UNDEFINED, |()| (&address).into())
+    });
+    let property =
+        Js::object([("get", until_trap(&get.into_js_value(), &plain).into()), ("enumerable", true.into())]);
+    Js::global().get("Object").call("defineProperty", (event, axis, property)).map(drop)
+}
+
 fn tell_listeners(call: &Invocation) -> Completion {
     let Some((grid, Caller::Inside(page))) =
         VTable::new(&call.this).and_then(|grid| Some((grid.clone(), grid.caller()?)))
@@ -240,7 +287,7 @@ fn tell_listeners(call: &Invocation) -> Completion {
 }
 
 /// The record that a call means, if its address is one that was given out. Undefined if the record is gone.
-fn meant(call: &Invocation) -> Option<(VTable, Js)> {
+fn meant(call: &Invocation, finds_record: bool) -> Option<(VTable, Js)> {
     let table = call.this.get("__v_raw").or_else(|| call.this.clone());
     let is_transposed = table.get("transpose").is_truthy();
     let along = call.args.item(usize::from(!is_transposed)).number()?;
@@ -252,14 +299,9 @@ fn meant(call: &Invocation) -> Option<(VTable, Js)> {
     }
     let grid = VTable::new(&table)?;
     let given = || {
-        grid.given_out()
-            .get("rows")
-            .call("get", (along,))
-            .ok()?
-            .present()?
-            .get("record")
-            .call("deref", ())
-            .ok()
+        let entry = grid.given_out().get("rows").call("get", (along,)).ok()?.present()?;
+        entry.set("wasFound", finds_record || entry.get("wasFound").is_truthy()).ok();
+        entry.get("record").call("deref", ()).ok()
     };
     let record = match grid.caller() {
         Some(Caller::Inside(_)) => None,

@@ -56,6 +56,10 @@ impl GridWrite for VTable {
         if self.is_rearranged_by(fields) { self.refresh() } else { Ok(()) }
     }
 
+    fn take_unfound(&self) -> Option<Record> {
+        self.take_miscounted().map(bridge_records::record)
+    }
+
     fn restore_ticks(&self, records: &[Record], column: &GridColumn) -> Result<()> {
         self.tick_silently(&array_of(Subset::These(records))?, column)
     }

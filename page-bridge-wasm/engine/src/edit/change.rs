@@ -125,7 +125,12 @@ impl TableChange {
 
     pub fn differences(&self, offset: usize) -> impl Iterator<Item = Difference> {
         let entry = |target: &RecordRef, what| Difference {
-            place: Place::Record { table: self.table.clone(), row: target.row, key: target.label.clone() },
+            place: Place::Record {
+                table: self.table.clone(),
+                page: None,
+                row: target.row,
+                key: target.label.clone(),
+            },
             what,
         };
         let cells = self.cells.iter().skip(offset).map(move |cell| {

@@ -10,7 +10,7 @@ use super::change::{TableChange, Transaction};
 use super::patch::{PagePatch, Patch};
 use crate::history::{Change, Outcome, Report, SAMPLE};
 use crate::run::Run;
-use crate::settle::{Settling, Write};
+use crate::settle::{Fate, Settling, Write};
 use crate::table::{FindTables, Table, TableRef, Tables};
 
 /// A change that the app has been handed.
@@ -45,6 +45,9 @@ impl Transaction {
             }
         }
         let is_settled = commit.settling.wait(run).await;
+        if let Some(error) = commit.unfound_record() {
+            return Err(roll_back(&mut commit.written, error, &mut commit.settling, run).await);
+        }
         // With no server in it, a listener's refusal is like a validator's, and the edit stays all or nothing.
         if is_settled
             && commit.settling.saves.is_empty()
@@ -82,6 +85,19 @@ impl Commit {
         let outcome = written.write(&mut self.settling, run).await;
         self.written.push(written);
         outcome
+    }
+
+    fn unfound_record(&self) -> Option<Error> {
+        self.written.iter().find_map(|Written { table, done, first_write, .. }| {
+            let record = table.grid.writer()?.take_unfound()?;
+            let index = done.cells.iter().position(|cell| cell.target.record == record)?;
+            matches!(self.settling.saves.fate(first_write + index), Fate::Unsent).then(|| {
+                Code::Unsupported.error(format!(
+                    "The app's listener works a record out from its row, and {} has none that it could use. Turn to its page with vtable_view, and edit it there.",
+                    table.describe(&record, None)
+                ))
+            })
+        })
     }
 
     fn refusal_at_once(&self) -> Result<Option<Error>> {

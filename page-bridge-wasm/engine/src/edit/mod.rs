@@ -38,6 +38,7 @@ pub use patch::{KeyedChange, Patch};
 pub use typed::{TypedEdit, TypedOutcome, Typing};
 pub use validate::check_editable;
 use validate::{CellId, Pending};
+pub(crate) use view_keeping::UsersView;
 use vtable_tools::{Code, Result};
 
 use crate::history::{Outcome, Preview, ROWS_SHOWN, Report, SAMPLE};

@@ -189,6 +189,7 @@ impl Change for KeyedChange {
         let difference = |(page, record, cell): (&PagePatch, &RecordPatch, &CellPatch)| Difference {
             place: Place::Record {
                 table: page.table.name.clone(),
+                page: page.page,
                 row: record.signature.row,
                 key: record.label.clone(),
             },

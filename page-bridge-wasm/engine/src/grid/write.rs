@@ -68,6 +68,12 @@ pub trait GridWrite: GridRead {
         Ok(())
     }
 
+    /// A record that was written since this was last asked, and that a listener can't have found by the address that it
+    /// was given.
+    fn take_unfound(&self) -> Option<Record> {
+        None
+    }
+
     /// Turns a toggle back on in records whose tick the grid has lost. The app, which never knew, is told nothing.
     fn restore_ticks(&self, _records: &[Record], _column: &GridColumn) -> Result<()> {
         Ok(())

@@ -28,6 +28,9 @@ pub struct Difference {
 pub enum Place {
     Record {
         table: String,
+        /// Which of the app's pages `_row` counts in, where an edit went through them.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        page: Option<usize>,
         #[serde(rename = "_row")]
         row: usize,
         /// The record's first column, which tells a reader more than `_row`.

@@ -8,13 +8,15 @@ use vtable_tools::{Code, Result};
 
 use super::{Snapshot, Walk};
 use crate::backend::Fetched;
-use crate::grid::{Aspect, Extent, Record, Subset};
+use crate::grid::{Extent, Record, Subset};
 use crate::run::Run;
 use crate::settle::Settling;
 use crate::table::{FindTables, Table, TableRef};
 
 /// Rows that moved during one pass are usually at rest by the next.
 const PASSES: usize = 2;
+/// How long a pass goes on to look at its pages again.
+const RECHECK_MS: f64 = 4000.0;
 /// How long an app that was scrolled to its end has to start on more rows.
 const MORE_ROWS_WITHIN_MS: f64 = 1500.0;
 
@@ -33,6 +35,8 @@ struct Pass {
     total: Option<usize>,
     /// A row came twice, the total changed, or a page was not the same at a second look.
     has_moved: bool,
+    /// Every page has had that second look.
+    is_rechecked: bool,
     /// Why it ended before the last row.
     stop: Option<String>,
 }
@@ -64,13 +68,7 @@ pub async fn collect(
         pass = Pass::new(&table, max_rows, &now)?;
     }
     notes.extend(walk.go_back().await);
-    if walk.has_moved()
-        && notes.is_empty()
-        && let Ok(shown) = walk.table()
-    {
-        pass.compare(&shown, walk.home);
-    }
-    let Pass { mut snapshot, total, has_moved, stop, .. } = pass;
+    let Pass { mut snapshot, total, has_moved, is_rechecked, stop, .. } = pass;
     let (rows, name) = (snapshot.row_count(), &table.name);
     let doubt = stop.or_else(|| match total {
         _ if has_moved => Some("Rows moved between the pages meanwhile, so some may be missing or out of date. Collect again, or sort by a field that does not change.".into()),
@@ -79,6 +77,9 @@ pub async fn collect(
     });
     if doubt.is_some() {
         snapshot.extent = Extent::Part { total: total.filter(|total| *total > rows) };
+    }
+    if doubt.is_none() && !is_rechecked {
+        notes.push("No row came twice and the total held, but not every page was read a second time: a row may be missed if others deleted and added rows meanwhile.".into());
     }
     if !snapshot.has_key() && table.position().is_some() {
         notes.push(format!(
@@ -112,6 +113,7 @@ impl Pass {
             max_rows,
             total: None,
             has_moved: false,
+            is_rechecked: true,
             stop: None,
         })
     }
@@ -138,61 +140,48 @@ impl Pass {
         Ok(!is_full)
     }
 
-    /// A row that left an earlier page shifts the later ones, though another's coming may keep the total the same.
-    fn compare(&mut self, shown: &Table, page: Option<usize>) {
-        let was_there = |record: &Record| {
-            self.snapshot.row_of(shown, record).is_some_and(|row| self.snapshot.page_of_row(row) == page)
-        };
-        self.has_moved |=
-            self.stop.is_none() && self.snapshot.has_key() && !loaded(shown).iter().all(was_there);
-    }
-
     async fn run(&mut self, walk: &mut Walk<'_>, find: &FindTables, run: &Run<'_>) -> Result<()> {
         let table = walk.table()?;
-        if self.fetch_pages(&table, walk, run).await? {
-            return Ok(());
-        }
-        if table.position().is_none() {
+        let can_fetch = table.backend().is_some_and(|backend| backend.fetch(1).is_some());
+        if !can_fetch && table.position().is_none() {
             return self.scroll(table, walk, find, run).await;
         }
-        for page in 1.. {
-            if !walk.turn_to(page).await? {
+        let mut last = 0;
+        while let Some((table, Fetched { records, total })) = read_page(last + 1, walk, run).await? {
+            let before = self.snapshot.row_count();
+            last += 1;
+            let has_room = self.add(&table, records, Some(last), total)?;
+            let rows = self.snapshot.row_count();
+            if !has_room || rows == before || (can_fetch && total.is_some_and(|total| rows >= total)) {
                 break;
             }
-            let table = walk.table()?;
-            if !self.add(&table, loaded(&table), Some(page), total_of(&table))? {
+        }
+        if self.stop.is_none() && self.snapshot.has_key() {
+            self.recheck(last, walk, run).await
+        } else {
+            Ok(())
+        }
+    }
+
+    /// A row that left a page that was read shifts an unread one into it, though another's coming may keep the total.
+    async fn recheck(&mut self, last: usize, walk: &mut Walk<'_>, run: &Run<'_>) -> Result<()> {
+        let end = walk.now() + RECHECK_MS;
+        for page in (1..last).rev() {
+            self.is_rechecked = walk.now() < end;
+            if self.has_moved || !self.is_rechecked {
                 break;
             }
+            let Some((table, Fetched { records, .. })) = read_page(page, walk, run).await? else { continue };
+            let was_there = |record| {
+                self.snapshot.row_of(&table, record).and_then(|row| self.snapshot.page_of_row(row))
+                    == Some(page)
+            };
+            self.has_moved = !records.iter().all(was_there);
         }
         Ok(())
     }
 
-    /// Returns false if the page gave no function for it.
-    async fn fetch_pages(&mut self, table: &Table, walk: &Walk<'_>, run: &Run<'_>) -> Result<bool> {
-        for page in 1.. {
-            walk.may_continue()?;
-            let Some(fetching) = table.backend().and_then(|backend| backend.fetch(page)) else {
-                return Ok(false);
-            };
-            run.caller
-                .progress(Step::Paging { page, pages: table.position().and_then(|position| position.pages) });
-            let mut fetched = None;
-            run.caller.wait(Box::pin(async { fetching.await.map(|page| fetched = Some(page)) })).await?;
-            let Some(Fetched { records, total }) = fetched.filter(|fetched| !fetched.records.is_empty())
-            else {
-                break;
-            };
-            let before = self.snapshot.row_count();
-            let has_room = self.add(table, records, Some(page), total)?;
-            let rows = self.snapshot.row_count();
-            if !has_room || rows == before || total.is_some_and(|total| rows >= total) {
-                break;
-            }
-        }
-        Ok(true)
-    }
-
-    /// For an app that adds rows to those that it has. The grid then holds them all, and the user's place is put back.
+    /// For an app that adds rows to those that it has. The grid then holds them all.
     async fn scroll(
         &mut self,
         mut table: Rc<Table>,
@@ -200,10 +189,6 @@ impl Pass {
         find: &FindTables,
         run: &Run<'_>,
     ) -> Result<()> {
-        let place = table
-            .grid
-            .view()
-            .and_then(|view| view.settings().into_iter().find(|own| own.aspect == Aspect::Scroll));
         let mut ending = Ok(true);
         for page in 1.. {
             if table.partial().is_none() || table.records.count() >= self.max_rows || ending != Ok(true) {
@@ -212,7 +197,6 @@ impl Pass {
             ending = load_more(&table, walk, find, run, page).await;
             table = walk.table()?;
         }
-        place.map_or(Ok(()), |place| table.view()?.restore(&place))?;
         self.add(&table, loaded(&table), None, total_of(&table))?;
         match table.partial() {
             None if self.snapshot.row_count() == table.records.count() => self.stop = None,
@@ -223,6 +207,21 @@ impl Pass {
         }
         ending.map(drop)
     }
+}
+
+/// By the page's own function, or else by turning to it. None if there is no such page.
+async fn read_page(page: usize, walk: &mut Walk<'_>, run: &Run<'_>) -> Result<Option<(Rc<Table>, Fetched)>> {
+    let (table, mut fetched) = (walk.table()?, None);
+    let Some(fetching) = table.backend().and_then(|backend| backend.fetch(page)) else {
+        let shown = walk.turn_to(page).await?.then(|| walk.table()).transpose()?;
+        return Ok(
+            shown.map(|table| (table.clone(), Fetched { records: loaded(&table), total: total_of(&table) }))
+        );
+    };
+    walk.may_continue()?;
+    run.caller.progress(Step::Paging { page, pages: table.position().and_then(|position| position.pages) });
+    run.caller.wait(Box::pin(async { fetching.await.map(|page| fetched = Some(page)) })).await?;
+    Ok(fetched.filter(|fetched| !fetched.records.is_empty()).map(|fetched| (table.clone(), fetched)))
 }
 
 /// Scrolls to the first row that is not loaded. Returns whether more came.

@@ -9,10 +9,11 @@ use vtable_tools::{Code, Result};
 
 use crate::Clock;
 use crate::backend::Position;
-use crate::edit::{Contents, contents};
+use crate::edit::{Contents, TableChange, UsersView, contents};
+use crate::grid::{Aspect, Setting};
 use crate::run::Run;
 use crate::settle::Settling;
-use crate::table::{FindTables, Table, TableRef};
+use crate::table::{FindTables, Identity, Table, TableRef};
 
 /// Where the number of pages is not known, an app that stays this long without a word has no more.
 const NO_MORE_AFTER_MS: f64 = 1000.0;
@@ -27,12 +28,14 @@ pub struct Walk<'a> {
     pub home: Option<usize>,
     at: Option<usize>,
     has_moved: bool,
+    /// The table as the user had it, with their filter and ticks, and their place in it.
+    start: Option<(Rc<Table>, UsersView, Option<Setting>)>,
     clock: Clock,
     deadline: f64,
 }
 
 /// Tells one page's rows from another's.
-pub fn fingerprint(table: &Table) -> Result<Vec<Contents>> {
+fn fingerprint(table: &Table) -> Result<Vec<Contents>> {
     let ends = [0, table.records.rows().saturating_sub(1)].into_iter().filter(|row| table.records.has(*row));
     ends.map(|row| contents(table, &table.records.get(row))).collect()
 }
@@ -41,6 +44,11 @@ impl<'a> Walk<'a> {
     pub fn begin(find: FindTables, table: TableRef, run: &'a Run<'a>) -> Result<Self> {
         let live = table.find(&*find())?;
         check_nobody_is_typing(&live)?;
+        let place = live
+            .grid
+            .view()
+            .and_then(|view| view.settings().into_iter().find(|own| own.aspect == Aspect::Scroll));
+        let start = Some((live.clone(), UsersView::of(&live, &TableChange::default())?, place));
         if IS_WALKING.replace(true) {
             return Err(
                 Code::Busy.error("Another call is going through a table's pages. Nothing was changed.")
@@ -50,7 +58,7 @@ impl<'a> Walk<'a> {
         let (home, clock) =
             (live.position().and_then(|position| position.page.or_else(collected)), live.environment.clock);
         let deadline = clock() + PAGING_TIME.as_millis() as f64;
-        Ok(Self { find, table, run, home, at: home, has_moved: false, clock, deadline })
+        Ok(Self { find, table, run, home, at: home, has_moved: false, start, clock, deadline })
     }
 
     /// As it is now. An app may make its grid anew for each page.
@@ -58,8 +66,8 @@ impl<'a> Walk<'a> {
         self.table.find(&*(self.find)())
     }
 
-    pub fn has_moved(&self) -> bool {
-        self.has_moved
+    pub fn now(&self) -> f64 {
+        (self.clock)()
     }
 
     /// Refuses once the time is up, or the caller has gone.
@@ -146,13 +154,21 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Even for a caller that has gone. Returns a note if the user's page is not back.
+    /// Even for a caller that has gone. Returns a note if the user's page is not back as it was.
     pub async fn go_back(&mut self) -> Option<String> {
         let is_back = match self.home {
             Some(home) if self.has_moved => self.go(home, false).await.unwrap_or(false),
             _ => false,
         };
-        if is_back { None } else { self.stay() }
+        if is_back || !self.has_moved { self.restore_view().unwrap_or_default() } else { self.stay() }
+    }
+
+    /// Returns a note if the app has wiped something of it on the way.
+    fn restore_view(&mut self) -> Result<Option<String>> {
+        let Some((before, view, place)) = self.start.take() else { return Ok(None) };
+        let now = self.table()?;
+        let note = view.restore(&before, &now, &Rc::new(Identity::of(&before, &[])?))?;
+        place.map_or(Ok(()), |place| now.view()?.restore(&place)).map(|()| note)
     }
 
     /// Returns a note if the user's page is not the one that is shown.

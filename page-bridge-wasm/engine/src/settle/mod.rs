@@ -29,6 +29,8 @@ const SHORT_TIMER_MS: f64 = 200.0;
 const TIMER_AFTER_MESSAGE_MS: f64 = 1000.0;
 const TIMER_WITHOUT_SERVER_MS: f64 = 2500.0;
 const LONGEST_DEBOUNCE_MS: f64 = 10_000.0;
+/// A request to an address that has not answered before may as well be a long poll.
+const UNKNOWN_READ_MS: f64 = 1000.0;
 const PROGRESS_AFTER_MS: f64 = 500.0;
 
 /// Follows a page from its making until it is dropped.
@@ -64,8 +66,8 @@ pub struct Settling {
     observation: Box<dyn Observation>,
     pub saves: Saves,
     timers: Vec<Rc<Timer>>,
-    /// Requests that may bring the rows again.
-    reads: Vec<Rc<Request>>,
+    /// Requests that may bring the rows again, and when each began.
+    reads: Vec<(Rc<Request>, f64)>,
     has_failed_read: bool,
     /// By what the work is.
     rounds: HashMap<String, u32>,
@@ -129,7 +131,11 @@ impl Settling {
 
     /// What the app is still waiting for.
     pub fn pending(&self) -> Vec<String> {
-        let requests = self.saves.in_flight().chain(&self.reads).map(|request| request.label.clone());
+        let requests = self
+            .saves
+            .in_flight()
+            .chain(self.reads.iter().map(|(read, _)| read))
+            .map(|request| request.label.clone());
         let timer = self.timers.first().map(|timer| format!("a timer of {} ms", timer.delay_ms));
         requests.chain(timer).collect()
     }
@@ -137,13 +143,15 @@ impl Settling {
     fn drop_ended(&mut self) -> bool {
         let before = self.timers.len() + self.reads.len();
         self.timers.retain(|timer| !timer.is_over.get());
-        self.has_failed_read |= self.reads.iter().any(|read| read.has_failed());
-        self.reads.retain(|read| !read.is_over());
+        self.has_failed_read |= self.reads.iter().any(|(read, _)| read.has_failed());
+        self.reads.retain(|(read, _)| !read.is_over());
+        let (has_ended, now) = (self.timers.len() + self.reads.len() < before, self.now());
+        self.reads.retain(|(read, began)| read.precedent != Precedent::None || now - began < UNKNOWN_READ_MS);
         let has_saved = self.saves.note_ended();
         if has_saved {
             self.rounds.clear();
         }
-        has_saved || self.timers.len() + self.reads.len() < before
+        has_saved || has_ended
     }
 
     /// `counted` is the work whose round this frame has counted already.
@@ -164,7 +172,7 @@ impl Settling {
         match work {
             _ if *rounds > ROUNDS => return false,
             Work::Timer(timer) => self.timers.push(timer),
-            Work::Request(request) => self.reads.push(request),
+            Work::Request(request) => self.reads.push((request, self.observation.now())),
         }
         true
     }

@@ -44,6 +44,9 @@ const MORE_NAMES: [&str; 8] =
 /// What a list is called by an endpoint that serves nothing else.
 const LIST_NAMES: [&str; 8] = ["data", "items", "rows", "list", "records", "results", "content", "value"];
 
+/// What else such an endpoint may say.
+const STATUS_NAMES: [&str; 8] = ["code", "status", "ok", "success", "msg", "message", "error", "timestamp"];
+
 #[derive(Clone)]
 pub struct ListReply {
     pub label: String,
@@ -82,6 +85,13 @@ fn values_in(record: &Js) -> HashSet<String> {
         Vec::from_iter(flatten(record).into_iter().map(|(_, value)| value))
     };
     values.iter().filter(|value| !value.is_object() && !value.is_nullish()).map(Js::text).collect()
+}
+
+fn is_sum_in(list: &Js, total: usize) -> bool {
+    let sum = |key: &String| {
+        list.items().map(|record| record.at(key).text().parse::<f64>().ok()).sum::<Option<f64>>()
+    };
+    list.item(0).keys().iter().take(KEYS).filter_map(sum).any(|sum| (sum - total as f64).abs() < 0.005)
 }
 
 fn asked_for<'a>(content: &'a Json, names: &[&str]) -> Option<&'a Json> {
@@ -123,9 +133,14 @@ impl ListReply {
         let is_paged = size.is_some()
             || asked_for(&asked, &POSITION_NAMES).is_some()
             || named(&POSITION_NAMES).or(named(&MORE_NAMES)).is_some();
-        let is_only_list = LIST_NAMES.contains(&name.as_str()) && named(&["id"]).is_none();
-        let vague =
-            || number(&VAGUE_COUNT_NAMES).filter(|total| (is_paged || is_only_list) && *total != count);
+        let is_neutral = |(name, value): &(String, Js)| {
+            value.is_object() || VAGUE_COUNT_NAMES.iter().chain(&STATUS_NAMES).any(|known| known == name)
+        };
+        let is_only_list = LIST_NAMES.contains(&name.as_str()) && envelope.iter().all(is_neutral);
+        let vague = || {
+            number(&VAGUE_COUNT_NAMES)
+                .filter(|total| *total != count && (is_paged || (is_only_list && !is_sum_in(list, *total))))
+        };
         let total = number(&COUNT_NAMES).or_else(header).or_else(vague);
         // A `count` that equals the list's length may count either.
         let is_full = size == Some(count) && number(&["total"]) != Some(count);
