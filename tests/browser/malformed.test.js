@@ -67,7 +67,9 @@ const editorCalls = ({ paragraph: node_id, table }) => [
   ["sheet_edit_rows_cols", { sheet: "Totals", action: "delete_rows", at: "4", count: 1 }],
   ["sheet_edit_rows_cols", { sheet: "Totals", action: "insert_cols", at: "B", count: 1 }],
   ["sheet_manage_sheets", { action: "rename", sheet: "Targets", new_name: "Goals 1" }],
+  ["sheet_set_values", { sheet: "Totals", range: "B3:C4", number_format: "#,##0.00;[Red]-0" }],
   ["sheet_export_xlsx", { path: "a.xlsx" }],
+  ["sheet_import_xlsx", { path: "a.xlsx", append: true }],
 ];
 
 async function definitions() {

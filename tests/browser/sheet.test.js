@@ -2,52 +2,23 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { after, before, beforeEach, describe, test } from "node:test";
+import { before, describe, test } from "node:test";
 import { isDeepStrictEqual } from "node:util";
 import readWorkbook from "read-excel-file/node";
 import { badgeOf, outcomeOf } from "../support/badge.js";
-import { DEMO_FOLDER, useStage } from "../support/browser.js";
-import { temporaryFolder, until } from "../support/programs.js";
+import { until } from "../support/programs.js";
+import { useWorkbook } from "../support/workbooks/index.js";
 import { partsOf } from "../support/zip.js";
 
 describe("sheets", () => {
-  const folder = temporaryFolder();
-  const stage = useStage({ hubArgs: ["--static", DEMO_FOLDER, "--out-dir", folder] });
+  const workbook = useWorkbook();
+  const { folder, stage, run, values, shown, set, names, usersUndo, refuses, protect } = workbook;
   let page;
-  before(async () => void (page = await stage.openReport()));
-  after(() => assert.deepEqual(page.crashes, []));
-  beforeEach(() =>
-    page.evaluate(async () => {
-      const api = window.report.univerAPI;
-      const rows = [["item", "qty", "price", "sum"], ["pen", 3, 1.5, "=B2*C2"], ["ink, 墨", 2, 4, "=B3*C3"], ["total", null, null, "=SUM(D2:D3)"]];
-      const cell = (v, col) => (String(v).startsWith("=") ? { f: v } : { v, s: col === 2 ? { n: { pattern: "$0.00" } } : undefined });
-      const cellData = rows.map((row) => row.map(cell));
-      const sheets = { a: { id: "a", name: "Stock", rowCount: 20, columnCount: 8, cellData }, b: { id: "b", name: "Other", cellData: [[{ f: "=Stock!D4" }]] } };
-      const old = api.getActiveWorkbook().getId();
-      window.book = api.createWorkbook({ name: "Test", sheetOrder: ["a", "b"], sheets });
-      api.disposeUnit(old);
-      window.sheet = window.book.getSheetByName("Stock");
-      while (window.book.getSheetByName("Other").getRange("A1").getRawValue() !== 12.5) await new Promise((resolve) => setTimeout(resolve, 20));
-    }),
-  );
-  const run = (work, argument) => page.evaluate(work, argument);
-  const values = (range) => run((range) => window.sheet.getRange(range).getRawValues(), range);
-  const saved = () => run(() => JSON.stringify(Object.values(window.book.save().sheets).map(({ name, rowCount, cellData }) => [name, rowCount, cellData])));
-  const set = (range, values, args) => page.call("sheet_set_values", { sheet: "Stock", range, values, ...args });
+  before(() => void (page = workbook.page));
   const lines = (action, at, count) => page.call("sheet_edit_rows_cols", { sheet: "Stock", action, at, count });
   const manage = (action, sheet, new_name) => page.call("sheet_manage_sheets", { action, sheet, new_name });
-  const names = () => run(() => window.book.getSheets().map((sheet) => sheet.getSheetName()));
-  const usersUndo = () => run(() => window.report.univerAPI.undo());
-  async function refuses(call, code, message = /./) {
-    const before = await saved();
-    await assert.rejects(call, { code, message });
-    assert.equal(await saved(), before);
-  }
-  const protect = (range, point) =>
-    run(async ([range, point]) => {
-      const rule = await window.sheet.getRange(range).getRangePermission().protect();
-      await rule.setPoint(window.report.univerAPI.Enum.RangePermissionPoint[point], false);
-    }, [range, point]);
+  const formats = (range) => run((range) => window.sheet.getRange(range).getNumberFormats().flat(), range);
+  const size = () => run(() => [window.sheet.getMaxRows(), window.sheet.getMaxColumns()]);
 
   test("a change to a formatted number has its displayed text", async () => {
     const { changes } = await set("B2:C2", [[4, 2.5]]);
@@ -74,7 +45,81 @@ describe("sheets", () => {
     assert.deepEqual(await values("A2:C3"), [["pen", 3, 1.5], ["ink, 墨", 2, 4]]);
     assert.deepEqual((await set("I25", [["=1/0"]])).results, { I25: "#DIV/0!" });
     await usersUndo();
-    assert.deepEqual(await run(() => [window.sheet.getMaxRows(), window.sheet.getMaxColumns()]), [20, 8]);
+    assert.deepEqual(await size(), [20, 8]);
+  });
+
+  test("ISO dates are real dates, and text that looks like one is told apart", async () => {
+    const { results } = await set("F1", [["=DATE(2026,1,31)"], ["2026-04-01"], ["2026-12-31"], ["'2026-04-01"], ["=MAX(F1:F4)"], ["=EDATE(F2,1)"]]);
+    assert.deepEqual(await values("F2:F6"), [[46113], [46387], ["2026-04-01"], [46387], [46143]]);
+    assert.deepEqual([results.F6, await shown("F2:F3")], ["2026-05-01", ["2026-04-01", "2026-12-31"]]);
+    const { csv, text_dates, number_formats } = await page.call("sheet_read", { range: "Stock!F2:F4" });
+    assert.deepEqual([csv, text_dates, number_formats], ['row,F\n2,2026-04-01\n3,2026-12-31\n4,"2026-04-01"', "F4", { "yyyy-mm-dd": "F2:F3" }]);
+    const { matches } = await page.call("sheet_find", { text: "2026-04-01" });
+    assert.deepEqual(matches.map(({ ref, type }) => [ref, type]), [["F2", "date"], ["F4", "text"]]);
+    const [{ before, after }] = (await set("F4", [["2026-04-01"]])).changes;
+    assert.deepEqual([before, after], ["'2026-04-01", "2026-04-01"]);
+  });
+
+  test("a date keeps its time and its cell's date format, and one that a sheet can't hold is noted", async () => {
+    await set("F1", [["2026-04-01T18:00", "2026-04-01 09:30:15.250", "2026-02-30"], ["2026-04-01T09:30:00Z", "1850-01-01", "2026-04-01 report"]]).then(({ notes }) => assert.match(notes[0], /^3 value.*as text, the first in H1/));
+    assert.equal((await page.call("sheet_read", { range: "Stock!F1:H1" })).csv, 'row,F,G,H\n1,2026-04-01 18:00:00,2026-04-01 09:30:15.250,"2026-02-30"');
+    await set("A6", [["2026-04-01"]], { number_format: "d mmm yyyy" });
+    await set("A6", [["2026-05-02"]]);
+    await set("B6", [["2026-04-01"]], { number_format: "@" });
+    await set("C6", [["18:00"]], { number_format: "h:mm" });
+    await set("C2", [["2026-04-01"]]);
+    assert.deepEqual([await values("A6:C6"), await shown("A6"), await shown("C2")], [[[46144, "2026-04-01", 0.75]], ["2 May 2026"], ["2026-04-01"]]);
+    await page.undo();
+    assert.deepEqual(await shown("C2"), ["$1.50"]);
+  });
+
+  test("a number format is set without changing what the cells hold", async () => {
+    await set("B4", [["007"]]);
+    const { changes } = await set("B2:D4", undefined, { number_format: "0.0%" });
+    assert.deepEqual(changes[1], { sheet: "Stock", ref: "C2", field: "number_format", before: "$0.00", after: "0.0%", before_text: "$1.50", after_text: "150.0%" });
+    assert.deepEqual([await shown("B2:D2"), await values("B4")], [["300.0%", "150.0%", "450.0%"], [["007"]]]);
+    await page.undo();
+    assert.deepEqual([await shown("B2:D2"), await values("B4")], [["3", "$1.50", "4.5"], [["007"]]]);
+    const { range, edit } = await set("C:C", undefined, { number_format: "general" });
+    assert.deepEqual([range, await shown("C2")], ["C1:C20", ["1.5"]]);
+    await run(() => void window.sheet.getRange("C3").setNumberFormat("0"));
+    await refuses(() => page.undo(edit), "conflict", /C3/);
+    await refuses(() => set("B2", undefined, { number_format: "two decimals" }), "invalid_value", /not a number format/);
+    await refuses(() => set("B2"), "bad_arguments", /needs `values`/);
+  });
+
+  test("an undo takes back the formats that came with a calculation", async () => {
+    await run(() => void window.sheet.getRange("F2").setFontWeight("bold"));
+    await set("G1", [["=F1+1"]]);
+    for (const undo of [() => page.undo(), usersUndo]) {
+      await set("F1", [["=DATE(2026,1,31)"], ["=DATE(2026,1,31)"]]);
+      assert.ok((await formats("F1:G1")).every((format) => /y/.test(format)));
+      await undo();
+      await set("F1", [[42], [42]]);
+      assert.deepEqual([await shown("F1:G2"), await run(() => window.sheet.getRange("F2").getCellStyleData())], [["42", "43", "42", ""], { bl: 1 }]);
+    }
+  });
+
+  test("an undo takes back the rows and columns that a write added, unless they are in use", async () => {
+    const { edit } = await set("J30", [["2026-04-01"]]);
+    await page.undo(edit);
+    assert.deepEqual(await size(), [20, 8]);
+    await page.redo(edit);
+    assert.deepEqual([await size(), await shown("J30")], [[30, 10], ["2026-04-01"]]);
+    await run(() => void window.sheet.getRange("A25").setValue("mine"));
+    await page.undo(edit);
+    assert.deepEqual([await size(), await values("A25")], [[25, 8], [["mine"]]]);
+  });
+
+  test("a person clicks a cell and types, also after writing in the document", async () => {
+    await set("F2", [["=DATE(2026,1,31)"]]);
+    await page.undo();
+    for (const keys of ["42", "43"]) {
+      await page.locator(".tiptap p").first().click();
+      await workbook.typeIn("F2", keys);
+      await page.keyboard.press("Enter");
+      await until(async () => (await shown("F2"))[0] === keys);
+    }
   });
 
   test("bad blocks and formulas that reach the network are refused", async () => {
@@ -211,10 +256,9 @@ describe("sheets", () => {
   });
 
   test("a cell that the user is typing in is not written", async () => {
-    await run(() => void window.sheet.getRange("B2").activate());
-    await page.waitForFunction(() => window.book.startEditing() && window.book.isCellEditing());
+    await workbook.typeIn("B2", "5");
     await refuses(() => set("B2", [[9]]), "busy", /typing in B2/);
-    await run(() => window.book.endEditingAsync(false));
+    await page.keyboard.press("Escape");
   });
 
   test('mode "ask" shows the cells first', async () => {

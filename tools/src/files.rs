@@ -33,6 +33,8 @@ pub enum FileRole {
     RawInputs,
     /// [`InputDocument`]
     Document,
+    /// [`InputWorkbook`]
+    Workbook,
     /// [`OutputImage`]
     Image,
     /// [`OutputTable`], [`OutputDocument`] or [`OutputWorkbook`]
@@ -90,6 +92,8 @@ file_argument! {
     OutputWorkbook(String) as Output(Workbook);
     /// The path of a document. The hub sends a [`RawFile`] that holds a [`crate::document::Imported`] as JSON.
     InputDocument(String) as Document;
+    /// The same for a workbook, and a [`crate::workbook::Imported`].
+    InputWorkbook(String) as Workbook;
     /// Whether that may replace a file.
     Overwrite(bool) as Overwrite;
 }
@@ -149,6 +153,8 @@ pub struct FileArguments {
     pub image: Option<String>,
     /// See [`InputDocument`].
     pub document: Option<String>,
+    /// See [`InputWorkbook`].
+    pub workbook: Option<String>,
     /// What is to be saved, and where.
     pub output: Option<(Content, String)>,
     /// See [`Overwrite`].
@@ -168,6 +174,7 @@ impl FileArguments {
                 Some(FileRole::RawInputs) => files.raw_inputs = reader.get(parameter.name)?,
                 Some(FileRole::Image) => files.image = reader.get(parameter.name)?,
                 Some(FileRole::Document) => files.document = Some(reader.get(parameter.name)?),
+                Some(FileRole::Workbook) => files.workbook = Some(reader.get(parameter.name)?),
                 Some(FileRole::Output(content)) => {
                     files.output = Some((content, reader.get(parameter.name)?))
                 }
@@ -183,6 +190,7 @@ impl FileArguments {
         !self.inputs.is_empty()
             || !self.raw_inputs.is_empty()
             || self.document.is_some()
+            || self.workbook.is_some()
             || self.output.is_some()
             || self.image.is_some()
     }

@@ -12,7 +12,7 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::output::{self, Format};
-use super::{Folder, color, docx, formula, read, write};
+use super::{Folder, color, docx, formula, read, workbook, write};
 
 const CSV: &str = "sep=;\nStock 2024\n\nid;when;price;note;ok\n007;31/12/2024 23:59:60;\"1.234,50 €\";\"a \"\"b\"\"\nc\";TRUE\n\
                    8;1/2/24 1:05 PM;(12,5%);'=1+1;n/a\nTotal;;1e3;;\n";
@@ -144,6 +144,12 @@ fn text_tables() {
 fn workbooks() {
     let parts = unzipped(&saved(&workbook(), Format::Xlsx).unwrap());
     damaged_archives(parts, |bytes| is_table(bytes, read::Format::Workbook, UTF_8));
+}
+
+#[test]
+fn imported_workbooks() {
+    let parts = unzipped(include_bytes!("../../../tests/support/workbooks/libreoffice.xlsx"));
+    damaged_archives(parts, |bytes| is_taken(workbook::read(bytes)));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The files that calls name. `folder` decides what a path may reach; `read` and `write` turn bytes into tables
-//! and back, and `docx` into documents, free of I/O; this module runs them off the async thread.
+//! and back, `docx` into documents and `workbook` into workbooks, free of I/O; this module runs them off the async
+//! thread.
 
 mod archive;
 mod color;
@@ -109,8 +110,8 @@ impl Files {
 
     /// Reads the files that the call names.
     pub async fn read(&self, arguments: &FileArguments) -> Result<Inputs> {
-        let count =
-            arguments.inputs.len() + arguments.raw_inputs.len() + usize::from(arguments.document.is_some());
+        let imports = arguments.document.iter().chain(&arguments.workbook).count();
+        let count = arguments.inputs.len() + arguments.raw_inputs.len() + imports;
         if count > MAX_INPUT_FILES {
             return Err(Code::TooLarge.error(format!("A call may read at most {MAX_INPUT_FILES} files.")));
         }
@@ -135,6 +136,15 @@ impl Files {
                 let document =
                     docx::read(&archive::mended(&content_of(&folder, &path)?)).map_err(about(&path))?;
                 inputs.add_raw(path.name(), &serde_json::to_vec(&document).expect("it is a plain struct"));
+            }
+            if let Some(name) = &arguments.workbook {
+                let path = folder.path(name)?;
+                path.format(workbook::READ_FORMATS)?;
+                let book = workbook::read(&archive::mended(&content_of(&folder, &path)?));
+                inputs.add_raw(
+                    path.name(),
+                    &book.and_then(|book| workbook::to_json(&book)).map_err(about(&path))?,
+                );
             }
             let mut room = MAX_RAW_BYTES;
             for name in &arguments.raw_inputs {

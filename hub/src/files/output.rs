@@ -6,6 +6,7 @@ use serde_json::value::RawValue;
 use vtable_tools::document::{self, Node};
 use vtable_tools::files::Content;
 use vtable_tools::limits::MAX_DOCUMENT_BYTES;
+use vtable_tools::workbook::Statistics;
 use vtable_tools::{Code, Result};
 
 use super::write::{self, File, malformed_output};
@@ -26,7 +27,7 @@ pub enum Extent {
     #[serde(rename = "statistics")]
     Document(document::Statistics),
     #[serde(rename = "statistics")]
-    Workbook(workbook::Statistics),
+    Workbook(Statistics),
 }
 
 pub fn formats(content: Content) -> Vec<(&'static str, Format)> {

@@ -20,7 +20,7 @@ export function createWorkbook(container: HTMLElement): FUniver {
   const { univerAPI } = createUniver({
     locale: LocaleType.EN_US,
     locales: { [LocaleType.EN_US]: english },
-    presets: [UniverSheetsCorePreset({ container, header: true, toolbar: false, disableAutoFocus: true })],
+    presets: [UniverSheetsCorePreset({ container, header: true, toolbar: false })],
   });
   const totals = sheet("totals", "Totals", [
     [{ v: "Order value by warehouse", s: "title" }],
@@ -33,6 +33,6 @@ export function createWorkbook(container: HTMLElement): FUniver {
     ...WAREHOUSES.map((warehouse, index) => [{ v: warehouse }, { v: TARGETS[index], s: "money" }]),
   ]);
   totals.mergeData = [{ startRow: 0, endRow: 0, startColumn: 0, endColumn: 2 }];
-  univerAPI.createWorkbook({ name: "Quarterly figures", styles: STYLES, sheetOrder: ["totals", "targets"], sheets: { totals, targets } });
+  univerAPI.createWorkbook({ name: "Quarterly figures", locale: LocaleType.EN_US, styles: STYLES, sheetOrder: ["totals", "targets"], sheets: { totals, targets } });
   return univerAPI;
 }

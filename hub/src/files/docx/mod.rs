@@ -5,7 +5,7 @@ mod write;
 
 use url::Url;
 
-pub use self::read::{Package, read};
+pub use self::read::{Element, Package, read};
 pub use self::write::write;
 
 /// A .doc is let through to be told by its content, since many are a .docx under the wrong name, and the reverse.

@@ -70,6 +70,12 @@ impl Transfer {
         Ok((file.name, serde_json::from_slice(&file.bytes).map_err(garbled)?))
     }
 
+    /// The same for a workbook.
+    pub fn workbook(transfer: Option<&Self>) -> Result<(String, vtable_tools::workbook::Imported)> {
+        let file = Self::files(transfer)?.pop().ok_or_else(needs_hub)?;
+        Ok((file.name, serde_json::from_slice(&file.bytes).map_err(garbled)?))
+    }
+
     /// Of the files that it hands to the app.
     pub fn file_names(&self) -> impl Iterator<Item = String> {
         self.raw_files.iter().map(|file| file.name.clone())

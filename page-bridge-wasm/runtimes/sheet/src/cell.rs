@@ -15,6 +15,8 @@ pub struct Cell {
     pub value: Value,
     /// With its `=`. A shared formula is given as it applies to this cell.
     pub formula: Option<String>,
+    /// Its own number format, and not its row's or its column's.
+    pub format: Option<String>,
     /// Univer's own properties that an undo must put back, such as rich text, as JSON.
     pub extras: Vec<(&'static str, String)>,
 }
@@ -31,6 +33,10 @@ impl Cell {
 
     pub fn has_input_of(&self, other: &Self) -> bool {
         self.formula == other.formula && (self.formula.is_some() || self.value == other.value)
+    }
+
+    pub fn has_input_and_format_of(&self, other: &Self) -> bool {
+        self.has_input_of(other) && self.format == other.format
     }
 
     pub fn awaits_result(&self) -> bool {

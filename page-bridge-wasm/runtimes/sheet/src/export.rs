@@ -14,6 +14,7 @@ use vtable_tools::{Code, Result};
 use super::adapter::Sheet;
 use super::address::Area;
 use super::cell::Cell;
+use super::dates::Epoch;
 use super::formula::Formula;
 use super::open;
 use crate::Workbooks;
@@ -42,24 +43,32 @@ pub async fn handle(books: &Workbooks, call: &CallContext, reply: &Reply) -> Res
         withholds: sheets.iter().any(|sheet| !sheet.protection.withheld.is_empty()),
         losses: Losses::default(),
     };
-    let sheets = sheets.iter().map(|sheet| export.sheet(sheet)).collect::<Result<_>>()?;
-    let Export { styles, mut names, allows_network, mut losses, .. } = export;
-    names.retain(|(_, text)| allows_network || Formula::scan(text).network_use().is_none());
+    let mut defined = book.scoped_names()?;
+    defined.retain(|name| export.allows_network || Formula::scan(&name.text).network_use().is_none());
+    let names_of = |sheet: Option<&String>| {
+        let own = defined.iter().filter(|name| name.sheet.as_ref() == sheet);
+        own.map(|name| (name.name.clone(), name.text.clone())).collect()
+    };
+    let sheets =
+        sheets.iter().map(|sheet| export.sheet(sheet, names_of(Some(&sheet.id)))).collect::<Result<_>>()?;
+    let Export { styles, mut losses, .. } = export;
     for plugin in book.plugins_in_use()? {
         losses.note(&format!("What Univer keeps as {plugin} was left out"));
     }
-    call.hub_transfer()?.save(&Workbook { sheets, styles, names }, &losses.warnings(), reply)
+    let file =
+        Workbook { sheets, styles, names: names_of(None), counts_from_1904: book.epoch == Epoch::Of1904 };
+    call.hub_transfer()?.save(&file, &losses.warnings(), reply)
 }
 
 impl Export {
-    fn sheet(&mut self, sheet: &Sheet) -> Result<workbook::Sheet> {
+    fn sheet(&mut self, sheet: &Sheet, names: Vec<(String, String)>) -> Result<workbook::Sheet> {
         let (mut filled, spills) = (sheet.cells(Area::ALL)?, sheet.spills()?);
         let styled = sheet.stored_positions()?.into_iter().filter(|pos| sheet.protection.shows(*pos));
         let positions: BTreeSet<_> = styled.chain(filled.keys().copied()).collect();
         let mut cells = Vec::new();
         for pos in positions {
             keep_alive();
-            let Cell { value, formula, extras } = filled.remove(&pos).unwrap_or_default();
+            let Cell { value, formula, extras, .. } = filled.remove(&pos).unwrap_or_default();
             if extras.iter().any(|(name, _)| *name == "p") {
                 self.losses.note("Rich text, links and images in cells became plain text");
             }
@@ -82,13 +91,13 @@ impl Export {
         for range in &sheet.protection.withheld {
             self.losses.note(&format!("The view-protected range {}!{range} was left out", sheet.name));
         }
-        let corners = |Area { first, last }| [first.row, first.col, last.row, last.col];
         Ok(workbook::Sheet {
             name: sheet.name.clone(),
             is_hidden: sheet.is_hidden()?,
             cells,
-            merges: sheet.merges()?.into_iter().map(corners).collect(),
+            merges: sheet.merges()?.into_iter().map(Area::corners).collect(),
             layout: sheet.layout()?,
+            names,
         })
     }
 

@@ -9,6 +9,7 @@ use vtable_tools::{Code, Result, clip};
 
 use super::adapter::Book;
 use super::address::{Area, Pos};
+use super::dates::looks_like_date;
 use super::pick;
 
 const DEFAULT_LIMIT: usize = 50;
@@ -18,6 +19,9 @@ struct Match<'a> {
     sheet: &'a str,
     r#ref: Pos,
     value: Value,
+    /// Only where the value does not tell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    r#type: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     text: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -55,7 +59,16 @@ pub fn handle(args: &Find, book: &Book, reply: &Reply) -> Result<Json> {
             if total > offset && matches.len() < limit {
                 let formula = cell.formula.map(|formula| clip(&formula, 200).into_owned());
                 let text = Some(text).filter(|text| !text.eq_ignore_ascii_case(&stored));
-                matches.push(Match { sheet: &sheet.name, r#ref: pos, value: value.brief(), text, formula });
+                let r#type =
+                    looks_like_date(&stored).then_some(if value == cell.value { "text" } else { "date" });
+                matches.push(Match {
+                    sheet: &sheet.name,
+                    r#ref: pos,
+                    value: value.brief(),
+                    r#type,
+                    text,
+                    formula,
+                });
             }
         }
     }

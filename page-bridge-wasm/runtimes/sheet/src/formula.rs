@@ -23,6 +23,7 @@ const NETWORK: [&str; 16] = [
     "TRANSLATE",
     "WEBSERVICE",
 ];
+pub const EXTERNAL_LINK: &str = "a link to another file";
 const COMPUTE_REFERENCES: [&str; 3] = ["INDIRECT", "OFFSET", "EVALUATE"];
 /// They stretch one range to the size of another.
 const STRETCH: [&str; 3] = ["SUMIF", "AVERAGEIF", "LOOKUP"];
@@ -124,7 +125,7 @@ impl Formula {
     /// What in it reaches the network.
     pub fn network_use(&self) -> Option<&'static str> {
         let function = NETWORK.into_iter().find(|name| self.words.contains(*name));
-        function.or(self.is_external.then_some("a link to another file"))
+        function.or(self.is_external.then_some(EXTERNAL_LINK))
     }
 
     /// Whether it may read cells other than its `references`.

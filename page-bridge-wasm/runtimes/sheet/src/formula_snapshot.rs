@@ -10,10 +10,18 @@ use super::adapter::{Book, Sheet};
 use super::address::{Area, Pos};
 use super::cell::{Cell, Cells};
 use super::formula::Formula;
+use super::inferred::Inferred;
 use super::pick::is_same_name;
 
 const NETWORK_ADVICE: &str =
     "The page allows that only with attachBridge({ networkFormulas: true }). Nothing was changed.";
+
+/// The sheet is None where there is none of that name.
+type Ranges<'a> = Vec<(Option<&'a Sheet>, Area)>;
+
+fn holds(ranges: &Ranges<'_>, sheet: &Sheet, pos: Pos) -> bool {
+    ranges.iter().any(|(own, area)| area.holds(pos) && own.is_some_and(|own| own.id == sheet.id))
+}
 
 pub struct FormulaSnapshot {
     sheets: Vec<(Sheet, Cells)>,
@@ -30,6 +38,10 @@ impl FormulaSnapshot {
         self.sheets.iter().flat_map(|(sheet, cells)| cells.iter().map(move |(pos, cell)| (sheet, *pos, cell)))
     }
 
+    fn cell(&self, sheet: &Sheet, pos: Pos) -> Option<&Cell> {
+        self.sheets.iter().find(|(own, _)| own.id == sheet.id)?.1.get(&pos)
+    }
+
     fn visible(&self) -> impl Iterator<Item = (&Sheet, Pos, &Cell)> {
         self.formulas().filter(|(sheet, pos, _)| sheet.protection.shows(*pos))
     }
@@ -43,8 +55,8 @@ impl FormulaSnapshot {
         Some(Formula::scan(cell.formula.as_ref()?).expand(&self.defined))
     }
 
-    /// The ranges that a formula on `home` reads. The sheet is None where there is none of that name.
-    fn ranges<'a>(&'a self, home: &'a Sheet, formula: &Formula) -> Vec<(Option<&'a Sheet>, Area)> {
+    /// The ranges that a formula on `home` reads.
+    fn ranges<'a>(&'a self, home: &'a Sheet, formula: &Formula) -> Ranges<'a> {
         let mut ranges = Vec::new();
         for (name, area) in &formula.references {
             let called = |sheet: &&Sheet| {
@@ -82,7 +94,9 @@ impl FormulaSnapshot {
                 )));
             }
         }
-        match !allows_network && self.feeds_network(home, cells) {
+        match !allows_network
+            && self.feeds_network(|ranges| cells.keys().any(|pos| holds(ranges, home, *pos)))
+        {
             true => Err(Code::Denied.error(format!(
                 "A formula that reaches the network, such as IMAGE, reads these cells. {NETWORK_ADVICE}"
             ))),
@@ -90,8 +104,18 @@ impl FormulaSnapshot {
         }
     }
 
-    /// Whether a formula of the app's would put one of `cells` into a request, by way of any others.
-    fn feeds_network(&self, home: &Sheet, cells: &Cells) -> bool {
+    /// Refuses new sheets that a formula of the app's could put into a request.
+    pub fn check_new_sheets(&self) -> Result<()> {
+        match self.feeds_network(|ranges| ranges.iter().any(|(sheet, _)| sheet.is_none())) {
+            true => Err(Code::Denied.error(format!(
+                "A formula that reaches the network, such as IMAGE, could read the new sheets. {NETWORK_ADVICE}"
+            ))),
+            false => Ok(()),
+        }
+    }
+
+    /// Whether a formula of the app's would put new content into a request, by way of any others.
+    fn feeds_network(&self, has_new_content: impl Fn(&Ranges<'_>) -> bool) -> bool {
         let scanned = self.formulas().filter_map(|(sheet, pos, cell)| Some((sheet, pos, self.scan(cell)?)));
         // A link is followed only if the user clicks it, and these are the app's own.
         let fetches = |formula: &Formula| formula.network_use().is_some_and(|what| what != "HYPERLINK");
@@ -99,15 +123,10 @@ impl FormulaSnapshot {
         while let Some((own, _, formula)) = reached.pop() {
             keep_alive();
             let ranges = self.ranges(own, &formula);
-            let reads = |sheet: &Sheet, pos| {
-                ranges
-                    .iter()
-                    .any(|(read, area)| area.holds(pos) && read.is_some_and(|read| read.id == sheet.id))
-            };
-            if formula.may_read_anything() || cells.keys().any(|pos| reads(home, *pos)) {
+            if formula.may_read_anything() || has_new_content(&ranges) {
                 return true;
             }
-            reached.extend(others.extract_if(.., |(sheet, pos, _)| reads(sheet, *pos)));
+            reached.extend(others.extract_if(.., |(sheet, pos, _)| holds(&ranges, sheet, *pos)));
         }
         false
     }
@@ -115,9 +134,15 @@ impl FormulaSnapshot {
     /// The formulas that are the same in `now`, but for their results.
     pub fn recalculated(&self, now: &Self) -> Vec<Difference> {
         let changed = now.visible().filter_map(|(sheet, pos, cell)| {
-            let old = self.sheets.iter().find(|(old, _)| old.id == sheet.id)?.1.get(&pos)?;
+            let old = self.cell(sheet, pos)?;
             (old.formula == cell.formula && old.value != cell.value).then(|| {
-                let [before, after] = [old, cell].map(|cell| sheet.typed_value(pos, &cell.value).brief());
+                // The calculation may have given it its format.
+                let before = if old.format == cell.format {
+                    sheet.typed_value(pos, &old.value)
+                } else {
+                    sheet.typed_as(old.format.as_deref(), &old.value)
+                };
+                let (before, after) = (before.brief(), sheet.typed_value(pos, &cell.value).brief());
                 let place = Place::Cells { sheet: sheet.name.clone(), range: Some(pos.to_string()) };
                 Difference {
                     place,
@@ -126,6 +151,15 @@ impl FormulaSnapshot {
             })
         });
         changed.collect()
+    }
+
+    /// The formulas that had no number format, and have one in `now`.
+    pub fn inferred_formats(&self, now: &Self) -> Vec<Inferred> {
+        let gained = now.formulas().filter_map(|(sheet, pos, cell)| {
+            let old = self.cell(sheet, pos).filter(|old| old.formula == cell.formula && old.format.is_none());
+            Some(Inferred { sheet: sheet.id.clone(), pos, format: old.and(cell.format.clone())? })
+        });
+        gained.collect()
     }
 
     /// The cells whose formulas have lost a reference.

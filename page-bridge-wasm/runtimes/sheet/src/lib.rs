@@ -4,20 +4,24 @@
 #![allow(missing_docs, reason = "only the bridge uses this crate")]
 
 mod adapter;
-mod address;
 mod cell;
 mod dates;
 mod export;
 mod find;
 mod formula;
 mod formula_snapshot;
+mod import;
+mod inferred;
+mod input;
 #[cfg(test)]
 mod malformed;
 mod manage;
 mod pick;
+mod ranges;
 mod read;
 mod rows_cols;
 mod set_values;
+mod sheet_name;
 mod shift_log;
 mod structure;
 mod table;
@@ -32,6 +36,7 @@ use bridge_page::call::CallContext;
 use bridge_page::js::Js;
 use bridge_page::recovery::persistent;
 use vtable_tools::catalog::sheet::SheetCall;
+use vtable_tools::workbook::address;
 use vtable_tools::{Code, Result};
 
 use adapter::{Book, Sheet};
@@ -59,6 +64,7 @@ pub async fn handle(
             .await
         }
         SheetCall::ExportXlsx(_) => export::handle(books, call, reply).await,
+        SheetCall::ImportXlsx(args) => import::handle(&args, books, call, reply).await,
         SheetCall::ManageSheets(args) => manage::handle(&args, books, call, reply).await,
     }
 }

@@ -3,7 +3,7 @@
 use vtable_mangle as mangle;
 
 use super::address::{Area, split_sheet};
-use super::dates::{from_iso, is_date_format, to_iso};
+use super::dates::{Date, Epoch, is_date_format};
 use super::formula::Formula;
 
 #[test]
@@ -27,8 +27,10 @@ fn formulas() {
 fn a_date_that_is_read_is_written_as_the_same_moment() {
     mangle::texts(&["2024-02-29", "9999-12-31T23:59:59", r#"[$-409]"d"\y_d"#], 5000, |text| {
         is_date_format(text);
-        from_iso(text)
-            .inspect(|serial| assert_eq!(from_iso(&to_iso(*serial).unwrap()), Some(*serial)))
-            .is_some()
+        let same = |Date { serial, format }: &Date| {
+            let again = Epoch::Of1900.date(&Epoch::Of1900.iso(*serial, format).unwrap());
+            assert_eq!(again.unwrap().serial, *serial);
+        };
+        Epoch::Of1900.date(text).inspect(same).is_some()
     });
 }

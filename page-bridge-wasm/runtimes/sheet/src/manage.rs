@@ -8,7 +8,7 @@ use vtable_tools::{Code, Result};
 
 use super::adapter::{Book, Sheet};
 use super::structure::{Action, Head, Operation, perform};
-use super::{open, pick};
+use super::{open, pick, sheet_name};
 use crate::Workbooks;
 
 pub async fn handle(
@@ -77,16 +77,10 @@ async fn activate(name: &str, books: &Workbooks, call: &CallContext, reply: &Rep
     reply.sample(0, |_| Head { edit: None })
 }
 
-/// Excel's rules. Univer takes any name, even one that is in use.
+/// Univer takes even a name that is in use.
 fn check_name(book: &Book, name: &str, renamed: Option<&Sheet>) -> Result<()> {
-    let is_legal = (1..=31).contains(&name.encode_utf16().count())
-        && !name.contains(|c: char| c.is_control() || r":\/?*[]".contains(c))
-        && name.trim().trim_matches('\'') == name
-        && !name.eq_ignore_ascii_case("history");
-    if !is_legal {
-        return Err(Code::InvalidValue.error(
-            r"A sheet's name has 1 to 31 characters, none of : \ / ? * [ ], no space or ' at either end, and is not History.",
-        ));
+    if !sheet_name::is_legal(name) {
+        return Err(Code::InvalidValue.error(sheet_name::RULES));
     }
     let is_recased = |other: &Sheet| renamed.is_some_and(|own| own.id == other.id && own.name != name);
     match book.sheets()?.iter().find(|other| pick::is_same_name(&other.name, name) && !is_recased(other)) {

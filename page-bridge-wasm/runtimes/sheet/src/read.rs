@@ -7,13 +7,15 @@ use bridge_engine::reply::{Json, Reply, first};
 use bridge_engine::value::Value;
 use serde::Serialize;
 use vtable_tools::catalog::sheet::Read;
+use vtable_tools::workbook::GENERAL;
 use vtable_tools::{Result, clip};
 
 use super::adapter::{Book, Sheet};
 use super::address::{Area, Pos, letters};
 use super::cell::{Cell, Cells};
+use super::dates::looks_like_date;
 use super::table::SheetTable;
-use super::{Workbooks, pick};
+use super::{Workbooks, pick, ranges};
 
 /// How many columns, and how many ranges of a kind, are listed.
 const LISTED: usize = 40;
@@ -25,6 +27,7 @@ pub async fn handle(args: &Read, book: &Book, memory: &Workbooks, reply: &Reply)
         None => Ok((pick::sheet(book, name)?, Area::ALL)),
     };
     if name.is_none() && args.range.is_none() {
+        book.note_read(None)?;
         return overview(book, memory, offset, reply);
     }
     let (mut sheet, area) = target()?;
@@ -34,6 +37,7 @@ pub async fn handle(args: &Read, book: &Book, memory: &Workbooks, reply: &Reply)
         sheet = target()?.0;
         cells = sheet.cells(area)?;
     }
+    book.note_read(Some(&sheet.id))?;
     let view = View::new(&sheet, &cells, area, args.displayed)?;
     // A row that is too long for a page by itself has its cells clipped.
     let page = |chars| view.page(offset, chars, reply);
@@ -129,6 +133,8 @@ struct Line<'a> {
     csv: String,
     formulas: Vec<(Pos, String)>,
     clipped: Vec<&'a Pos>,
+    formats: Vec<(String, Pos)>,
+    text_dates: Vec<Pos>,
 }
 
 impl<'a> View<'a> {
@@ -142,11 +148,18 @@ impl<'a> View<'a> {
         for &col in &self.cols {
             line.csv.push(',');
             let Some((pos, cell)) = self.cells.get_key_value(&Pos { row, col }) else { continue };
+            let format =
+                matches!(cell.value, Value::Number(_)).then(|| self.sheet.shown_format(*pos)).flatten();
             let text = match &cell.value {
-                Value::Number(_) if !self.displayed => self.sheet.typed_value(*pos, &cell.value).to_text(),
+                Value::Number(_) if !self.displayed => {
+                    self.sheet.typed_as(format.as_deref(), &cell.value).to_text()
+                }
                 value => self.sheet.displayed(*pos, value)?,
             };
             line.csv += &field(&clip(&text, chars), matches!(cell.value, Value::Text(_)));
+            line.formats.extend(format.filter(|format| format != GENERAL).map(|format| (format, *pos)));
+            line.text_dates
+                .extend(matches!(&cell.value, Value::Text(text) if looks_like_date(text)).then_some(pos));
             line.formulas
                 .extend(cell.formula.iter().map(|formula| (*pos, clip(formula, chars).into_owned())));
             let is_clipped = cell.formula.iter().chain([&text]).any(|whole| clip(whole, chars) != **whole);
@@ -162,6 +175,10 @@ impl<'a> View<'a> {
             used: Option<Area>,
             csv: String,
             formulas: BTreeMap<Pos, &'a str>,
+            #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+            number_formats: BTreeMap<&'a str, String>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            text_dates: Option<String>,
             #[serde(skip_serializing_if = "Vec::is_empty")]
             clipped: Vec<&'a Pos>,
             #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -196,6 +213,8 @@ impl<'a> View<'a> {
                     .flat_map(|line| &line.formulas)
                     .map(|(pos, text)| (*pos, &**text))
                     .collect(),
+                number_formats: formats(lines),
+                text_dates: listed(lines.iter().flat_map(|line| &line.text_dates).copied().collect()),
                 clipped: lines.iter().flat_map(|line| &line.clipped).copied().take(LISTED).collect(),
                 merged: self.merges.iter().copied().filter(|range| range.intersects(shown)).collect(),
                 protected: Protected::of(self.sheet, shown),
@@ -204,11 +223,29 @@ impl<'a> View<'a> {
     }
 }
 
-/// Text that could pass for a number, a boolean or an empty cell is quoted too.
+/// The cells that have each number format.
+fn formats<'a>(lines: &'a [Line<'_>]) -> BTreeMap<&'a str, String> {
+    let mut cells = BTreeMap::<_, Vec<_>>::new();
+    for (format, pos) in lines.iter().flat_map(|line| &line.formats) {
+        cells.entry(&**format).or_default().push(*pos);
+    }
+    cells.into_iter().filter_map(|(format, cells)| Some((format, listed(cells)?))).collect()
+}
+
+/// Such as `B2:C9, E4`.
+fn listed(cells: Vec<Pos>) -> Option<String> {
+    let all = ranges::covering(cells);
+    let texts =
+        first(&all, LISTED).iter().map(Area::to_string).chain((all.len() > LISTED).then(|| "…".into()));
+    texts.reduce(|list, range| list + ", " + &range)
+}
+
+/// Text that could pass for a number, a date, a boolean or an empty cell is quoted too.
 fn field(text: &str, is_text: bool) -> String {
     let looks_otherwise = text.is_empty()
         || text.trim() != text
         || text.parse::<f64>().is_ok()
+        || looks_like_date(text)
         || text.to_lowercase().parse::<bool>().is_ok();
     if text.contains([',', '"', '\n', '\r']) || (is_text && looks_otherwise) {
         format!("\"{}\"", text.replace('"', "\"\""))

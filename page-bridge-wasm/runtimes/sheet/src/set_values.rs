@@ -5,19 +5,21 @@ use std::rc::Rc;
 
 use bridge_engine::history::{Change, Report};
 use bridge_engine::reply::{Json, Reply, json_len};
-use bridge_engine::value::{MAX_SAFE_INTEGER, Value};
+use bridge_engine::value::Value;
 use bridge_page::call::CallContext;
 use bridge_page::consent::{self, Proposal, ROWS_SHOWN, Row};
 use serde::Serialize;
 use vtable_tools::catalog::sheet::SetValues;
-use vtable_tools::{Code, Result};
+use vtable_tools::workbook::GENERAL;
+use vtable_tools::{Block, Code, Result, clip};
 
-use super::adapter::Sheet;
+use super::adapter::{Book, Sheet};
 use super::address::{Area, Pos};
-use super::cell::{Cell, Cells};
+use super::dates::Epoch;
 use super::formula_snapshot::FormulaSnapshot;
-use super::values::CellEdit;
-use super::{dates, open, pick};
+use super::input::Target;
+use super::values::{CellEdit, Leftovers, contents};
+use super::{open, pick};
 use crate::Workbooks;
 
 /// Univer writes without yielding, and the hub gives up on a page that is silent for long.
@@ -25,7 +27,7 @@ const MAX_CELLS: usize = 20_000;
 /// How many rows and columns one call may add. More is a mistake, and would slow the sheet for good.
 const MAX_GROWTH: (usize, usize) = (20_000, 1_000);
 /// Excel's limit.
-const MAX_CELL_UNITS: usize = 32_767;
+const MAX_FORMAT_CHARS: usize = 255;
 /// What a result takes besides its lists.
 const FIXED_BYTES: usize = 400;
 
@@ -44,6 +46,7 @@ struct Plan {
     area: Area,
     snapshot: FormulaSnapshot,
     edit: CellEdit,
+    notes: Option<String>,
 }
 
 pub async fn handle(
@@ -53,7 +56,7 @@ pub async fn handle(
     reply: &Reply,
 ) -> Result<Json> {
     consent::obtain(call, async || Ok(plan(args, books)?.proposal())).await?;
-    let Plan { sheet, area, snapshot, edit } = plan(args, books)?;
+    let Plan { sheet, area, snapshot, edit, notes } = plan(args, books)?;
     let mut head = Head {
         edit: None,
         sheet: sheet.name.clone(),
@@ -61,36 +64,30 @@ pub async fn handle(
         results: BTreeMap::new(),
         more_results: None,
     };
-    let mut report = Report::default();
+    let (mut report, mut now) = (Report::default(), None);
     if edit.counts().cells > 0 {
         call.may_commit()?;
-        let (done, committed) = edit.commit()?;
-        (head.edit, report) = (
-            Some(call.record("sheet_set_values", &format!("{}!{area}", sheet.name), Rc::new(done))),
-            committed,
-        );
+        let written = edit.commit(&Leftovers::default())?;
+        head.edit =
+            Some(call.record("sheet_set_values", &format!("{}!{area}", sheet.name), written.edit.clone()));
+        now = Some(written.calculated().await);
+        report = written.report;
     }
+    report.notes.extend(notes);
     // The write stands, whatever becomes of reading its results.
-    if let Err(error) = add_results(&sheet, &snapshot, &mut head, &mut report, reply).await {
+    let read = now.transpose().and_then(|now| {
+        report.side_effects = now.map(|now| snapshot.recalculated(&now)).unwrap_or_default();
+        report.side_effect_cells = report.side_effects.len();
+        add_results(&sheet, &mut head, reply)
+    });
+    if let Err(error) = read {
         report.notes.push(format!("The results could not be read. {}", error.message));
     }
     report.reply(reply, &head)
 }
 
-async fn add_results(
-    sheet: &Sheet,
-    before: &FormulaSnapshot,
-    head: &mut Head,
-    report: &mut Report,
-    reply: &Reply,
-) -> Result<()> {
-    let has_formulas = before.has_formulas() || !sheet.all_formulas()?.is_empty();
-    if has_formulas && head.edit.is_some() && !sheet.book.calculated().await {
-        return Err(Code::Timeout.error("Univer is still calculating: use sheet_read later."));
-    }
+fn add_results(sheet: &Sheet, head: &mut Head, reply: &Reply) -> Result<()> {
     let sheet = pick::sheet(&sheet.book.again()?, Some(&sheet.name))?;
-    report.side_effects = before.recalculated(&FormulaSnapshot::take(&sheet.book)?);
-    report.side_effect_cells = report.side_effects.len();
     let formulas = sheet.cells(head.range)?.into_iter().filter(|(_, cell)| cell.formula.is_some());
     let mut results: Vec<_> =
         formulas.map(|(pos, cell)| (pos, sheet.typed_value(pos, &cell.value).brief())).collect();
@@ -107,8 +104,64 @@ async fn add_results(
 }
 
 fn plan(args: &SetValues, books: &Rc<Workbooks>) -> Result<Plan> {
-    let (book, rows) = (open(books)?, &args.values.0);
+    let book = open(books)?;
     let (sheet, named) = pick::range(&book, args.sheet.as_deref(), &args.range)?;
+    let asked = args.number_format.as_deref().map(|format| checked_format(&book, format)).transpose()?;
+    let area = match (&args.values, asked) {
+        (Some(Block(rows)), _) => area_of_block(rows, named)?,
+        (None, Some(_)) => within_sheet(&sheet, named)?,
+        (None, None) => {
+            return Err(Code::BadArguments.error("sheet_set_values needs `values`, `number_format` or both."));
+        }
+    };
+    check_size(&sheet, area)?;
+    let (mut cells, mut failed_dates) = (contents(&sheet, area.positions())?, Vec::new());
+    let mut items = args.values.iter().flat_map(|Block(rows)| rows).flatten();
+    for (pos, cell) in &mut cells {
+        let Some(item) = items.next() else {
+            cell.format = asked.map(str::to_owned);
+            continue;
+        };
+        let target = Target { old: cell, asked, shown: &|| sheet.shown_format(*pos), epoch: book.epoch };
+        let input = target.input(item);
+        let input =
+            input.map_err(|why| Code::InvalidValue.error(format!("{pos}: {why}. Nothing was changed.")))?;
+        failed_dates.extend(input.is_failed_date.then_some(*pos));
+        *cell = input.cell;
+    }
+    let note = |pos| {
+        format!(
+            "{} value(s) that look like dates were stored as text, the first in {pos}. A date must exist, be from \
+             {} on, and have no time zone.",
+            failed_dates.len(),
+            if book.epoch == Epoch::Of1904 { "1904" } else { "March 1900" }
+        )
+    };
+    let (notes, snapshot) = (failed_dates.first().map(note), FormulaSnapshot::take(&book)?);
+    Ok(Plan {
+        edit: CellEdit::plan(sheet.clone(), cells, true, &snapshot, books)?,
+        sheet,
+        area,
+        snapshot,
+        notes,
+    })
+}
+
+fn checked_format<'a>(book: &Book, format: &'a str) -> Result<&'a str> {
+    if format.is_empty() || format.eq_ignore_ascii_case(GENERAL) {
+        return Ok(GENERAL);
+    }
+    match format.chars().count() <= MAX_FORMAT_CHARS && book.is_valid_format(format)? {
+        true => Ok(format),
+        false => Err(Code::InvalidValue.error(format!(
+            "`{}` is not a number format. Use Excel's codes, such as #,##0.00, 0%, yyyy-mm-dd or @, with other text \
+             in double quotes. Nothing was changed.",
+            clip(format, 60)
+        ))),
+    }
+}
+
+fn area_of_block<T>(rows: &[Vec<T>], named: Area) -> Result<Area> {
     let size = (rows.len(), rows.first().map_or(0, Vec::len));
     let area = Area::sized(named.first, size);
     if named != area && named.size() != (1, 1) {
@@ -117,9 +170,24 @@ fn plan(args: &SetValues, books: &Rc<Workbooks>) -> Result<Plan> {
             size.0, size.1
         )));
     }
-    if size.0 * size.1 > MAX_CELLS {
-        return Err(Code::TooLarge
-            .error(format!("One call writes at most {MAX_CELLS} cells. Send the block in parts.")));
+    Ok(area)
+}
+
+/// Whole rows and columns end where the sheet does.
+fn within_sheet(sheet: &Sheet, Area { first, last }: Area) -> Result<Area> {
+    let (rows, cols) = sheet.size()?;
+    let end = |first: usize, last, edge, length: usize| {
+        if last == edge { first.max(length.saturating_sub(1)) } else { last }
+    };
+    let row = end(first.row, last.row, Area::ALL.last.row, rows);
+    Ok(Area { first, last: Pos { row, col: end(first.col, last.col, Area::ALL.last.col, cols) } })
+}
+
+fn check_size(sheet: &Sheet, area: Area) -> Result<()> {
+    if area.size().0.saturating_mul(area.size().1) > MAX_CELLS {
+        return Err(
+            Code::TooLarge.error(format!("One call writes at most {MAX_CELLS} cells. Send {area} in parts."))
+        );
     }
     let (height, width) = sheet.size()?;
     if !Area::ALL.holds(area.last)
@@ -131,19 +199,7 @@ fn plan(args: &SetValues, books: &Rc<Workbooks>) -> Result<Plan> {
             sheet.name, MAX_GROWTH.0, MAX_GROWTH.1
         )));
     }
-    let mut cells = Cells::new();
-    for (row, items) in (area.first.row..).zip(rows) {
-        for (col, item) in (area.first.col..).zip(items) {
-            let pos = Pos { row, col };
-            let cell = cell(item, || sheet.has_date_format(pos));
-            cells.insert(
-                pos,
-                cell.map_err(|why| Code::InvalidValue.error(format!("{pos}: {why}. Nothing was changed.")))?,
-            );
-        }
-    }
-    let snapshot = FormulaSnapshot::take(&book)?;
-    Ok(Plan { edit: CellEdit::plan(sheet.clone(), cells, true, &snapshot, books)?, sheet, area, snapshot })
+    Ok(())
 }
 
 impl Plan {
@@ -155,30 +211,4 @@ impl Plan {
             ..Proposal::default()
         }
     }
-}
-
-fn cell(
-    item: &serde_json::Value,
-    has_date_format: impl Fn() -> bool,
-) -> std::result::Result<Cell, &'static str> {
-    use serde_json::Value as Item;
-    let value = match item {
-        Item::Bool(flag) => Value::Bool(*flag),
-        Item::Number(number) => match number.as_f64() {
-            Some(near) if number.is_f64() || near.abs() <= MAX_SAFE_INTEGER => Value::Number(near),
-            _ => return Err("a whole number this long would be rounded; send it as a string"),
-        },
-        Item::String(text) if text.encode_utf16().count() > MAX_CELL_UNITS => {
-            return Err("a cell holds at most 32767 characters");
-        }
-        Item::String(text) if text.starts_with('=') && text.len() > 1 => {
-            return Ok(Cell { formula: Some(text.clone()), ..Cell::default() });
-        }
-        Item::String(text) if text.starts_with("'=") => Value::Text(text.replacen('\'', "", 1)),
-        Item::String(text) if !text.is_empty() => dates::from_iso(text)
-            .filter(|_| has_date_format())
-            .map_or_else(|| Value::Text(text.clone()), Value::Number),
-        _ => Value::Null,
-    };
-    Ok(Cell { value, ..Cell::default() })
 }

@@ -21,7 +21,7 @@ use self::nest::{Block, nest};
 use self::numbering::{Item, Numbering, numeral};
 pub use self::package::Package;
 use self::styles::{Layers, Role, Styles, indent};
-use self::xml::Element;
+pub use self::xml::Element;
 use super::NUMBER_FORMATS;
 
 const TRACKED: &str = "Tracked changes were taken as accepted";

@@ -1,22 +1,25 @@
 //! Reading cells. Univer's model holds the values of view-protected cells like any other, so they are dropped here.
 
 use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use bridge_engine::value::Value;
 use bridge_page::clock::keep_alive;
 use bridge_page::js::Js;
 use vtable_tools::Result;
 
+use super::layout::read_style;
 use super::{Sheet, json, sparse};
 use crate::address::{Area, Pos};
 use crate::cell::{Cell, Cells};
-use crate::dates;
 
 /// Univer's `CellValueType`.
 pub const STRING: u8 = 1;
 pub const NUMBER: u8 = 2;
 pub const BOOLEAN: u8 = 3;
 const FORCED_STRING: u8 = 4;
+/// Of its `FormulaType`.
+pub const ARRAY_FORMULA: u8 = 2;
 
 /// Rich text, and the kind and extent of an array formula.
 pub const EXTRAS: [&str; 3] = ["p", "ft", "fd"];
@@ -38,7 +41,11 @@ impl Sheet {
     /// For each array formula, the last cell that it fills.
     pub fn spills(&self) -> Result<BTreeMap<Pos, Pos>> {
         let ranges = within(&self.of_arrays("getArrayFormulaRange")?, Area::ALL);
-        Ok(ranges.filter_map(|(pos, range)| Some((pos, super::area(&range)?.last))).collect())
+        // One with a single result is known only by its mark.
+        let is_marked = |raw: &Js| raw.get("ft").index() == Some(ARRAY_FORMULA.into());
+        let marked =
+            within(&self.matrix()?, Area::ALL).filter(|(_, raw)| is_marked(raw)).map(|(pos, _)| (pos, pos));
+        Ok(marked.chain(ranges.filter_map(|(pos, range)| Some((pos, super::area(&range)?.last)))).collect())
     }
 
     fn of_arrays(&self, method: &'static str) -> Result<Js> {
@@ -48,12 +55,42 @@ impl Sheet {
 
     /// What has been entered in `area`, as far as the user may see it.
     pub fn entered(&self, area: Area) -> Result<Cells> {
+        let mut cells = self.stored(area)?;
+        cells.retain(|_, cell| !cell.is_empty());
+        Ok(cells)
+    }
+
+    /// The same, with the empty cells that have a style.
+    pub fn stored(&self, area: Area) -> Result<Cells> {
         self.read(within(&self.matrix()?, area).filter(|(pos, _)| self.protection.shows(*pos)))
+    }
+
+    /// Changes with what is entered in the sheet, and with how it looks, but not with a calculation.
+    pub fn fingerprint(&self) -> Result<u64> {
+        let (mut hasher, mut looks) = (DefaultHasher::new(), BTreeMap::new());
+        let plain = self.look(&Js::NULL, false);
+        for (pos, raw) in within(&self.matrix()?, Area::ALL) {
+            let (is_formula, style) = (has_formula(&raw), raw.get("s"));
+            let id = if style.is_object() { json("stringify", style)? } else { style }.text();
+            let look = looks.entry((id, is_formula)).or_insert_with(|| self.look(&raw, is_formula));
+            let entered = if is_formula { Value::Null } else { value(&raw) };
+            if entered != Value::Null || *look != plain {
+                (pos, entered.to_text(), matches!(entered, Value::Text(_)), look).hash(&mut hasher);
+            }
+        }
+        (serde_json::to_string(&self.layout()?).ok(), self.is_hidden()?).hash(&mut hasher);
+        Ok(hasher.finish())
+    }
+
+    /// A cell's own style as text, less the number format that a calculation may give a formula.
+    fn look(&self, raw: &Js, is_formula: bool) -> Option<String> {
+        let mut style = read_style(&self.own_style(raw).unwrap_or_default());
+        style.number_format.take_if(|_| is_formula);
+        serde_json::to_string(&style).ok()
     }
 
     /// Every formula. Those in view-protected cells are for the bridge's own checks, and never for a result.
     pub fn all_formulas(&self) -> Result<Cells> {
-        let has_formula = |raw: &Js| raw.get("f").is_truthy() || raw.get("si").is_truthy();
         self.read(within(&self.matrix()?, Area::ALL).filter(|(_, raw)| has_formula(raw)))
     }
 
@@ -71,14 +108,14 @@ impl Sheet {
         for (pos, raw) in raws {
             let extra = |name| Some((name, json("stringify", raw.get(name).present()?).ok()?.text()));
             let extras = EXTRAS.into_iter().filter_map(extra).collect();
-            let cell = Cell { value: value(&raw), formula: text(&raw, "f"), extras };
+            let cell =
+                Cell { value: value(&raw), formula: text(&raw, "f"), format: self.own_format(&raw), extras };
             sharers.extend(text(&raw, "si").filter(|_| cell.formula.is_none()).map(|id| (pos, id)));
             cells.insert(pos, cell);
         }
         if !sharers.is_empty() {
             self.resolve_shared(sharers, &mut cells)?;
         }
-        cells.retain(|_, cell| !cell.is_empty());
         Ok(cells)
     }
 
@@ -97,20 +134,6 @@ impl Sheet {
         Ok(())
     }
 
-    pub fn has_date_format(&self, pos: Pos) -> bool {
-        let pattern = self.composed_style(pos).ok().and_then(|style| style.get("n.pattern").string());
-        pattern.is_some_and(|pattern| dates::is_date_format(&pattern))
-    }
-
-    /// A cell's value as a model should get it: with a date as a date.
-    pub fn typed_value(&self, pos: Pos, value: &Value) -> Value {
-        let date = match value {
-            Value::Number(serial) if self.has_date_format(pos) => dates::to_iso(*serial),
-            _ => None,
-        };
-        date.map_or_else(|| value.clone(), Value::Date)
-    }
-
     /// Only a number has a format.
     pub fn displayed(&self, pos: Pos, value: &Value) -> Result<String> {
         Ok(match value {
@@ -122,6 +145,10 @@ impl Sheet {
             other => other.to_text(),
         })
     }
+}
+
+pub fn has_formula(raw: &Js) -> bool {
+    raw.get("f").is_truthy() || raw.get("si").is_truthy()
 }
 
 fn within(matrix: &Js, area: Area) -> impl Iterator<Item = (Pos, Js)> + use<> {

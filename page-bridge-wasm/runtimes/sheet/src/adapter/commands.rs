@@ -1,32 +1,25 @@
 //! Changing a workbook through Univer's commands, and hearing of the changes that move cells.
 
 use bridge_engine::value::Value;
-use bridge_page::js::{self, Js};
+use bridge_page::js::Js;
 use js_sys::{Array, Function, Reflect};
 use vtable_tools::{Code, Error, Result};
 use wasm_bindgen::prelude::*;
 
 use super::cells::{BOOLEAN, EXTRAS, NUMBER, STRING};
-use super::{Book, Sheet, area, json};
+use super::formats::only_format;
+use super::{Book, Sheet, area, json, matrix, range};
 use crate::address::{Area, Axis, Lines, Pos};
 use crate::cell::{Cell, Cells};
 use crate::shift_log::{Event, Shift};
 
-const UNDO_SERVICE: &str = "univer.undo-redo.service";
 /// Commands on rows and columns select what they touched and scroll to it.
-const SELECT: &str = "sheet.operation.set-selections";
-const ACTIVATE: &str = "sheet.operation.set-worksheet-active";
+pub const SELECT: &str = "sheet.operation.set-selections";
+pub const ACTIVATE: &str = "sheet.operation.set-worksheet-active";
 /// Univer's default for `largeSheetCellCountThreshold`.
 const LARGE_SHEET_CELLS: usize = 6000;
 
-/// One step of the user's undo stack, as Univer's mutations.
-#[derive(Clone)]
-pub struct Step {
-    undo: Js,
-    redo: Js,
-}
-
-fn vetoed() -> Error {
+pub fn vetoed() -> Error {
     Code::NotEditable.error("The app refused the change. Nothing was changed.")
 }
 
@@ -35,64 +28,13 @@ fn succeeded(has_worked: bool) -> Result<()> {
 }
 
 impl Book {
-    fn run(&self, command: &str, params: Js) -> Result<()> {
+    pub(super) fn run(&self, command: &str, params: Js) -> Result<()> {
         params.set("unitId", &self.id)?;
         succeeded(self.api.call("syncExecuteCommand", (command, params))?.is_truthy())
     }
 
-    /// Runs commands as one step of the user's undo stack, all or nothing.
-    pub fn as_one_step(&self, work: impl FnOnce() -> Result<()>) -> Result<Step> {
-        let history = self.service(UNDO_SERVICE)?;
-        let stack = history.call("_getUndoStack", (&self.id, true))?;
-        let top = || stack.call("at", (-1,));
-        let before = top()?;
-        // The default mode keeps only the first command's undo, and so restores wrong values.
-        let name = format!("vtable-bridge {} {}", js::now(), js_sys::Math::random());
-        let group = history.call_if_present("beginUndoRedoGroup", (&self.id, name, "append"))?;
-        let outcome = self.ignoring(SELECT, work);
-        group.call_if_present("dispose", ())?;
-        let item = Some(top()?).filter(|item| *item != before).unwrap_or_default();
-        let step = Step { undo: item.get("undoMutations"), redo: item.get("redoMutations") };
-        if outcome.is_err() && item.is_object() {
-            stack.call("pop", ())?;
-            history.call("_updateStatus", ())?;
-            self.mutate(&step.undo)?;
-        }
-        outcome.map(|()| step)
-    }
-
-    /// Takes a step back, as a new step, which it returns.
-    pub fn reverse(&self, step: &Step) -> Result<Step> {
-        let copy = |mutations: &Js| mutations.items().collect::<Js>();
-        self.as_one_step(|| {
-            self.mutate(&step.undo)?;
-            let item = Js::object([
-                ("unitID", (&self.id).into()),
-                ("undoMutations", copy(&step.redo).into()),
-                ("redoMutations", copy(&step.undo).into()),
-            ]);
-            self.service(UNDO_SERVICE)?.call("pushUndoRedo", (item,)).map(drop)
-        })
-    }
-
-    fn mutate(&self, mutations: &Js) -> Result<()> {
-        for (index, mutation) in mutations.items().enumerate() {
-            let done = self.api.call("syncExecuteCommand", (mutation.get("id"), mutation.get("params")))?;
-            match (done.is_truthy(), index) {
-                (true, _) => {}
-                (false, 0) => return Err(vetoed()),
-                (false, _) => {
-                    return Err(
-                        Code::OutcomeUnknown.error("The app stopped the change partway. Read the sheet.")
-                    );
-                }
-            }
-        }
-        Ok(())
-    }
-
     /// Drops the requests for one command during `work`.
-    fn ignoring(&self, command: &'static str, work: impl FnOnce() -> Result<()>) -> Result<()> {
+    pub(super) fn ignoring(&self, command: &'static str, work: impl FnOnce() -> Result<()>) -> Result<()> {
         type Execute = dyn Fn(JsValue, JsValue, JsValue) -> std::result::Result<JsValue, JsValue>;
         let service = self.api.get("_commandService");
         let filter = |method| {
@@ -178,41 +120,39 @@ impl Sheet {
         self.book.run(command, params)
     }
 
-    /// Writes cells, and first grows the sheet to hold them.
-    pub fn write(&self, cells: &Cells) -> Result<()> {
-        let Some(Area { last, .. }) = Area::around(cells.keys().copied()) else { return Ok(()) };
+    /// Turns the cells `before` into those `after`, and first grows the sheet to hold them.
+    pub fn write(&self, before: &Cells, after: &Cells) -> Result<()> {
+        let Some(area) = Area::around(after.keys().copied()) else { return Ok(()) };
         let (rows, cols) = self.size()?;
-        if last.row >= rows {
-            self.run(
-                "sheet.command.set-worksheet-row-count",
-                Js::object([("rowCount", (last.row + 1).into())]),
-            )?;
-        }
-        if last.col >= cols {
-            let params = Js::object([("columnCount", (last.col + 1).into())]);
-            self.run("sheet.command.set-worksheet-column-count", params)?;
-        }
-        let matrix = Js::object([]);
-        for (pos, cell) in cells {
-            if !matrix.has(pos.row) {
-                matrix.put(pos.row, Js::object([]))?;
+        self.resize((rows.max(area.last.row + 1), cols.max(area.last.col + 1)))?;
+        let cells = matrix(after.iter().zip(before.values()).map(|((pos, new), old)| {
+            let raw = if new.has_input_of(old) { self.keeping_type(*pos, old)? } else { typed(new)? };
+            if new.format != old.format {
+                raw.set("s", only_format(new.format.as_deref()))?;
             }
-            matrix.at(pos.row).put(pos.col, typed(cell)?)?;
-        }
+            Ok((*pos, raw))
+        }))?;
         // Without a range it would need a selection, though it then goes by the matrix.
-        let first = cells
-            .keys()
-            .fold(last, |least, pos| Pos { row: least.row.min(pos.row), col: least.col.min(pos.col) });
-        let range = Js::object([
-            ("startRow", first.row.into()),
-            ("startColumn", first.col.into()),
-            ("endRow", last.row.into()),
-            ("endColumn", last.col.into()),
-        ]);
-        self.run(
-            "sheet.command.set-range-values",
-            Js::object([("range", range.into()), ("value", matrix.into())]),
-        )
+        let params = Js::object([("range", range(area).into()), ("value", cells.into())]);
+        self.run("sheet.command.set-range-values", params)
+    }
+
+    /// Given only a number format, Univer would guess the cell's type anew: "007" as 7.
+    fn keeping_type(&self, pos: Pos, cell: &Cell) -> Result<Js> {
+        let kind = self.raw(pos)?.get("t").present();
+        Ok(Js::object([("t", kind.map_or_else(|| stored(&cell.value).1, Into::into))]))
+    }
+
+    /// Adds or takes away rows and columns at the end, and leaves formulas as they are.
+    pub fn resize(&self, (rows, cols): (usize, usize)) -> Result<()> {
+        let now = self.size()?;
+        if rows != now.0 {
+            self.run("sheet.command.set-worksheet-row-count", Js::object([("rowCount", rows.into())]))?;
+        }
+        if cols != now.1 {
+            self.run("sheet.command.set-worksheet-column-count", Js::object([("columnCount", cols.into())]))?;
+        }
+        Ok(())
     }
 
     pub fn insert(&self, Lines { axis, at, count }: Lines) -> Result<()> {
@@ -241,8 +181,8 @@ impl Sheet {
 
     /// Univer deletes a large sheet for good, and empties the user's undo stack.
     pub fn is_too_large_to_restore(&self) -> Result<bool> {
-        let config = self.book.service("univer.config-service")?.call("getConfig", ("sheets.config",))?;
-        let limit = config.get("largeSheetOperation.largeSheetCellCountThreshold").index();
+        let limit =
+            self.book.sheets_config()?.get("largeSheetOperation.largeSheetCellCountThreshold").index();
         Ok(self.stored_positions()?.len() >= limit.unwrap_or(LARGE_SHEET_CELLS))
     }
 
@@ -251,14 +191,19 @@ impl Sheet {
     }
 }
 
-/// A bare null would take the style with it, and a value with no type would be guessed at: "007" as 7.
-fn typed(cell: &Cell) -> Result<Js> {
-    let (value, kind) = match &cell.value {
-        value if cell.formula.is_some() || *value == Value::Null => (JsValue::NULL, JsValue::NULL),
+/// A value and its type. One with no type would be guessed at: "007" as 7.
+fn stored(value: &Value) -> (JsValue, JsValue) {
+    match value {
+        Value::Null => (JsValue::NULL, JsValue::NULL),
         Value::Bool(flag) => (u8::from(*flag).into(), BOOLEAN.into()),
         Value::Number(number) => ((*number).into(), NUMBER.into()),
         text => (text.to_text().into(), STRING.into()),
-    };
+    }
+}
+
+/// A bare null would take the style with it.
+fn typed(cell: &Cell) -> Result<Js> {
+    let (value, kind) = stored(if cell.formula.is_some() { &Value::Null } else { &cell.value });
     let formula = cell.formula.as_ref().map_or(JsValue::NULL, JsValue::from);
     let raw = Js::object([("v", value), ("t", kind), ("f", formula), ("si", JsValue::NULL)]);
     for name in EXTRAS {

@@ -2,8 +2,12 @@
 
 mod cells;
 mod commands;
+mod formats;
+mod import;
 mod layout;
+mod names;
 mod permissions;
+mod steps;
 
 use std::rc::Rc;
 
@@ -11,8 +15,10 @@ use bridge_page::js::{self, Js};
 use vtable_tools::{Code, Result};
 
 use super::address::{Area, Axis, Pos};
-pub use commands::Step;
+use super::dates::Epoch;
+pub use names::DefinedName;
 pub use permissions::{Permission, Protection};
+pub use steps::{Mutations, Step};
 
 const CALCULATION_MS: f64 = 10_000.0;
 
@@ -21,7 +27,10 @@ const CALCULATION_MS: f64 = 10_000.0;
 pub struct Book {
     api: Js,
     facade: Js,
+    /// The styles that its cells name by id.
+    styles: Js,
     pub id: String,
+    pub epoch: Epoch,
 }
 
 #[derive(Clone)]
@@ -39,7 +48,15 @@ impl Book {
     pub fn active(api: Js) -> Result<Self> {
         let facade = api.call("getActiveWorkbook", ())?.present();
         let facade = facade.ok_or_else(|| Code::NotFound.error("Univer has no workbook open yet."))?;
-        Ok(Self { id: facade.call("getId", ())?.text(), api, facade })
+        let model = facade.call("getWorkbook", ())?;
+        let epoch = Epoch::new(model.call_if_present("getDateSystem", ())?.text() == "date1904");
+        Ok(Self {
+            id: facade.call("getId", ())?.text(),
+            styles: model.call("getStyles", ())?,
+            epoch,
+            api,
+            facade,
+        })
     }
 
     /// The same workbook as it is now, unless the app has closed it or shows another.
@@ -80,13 +97,6 @@ impl Book {
         area(&self.facade.call("getActiveRange", ()).ok()?.call("getRange", ()).ok()?)
     }
 
-    /// Each with its formula or reference.
-    pub fn defined_names(&self) -> Result<Vec<(String, String)>> {
-        let pair =
-            |name: Js| Ok((name.call("getName", ())?.text(), name.call("getFormulaOrRefString", ())?.text()));
-        self.facade.call("getDefinedNames", ())?.items().map(pair).collect()
-    }
-
     /// The plugins that keep something in the workbook, such as filters or protection, but for defined names.
     pub fn plugins_in_use(&self) -> Result<Vec<String>> {
         // Each has JSON, mostly with a list for each sheet.
@@ -95,8 +105,9 @@ impl Book {
                 && data.keys().iter().all(|key| data.at(key).is_object() && data.at(key).keys().is_empty())
         }
         let resources = self.service("core.resource-manager.service")?.call("getResources", (&self.id,))?;
+        let with_data = resources.items().filter(|one| one.get("data").is_truthy());
         let in_use =
-            resources.items().filter(|one| json("parse", one.get("data")).is_ok_and(|data| !is_empty(&data)));
+            with_data.filter(|one| json("parse", one.get("data")).is_ok_and(|data| !is_empty(&data)));
         let names = in_use.map(|one| one.get("name").text());
         Ok(names
             .filter(|name| !["DEFINED_NAME", "AuthzIo", "RANGE_THEME"].iter().any(|own| name.contains(own)))
@@ -110,6 +121,10 @@ impl Book {
             Ok(promise) => promise.settled().await.is_ok(),
             Err(_) => false,
         }
+    }
+
+    fn sheets_config(&self) -> Result<Js> {
+        self.service("univer.config-service")?.call("getConfig", ("sheets.config",))
     }
 
     /// A service that the facade does not offer. Its identifier is a module's export, so it is found by name.
@@ -158,6 +173,28 @@ fn area(range: &Js) -> Option<Area> {
     let (first, last) =
         (corner("startRow", "startColumn", Area::ALL.first), corner("endRow", "endColumn", Area::ALL.last));
     Area::around([first, last]).filter(|_| range.is_object())
+}
+
+fn range(Area { first, last }: Area) -> Js {
+    Js::object([
+        ("startRow", first.row.into()),
+        ("startColumn", first.col.into()),
+        ("endRow", last.row.into()),
+        ("endColumn", last.col.into()),
+    ])
+}
+
+/// Cells by row, and then by column.
+fn matrix(cells: impl Iterator<Item = Result<(Pos, Js)>>) -> Result<Js> {
+    let matrix = Js::object([]);
+    for cell in cells {
+        let (pos, raw) = cell?;
+        if !matrix.has(pos.row) {
+            matrix.put(pos.row, Js::object([]))?;
+        }
+        matrix.at(pos.row).put(pos.col, raw)?;
+    }
+    Ok(matrix)
 }
 
 /// The entries of one of Univer's sparse lists, which is an object or an array.

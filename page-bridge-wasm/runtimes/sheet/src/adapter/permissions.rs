@@ -18,6 +18,7 @@ pub struct Protection {
 #[derive(Clone, Copy)]
 pub enum Permission {
     SetValues,
+    SetFormats,
     Insert(Axis),
     Delete(Axis),
     RenameSheet,
@@ -87,6 +88,7 @@ impl Sheet {
         }
         let (of_book, of_sheet, words) = match wanted {
             Permission::SetValues => ("Edit", "SetCellValue", "change cells of"),
+            Permission::SetFormats => ("Edit", "SetCellStyle", "change number formats in"),
             Permission::Insert(Axis::Rows) => ("InsertRow", "InsertRow", "insert rows in"),
             Permission::Insert(Axis::Cols) => ("InsertColumn", "InsertColumn", "insert columns in"),
             Permission::Delete(Axis::Rows) => ("DeleteRow", "DeleteRow", "delete rows of"),

@@ -63,8 +63,13 @@ impl Axis {
 }
 
 impl Pos {
-    fn parse(text: &str) -> Option<Self> {
-        let (col, row) = text.split_at_checked(text.rfind(|c: char| c.is_ascii_alphabetic())? + 1)?;
+    /// Its letters and its number, each with its `$`.
+    pub(super) fn split(text: &str) -> Option<(&str, &str)> {
+        text.split_at_checked(text.rfind(|c: char| c.is_ascii_alphabetic())? + 1)
+    }
+
+    pub fn parse(text: &str) -> Option<Self> {
+        let (col, row) = Self::split(text)?;
         Some(Self { row: Axis::Rows.parse(row)?, col: Axis::Cols.parse(col)? })
     }
 }
@@ -100,6 +105,16 @@ impl Area {
         (self.last.row.abs_diff(self.first.row) + 1, self.last.col.abs_diff(self.first.col) + 1)
     }
 
+    /// First row, first column, last row and last column.
+    pub fn corners(self) -> [usize; 4] {
+        [self.first.row, self.first.col, self.last.row, self.last.col]
+    }
+
+    pub fn positions(self) -> impl Iterator<Item = Pos> + Clone {
+        let Self { first, last } = self;
+        (first.row..=last.row).flat_map(move |row| (first.col..=last.col).map(move |col| Pos { row, col }))
+    }
+
     pub fn holds(self, pos: Pos) -> bool {
         self.intersects(pos.into())
     }
@@ -117,6 +132,12 @@ impl Lines {
             (Pos { row: 0, col: self.at }, (MAX_ROWS, self.count)),
         ));
         Area::sized(first, size)
+    }
+}
+
+impl From<[usize; 4]> for Area {
+    fn from([top, left, bottom, right]: [usize; 4]) -> Self {
+        Self { first: Pos { row: top, col: left }, last: Pos { row: bottom, col: right } }
     }
 }
 

@@ -1,0 +1,31 @@
+//! Many cells as few ranges.
+
+use std::collections::BTreeMap;
+
+use super::address::{Area, Pos};
+
+/// Ranges that hold exactly `positions`: the runs down each column, joined with their equals beside them.
+pub fn covering(mut positions: Vec<Pos>) -> Vec<Area> {
+    positions.sort_by_key(|pos| (pos.col, pos.row));
+    let runs = positions.chunk_by(|above, pos| (above.col, above.row + 1) == (pos.col, pos.row));
+    // By their first and last row, and their last column.
+    let mut open = BTreeMap::<_, Pos>::new();
+    for Area { first, last } in runs.filter_map(|run| Area::around(run.iter().copied())) {
+        let beside = last.col.checked_sub(1).and_then(|col| open.remove(&(first.row, Pos { col, ..last })));
+        open.insert((first.row, last), beside.unwrap_or(first));
+    }
+    open.into_iter().map(|((_, last), first)| Area { first, last }).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn neighbours_are_joined() {
+        let cells =
+            ["B2:C4", "D2:D3", "B6"].into_iter().flat_map(|text| Area::parse(text).unwrap().positions());
+        let ranges: Vec<_> = covering(cells.collect()).iter().map(Area::to_string).collect();
+        assert_eq!(ranges, ["D2:D3", "B2:C4", "B6"]);
+    }
+}
