@@ -50,8 +50,8 @@ export function useWorkbook() {
     async typeIn(ref, keys) {
       const { page } = workbook;
       await page.waitForFunction(() => window.report.univerAPI.getCurrentLifecycleStage() >= 3);
-      const { x, y } = await run((ref) => window.book.getActiveSheet().getRange(ref).getCellRect().toJSON(), ref);
-      await page.locator(`#univer-sheet-main-canvas_${await run(() => window.book.getId())}`).click({ position: { x: x + 10, y: y + 10 } });
+      const { startX, startY } = await run((ref) => window.book.getActiveSheet().getRange(ref).getCell(), ref);
+      await page.locator(`#univer-sheet-main-canvas_${await run(() => window.book.getId())}`).click({ position: { x: startX + 10, y: startY + 10 } });
       for (const key of keys) {
         await page.keyboard.type(key);
         await page.waitForFunction(() => window.book.isCellEditing());
