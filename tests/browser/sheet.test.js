@@ -73,6 +73,17 @@ describe("sheets", () => {
     assert.deepEqual(await shown("C2"), ["$1.50"]);
   });
 
+  test("a date takes its column's format, and a column that has no room for it is widened until the undo", async () => {
+    const widths = () => run(() => [5, 6, 7].map((col) => window.sheet.getColumnWidth(col)));
+    await run(() => void window.sheet.setColumnDefaultStyle(5, { n: { pattern: "dddd d mmmm yyyy" } }));
+    for (const undo of [() => page.undo(), usersUndo]) {
+      await set("F1", [["2026-04-01", "=F1", "a long text may overflow its cell"]]);
+      assert.deepEqual([await shown("F1"), (await widths()).map((width) => width > 88)], [["Wednesday 1 April 2026"], [true, true, false]]);
+      await undo();
+      assert.deepEqual(await widths(), [88, 88, 88]);
+    }
+  });
+
   test("a number format is set without changing what the cells hold", async () => {
     await set("B4", [["007"]]);
     const { changes } = await set("B2:D4", undefined, { number_format: "0.0%" });
@@ -84,7 +95,9 @@ describe("sheets", () => {
     assert.deepEqual([range, await shown("C2")], ["C1:C20", ["1.5"]]);
     await run(() => void window.sheet.getRange("C3").setNumberFormat("0"));
     await refuses(() => page.undo(edit), "conflict", /C3/);
-    await refuses(() => set("B2", undefined, { number_format: "two decimals" }), "invalid_value", /not a number format/);
+    for (const number_format of ["date", "text", "0.00 kg", "0;0;0;0;0"]) {
+      await refuses(() => set("B2", undefined, { number_format }), "invalid_value", /not a number format/);
+    }
     await refuses(() => set("B2"), "bad_arguments", /needs `values`/);
   });
 
@@ -92,8 +105,8 @@ describe("sheets", () => {
     await run(() => void window.sheet.getRange("F2").setFontWeight("bold"));
     await set("G1", [["=F1+1"]]);
     for (const undo of [() => page.undo(), usersUndo]) {
-      await set("F1", [["=DATE(2026,1,31)"], ["=DATE(2026,1,31)"]]);
-      assert.ok((await formats("F1:G1")).every((format) => /y/.test(format)));
+      await set("F1", [["2026-01-31"], ["=DATE(2026,1,31)"]]);
+      assert.ok([...(await formats("F1:G1")), ...(await formats("F2"))].every((format) => /y/.test(format)));
       await undo();
       await set("F1", [[42], [42]]);
       assert.deepEqual([await shown("F1:G2"), await run(() => window.sheet.getRange("F2").getCellStyleData())], [["42", "43", "42", ""], { bl: 1 }]);
@@ -189,7 +202,7 @@ describe("sheets", () => {
   test('mode "read" refuses every write', async (t) => {
     await run(async () => void (window.bridge = await window.VTableBridge.attachBridge({ mode: "read" })));
     t.after(() => run(() => window.bridge.detach()));
-    for (const write of [() => set("B2", [[9]]), () => lines("insert_rows", "2"), () => manage("add", "New")]) await refuses(write, "denied");
+    for (const write of [() => set("B2", [[9]]), () => lines("insert_rows", "2"), () => manage("add", "New"), () => set("B2", undefined, { number_format: "0%" })]) await refuses(write, "denied");
     assert.equal((await page.call("sheet_find", { text: "pen" })).total, 1);
   });
 

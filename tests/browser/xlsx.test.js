@@ -12,11 +12,9 @@ import { until } from "../support/programs.js";
 import { useWorkbook } from "../support/workbooks/index.js";
 import { partsOf, zipOf } from "../support/zip.js";
 
-const ORDERS = [
-  ["007", "3", "1.50 €", "2026-01-31", "31 Jan 2026 09:30", "4.50 €"],
-  ["2026-04-01", "2", "4.00 €", "2026-02-28", "28 Feb 2026 17:05", "8.00 €"],
-].flat();
-const RESULTS = ["1,463.00 €", "2026-04-15", "1215", "007", "28", "3-2-10", "36:00"];
+/** XlsxWriter leaves a short date's format to the reader's region, and LibreOffice writes out its own. */
+const DAYS = { "libreoffice.xlsx": ["1/31/2026", "2/28/2026", "4/15/2026"], "xlsxwriter-1904.xlsx": ["2026-01-31", "2026-02-28", "2026-04-15"] };
+const orders = ([first, second]) => ["007", "3", "1.50 €", first, "31 Jan 2026 09:30", "4.50 €", "2026-04-01", "2", "4.00 €", second, "28 Feb 2026 17:05", "8.00 €"];
 
 describe("Excel files", () => {
   const workbook = useWorkbook();
@@ -43,9 +41,10 @@ describe("Excel files", () => {
     return path;
   }
 
-  async function assertHoldsSample() {
+  async function assertHoldsSample(days) {
+    const results = ["1,463.00 €", days[2], "1215", "007", "28", "3-2-10", "36:00"];
     assert.deepEqual([await names(), await active()], [["Stock", "Q1 rates", "Notes"], "Stock"]);
-    assert.deepEqual([await shown("A3:F4"), await shown("B8:B14"), await shown("C10:C12"), await shown("B3", "Q1 rates")], [ORDERS, RESULTS, ["6", "4", "20"], ["10"]]);
+    assert.deepEqual([await shown("A3:F4"), await shown("B8:B14"), await shown("C10:C12"), await shown("B3", "Q1 rates")], [orders(days), results, ["6", "4", "20"], ["10"]]);
     assert.deepEqual(await formulas("F5:F6"), ["=$B5*$C5", "=SUBTOTAL(109,$F$3:$F$5)"]);
     const layout = await run(() => {
       const [stock, , notes] = window.book.getSheets();
@@ -57,19 +56,27 @@ describe("Excel files", () => {
     assert.deepEqual(layout, { merges: ["A1:F1"], width: 145, height: 40, hidden: [1, 1, true], frozen: [2, 1], title: [1, "#ddebf7"] });
   }
 
-  for (const path of ["libreoffice.xlsx", "xlsxwriter-1904.xlsx"]) {
+  for (const [path, days] of Object.entries(DAYS)) {
     test(`${path} replaces the workbook, says what is lost, and comes through an export unchanged`, async () => {
       const { sheets, statistics, warnings } = await load(path);
       assert.deepEqual([sheets, statistics.merges], [["Stock", "Q1 rates", "Notes"], 1]);
       for (const loss of [/Charts/, /comments/, /Conditional/, /Validation/, /Tables/]) assert.match(warnings.join(), loss);
       assert.doesNotMatch(warnings.join(), /results?\b/);
-      await assertHoldsSample();
+      await assertHoldsSample(days);
       assert.deepEqual((await save(`again-${path}`)).warnings, []);
       assert.match(partsOf(join(folder, `again-${path}`))["xl/worksheets/sheet1.xml"], /<f t="array" ref="B10">/);
       assert.deepEqual((await load(`again-${path}`)).warnings, []);
-      await assertHoldsSample();
+      await assertHoldsSample(days);
     });
   }
+
+  test("openpyxl.xlsx, which has no results, is calculated, and its error is named", async () => {
+    const { warnings } = await load("openpyxl.xlsx");
+    assert.deepEqual(await shown("A2:G2"), ["007", "2026-01-31", "2026-01-31 9:30:00", "18:00:00", "36:00:00", "12.5%", "TRUE"]);
+    assert.deepEqual([await shown("A3:E3"), await shown("A4")], [["007x", "28 Feb 2026", "28", "#DIV/0!", "0.125"], ["=not a formula"]]);
+    assert.match(warnings[0], /^1 result.*Stock!D3 is #DIV\/0!/);
+    assert.match(warnings[1], /formats of whole rows and columns/);
+  });
 
   test("an import is one step of either undo, until its sheets are changed", async () => {
     await run(() => void window.book.insertDefinedName("Tax", "Stock!$B$2").setActiveSheet("b"));
@@ -124,6 +131,16 @@ describe("Excel files", () => {
     assert.match(await run(() => window.report.editor.getText()), /still here/);
   });
 
+  test("the keyboard follows the sheet that an import shows", async () => {
+    await workbook.typeIn("B2", "7");
+    await page.keyboard.press("Escape");
+    await load("openpyxl.xlsx");
+    await page.keyboard.type("8");
+    await page.waitForFunction(() => window.book.isCellEditing());
+    await page.keyboard.press("Enter");
+    await until(async () => (await values("A1"))[0][0] === 8);
+  });
+
   test("formulas that can't or may not run become their results, and other results are named", async () => {
     const cells = [['HYPERLINK("https://a.test/"&amp;A2)', 1], ["[1]Prices!A1", 2], ["CUBEVALUE2(1)", 3], ["1+1", 4], ["_xlfn.LET(_xlpm.n,2,_xlpm.n+3)", 5]];
     const { warnings } = await load(withRows("odd.xlsx", cells.map(([formula, result]) => `<c><f>${formula}</f><v>${result}</v></c>`)));
@@ -133,7 +150,7 @@ describe("Excel files", () => {
 
   test("an import neither removes protected cells nor reads them", async () => {
     await set("A1", [["secret"]], { sheet: "Stock" });
-    await run(() => void window.sheet.setName("Pay"));
+    await page.call("sheet_manage_sheets", { action: "rename", sheet: "Stock", new_name: "Pay" });
     await protect("A1", "View");
     await refuses(() => load(), "not_editable", /protected/);
     const { warnings } = await load(withRows("peek.xlsx", ["<c><f>Pay!A1</f></c>", '<c><f>INDIRECT("Pay!A1")</f></c>', "<c><f>1+1</f></c>"]), true);
@@ -144,6 +161,7 @@ describe("Excel files", () => {
   test("a file that is refused changes nothing", async () => {
     writeFileSync(join(folder, "text.xlsx"), "a,b\n1,2");
     await refuses(() => load("text.xlsx"), "bad_file", /not an .xlsx inside/);
+    await refuses(() => load("index.js"), "bad_path", /\.xlsx/);
     await refuses(() => load(withRows("far.xlsx", ['<c r="XFD1"><v>1</v></c>'])), "too_large", /Stock!XFD1/);
   });
 
@@ -158,10 +176,16 @@ describe("Excel files", () => {
     await workbook.replace({ dateSystem: "date1904" });
     await load();
     await set("A7", [["2026-04-01"]]);
-    assert.deepEqual([await values("A7"), await shown("A7"), await shown("A3:F4")], [[[46113 - 1462]], ["2026-04-01"], ORDERS]);
+    assert.deepEqual([await values("A7"), await shown("A7"), await shown("A3:F4")], [[[46113 - 1462]], ["2026-04-01"], orders(DAYS["libreoffice.xlsx"])]);
     assert.equal((await page.call("sheet_read", { range: "Stock!B9" })).csv, "row,B\n9,2026-04-15");
     await save("1904.xlsx");
     assert.deepEqual((await readSheet(join(folder, "1904.xlsx")))[6][0], new Date("2026-04-01"));
+  });
+
+  test('mode "read" refuses an import', async (t) => {
+    await run(async () => void (window.bridge = await window.VTableBridge.attachBridge({ mode: "read" })));
+    t.after(() => run(() => window.bridge.detach()));
+    await refuses(() => load(), "denied");
   });
 
   test('mode "ask" shows the sheets that would go', async () => {

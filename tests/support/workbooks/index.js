@@ -1,5 +1,5 @@
 // One page for a whole suite, since Univer is slow to load. Each test gets a new workbook.
-// The two files here hold one workbook, as XlsxWriter saves it with the 1904 date system, and as LibreOffice saves it.
+// Each file here is as the program in its name saved it. Those of XlsxWriter and LibreOffice hold the same workbook.
 
 import assert from "node:assert/strict";
 import { after, before, beforeEach } from "node:test";
@@ -14,7 +14,7 @@ async function replaceWorkbook(settings) {
   const cellData = rows.map((row) => row.map(cell));
   const sheets = { a: { id: "a", name: "Stock", rowCount: 20, columnCount: 8, cellData }, b: { id: "b", name: "Other", cellData: [[{ f: "=Stock!D4" }]] } };
   const old = api.getActiveWorkbook().getId();
-  window.book = api.createWorkbook({ name: "Test", sheetOrder: ["a", "b"], sheets, ...settings });
+  window.book = api.createWorkbook({ name: "Test", locale: "enUS", sheetOrder: ["a", "b"], sheets, ...settings });
   api.disposeUnit(old);
   window.sheet = window.book.getSheetByName("Stock");
   while (window.book.getSheetByName("Other").getRange("A1").getRawValue() !== 12.5) await new Promise((resolve) => setTimeout(resolve, 20));

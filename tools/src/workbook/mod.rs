@@ -75,6 +75,13 @@ pub struct Sheet {
     pub names: Vec<(String, String)>,
 }
 
+impl Sheet {
+    /// The ranges of the array formulas that fill several cells.
+    pub fn arrays(&self) -> Vec<Area> {
+        self.cells.iter().map(Cell::filled).filter(|area| area.size() != (1, 1)).collect()
+    }
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Cell {
     pub row: usize,
@@ -99,6 +106,11 @@ impl Cell {
     pub fn filled(&self) -> Area {
         let [row, col] = self.spills_to.unwrap_or([self.row, self.col]);
         Area { first: self.pos(), last: Pos { row, col } }
+    }
+
+    /// Whether its value comes from its own formula, or from one of its sheet's `arrays`.
+    pub fn is_result(&self, arrays: &[Area]) -> bool {
+        self.formula.is_some() || arrays.iter().any(|area| area.holds(self.pos()))
     }
 
     /// Whether it has only a style.

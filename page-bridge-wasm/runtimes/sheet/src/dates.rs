@@ -3,6 +3,8 @@
 use vtable_tools::notation::date::{DAY_MS, Order, SERIAL_OF_1970, Written, canonical};
 use vtable_tools::workbook::DAYS_TO_1904;
 
+use super::number_format::is_date_format;
+
 /// The day after the end of 9999, counted from 1900.
 const END: f64 = 2_958_466.0;
 
@@ -77,29 +79,6 @@ pub fn time_of_day(text: &str) -> Option<f64> {
     Some(time.clock as f64 / DAY_MS as f64)
 }
 
-/// Whether a number format shows a year or a day.
-pub fn is_date_format(pattern: &str) -> bool {
-    has_code(pattern, "yYdD")
-}
-
-/// Whether it shows hours or seconds.
-pub fn is_time_format(pattern: &str) -> bool {
-    has_code(pattern, "hHsS")
-}
-
-fn has_code(pattern: &str, codes: &str) -> bool {
-    let (mut chars, mut found) = (pattern.chars(), false);
-    while let Some(c) = chars.next() {
-        match c {
-            '"' => _ = chars.find(|c| *c == '"'),
-            '[' => _ = chars.find(|c| *c == ']'),
-            '\\' | '_' | '*' => _ = chars.next(),
-            _ => found |= codes.contains(c),
-        }
-    }
-    found
-}
-
 #[cfg(test)]
 mod tests {
     use super::Epoch::{Of1900, Of1904};
@@ -132,11 +111,5 @@ mod tests {
                 .into_iter()
                 .any(looks_like_date)
         );
-    }
-
-    #[test]
-    fn only_a_formats_codes_make_it_a_date() {
-        assert!(["yyyy-mm-dd", "[$-409]d-mmm"].into_iter().all(is_date_format));
-        assert!(!["0.0 \"days\"", "[Red]0", "0\\d", "h:mm", "General"].into_iter().any(is_date_format));
     }
 }

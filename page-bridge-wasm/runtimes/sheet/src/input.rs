@@ -5,7 +5,8 @@ use serde_json::Value as Item;
 use vtable_tools::workbook::GENERAL;
 
 use super::cell::Cell;
-use super::dates::{self, Epoch, is_date_format, is_time_format, looks_like_date};
+use super::dates::{self, Epoch, looks_like_date};
+use super::number_format::{is_date_format, is_time_format};
 
 /// Excel's limit.
 const MAX_CELL_UNITS: usize = 32_767;
@@ -61,21 +62,18 @@ impl Target<'_> {
     }
 
     fn read_text(&self, text: &str, Input { cell, is_failed_date }: &mut Input) {
-        let has_format = |test: fn(&str) -> bool| {
-            self.asked.map_or_else(|| (self.shown)().is_some_and(|shown| test(&shown)), test)
-        };
+        // A row's or a column's format is given to the cell, since Univer shows only a cell's own.
+        let format = || self.asked.map(str::to_owned).or_else(self.shown);
         let escaped = text.strip_prefix('\'').filter(|rest| rest.starts_with('=') || looks_like_date(rest));
         cell.value = Value::Text(escaped.unwrap_or(text).into());
-        if looks_like_date(text) && !has_format(|format| format == TEXT_FORMAT) {
+        if looks_like_date(text) && format().as_deref() != Some(TEXT_FORMAT) {
             let Some(date) = self.epoch.date(text) else { return *is_failed_date = true };
             cell.value = Value::Number(date.serial);
-            if !has_format(is_date_format) {
-                cell.format = Some(date.format.into());
-            }
+            cell.format = format().filter(|own| is_date_format(own)).or_else(|| Some(date.format.into()));
         } else if let Some(time) = dates::time_of_day(text)
-            && has_format(|format| is_time_format(format) && !is_date_format(format))
+            && let Some(format) = format().filter(|own| is_time_format(own) && !is_date_format(own))
         {
-            cell.value = Value::Number(time);
+            (cell.value, cell.format) = (Value::Number(time), Some(format));
         }
     }
 }

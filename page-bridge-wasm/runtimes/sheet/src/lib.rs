@@ -16,6 +16,7 @@ mod input;
 #[cfg(test)]
 mod malformed;
 mod manage;
+mod number_format;
 mod pick;
 mod ranges;
 mod read;
@@ -26,6 +27,7 @@ mod shift_log;
 mod structure;
 mod table;
 mod values;
+mod widening;
 
 use std::cell::RefCell;
 use std::rc::Rc;

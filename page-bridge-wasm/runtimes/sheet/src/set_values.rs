@@ -18,6 +18,7 @@ use super::address::{Area, Pos};
 use super::dates::Epoch;
 use super::formula_snapshot::FormulaSnapshot;
 use super::input::Target;
+use super::number_format::has_bare_word;
 use super::values::{CellEdit, Leftovers, contents};
 use super::{open, pick};
 use crate::Workbooks;
@@ -151,7 +152,7 @@ fn checked_format<'a>(book: &Book, format: &'a str) -> Result<&'a str> {
     if format.is_empty() || format.eq_ignore_ascii_case(GENERAL) {
         return Ok(GENERAL);
     }
-    match format.chars().count() <= MAX_FORMAT_CHARS && book.is_valid_format(format)? {
+    match format.chars().count() <= MAX_FORMAT_CHARS && !has_bare_word(format) && book.is_valid_format(format)? {
         true => Ok(format),
         false => Err(Code::InvalidValue.error(format!(
             "`{}` is not a number format. Use Excel's codes, such as #,##0.00, 0%, yyyy-mm-dd or @, with other text \

@@ -18,6 +18,7 @@ use super::dates::looks_like_date;
 use super::formula_snapshot::FormulaSnapshot;
 use super::inferred::{self, Inferred};
 use super::shift_log::{ShiftLog, follow};
+use super::widening::{self, Widening};
 use crate::Workbooks;
 
 /// Cells that are to be written, or have been.
@@ -33,8 +34,9 @@ pub struct CellEdit {
     is_agents: bool,
     /// How many rows and columns the write added.
     growth: (usize, usize),
-    /// What the calculation after the write added.
+    /// These two came once the write had been calculated.
     inferred: RefCell<Vec<Inferred>>,
+    widened: RefCell<Vec<Widening>>,
     /// What formulas in `before` mean depends on these.
     names: Vec<(String, String)>,
     shift_log: Rc<ShiftLog>,
@@ -55,6 +57,7 @@ pub struct Written {
 pub struct Leftovers {
     growth: (usize, usize),
     inferred: Vec<Inferred>,
+    narrowing: Vec<Widening>,
 }
 
 /// A number that has a format: as a date if it is one, and as the user sees it.
@@ -108,7 +111,7 @@ fn shrink(sheet: &Sheet, least: (usize, usize), written: &Cells) -> Result<()> {
 }
 
 impl Written {
-    /// Waits for the results, and makes the formats that came with them part of the edit.
+    /// Waits for the results, and makes the formats and widths that came with them part of the edit.
     pub async fn calculated(&self) -> Result<FormulaSnapshot> {
         let book = &self.edit.sheet.book;
         if self.formulas.has_formulas() && !book.calculated().await {
@@ -118,7 +121,18 @@ impl Written {
         let inferred = self.formulas.inferred_formats(&now);
         self.step.also_undoes(inferred::removal(&inferred, book)?.redo)?;
         self.edit.inferred.replace(inferred);
+        if self.edit.is_agents && self.edit.shift_log.since(self.edit.mark).is_empty() {
+            // An app may refuse the widths and still have the values.
+            self.edit.widened.replace(self.widen().unwrap_or_default());
+        }
         Ok(now)
+    }
+
+    fn widen(&self) -> Result<Vec<Widening>> {
+        let sheet = self.edit.sheet_now()?;
+        let needed = widening::needed(&sheet, &self.edit.after)?;
+        sheet.book.add_to(&self.step, widening::mutations(&needed, &sheet)?)?;
+        Ok(needed)
     }
 }
 
@@ -154,6 +168,7 @@ impl CellEdit {
             shown_after: BTreeMap::new(),
             growth: (0, 0),
             inferred: RefCell::default(),
+            widened: RefCell::default(),
             sheet,
             before,
             after,
@@ -177,6 +192,7 @@ impl CellEdit {
         let mut stored = Cells::new();
         let step = sheet.book.as_one_step(|| {
             sheet.book.apply(inferred::removal(&undone.inferred, &sheet.book)?)?;
+            sheet.book.apply(widening::mutations(&undone.narrowing, sheet)?)?;
             sheet.write(&self.before, wanted)?;
             stored = contents(sheet, wanted.keys().copied())?;
             if stored.values().zip(self.before.values()).all(|(now, old)| now.has_input_and_format_of(old)) {
@@ -311,7 +327,8 @@ impl CellEdit {
                 wanted.format = format;
             }
         }
+        let narrowing = widening::inverse(&self.widened.borrow(), &sheet, &events);
         let undo = Self::plan(sheet, wanted, !self.is_agents, &snapshot, &self.books)?;
-        undo.commit(&Leftovers { growth: self.growth, inferred })
+        undo.commit(&Leftovers { growth: self.growth, inferred, narrowing })
     }
 }

@@ -208,8 +208,12 @@ fn read_names(
 
 /// A writer that can't calculate saves 0 for every formula, and asks for a recalculation.
 fn drop_placeholder_results(book: &mut Workbook) {
-    let cells = book.sheets.iter_mut().flat_map(|sheet| &mut sheet.cells);
-    let results: Vec<_> = cells.filter(|cell| cell.formula.is_some()).map(|cell| &mut cell.value).collect();
+    let mut results = Vec::new();
+    for sheet in &mut book.sheets {
+        let arrays = sheet.arrays();
+        let cells = sheet.cells.iter_mut().filter(|cell| cell.is_result(&arrays));
+        results.extend(cells.map(|cell| &mut cell.value));
+    }
     if results.iter().all(|result| [Scalar::Null, Scalar::Number(0.0)].contains(result)) {
         results.into_iter().for_each(|result| *result = Scalar::Null);
     }

@@ -1,5 +1,7 @@
 //! Changing a workbook through Univer's commands, and hearing of the changes that move cells.
 
+use std::rc::Rc;
+
 use bridge_engine::value::Value;
 use bridge_page::js::Js;
 use js_sys::{Array, Function, Reflect};
@@ -14,7 +16,7 @@ use crate::cell::{Cell, Cells};
 use crate::shift_log::{Event, Shift};
 
 /// Commands on rows and columns select what they touched and scroll to it.
-pub const SELECT: &str = "sheet.operation.set-selections";
+const SELECT: &str = "sheet.operation.set-selections";
 pub const ACTIVATE: &str = "sheet.operation.set-worksheet-active";
 /// Univer's default for `largeSheetCellCountThreshold`.
 const LARGE_SHEET_CELLS: usize = 6000;
@@ -33,13 +35,28 @@ impl Book {
         succeeded(self.api.call("syncExecuteCommand", (command, params))?.is_truthy())
     }
 
-    /// Drops the requests for one command during `work`.
-    pub(super) fn ignoring(&self, command: &'static str, work: impl FnOnce() -> Result<()>) -> Result<()> {
+    /// Leaves the user's selection alone during `work`, until another sheet is shown. Without a selection of its
+    /// own, that sheet would leave the formula bar and the keyboard with the last one.
+    pub(super) fn keeping_selection(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        let has_turned = Rc::new(std::cell::Cell::new(false));
+        let is_dropped = move |id: &JsValue| {
+            has_turned.set(has_turned.get() || id == ACTIVATE);
+            id == SELECT && !has_turned.get()
+        };
+        self.ignoring(is_dropped, work)
+    }
+
+    /// Drops the requests for some commands during `work`.
+    fn ignoring(
+        &self,
+        is_dropped: impl Fn(&JsValue) -> bool + Clone + 'static,
+        work: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
         type Execute = dyn Fn(JsValue, JsValue, JsValue) -> std::result::Result<JsValue, JsValue>;
         let service = self.api.get("_commandService");
         let filter = |method| {
-            let (service, original) = (service.clone(), service.get(method));
-            Closure::<Execute>::new(move |id: JsValue, params, options| match id == command {
+            let (service, original, is_dropped) = (service.clone(), service.get(method), is_dropped.clone());
+            Closure::<Execute>::new(move |id: JsValue, params, options| match is_dropped(&id) {
                 true => Ok(JsValue::TRUE),
                 false => {
                     let original = original.raw().unchecked_ref::<Function>();
@@ -72,9 +89,10 @@ impl Book {
     /// The user stays on their sheet.
     pub fn add_sheet(&self, name: &str) -> Result<()> {
         let sheet = Js::object([("name", name.into())]);
-        self.ignoring(ACTIVATE, || {
-            self.run("sheet.command.insert-sheet", Js::object([("sheet", sheet.into())]))
-        })
+        self.ignoring(
+            |id| id == ACTIVATE,
+            || self.run("sheet.command.insert-sheet", Js::object([("sheet", sheet.into())])),
+        )
     }
 
     /// Calls `on_shift` for as long as Univer lives, with each change that moves this workbook's cells.

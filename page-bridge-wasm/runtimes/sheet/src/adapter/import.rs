@@ -69,7 +69,11 @@ impl Book {
             stored
                 .put(style_id(id, number, true), stored_style(&Style { number_format, ..style.clone() })?)?;
         }
-        let sheet = Js::object([("id", id.into()), ("name", id.into())]);
+        let sheet = Js::object([("id", id.into()), ("name", id.into()), ("mergeData", Array::new().into())]);
+        // Unlike the command, the mutation fills in no defaults.
+        for name in ["freeze", "rowHeader", "columnHeader", "cellData", "rowData", "columnData"] {
+            sheet.set(name, Js::object([]))?;
+        }
         let insert =
             Js::object([("index", index.into()), ("sheet", sheet.into()), ("styles", stored.into())]);
         let remove = Js::object([("subUnitId", id.into()), ("subUnitName", id.into())]);
@@ -100,12 +104,10 @@ fn sheet_data(sheet: &workbook::Sheet, id: &str, style_id: &dyn Fn(&workbook::Ce
         .chain([Pos { row: layout.frozen_rows, col: layout.frozen_cols }]);
     let last = Area::around(lasts).unwrap_or(Area::ALL).last;
     // A formula's other results would stand in its way.
-    let arrays: Vec<_> =
-        sheet.cells.iter().map(workbook::Cell::filled).filter(|area| area.size() != (1, 1)).collect();
+    let arrays = sheet.arrays();
     let cells = matrix(sheet.cells.iter().map(|cell| {
         keep_alive();
-        let is_result = cell.formula.is_some() || arrays.iter().any(|area| area.holds(cell.pos()));
-        let raw = stored_cell(cell, is_result)?;
+        let raw = stored_cell(cell, cell.is_result(&arrays))?;
         raw.set("s", style_id(cell))?;
         Ok((cell.pos(), raw))
     }))?;

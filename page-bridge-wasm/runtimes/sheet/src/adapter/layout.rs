@@ -101,18 +101,19 @@ impl Sheet {
 
     pub fn layout(&self) -> Result<Layout> {
         let config = self.model.call("getConfig", ())?;
-        let lines = |list, size| {
+        let col_pixels = config.get("defaultColumnWidth").number();
+        let lines = |list, size, default: Option<f64>| {
             let lines = sparse(&config.get(list)).map(|(index, line)| Line {
                 index,
-                pixels: line.get(size).number(),
+                pixels: line.get(size).number().filter(|pixels| Some(*pixels) != default),
                 is_hidden: line.get("hd").is_truthy(),
             });
             lines.filter(|line| line.is_hidden || line.pixels.is_some()).collect()
         };
         Ok(Layout {
-            rows: lines("rowData", "h"),
-            cols: lines("columnData", "w"),
-            col_pixels: config.get("defaultColumnWidth").number(),
+            rows: lines("rowData", "h", None),
+            cols: lines("columnData", "w", col_pixels),
+            col_pixels,
             frozen_rows: config.get("freeze.ySplit").index().unwrap_or(0),
             frozen_cols: config.get("freeze.xSplit").index().unwrap_or(0),
         })

@@ -8,6 +8,7 @@ mod layout;
 mod names;
 mod permissions;
 mod steps;
+mod widths;
 
 use std::rc::Rc;
 
@@ -19,6 +20,7 @@ use super::dates::Epoch;
 pub use names::DefinedName;
 pub use permissions::{Permission, Protection};
 pub use steps::{Mutations, Step};
+pub use widths::TextMeasurer;
 
 const CALCULATION_MS: f64 = 10_000.0;
 

@@ -19,6 +19,7 @@ pub struct Protection {
 pub enum Permission {
     SetValues,
     SetFormats,
+    SetWidths,
     Insert(Axis),
     Delete(Axis),
     RenameSheet,
@@ -89,6 +90,7 @@ impl Sheet {
         let (of_book, of_sheet, words) = match wanted {
             Permission::SetValues => ("Edit", "SetCellValue", "change cells of"),
             Permission::SetFormats => ("Edit", "SetCellStyle", "change number formats in"),
+            Permission::SetWidths => ("Edit", "SetColumnStyle", "resize columns of"),
             Permission::Insert(Axis::Rows) => ("InsertRow", "InsertRow", "insert rows in"),
             Permission::Insert(Axis::Cols) => ("InsertColumn", "InsertColumn", "insert columns in"),
             Permission::Delete(Axis::Rows) => ("DeleteRow", "DeleteRow", "delete rows of"),

@@ -6,7 +6,7 @@ use bridge_page::recovery::persistent;
 use vtable_tools::{Code, Result};
 
 use super::Book;
-use super::commands::{SELECT, vetoed};
+use super::commands::vetoed;
 
 const UNDO_SERVICE: &str = "univer.undo-redo.service";
 
@@ -57,7 +57,7 @@ impl Book {
         // The default mode keeps only the first command's undo, and so restores wrong values.
         let name = format!("vtable-bridge {} {}", js::now(), js_sys::Math::random());
         let group = history.call_if_present("beginUndoRedoGroup", (&self.id, name, "append"))?;
-        let outcome = self.ignoring(SELECT, work);
+        let outcome = self.keeping_selection(work);
         group.call_if_present("dispose", ())?;
         let item = Some(top()?).filter(|item| *item != before).unwrap_or_default();
         let step = Step { undo: item.get("undoMutations"), redo: item.get("redoMutations") };
@@ -89,6 +89,13 @@ impl Book {
         let item =
             Js::object([("unitID", (&self.id).into()), ("undoMutations", undo), ("redoMutations", redo)]);
         self.service(UNDO_SERVICE)?.call("pushUndoRedo", (item,)).map(drop)
+    }
+
+    /// Runs mutations as a late part of `step`.
+    pub fn add_to(&self, step: &Step, Mutations { redo, undo }: Mutations) -> Result<()> {
+        self.mutate(redo.iter().cloned())?;
+        redo.into_iter().try_for_each(|mutation| step.redo.call("push", (mutation,)).map(drop))?;
+        step.also_undoes(undo)
     }
 
     pub(super) fn mutation(&self, id: &str, params: Js) -> Result<Js> {

@@ -11,8 +11,9 @@ use vtable_tools::workbook::formula::{Kind, tokens};
 
 use super::listed;
 use crate::adapter::Book;
-use crate::dates::{Epoch, is_date_format};
+use crate::dates::Epoch;
 use crate::formula::{EXTERNAL_LINK, Formula};
+use crate::number_format::is_date_format;
 
 /// Returns warnings, besides the `losses` that it notes.
 pub fn to(
