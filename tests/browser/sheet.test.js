@@ -48,6 +48,19 @@ describe("sheets", () => {
     assert.deepEqual(await size(), [20, 8]);
   });
 
+  test("the results are those of the write, also while an earlier change is being calculated", async () => {
+    await run(() => {
+      const held = new Promise((resolve) => (window.release = resolve));
+      window.report.univerAPI.getFormula().registerAsyncFunction("HELD", () => ((window.isHeld = true), held));
+      window.sheet.getRange("H1").setFormula("=HELD()");
+    });
+    await page.waitForFunction(() => window.isHeld);
+    const writing = set("F1", [["=B2*2"]]);
+    await page.waitForFunction(() => window.sheet.getRange("F1").getFormula());
+    await run(() => window.release(1));
+    assert.deepEqual((await writing).results, { F1: 6 });
+  });
+
   test("ISO dates are real dates, and text that looks like one is told apart", async () => {
     const { results } = await set("F1", [["=DATE(2026,1,31)"], ["2026-04-01"], ["2026-12-31"], ["'2026-04-01"], ["=MAX(F1:F4)"], ["=EDATE(F2,1)"]]);
     assert.deepEqual(await values("F2:F6"), [[46113], [46387], ["2026-04-01"], [46387], [46143]]);
@@ -58,6 +71,12 @@ describe("sheets", () => {
     assert.deepEqual(matches.map(({ ref, type }) => [ref, type]), [["F2", "date"], ["F4", "text"]]);
     const [{ before, after }] = (await set("F4", [["2026-04-01"]])).changes;
     assert.deepEqual([before, after], ["'2026-04-01", "2026-04-01"]);
+  });
+
+  test("a result that is a date without a format is noted, and the advice works", async () => {
+    const { notes } = await set("F1", [["2026-04-01"], ["=F1+30"], ["=F2-F1"], ["=B2*15000"]]);
+    assert.match(notes.join(), /^The results in F2 may be dates/);
+    assert.deepEqual((await set("F2", undefined, { number_format: "yyyy-mm-dd" })).results, { F2: "2026-05-01" });
   });
 
   test("a date keeps its time and its cell's date format, and one that a sheet can't hold is noted", async () => {
@@ -103,13 +122,13 @@ describe("sheets", () => {
 
   test("an undo takes back the formats that came with a calculation", async () => {
     await run(() => void window.sheet.getRange("F2").setFontWeight("bold"));
-    await set("G1", [["=F1+1"]]);
+    await set("G1", [["=MAX(F1)"]]);
     for (const undo of [() => page.undo(), usersUndo]) {
       await set("F1", [["2026-01-31"], ["=DATE(2026,1,31)"]]);
       assert.ok([...(await formats("F1:G1")), ...(await formats("F2"))].every((format) => /y/.test(format)));
       await undo();
       await set("F1", [[42], [42]]);
-      assert.deepEqual([await shown("F1:G2"), await run(() => window.sheet.getRange("F2").getCellStyleData())], [["42", "43", "42", ""], { bl: 1 }]);
+      assert.deepEqual([await shown("F1:G2"), await run(() => window.sheet.getRange("F2").getCellStyleData())], [["42", "42", "42", ""], { bl: 1 }]);
     }
   });
 

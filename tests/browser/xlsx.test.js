@@ -48,12 +48,12 @@ describe("Excel files", () => {
     assert.deepEqual(await formulas("F5:F6"), ["=$B5*$C5", "=SUBTOTAL(109,$F$3:$F$5)"]);
     const layout = await run(() => {
       const [stock, , notes] = window.book.getSheets();
-      const { rowData, columnData, freeze } = stock.getSheet().getConfig();
+      const { rowData, columnData } = stock.getSheet().getConfig();
       const { bl, bg } = stock.getRange("A1").getCellStyleData();
       const merges = stock.getMergedRanges().map((range) => range.getA1Notation());
-      return { merges, width: stock.getColumnWidth(4), height: stock.getRowHeight(0), hidden: [rowData[14].hd, columnData[7].hd, notes.isSheetHidden()], frozen: [freeze.ySplit, freeze.xSplit], title: [bl, bg.rgb] };
+      return { merges, width: stock.getColumnWidth(0), height: stock.getRowHeight(0), hidden: [rowData[14].hd, columnData[7].hd, notes.isSheetHidden()], title: [bl, bg.rgb] };
     });
-    assert.deepEqual(layout, { merges: ["A1:F1"], width: 145, height: 40, hidden: [1, 1, true], frozen: [2, 1], title: [1, "#ddebf7"] });
+    assert.deepEqual(layout, { merges: ["A1:F1"], width: 103, height: 40, hidden: [1, 1, true], title: [1, "#ddebf7"] });
   }
 
   for (const [path, days] of Object.entries(DAYS)) {
@@ -70,12 +70,20 @@ describe("Excel files", () => {
     });
   }
 
+  test("frozen panes come in and go out", async () => {
+    await load("xlsxwriter-1904.xlsx");
+    assert.deepEqual(await run(() => [window.book.getActiveSheet().getFrozenRows(), window.book.getActiveSheet().getFrozenColumns()]), [2, 1]);
+    await save("frozen.xlsx");
+    assert.match(partsOf(join(folder, "frozen.xlsx"))["xl/worksheets/sheet1.xml"], /<pane xSplit="1" ySplit="2"/);
+  });
+
   test("openpyxl.xlsx, which has no results, is calculated, and its error is named", async () => {
     const { warnings } = await load("openpyxl.xlsx");
     assert.deepEqual(await shown("A2:G2"), ["007", "2026-01-31", "2026-01-31 9:30:00", "18:00:00", "36:00:00", "12.5%", "TRUE"]);
     assert.deepEqual([await shown("A3:E3"), await shown("A4")], [["007x", "28 Feb 2026", "28", "#DIV/0!", "0.125"], ["=not a formula"]]);
     assert.match(warnings[0], /^1 result.*Stock!D3 is #DIV\/0!/);
-    assert.match(warnings[1], /formats of whole rows and columns/);
+    assert.match(warnings.join(), /formats of whole rows and columns.*were widened/);
+    assert.ok((await run(() => window.book.getActiveSheet().getColumnWidth(1))) > 64);
   });
 
   test("an import is one step of either undo, until its sheets are changed", async () => {

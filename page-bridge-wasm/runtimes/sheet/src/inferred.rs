@@ -1,4 +1,4 @@
-//! The number formats that Univer gives formulas as it calculates: `=A1+1` gets a date's once A1 is a date. They
+//! The number formats that Univer gives formulas as it calculates: `=MAX(A1:A9)` gets a date's once those are dates. They
 //! come after a write and outside its undo step, and stay when their cause has gone.
 
 use vtable_tools::Result;

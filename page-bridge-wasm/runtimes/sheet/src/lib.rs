@@ -26,6 +26,7 @@ mod sheet_name;
 mod shift_log;
 mod structure;
 mod table;
+mod unformatted_dates;
 mod values;
 mod widening;
 

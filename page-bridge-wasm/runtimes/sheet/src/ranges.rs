@@ -4,8 +4,17 @@ use std::collections::BTreeMap;
 
 use super::address::{Area, Pos};
 
+const LISTED: usize = 40;
+
+/// Such as `B2:C9, E4`.
+pub fn listed(cells: Vec<Pos>) -> Option<String> {
+    let all = covering(cells);
+    let texts = all.iter().take(LISTED).map(Area::to_string).chain((all.len() > LISTED).then(|| "…".into()));
+    texts.reduce(|list, range| list + ", " + &range)
+}
+
 /// Ranges that hold exactly `positions`: the runs down each column, joined with their equals beside them.
-pub fn covering(mut positions: Vec<Pos>) -> Vec<Area> {
+fn covering(mut positions: Vec<Pos>) -> Vec<Area> {
     positions.sort_by_key(|pos| (pos.col, pos.row));
     let runs = positions.chunk_by(|above, pos| (above.col, above.row + 1) == (pos.col, pos.row));
     // By their first and last row, and their last column.

@@ -14,8 +14,9 @@ use super::adapter::{Book, Sheet};
 use super::address::{Area, Pos, letters};
 use super::cell::{Cell, Cells};
 use super::dates::looks_like_date;
+use super::ranges::listed;
 use super::table::SheetTable;
-use super::{Workbooks, pick, ranges};
+use super::{Workbooks, pick};
 
 /// How many columns, and how many ranges of a kind, are listed.
 const LISTED: usize = 40;
@@ -230,14 +231,6 @@ fn formats<'a>(lines: &'a [Line<'_>]) -> BTreeMap<&'a str, String> {
         cells.entry(&**format).or_default().push(*pos);
     }
     cells.into_iter().filter_map(|(format, cells)| Some((format, listed(cells)?))).collect()
-}
-
-/// Such as `B2:C9, E4`.
-fn listed(cells: Vec<Pos>) -> Option<String> {
-    let all = ranges::covering(cells);
-    let texts =
-        first(&all, LISTED).iter().map(Area::to_string).chain((all.len() > LISTED).then(|| "…".into()));
-    texts.reduce(|list, range| list + ", " + &range)
 }
 
 /// Text that could pass for a number, a date, a boolean or an empty cell is quoted too.

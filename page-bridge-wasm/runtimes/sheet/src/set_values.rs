@@ -15,12 +15,13 @@ use vtable_tools::{Block, Code, Result, clip};
 
 use super::adapter::{Book, Sheet};
 use super::address::{Area, Pos};
+use super::cell::Cells;
 use super::dates::Epoch;
 use super::formula_snapshot::FormulaSnapshot;
 use super::input::Target;
 use super::number_format::has_bare_word;
 use super::values::{CellEdit, Leftovers, contents};
-use super::{open, pick};
+use super::{open, pick, unformatted_dates};
 use crate::Workbooks;
 
 /// Univer writes without yielding, and the hub gives up on a page that is silent for long.
@@ -79,7 +80,11 @@ pub async fn handle(
     let read = now.transpose().and_then(|now| {
         report.side_effects = now.map(|now| snapshot.recalculated(&now)).unwrap_or_default();
         report.side_effect_cells = report.side_effects.len();
-        add_results(&sheet, &mut head, reply)
+        let sheet = pick::sheet(&sheet.book.again()?, Some(&sheet.name))?;
+        let cells = sheet.cells(area)?;
+        add_results(&sheet, &cells, &mut head, reply);
+        report.notes.extend(unformatted_dates::note(&sheet, &cells));
+        Ok(())
     });
     if let Err(error) = read {
         report.notes.push(format!("The results could not be read. {}", error.message));
@@ -87,11 +92,10 @@ pub async fn handle(
     report.reply(reply, &head)
 }
 
-fn add_results(sheet: &Sheet, head: &mut Head, reply: &Reply) -> Result<()> {
-    let sheet = pick::sheet(&sheet.book.again()?, Some(&sheet.name))?;
-    let formulas = sheet.cells(head.range)?.into_iter().filter(|(_, cell)| cell.formula.is_some());
+fn add_results(sheet: &Sheet, cells: &Cells, head: &mut Head, reply: &Reply) {
+    let formulas = cells.iter().filter(|(_, cell)| cell.formula.is_some());
     let mut results: Vec<_> =
-        formulas.map(|(pos, cell)| (pos, sheet.typed_value(pos, &cell.value).brief())).collect();
+        formulas.map(|(pos, cell)| (*pos, sheet.typed_value(*pos, &cell.value).brief())).collect();
     // Where not all fit, errors matter most.
     results.sort_by_cached_key(|(_, value)| !matches!(value, Value::Text(text) if text.starts_with('#')));
     let (total, mut room) = (results.len(), Some(reply.max_bytes.saturating_sub(FIXED_BYTES) * 2 / 3));
@@ -101,7 +105,6 @@ fn add_results(sheet: &Sheet, head: &mut Head, reply: &Reply) -> Result<()> {
     };
     head.results = results.into_iter().take_while(fits).collect();
     head.more_results = Some(total - head.results.len()).filter(|more| *more > 0);
-    Ok(())
 }
 
 fn plan(args: &SetValues, books: &Rc<Workbooks>) -> Result<Plan> {

@@ -13,6 +13,9 @@ use super::address::{Area, Pos};
 use super::cell::Cells;
 use super::shift_log::{Event, follow};
 
+/// Room for the fonts of whatever opens an export, in pixels.
+pub const SPARE: f64 = 8.0;
+
 #[derive(Clone, Copy)]
 pub struct Widening {
     /// The cell that needed the most room.
@@ -42,7 +45,7 @@ pub fn needed(sheet: &Sheet, written: &Cells) -> Result<Vec<Widening>> {
         }
     }
     let widening = |(pos, to): (Pos, f64)| {
-        Some(Widening { pos, from: sheet.col_width(pos.col).filter(|from| *from < to)?, to })
+        Some(Widening { pos, from: sheet.col_width(pos.col).filter(|from| *from < to)?, to: to + SPARE })
     };
     Ok(widest.into_values().filter_map(widening).collect())
 }

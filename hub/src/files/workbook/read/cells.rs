@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use vtable_tools::Result;
 use vtable_tools::files::Scalar;
 use vtable_tools::limits::MAX_DOCUMENT_BYTES;
 use vtable_tools::losses::Losses;
@@ -10,6 +9,7 @@ use vtable_tools::notation::date::{DAY_MS, Order, SERIAL_OF_1970, Written};
 use vtable_tools::workbook::address::{Area, Axis, MAX_COLS, MAX_ROWS, Pos};
 use vtable_tools::workbook::formula::copied;
 use vtable_tools::workbook::{Cell, DAYS_TO_1904};
+use vtable_tools::{Error, Result};
 
 use super::style::Styles;
 use super::table::Table;
@@ -17,7 +17,7 @@ use super::{damaged, formula, number, too_large, too_much_text};
 use crate::files::docx::Element;
 
 /// Univer takes in a workbook without yielding, and the hub gives up on a page that is silent for long.
-const MAX_CELLS: usize = 100_000;
+pub const MAX_CELLS: usize = 100_000;
 const MAX_FORMULAS: usize = 20_000;
 /// Empty cells that have a style. Some files have a million.
 const MAX_BLANKS: usize = 50_000;
@@ -41,6 +41,10 @@ pub struct CellReader<'a> {
 struct Text {
     plain: String,
     is_rich: bool,
+}
+
+pub fn too_many_cells() -> Error {
+    too_large(&format!("has over {MAX_CELLS} filled cells, the most that an import takes"))
 }
 
 /// Each row with its index. One that gives no number follows the last.
@@ -145,7 +149,7 @@ impl<'a> CellReader<'a> {
         if !FARTHEST.holds(last) {
             Err(too_large(&format!("has a value in {sheet}!{last}, and an import takes only {FARTHEST}")))
         } else if self.filled > MAX_CELLS {
-            Err(too_large(&format!("has over {MAX_CELLS} filled cells, the most that an import takes")))
+            Err(too_many_cells())
         } else if self.formulas > MAX_FORMULAS {
             Err(too_large(&format!("has over {MAX_FORMULAS} formulas, the most that an import takes")))
         } else if self.text_bytes > MAX_DOCUMENT_BYTES {

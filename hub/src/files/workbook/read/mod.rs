@@ -9,7 +9,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use std::io::Cursor;
+use std::io::{Cursor, read_to_string};
 
 use calamine::{Reader, Xlsx, XlsxError};
 use vtable_tools::files::Scalar;
@@ -19,7 +19,7 @@ use vtable_tools::workbook::{Imported, Sheet, Workbook};
 use vtable_tools::{Code, Error, Result, clip};
 use zip::ZipArchive;
 
-use self::cells::CellReader;
+use self::cells::{CellReader, MAX_CELLS, too_many_cells};
 use self::style::Styles;
 use self::table::Table;
 use crate::files::archive::COMPOUND_FILE;
@@ -57,6 +57,7 @@ struct Listed<'a> {
 
 pub fn read(bytes: &[u8]) -> Result<Imported> {
     check_archive(bytes)?;
+    check_cell_count(bytes)?;
     let file = Xlsx::new(Cursor::new(bytes)).map_err(|error| damaged(&error.to_string()))?;
     let (mut package, mut losses) = (Package::open(bytes)?, Losses::default());
     let path = package.relationships("").map_err(in_part("_rels"))?.parts("officeDocument").next();
@@ -119,8 +120,9 @@ fn check_archive(bytes: &[u8]) -> Result<()> {
     if archive.index_for_name("content.xml").is_some() {
         return Err(other_format("is an OpenDocument file inside"));
     }
-    let is_unread =
-        |name: &str| ["/media/", "/pivotCache/", "/embeddings/"].iter().any(|own| name.contains(own));
+    let is_unread = |name: &str| {
+        ["xl/media/", "xl/pivotCache/", "xl/embeddings/"].iter().any(|own| name.starts_with(own))
+    };
     let entries = (0..archive.len()).filter_map(|index| archive.by_index_data(index).ok());
     let read = entries.filter(|entry| !is_unread(&String::from_utf8_lossy(entry.name_raw())));
     // The zip crate stops reading an entry that passes its declared size.
@@ -132,6 +134,22 @@ fn check_archive(bytes: &[u8]) -> Result<()> {
         ))),
         _ => Ok(()),
     }
+}
+
+/// Counting the tags of values is much quicker than parsing. What it misses is counted when the cells are read.
+fn check_cell_count(bytes: &[u8]) -> Result<()> {
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(&error.to_string()))?;
+    let mut count = 0;
+    for index in 0..archive.len() {
+        let entry =
+            archive.by_index(index).ok().filter(|entry| entry.name_raw().starts_with(b"xl/worksheets/"));
+        let xml = entry.and_then(|entry| read_to_string(entry).ok()).unwrap_or_default();
+        count += xml.split("<v>").skip(1).filter(|rest| !rest.starts_with('<')).count();
+        if count > MAX_CELLS {
+            return Err(too_many_cells());
+        }
+    }
+    Ok(())
 }
 
 /// A sheet's tables. The other parts that it points to are noted as lost.

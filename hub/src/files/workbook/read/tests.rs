@@ -88,6 +88,7 @@ fn a_refusal_names_its_cause() {
         (rows("<row><c>"), Code::BadFile, "sheet1.xml can't be read"),
         (rows(r#"<row><c t="s"><v>999</v></c></row>"#), Code::BadFile, "Stock!A1"),
         (rows(&"<row><c><f>1</f></c></row>".repeat(20_001)), Code::TooLarge, "formulas"),
+        (rows(&"<row><c><v>1</v></c><c><v>2</v></c></row>".repeat(50_001)), Code::TooLarge, "filled cells"),
         (rows(&" ".repeat(33 << 20)), Code::TooLarge, "unpacks to 33 MiB"),
     ] {
         let error = outcome.unwrap_err();

@@ -12,6 +12,12 @@ impl Book {
         Ok(self.api.get("Util.numfmt").call("isValidFormat", (pattern,))?.is_truthy())
     }
 
+    /// A number as `pattern` shows it, with English names for days and months.
+    pub fn formatted(&self, number: f64, pattern: &str) -> Result<String> {
+        let options = Js::object([("throws", false.into())]);
+        Ok(self.api.get("Util.numfmt").call("format", (pattern, number, options))?.text())
+    }
+
     /// The mutation that gives formulas their formats. Univer then calculates them again.
     pub fn setting_formats<'a>(
         &self,
@@ -59,6 +65,13 @@ impl Sheet {
     pub fn typed_value(&self, pos: Pos, value: &Value) -> Value {
         let format = matches!(value, Value::Number(_)).then(|| self.shown_format(pos));
         self.typed_as(format.flatten().as_deref(), value)
+    }
+
+    /// The number of the date in a cell, if it has one that the user may see.
+    pub fn date_at(&self, pos: Pos) -> Option<f64> {
+        let raw = self.raw(pos).ok().filter(|_| self.protection.shows(pos))?;
+        let serial = raw.get("v").number()?;
+        self.book.epoch.iso(serial, &self.own_format(&raw)?).map(|_| serial)
     }
 
     pub fn typed_as(&self, format: Option<&str>, value: &Value) -> Value {

@@ -118,11 +118,30 @@ impl Book {
 
     /// Waits until formulas have their results, and says whether they came in time.
     pub async fn calculated(&self) -> bool {
-        let ask = || self.api.call("getFormula", ())?.call("onCalculationResultApplied", (CALCULATION_MS,));
-        match js::own_call(ask) {
-            Ok(promise) => promise.settled().await.is_ok(),
-            Err(_) => false,
+        let deadline = js::now() + CALCULATION_MS;
+        loop {
+            // Univer answers at the end of a calculation that is under way, though it may not know of the last change.
+            let (was_calculating, left) = (self.is_calculating(), (deadline - js::now()).max(0.0));
+            let ask = || self.api.call("getFormula", ())?.call("onCalculationResultApplied", (left,));
+            let Ok(promise) = js::own_call(ask) else { return false };
+            if promise.settled().await.is_err() {
+                return false;
+            } else if !was_calculating {
+                return true;
+            }
         }
+    }
+
+    /// Its service has no name, so it is known by a method.
+    fn is_calculating(&self) -> bool {
+        let state = || {
+            let made = self.api.get("_injector.resolvedDependencyCollection.resolvedDependencies");
+            let made = Js::global().get("Array").call("from", (made.call("values", ()).ok()?,)).ok()?;
+            let mut services = made.items().flat_map(|instances| instances.items());
+            Some(services.find(|service| service.get("waitForLatestApplied").is_function())?.get("state"))
+        };
+        state()
+            .is_some_and(|state| state.get("started").is_truthy() && !state.get("resultApplied").is_truthy())
     }
 
     fn sheets_config(&self) -> Result<Js> {

@@ -10,8 +10,8 @@ use crate::address::{Axis, Lines};
 /// Univer's defaults.
 const FONT: &str = "Arial";
 const POINTS: f64 = 11.0;
-/// A cell's padding, and some room for the fonts of whatever opens an export.
-const MARGIN: f64 = 12.0;
+/// A cell's, on both sides together.
+const PADDING: f64 = 4.0;
 
 pub struct TextMeasurer(Js);
 
@@ -23,11 +23,13 @@ impl TextMeasurer {
 
     /// How wide a column must be for `text`.
     pub fn needed_width(&self, text: &str, style: &Style) -> Result<f64> {
-        let (weight, family) =
-            (if style.bold { "bold" } else { "normal" }, style.font.as_deref().unwrap_or(FONT));
+        let families = style.font.as_deref().unwrap_or(FONT).split(',');
+        let families: Vec<_> =
+            families.map(|one| format!("\"{}\"", one.trim_matches([' ', '"', '\'']))).collect();
+        let weight = if style.bold { "bold" } else { "normal" };
         self.0
-            .set("font", format!("{weight} {}pt \"{family}\", sans-serif", style.points.unwrap_or(POINTS)))?;
-        Ok(self.0.call("measureText", (text,))?.get("width").number().unwrap_or(0.0).ceil() + MARGIN)
+            .set("font", format!("{weight} {}pt {}", style.points.unwrap_or(POINTS), families.join(",")))?;
+        Ok(self.0.call("measureText", (text,))?.get("width").number().unwrap_or(0.0).ceil() + PADDING)
     }
 }
 

@@ -4,6 +4,7 @@ mod change;
 mod fit;
 mod rename;
 mod results;
+mod widths;
 
 use std::rc::Rc;
 
@@ -43,6 +44,7 @@ pub async fn handle(args: &ImportXlsx, books: &Workbooks, call: &CallContext, re
         FormulaSnapshot::take(&book)?.check_new_sheets()?;
     }
     warnings.extend(fit::to(&book, &mut file, args.append, allows_network, &mut losses)?);
+    widths::make_room(&book, &mut file, &mut losses)?;
     call.may_commit()?;
     let (swap, ids) = Swap::run(&book, &old, &file)?;
     let edit = call.record("sheet_import_xlsx", &name, Rc::new(swap));
