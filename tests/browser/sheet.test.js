@@ -120,6 +120,23 @@ describe("sheets", () => {
     await refuses(() => set("B2"), "bad_arguments", /needs `values`/);
   });
 
+  test("a number format keeps formulas of every kind, through both undos", async () => {
+    const cells = [{ f: "=B2+1", si: "x" }, { si: "x" }, { f: "={1,2}" }, null, { f: '=TEXT(7,"000")' }, { v: 1, t: 3 }];
+    await run((cells) => void window.sheet.getRange("A6:F6").setValues([cells]), cells);
+    const formulas = () => run(() => window.sheet.getRange("A6:F6").getFormulas()[0]);
+    const [before, plain] = [["=B2+1", "=C2+1", "={1,2}", "", '=TEXT(7,"000")', ""], ["4", "2.5", "1", "2", "007", "TRUE"]];
+    const shows = (texts) => until(async () => isDeepStrictEqual(await shown("A6:F6"), texts));
+    await shows(plain);
+    for (const undo of [() => page.undo(), usersUndo]) {
+      const { results, notes } = await set("A6:F6", undefined, { number_format: "0.00" });
+      assert.deepEqual([results, notes, await formulas()], [{ A6: 4, B6: 2.5, C6: 1, E6: "007" }, undefined, before]);
+      await shows(["4.00", "2.50", "1.00", "2.00", "007", "TRUE"]);
+      await undo();
+      await shows(plain);
+      assert.deepEqual(await formulas(), before);
+    }
+  });
+
   test("an undo takes back the formats that came with a calculation", async () => {
     await run(() => void window.sheet.getRange("F2").setFontWeight("bold"));
     await set("G1", [["=MAX(F1)"]]);

@@ -1,7 +1,7 @@
 // Excel files into a Univer workbook, and out again.
 
 import assert from "node:assert/strict";
-import { cpSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
 import { isDeepStrictEqual } from "node:util";
@@ -147,6 +147,13 @@ describe("Excel files", () => {
     await page.waitForFunction(() => window.book.isCellEditing());
     await page.keyboard.press("Enter");
     await until(async () => (await values("A1"))[0][0] === 8);
+  });
+
+  test("the audit log has the sheets that went and came", async () => {
+    const { edit } = await load("openpyxl.xlsx");
+    const { changes, edit: logged } = JSON.parse(readFileSync(workbook.auditLog, "utf8").trim().split("\n").at(-1));
+    assert.equal(logged, edit);
+    assert.deepEqual(changes, [{ sheet: "Stock", deleted: 1 }, { sheet: "Other", deleted: 1 }, { sheet: "Stock", inserted: 1 }]);
   });
 
   test("formulas that can't or may not run become their results, and other results are named", async () => {

@@ -2,6 +2,7 @@
 // Each file here is as the program in its name saved it. Those of XlsxWriter and LibreOffice hold the same workbook.
 
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { after, before, beforeEach } from "node:test";
 import { DEMO_FOLDER, useStage } from "../browser.js";
 import { temporaryFolder } from "../programs.js";
@@ -21,11 +22,12 @@ async function replaceWorkbook(settings) {
 }
 
 export function useWorkbook() {
-  const folder = temporaryFolder();
-  const stage = useStage({ hubArgs: ["--static", DEMO_FOLDER, "--out-dir", folder] });
+  const [folder, auditLog] = [temporaryFolder(), join(temporaryFolder(), "audit.jsonl")];
+  const stage = useStage({ hubArgs: ["--static", DEMO_FOLDER, "--out-dir", folder, "--audit-log", auditLog] });
   const run = (work, argument) => workbook.page.evaluate(work, argument);
   const workbook = {
     folder,
+    auditLog,
     stage,
     run,
     replace: (settings) => run(replaceWorkbook, settings),

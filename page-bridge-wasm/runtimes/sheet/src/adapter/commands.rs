@@ -143,16 +143,26 @@ impl Sheet {
         let Some(area) = Area::around(after.keys().copied()) else { return Ok(()) };
         let (rows, cols) = self.size()?;
         self.resize((rows.max(area.last.row + 1), cols.max(area.last.col + 1)))?;
-        let cells = matrix(after.iter().zip(before.values()).map(|((pos, new), old)| {
-            let raw = if new.has_input_of(old) { self.keeping_type(*pos, old)? } else { typed(new)? };
+        // A command that sets anything but styles drops the formula of each cell that it gives none.
+        let (mut contents, mut styles) = (Vec::new(), Vec::new());
+        for ((pos, new), old) in after.iter().zip(before.values()) {
+            let (list, raw) = match new.has_input_of(old) {
+                false => (&mut contents, typed(new)?),
+                true if old.formula.is_some() || old.is_empty() => (&mut styles, Js::object([])),
+                true => (&mut contents, self.keeping_type(*pos, old)?),
+            };
             if new.format != old.format {
                 raw.set("s", only_format(new.format.as_deref()))?;
             }
-            Ok((*pos, raw))
-        }))?;
-        // Without a range it would need a selection, though it then goes by the matrix.
-        let params = Js::object([("range", range(area).into()), ("value", cells.into())]);
-        self.run("sheet.command.set-range-values", params)
+            list.push(Ok((*pos, raw)));
+        }
+        for cells in [contents, styles].into_iter().filter(|cells| !cells.is_empty()) {
+            // Without a range it would need a selection, though it then goes by the matrix.
+            let params =
+                Js::object([("range", range(area).into()), ("value", matrix(cells.into_iter())?.into())]);
+            self.run("sheet.command.set-range-values", params)?;
+        }
+        Ok(())
     }
 
     /// Given only a number format, Univer would guess the cell's type anew: "007" as 7.

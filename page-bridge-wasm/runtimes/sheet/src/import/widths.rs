@@ -10,10 +10,13 @@ use vtable_tools::workbook::{Line, Sheet, Style, Workbook};
 
 use crate::adapter::{Book, TextMeasurer};
 use crate::address::Area;
+use crate::number_format::is_date_format;
 use crate::widening::SPARE;
 
 /// How many of a column's numbers in one style are measured from each end, in order of size.
 const MEASURED: usize = 15;
+/// For a date that has yet to be calculated: Wednesday 30 September 2026, 22:48.
+const LONG_DATE: f64 = 46_295.95;
 
 pub fn make_room(book: &Book, file: &mut Workbook, losses: &mut Losses) -> Result<()> {
     let measurer = TextMeasurer::new()?;
@@ -45,9 +48,13 @@ fn needed_widths(
     let merged: BTreeSet<_> = sheet.merges.iter().map(|&corners| Area::from(corners).first).collect();
     let (mut groups, mut widths) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
     for cell in sheet.cells.iter().filter(|cell| !merged.contains(&cell.pos())) {
-        if let Scalar::Number(number) = cell.value {
-            groups.entry((cell.col, cell.style)).or_default().push(number);
-        }
+        let format = styles.get(cell.style).and_then(|style| style.number_format.as_deref());
+        let number = match cell.value {
+            Scalar::Number(number) => number,
+            Scalar::Null if cell.formula.is_some() && format.is_some_and(is_date_format) => LONG_DATE,
+            _ => continue,
+        };
+        groups.entry((cell.col, cell.style)).or_default().push(number);
     }
     for ((col, style), mut numbers) in groups {
         let Some(style @ Style { number_format: Some(pattern), .. }) = styles.get(style) else { continue };
