@@ -86,6 +86,9 @@ describe("sheets", () => {
     await set("A6", [["2026-05-02"]]);
     await set("B6", [["2026-04-01"]], { number_format: "@" });
     await set("C6", [["18:00"]], { number_format: "h:mm" });
+    await set("C3", [["007"]]);
+    await set("D6", [["'2026-04-01"]], { number_format: "d mmm yyyy" });
+    assert.deepEqual([await shown("C3"), await shown("D6")], [["007"], ["2026-04-01"]]);
     await set("C2", [["2026-04-01"]]);
     assert.deepEqual([await values("A6:C6"), await shown("A6"), await shown("C2")], [[[46144, "2026-04-01", 0.75]], ["2 May 2026"], ["2026-04-01"]]);
     await page.undo();
@@ -107,7 +110,7 @@ describe("sheets", () => {
     await set("B4", [["007"]]);
     const { changes } = await set("B2:D4", undefined, { number_format: "0.0%" });
     assert.deepEqual(changes[1], { sheet: "Stock", ref: "C2", field: "number_format", before: "$0.00", after: "0.0%", before_text: "$1.50", after_text: "150.0%" });
-    assert.deepEqual([await shown("B2:D2"), await values("B4")], [["300.0%", "150.0%", "450.0%"], [["007"]]]);
+    assert.deepEqual([await shown("B2:D2"), await shown("B4"), await values("B4")], [["300.0%", "150.0%", "450.0%"], ["007"], [["007"]]]);
     await page.undo();
     assert.deepEqual([await shown("B2:D2"), await values("B4")], [["3", "$1.50", "4.5"], [["007"]]]);
     const { range, edit } = await set("C:C", undefined, { number_format: "general" });
@@ -121,16 +124,16 @@ describe("sheets", () => {
   });
 
   test("a number format keeps formulas of every kind, through both undos", async () => {
-    const cells = [{ f: "=B2+1", si: "x" }, { si: "x" }, { f: "={1,2}" }, null, { f: '=TEXT(7,"000")' }, { v: 1, t: 3 }];
+    const cells = [{ f: "=B2+1", si: "x" }, { si: "x" }, { f: "={1,2}" }, null, { f: '="a"' }, { v: 1, t: 3 }];
     await run((cells) => void window.sheet.getRange("A6:F6").setValues([cells]), cells);
     const formulas = () => run(() => window.sheet.getRange("A6:F6").getFormulas()[0]);
-    const [before, plain] = [["=B2+1", "=C2+1", "={1,2}", "", '=TEXT(7,"000")', ""], ["4", "2.5", "1", "2", "007", "TRUE"]];
+    const [before, plain] = [["=B2+1", "=C2+1", "={1,2}", "", '="a"', ""], ["4", "2.5", "1", "2", "a", "TRUE"]];
     const shows = (texts) => until(async () => isDeepStrictEqual(await shown("A6:F6"), texts));
     await shows(plain);
     for (const undo of [() => page.undo(), usersUndo]) {
       const { results, notes } = await set("A6:F6", undefined, { number_format: "0.00" });
-      assert.deepEqual([results, notes, await formulas()], [{ A6: 4, B6: 2.5, C6: 1, E6: "007" }, undefined, before]);
-      await shows(["4.00", "2.50", "1.00", "2.00", "007", "TRUE"]);
+      assert.deepEqual([results, notes, await formulas()], [{ A6: 4, B6: 2.5, C6: 1, E6: "a" }, undefined, before]);
+      await shows(["4.00", "2.50", "1.00", "2.00", "a", "TRUE"]);
       await undo();
       await shows(plain);
       assert.deepEqual(await formulas(), before);

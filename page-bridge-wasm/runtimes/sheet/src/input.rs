@@ -6,12 +6,10 @@ use vtable_tools::workbook::GENERAL;
 
 use super::cell::Cell;
 use super::dates::{self, Epoch, looks_like_date};
-use super::number_format::{is_date_format, is_time_format};
+use super::number_format::{TEXT_FORMAT, is_date_format, is_time_format};
 
 /// Excel's limit.
 const MAX_CELL_UNITS: usize = 32_767;
-/// The number format under which whatever is typed stays text.
-const TEXT_FORMAT: &str = "@";
 
 /// The cell that an item goes into.
 pub struct Target<'a> {

@@ -1,5 +1,8 @@
 //! What the codes of an Excel number format tell.
 
+/// The format under which whatever is typed stays text.
+pub const TEXT_FORMAT: &str = "@";
+
 /// Whether it shows a year or a day.
 pub fn is_date_format(pattern: &str) -> bool {
     codes(pattern).contains(['y', 'd'])

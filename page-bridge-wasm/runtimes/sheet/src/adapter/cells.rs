@@ -7,14 +7,16 @@ use bridge_engine::value::Value;
 use bridge_page::clock::keep_alive;
 use bridge_page::js::Js;
 use vtable_tools::Result;
+use vtable_tools::workbook::GENERAL;
 
 use super::layout::read_style;
 use super::{Sheet, json, sparse};
 use crate::address::{Area, Pos};
 use crate::cell::{Cell, Cells};
+use crate::number_format::TEXT_FORMAT;
 
 /// Univer's `CellValueType`.
-pub const STRING: u8 = 1;
+const STRING: u8 = 1;
 pub const NUMBER: u8 = 2;
 pub const BOOLEAN: u8 = 3;
 const FORCED_STRING: u8 = 4;
@@ -145,6 +147,12 @@ impl Sheet {
             other => other.to_text(),
         })
     }
+}
+
+/// Under a number format, Univer shows the plain text "007" as 7.00.
+pub fn text_type(text: &str, format: Option<&str>) -> u8 {
+    let is_formatted = format.is_some_and(|format| ![GENERAL, TEXT_FORMAT].contains(&format));
+    if is_formatted && text.trim().parse::<f64>().is_ok() { FORCED_STRING } else { STRING }
 }
 
 pub fn has_formula(raw: &Js) -> bool {

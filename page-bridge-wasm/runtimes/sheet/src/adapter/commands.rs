@@ -8,7 +8,7 @@ use js_sys::{Array, Function, Reflect};
 use vtable_tools::{Code, Error, Result};
 use wasm_bindgen::prelude::*;
 
-use super::cells::{BOOLEAN, EXTRAS, NUMBER, STRING};
+use super::cells::{BOOLEAN, EXTRAS, NUMBER, text_type};
 use super::formats::only_format;
 use super::{Book, Sheet, area, json, matrix, range};
 use crate::address::{Area, Axis, Lines, Pos};
@@ -149,7 +149,8 @@ impl Sheet {
             let (list, raw) = match new.has_input_of(old) {
                 false => (&mut contents, typed(new)?),
                 true if old.formula.is_some() || old.is_empty() => (&mut styles, Js::object([])),
-                true => (&mut contents, self.keeping_type(*pos, old)?),
+                // Given only a number format, Univer would guess the type anew.
+                true => (&mut contents, Js::object([("t", stored(new).1)])),
             };
             if new.format != old.format {
                 raw.set("s", only_format(new.format.as_deref()))?;
@@ -163,12 +164,6 @@ impl Sheet {
             self.run("sheet.command.set-range-values", params)?;
         }
         Ok(())
-    }
-
-    /// Given only a number format, Univer would guess the cell's type anew: "007" as 7.
-    fn keeping_type(&self, pos: Pos, cell: &Cell) -> Result<Js> {
-        let kind = self.raw(pos)?.get("t").present();
-        Ok(Js::object([("t", kind.map_or_else(|| stored(&cell.value).1, Into::into))]))
     }
 
     /// Adds or takes away rows and columns at the end, and leaves formulas as they are.
@@ -220,18 +215,19 @@ impl Sheet {
 }
 
 /// A value and its type. One with no type would be guessed at: "007" as 7.
-fn stored(value: &Value) -> (JsValue, JsValue) {
-    match value {
+fn stored(cell: &Cell) -> (JsValue, JsValue) {
+    match &cell.value {
+        _ if cell.formula.is_some() => (JsValue::NULL, JsValue::NULL),
         Value::Null => (JsValue::NULL, JsValue::NULL),
         Value::Bool(flag) => (u8::from(*flag).into(), BOOLEAN.into()),
         Value::Number(number) => ((*number).into(), NUMBER.into()),
-        text => (text.to_text().into(), STRING.into()),
+        text => (text.to_text().into(), text_type(&text.to_text(), cell.format.as_deref()).into()),
     }
 }
 
 /// A bare null would take the style with it.
 fn typed(cell: &Cell) -> Result<Js> {
-    let (value, kind) = stored(if cell.formula.is_some() { &Value::Null } else { &cell.value });
+    let (value, kind) = stored(cell);
     let formula = cell.formula.as_ref().map_or(JsValue::NULL, JsValue::from);
     let raw = Js::object([("v", value), ("t", kind), ("f", formula), ("si", JsValue::NULL)]);
     for name in EXTRAS {

@@ -7,7 +7,7 @@ use vtable_tools::Result;
 use vtable_tools::files::Scalar;
 use vtable_tools::workbook::{self, GENERAL, Line, Style, Workbook};
 
-use super::cells::{ARRAY_FORMULA, BOOLEAN, NUMBER, STRING};
+use super::cells::{ARRAY_FORMULA, BOOLEAN, NUMBER, text_type};
 use super::commands::ACTIVATE;
 use super::layout::stored_style;
 use super::{Book, DefinedName, Mutations, matrix, range};
@@ -36,7 +36,7 @@ impl Book {
             self.keeping_large_sheets(|| old.iter().try_for_each(|sheet| sheet.remove()))?;
         }
         for (sheet, id) in file.sheets.iter().zip(&ids) {
-            let data = sheet_data(sheet, id, &|cell| style_id(&prefix, cell.style, cell.formula.is_some()))?;
+            let data = sheet_data(sheet, id, &prefix, &file.styles)?;
             self.run("sheet.command.insert-sheet", Js::object([("sheet", data.into())]))?;
         }
         let local = file
@@ -94,7 +94,7 @@ fn style_id(prefix: &str, number: usize, is_for_formula: bool) -> String {
     format!("{prefix}-{number}{}", if is_for_formula { "f" } else { "" })
 }
 
-fn sheet_data(sheet: &workbook::Sheet, id: &str, style_id: &dyn Fn(&workbook::Cell) -> String) -> Result<Js> {
+fn sheet_data(sheet: &workbook::Sheet, id: &str, prefix: &str, styles: &[Style]) -> Result<Js> {
     let layout = &sheet.layout;
     let merges = sheet.merges.iter().map(|&corners| Area::from(corners));
     let lasts = (sheet.cells.iter().map(|cell| cell.filled().last))
@@ -107,8 +107,9 @@ fn sheet_data(sheet: &workbook::Sheet, id: &str, style_id: &dyn Fn(&workbook::Ce
     let arrays = sheet.arrays();
     let cells = matrix(sheet.cells.iter().map(|cell| {
         keep_alive();
-        let raw = stored_cell(cell, cell.is_result(&arrays))?;
-        raw.set("s", style_id(cell))?;
+        let format = styles.get(cell.style).and_then(|style| style.number_format.as_deref());
+        let raw = stored_cell(cell, cell.is_result(&arrays), format)?;
+        raw.set("s", style_id(prefix, cell.style, cell.formula.is_some()))?;
         Ok((cell.pos(), raw))
     }))?;
     let start = |frozen: usize| if frozen > 0 { frozen as f64 } else { -1.0 };
@@ -133,13 +134,13 @@ fn sheet_data(sheet: &workbook::Sheet, id: &str, style_id: &dyn Fn(&workbook::Ce
     ]))
 }
 
-fn stored_cell(cell: &workbook::Cell, is_result: bool) -> Result<Js> {
+fn stored_cell(cell: &workbook::Cell, is_result: bool, format: Option<&str>) -> Result<Js> {
     let raw = match &cell.value {
         _ if is_result => Js::object([]),
         Scalar::Null => Js::object([]),
         Scalar::Bool(flag) => Js::object([("v", u8::from(*flag).into()), ("t", BOOLEAN.into())]),
         Scalar::Number(number) => Js::object([("v", (*number).into()), ("t", NUMBER.into())]),
-        Scalar::Text(text) => Js::object([("v", text.into()), ("t", STRING.into())]),
+        Scalar::Text(text) => Js::object([("v", text.into()), ("t", text_type(text, format).into())]),
     };
     cell.formula.iter().try_for_each(|formula| raw.set("f", formula))?;
     cell.spills_to.iter().try_for_each(|_| raw.set("ft", ARRAY_FORMULA))?;
