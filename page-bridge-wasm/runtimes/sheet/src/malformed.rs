@@ -3,8 +3,9 @@
 use vtable_mangle as mangle;
 
 use super::address::{Area, split_sheet};
-use super::dates::{Date, Epoch, is_date_format};
+use super::dates::{Date, Epoch};
 use super::formula::Formula;
+use super::number_format::is_date_format;
 
 #[test]
 fn an_address_that_is_read_is_written_as_the_same_cells() {
