@@ -9,9 +9,15 @@ export function assertHoldsSurface(part, found) {
   const file = new URL(`../released/surface/${part}.json`, import.meta.url);
   if (process.env.UPDATE_SURFACE) addFacts(file, found);
   const lost = Object.entries(readFacts(file)).flatMap(([subject, facts]) =>
-    facts.filter((fact) => !found[subject]?.includes(fact)).map((fact) => `${subject} | ${fact}`),
+    facts.filter((fact) => !found[subject]?.some((own) => own === fact || requiresLess(own, fact))).map((fact) => `${subject} | ${fact}`),
   );
   assert.ok(lost.length === 0, `This was released, and has gone or changed:\n${lost.join("\n")}`);
+}
+
+/** A tool that requires only some of what it did still takes every call that it took. */
+function requiresLess(fact, released) {
+  const [now, then] = [fact, released].map((text) => /^requires: (.*)/.exec(text)?.[1].split(", "));
+  return Boolean(then && now?.every((name) => name === "nothing" || then.includes(name)));
 }
 
 const readFacts = (file) => JSON.parse(readFileSync(file, "utf8"));

@@ -86,7 +86,7 @@ mod tests {
 
     #[test]
     fn dates_go_both_ways() {
-        assert_eq!(Of1900.iso(45293.333_333, "d").unwrap(), "2024-01-02 08:00:00");
+        assert_eq!(Of1900.iso(45_293.333_333, "d").unwrap(), "2024-01-02 08:00:00");
         assert_eq!(Of1900.date("2024-02-29T00:00:00").unwrap().serial, 45351.0);
         assert_eq!(Of1904.date("1904-01-02 12:00"), Some(Date { serial: 1.5, format: "yyyy-mm-dd hh:mm" }));
         let Date { serial, format } = Of1900.date("2026-04-01T09:30:15.250").unwrap();
