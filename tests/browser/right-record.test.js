@@ -104,7 +104,7 @@ describeOnVersions("a record that is not on the user's page", (app) => {
   function mountPaged(way) {
     const [size, page] = [10, 2];
     const records = Array.from({ length: 50 }, (_, index) => ({ id: `R${index + 1}`, n: index + 1, g: "x" }));
-    const table = mount({ records, pagination: { perPageCount: size, currentPage: page } });
+    const table = mount({ records, pagination: { perPageCount: size, currentPage: page } }, { logged: [] });
     const find = {
       getCellOriginRecord: (col, row) => table.getCellOriginRecord(col, row).id,
       getRecordByCell: (col, row) => table.getRecordByCell(col, row).id,

@@ -29,8 +29,8 @@ pub trait Backend {
     fn position(&self, table: &Table) -> Option<Position>;
 
     /// Asks the app for `page`, or for one on the way to it, and returns which. The rows come later. None if its
-    /// pager goes no further that way.
-    fn step_towards(&self, table: &Table, page: usize) -> Result<Option<usize>>;
+    /// pager goes no further that way. `from` is the page that is shown, if the caller knows.
+    fn step_towards(&self, table: &Table, from: Option<usize>, page: usize) -> Result<Option<usize>>;
 
     /// Gets a page without showing it, if the page gave a function for that. Nothing is asked until it is awaited.
     fn fetch(&self, _page: usize) -> Option<Task<'_, Result<Fetched>>> {
@@ -47,6 +47,10 @@ pub struct Position {
     /// None where the app does not say.
     pub page: Option<usize>,
     pub pages: Option<usize>,
+    /// Further pages may come into sight from the last of `pages`.
+    pub may_have_more: bool,
+    /// The pages can be turned only one by one.
+    pub only_steps: bool,
 }
 
 pub struct Fetched {

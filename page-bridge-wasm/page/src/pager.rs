@@ -110,7 +110,7 @@ impl Pager {
             return None;
         }
         let shown = items.iter().map(|(number, _)| *number).max().unwrap_or(1);
-        let last = shown.max(page.unwrap_or(1) + usize::from(next.is_some()));
+        let last = shown.max(page.unwrap_or(2) + usize::from(next.is_some()));
         let is_caption = |own: &Element| {
             dom::children(own).next().is_none()
                 && own.closest(PRESSABLE).ok().flatten().is_none()
@@ -133,15 +133,20 @@ impl Pager {
             .filter(|text| !counts_pages(text))
             .flat_map(|text| numbers_in(&text));
         let total = counts.max().filter(|total| *total > last || last == 1);
-        let may_have_more = next.is_some()
+        let may_have_more = (next.is_some() || page.is_none())
             && (items.is_empty()
                 || !profile.pager_item.within(element).iter().any(|item| !aria.pager_item.matches(item)));
         Some(Self { page, last, total, may_have_more, gap_px, items, previous, next })
     }
 
+    pub fn has_only_arrows(&self) -> bool {
+        self.items.is_empty()
+    }
+
     /// Presses what leads nearest to `page`, and returns the page that it leads to. The focus stays where it is.
-    pub fn step_towards(&self, page: usize) -> Result<Option<usize>> {
-        let Some(from) = self.page else { return Ok(None) };
+    /// `from` is for a pager that does not say which page is shown.
+    pub fn step_towards(&self, from: Option<usize>, page: usize) -> Result<Option<usize>> {
+        let Some(from) = self.page.or(from) else { return Ok(None) };
         let arrows = [self.previous.clone().zip(from.checked_sub(1)), self.next.clone().zip(Some(from + 1))];
         let arrows = arrows.into_iter().flatten().map(|(arrow, to)| (to, arrow));
         let best = arrows.chain(self.items.iter().cloned()).min_by_key(|(to, _)| to.abs_diff(page));

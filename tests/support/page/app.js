@@ -22,14 +22,14 @@ window.baseColumns = (overrides = {}) =>
 window.validating = (validateValue) => Object.assign(new InputEditor(), { validateValue });
 
 /** Adds a table to the page, and logs its events as an app would see them. */
-window.addTable = (options = {}, { Table = VTable.ListTable, parent = document.body } = {}) => {
+window.addTable = (options = {}, { Table = VTable.ListTable, parent = document.body, logged = EVENTS } = {}) => {
   const container = parent.appendChild(document.createElement("div"));
   container.className = "container";
   container.style.cssText = "width:700px;height:320px";
   const settings = { records: window.baseRecords(), columns: window.baseColumns(), ...options };
   const table = new Table(container, settings);
   const events = [];
-  for (const type of EVENTS) {
+  for (const type of logged) {
     table.on(type, ({ col, row, records, changedValue, checked }) => {
       if (records) return void events.push([type, ...records.map((record) => record.id)]);
       const record = [table.getCellOriginRecord(col, row)].flat(table.isPivotTable() ? 1 : 0)[0];

@@ -35,6 +35,8 @@ struct Job<'a> {
     report: Report,
     /// The last page's, if the app has not finished with it: what it may keep, and the final word.
     unsettled: Option<(Patch, Task<'static, Outcome>)>,
+    /// The page that is shown has changes that the app has not sent, and a page turn could lose them.
+    has_drafts: bool,
 }
 
 /// A record of the patch in the grid as it is now.
@@ -47,7 +49,7 @@ struct Found {
 
 pub async fn apply(patch: Patch, find: FindTables, purpose: Purpose, run: &Run<'_>) -> Result<Outcome> {
     let (done, lost, report, unsettled) = Default::default();
-    let mut job = Job { find, purpose, run, todo: patch, done, lost, report, unsettled };
+    let mut job = Job { find, purpose, run, todo: patch, done, lost, report, unsettled, has_drafts: false };
     match job.work().await {
         Err(error)
             if job.report.kept.is_empty() && job.report.rejected.is_empty() && job.unsettled.is_none() =>
@@ -80,7 +82,7 @@ impl Job<'_> {
             let mut walk = Walk::begin(self.find.clone(), table.clone(), self.run)?;
             let ending = self.visit_pages(&mut walk, &table).await;
             // The app may yet come back to the addresses of the page that it has not finished with.
-            self.report.notes.extend(if self.unsettled.is_some() {
+            self.report.notes.extend(if self.unsettled.is_some() || self.has_drafts {
                 walk.stay()
             } else {
                 walk.go_back().await
@@ -97,6 +99,7 @@ impl Job<'_> {
     fn may_go_on(&self) -> bool {
         self.todo.records().next().is_some()
             && self.unsettled.is_none()
+            && !self.has_drafts
             && (self.run.keeps_going || self.report.rejected.is_empty())
     }
 
@@ -273,6 +276,8 @@ impl Job<'_> {
                 self.lost.pages.extend(self.todo.pages.get(page).map(|page| page.with(vec![record])));
             }
         }
+        self.has_drafts =
+            report.unsent > 0 && (self.find)().observe().is_ok_and(|observation| observation.uses_network());
         self.report.absorb(report);
         let kept = patch_of(change);
         match later {
@@ -324,6 +329,9 @@ impl Job<'_> {
             None if self.unsettled.is_some() => {
                 "It stopped at a page that the app has not finished saving; a longer wait_ms may help.".into()
             }
+            None if self.has_drafts => {
+                "It stopped at a page with changes that a page turn could lose. See that they are saved first.".into()
+            }
             None => "It stopped at the first page with a rejection.".into(),
         };
         let tried = self.lost.records().map(|(_, record)| record.signature.row).max();
@@ -338,6 +346,9 @@ impl Job<'_> {
                 self.todo.records().all(|(page, _)| done.page.is_some() && page.page > done.page)
             });
         match (self.purpose, next.filter(|_| is_tail)) {
+            (Purpose::Revert, _) if self.has_drafts => {
+                format!("{cause} Then undo the edit that is left in page_history.")
+            }
             (Purpose::Revert, _) => format!("{cause} skip_conflicts goes on past such records."),
             (Purpose::Edit, Some(row)) => {
                 format!(

@@ -44,7 +44,7 @@ impl Transaction {
                 return Err(roll_back(&mut commit.written, error, &mut commit.settling, run).await);
             }
         }
-        let is_settled = commit.settling.wait(run).await;
+        let is_settled = commit.settle(run).await;
         if let Some(error) = commit.unfound_record() {
             return Err(roll_back(&mut commit.written, error, &mut commit.settling, run).await);
         }
@@ -60,15 +60,20 @@ impl Transaction {
 }
 
 pub fn list_writes(table: &Table, change: &mut TableChange, writes: &mut Vec<Write>) {
+    let fields = field_names(table);
     for cells in change.cells.chunk_by(|one, next| one.target.record == next.target.record) {
         let Some(key) = cells.first().map(|cell| cell.target.key_in_requests(table)) else { continue };
         let cells = cells.iter().map(|cell| Some((cell.field.clone(), cell.after.value.to_text())));
-        writes.extend(cells.map(|cell| Write { key: key.clone(), cell }));
+        writes.extend(cells.map(|cell| Write { key: key.clone(), cell, fields: fields.clone() }));
     }
     for record in change.removed.iter_mut().chain(&mut change.added) {
         record.write = writes.len();
-        writes.push(Write { key: record.target.key_in_requests(table), cell: None });
+        writes.push(Write { key: record.target.key_in_requests(table), cell: None, fields: fields.clone() });
     }
+}
+
+pub fn field_names(table: &Table) -> Rc<[String]> {
+    table.fields.iter().map(|field| field.name.clone()).collect()
 }
 
 impl Commit {
@@ -85,6 +90,30 @@ impl Commit {
         let outcome = written.write(&mut self.settling, run).await;
         self.written.push(written);
         outcome
+    }
+
+    /// Returns whether the app has finished. While the grid and the requests disagree, a timer that seemed too long
+    /// may be a retry or a late refresh, and is waited for if there is time.
+    pub async fn settle(&mut self, run: &Run<'_>) -> bool {
+        let end = self.settling.now() + run.wait_ms;
+        while self.settling.wait(&Run { wait_ms: end - self.settling.now(), ..*run }).await {
+            match self.settling.next_timer_due().filter(|due| *due < end && self.is_in_doubt()) {
+                Some(due) => self.settling.await_timers_until(due),
+                None => return true,
+            }
+        }
+        let has_finished = self.settling.has_only_late_timers() && !self.is_in_doubt();
+        if has_finished {
+            self.settling.set_timers_aside();
+        }
+        has_finished
+    }
+
+    fn is_in_doubt(&self) -> bool {
+        let is_in_doubt = |part: &Written| {
+            part.verify(self.table_now(part).as_deref(), &self.settling).is_ok_and(|own| own.is_in_doubt)
+        };
+        !self.settling.saves.is_empty() && self.written.iter().any(is_in_doubt)
     }
 
     fn unfound_record(&self) -> Option<Error> {
@@ -140,8 +169,9 @@ impl Commit {
 
     fn outcome(&mut self) -> Result<Outcome> {
         let (mut kept, mut lost, mut tables) = (Vec::new(), self.left_out.clone(), Vec::new());
-        let (mut report, has_several) =
-            (Report { pending: self.settling.pending(), ..Report::default() }, self.written.len() > 1);
+        let mut report = Report { pending: self.settling.pending(), ..Report::default() };
+        self.settling.messages().into_iter().for_each(|message| report.quote(message));
+        let has_several = self.written.len() > 1;
         let afters: Vec<_> = self.written.iter().map(|part| self.table_now(part)).collect();
         for (part, after) in self.written.iter_mut().zip(afters) {
             let mut verified = part.verify(after.as_deref(), &self.settling)?;

@@ -6,7 +6,7 @@ use vtable_tools::{Code, Error, Result};
 
 use crate::grid::{Field, Record};
 use crate::history::Key;
-use crate::table::{Identity, Signature, Table};
+use crate::table::{CopySearch, Identity, Signature, Table};
 use crate::value::Value;
 
 /// A record, and where it was last seen.
@@ -91,6 +91,22 @@ pub fn find<'a>(
     table: &Table,
     wanted: impl Iterator<Item = &'a RecordRef> + Clone,
 ) -> Result<Vec<Option<usize>>> {
+    find_by(table, wanted, |search, old| search.row_of(old))
+}
+
+/// The same, even if what all the table's records had in common has changed.
+pub fn find_in_any_scope<'a>(
+    table: &Table,
+    wanted: impl Iterator<Item = &'a RecordRef> + Clone,
+) -> Result<Vec<Option<usize>>> {
+    find_by(table, wanted, |search, old| search.row_in_any_scope(old))
+}
+
+fn find_by<'a>(
+    table: &Table,
+    wanted: impl Iterator<Item = &'a RecordRef> + Clone,
+    row_of: fn(&CopySearch<'_>, &Signature) -> Option<usize>,
+) -> Result<Vec<Option<usize>>> {
     let mut rows =
         table.records.rows_of(&wanted.clone().map(|old| (&old.record, old.row)).collect::<Vec<_>>())?;
     let mut missing: Vec<_> = rows.iter_mut().zip(wanted).filter(|(row, _)| row.is_none()).collect();
@@ -98,7 +114,7 @@ pub fn find<'a>(
         let Some(&(_, first)) = alike.first() else { continue };
         let search = first.identity.search(table);
         for (row, old) in alike {
-            **row = search.row_of(&old.signature(table));
+            **row = row_of(&search, &old.signature(table));
         }
     }
     Ok(rows)

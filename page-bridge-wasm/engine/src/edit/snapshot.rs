@@ -23,7 +23,13 @@ pub fn patch(
         return Err(Code::Unsupported
             .error(format!("Edit {} in a call of its own. Nothing was changed.", table.name)));
     }
-    let Some(whole) = PagePatch::of(table, change, &used_fields(table, staged))?.pop() else {
+    // A row that was not collected may share a key that was only inferred, so then all of the record must agree.
+    let has_apps_key = change.cell_targets().all(|target| target.identity.apps_key().is_some());
+    let premises = match has_apps_key || snapshot.is_complete() {
+        true => used_fields(table, staged),
+        false => table.fields.iter().filter(|field| field.is_data()).collect(),
+    };
+    let Some(whole) = PagePatch::of(table, change, &premises)?.pop() else {
         return Ok(Patch::default());
     };
     let mut counts = HashMap::<_, usize>::new();

@@ -6,7 +6,7 @@ use vtable_tools::Result;
 
 use super::apply::Written;
 use super::change::{CellChange, TableChange};
-use super::commit::Commit;
+use super::commit::{Commit, field_names};
 use super::displayed::{self, Side};
 use super::identity::{self, RecordRef};
 use crate::grid::{Field, Stored, Subset};
@@ -41,8 +41,8 @@ impl TypedEdit {
     /// Comes before the editor is opened.
     pub fn start(table: &Rc<Table>, row: usize, field: &Field, text: &str, find: FindTables) -> Result<Self> {
         let target = RecordRef::new(table, row, &Rc::new(Identity::of(table, &[&field.name])?));
-        let write =
-            Write { key: target.key_in_requests(table), cell: Some((field.name.clone(), text.into())) };
+        let (key, cell) = (target.key_in_requests(table), Some((field.name.clone(), text.into())));
+        let write = Write { key, cell, fields: field_names(table) };
         let before = table.value(&target.record, field)?;
         let mut cell = CellChange::new(target, field.name.clone(), before.clone(), before);
         displayed::note(table, std::slice::from_mut(&mut cell), Side::Before);
@@ -75,7 +75,13 @@ impl Typing {
     pub async fn finish(mut self, run: &Run<'_>) -> Result<TypedOutcome> {
         let (handed_over, _) = self.read()?;
         let was_taken = handed_over.value != self.cell.before.value;
-        self.commit.settling.wait(run).await;
+        let typed = CellChange { after: handed_over.clone(), ..self.cell.clone() };
+        self.commit
+            .written
+            .iter_mut()
+            .filter(|_| was_taken)
+            .for_each(|part| part.done.cells = vec![typed.clone()]);
+        self.commit.settle(run).await;
         let (stored, text) = self.read()?;
         let is_refused = matches!(self.commit.settling.saves.fate(0), Fate::Refused { .. });
         let cell = CellChange { after: if was_taken { handed_over } else { stored.clone() }, ..self.cell };

@@ -24,6 +24,8 @@ pub struct Verified {
     /// Every cell that was asked for, with the value that it holds now.
     now: Vec<CellChange>,
     pub report: Report,
+    /// The grid shows a change whose save failed, or the old value after a save that did not.
+    pub is_in_doubt: bool,
 }
 
 pub fn item(table: &Table, target: &RecordRef, field: Option<&str>) -> Item {
@@ -47,10 +49,11 @@ struct Judge<'a> {
     takes_back: bool,
     messages: OnceCell<Vec<String>>,
     report: Report,
-    unsent: usize,
     unseen: usize,
     still_shown: usize,
     outdated: usize,
+    saved_yet_back: usize,
+    refused_together: usize,
 }
 
 impl Judge<'_> {
@@ -69,6 +72,12 @@ impl Judge<'_> {
             (Shown::TakenBack, _) if is_as_asked && self.is_settled => {
                 (cell.after, shown) = (asked.clone(), Shown::Made);
                 self.outdated += 1;
+            }
+            // What the cell holds now is a later change.
+            (Shown::Made, _)
+                if self.settling.saves.is_superseded(write) && (is_as_asked || answered.is_none()) =>
+            {
+                cell.after = asked.clone();
             }
             (Shown::Nothing, Some(stored)) if !is_as_asked => {
                 cell.after = self.table.grid.to_stored(stored)?;
@@ -106,12 +115,15 @@ impl Judge<'_> {
             self.report.unconfirmed.push(item);
         } else if is_refused || shown == Shown::TakenBack {
             self.still_shown += usize::from(shown == Shown::Made);
+            self.saved_yet_back += usize::from(matches!(fate, Fate::Answered { .. }));
+            self.refused_together +=
+                usize::from(is_refused && matches!(fate, Fate::Refused { is_shared: true, .. }));
             let message = self.reason(&item, target, fate);
             self.report.rejected.push(Refusal { item, message });
             return false;
         } else {
             let is_data = field.is_none_or(|name| self.table.field(name).is_ok_and(|field| field.is_data()));
-            self.unsent += usize::from(is_data && matches!(fate, Fate::Unsent));
+            self.report.unsent += usize::from(is_data && matches!(fate, Fate::Unsent));
             self.unseen += usize::from(shown == Shown::Nothing);
             self.report.kept.push(item);
         }
@@ -141,13 +153,19 @@ impl Judge<'_> {
 
     fn finish(mut self) -> Report {
         let (name, saves) = (&self.table.name, &self.settling.saves);
-        let is_expected_to_save = || !saves.is_empty() || self.table.has_server();
+        if self.report.unsent > 0 && saves.is_empty() && !self.table.has_server() {
+            self.report.unsent = 0;
+        }
+        let may_retry = self.still_shown > 0 && self.settling.next_timer_due().is_some();
         let notes = [
             (self.unseen > 0).then(|| format!("The app took some of the changed records out of {name} in turn, so {} change(s) could not be read back.", self.unseen)),
             (self.outdated > 0).then(|| format!("For {} value(s), {name} does not show what the server says it stored.", self.outdated)),
             (self.still_shown > 0).then(|| format!("{name} still shows {} change(s) whose save failed; a reload would lose them.", self.still_shown)),
-            (self.unsent > 0 && is_expected_to_save()).then(|| {
-                format!("No request was seen to save {} change(s), so they may be in the page alone. Look for a Save button.", self.unsent)
+            may_retry.then(|| "A timer of the app's is still running, so it may yet try again.".into()),
+            (self.saved_yet_back > 0).then(|| format!("{name} shows the old value for {} change(s) whose save named no failure. To be sure, have the app load its rows again, and read them.", self.saved_yet_back)),
+            (self.refused_together > 0).then(|| format!("One refusal stood for {} changes, so the server may have kept some. Have the app load its rows again, and read them.", self.refused_together)),
+            (self.report.unsent > 0).then(|| {
+                format!("No request was seen to save {} change(s), so they may be in the page alone. Look for a Save button.", self.report.unsent)
             }),
             saves.stray_failure().filter(|_| self.report.rejected.is_empty()).map(|failure| format!("{failure} That may have been a save of this edit.")),
         ];
@@ -178,10 +196,11 @@ impl Written {
             takes_back: cells.iter().chain(&removed).any(|shown| *shown == Shown::TakenBack),
             messages: Default::default(),
             report: Report::default(),
-            unsent: 0,
             unseen: 0,
             still_shown: 0,
             outdated: 0,
+            saved_yet_back: 0,
+            refused_together: 0,
         };
         let (now, mut stays) = (kept.cells.clone(), Vec::new());
         for (index, ((cell, asked), shown)) in
@@ -205,7 +224,8 @@ impl Written {
             records.extract_if(.., is_lost).collect()
         };
         (lost.removed, lost.added) = (split(&mut kept.removed, removed), split(&mut kept.added, added));
-        Ok(Verified { kept, lost, now, report: judge.finish() })
+        let is_in_doubt = judge.still_shown + judge.saved_yet_back > 0;
+        Ok(Verified { kept, lost, now, report: judge.finish(), is_in_doubt })
     }
 
     /// Completes what was kept for the history. The first time, it also sees to what else the app has done.
@@ -259,7 +279,18 @@ impl Written {
 
 /// Leaves in each cell its record as it is now, and the value that it holds.
 fn read_cells(table: &Table, cells: &mut [CellChange]) -> Result<Vec<Shown>> {
-    let rows = identity::find(table, cells.iter().map(|cell| &cell.target))?;
+    let mut rows = identity::find(table, cells.iter().map(|cell| &cell.target))?;
+    // A save may stamp all its records alike, which looks like other data. The new value shows that it is not.
+    let holds_new_value = |cell: &CellChange, row: &usize| {
+        let now = table.field(&cell.field).and_then(|field| table.value(&table.records.get(*row), field));
+        now.is_ok_and(|now| now.value == cell.after.value)
+    };
+    if rows.contains(&None) {
+        let alike = identity::find_in_any_scope(table, cells.iter().map(|cell| &cell.target))?;
+        for ((row, alike), cell) in rows.iter_mut().zip(alike).zip(&*cells) {
+            *row = row.or_else(|| alike.filter(|row| holds_new_value(cell, row)));
+        }
+    }
     cells.iter_mut().zip(&rows).for_each(|(cell, row)| cell.target.follow(table, *row));
     let values = cells::read_back(table, cells, &records_of(cells.iter().map(|cell| &cell.target)))?;
     let shown = cells.iter_mut().zip(rows).zip(values).map(|((cell, row), now)| {

@@ -73,6 +73,10 @@ pub struct Report {
     /// What the app is still waiting for, and the changes that depend on it.
     pub pending: Vec<String>,
     pub unconfirmed: Vec<Item>,
+    /// How many of the kept changes no request was seen to carry, where one was expected.
+    pub unsent: usize,
+    /// What the app told its user meanwhile.
+    pub messages: Vec<String>,
     /// Why it stopped on the way, and the changes that it did not come to.
     pub stop: Option<String>,
     pub not_tried: Vec<Item>,
@@ -119,6 +123,8 @@ impl Report {
         self.skipped.extend(other.skipped);
         self.pending.extend(other.pending);
         self.unconfirmed.extend(other.unconfirmed);
+        self.unsent += other.unsent;
+        other.messages.into_iter().for_each(|message| self.quote(message));
     }
 
     pub fn name_table(&mut self, table: &str) {
@@ -131,6 +137,12 @@ impl Report {
     pub fn note(&mut self, note: String) {
         if !self.notes.contains(&note) {
             self.notes.push(note);
+        }
+    }
+
+    pub fn quote(&mut self, message: String) {
+        if !self.messages.contains(&message) {
+            self.messages.push(message);
         }
     }
 
@@ -149,6 +161,11 @@ impl Report {
             .with("unconfirmed", &self.unconfirmed, count)
             .with("skipped", &self.skipped, count)
             .with("adjusted", &self.adjusted, count)
+            .with(
+                "messages",
+                if self.rejected.is_empty() { &self.messages[..] } else { &[] },
+                QUOTED.min(count),
+            )
     }
 
     fn longest_list(&self) -> usize {

@@ -1,11 +1,13 @@
 //! Gathers all the rows of a table into a snapshot: by the page's own `fetchPage`, by turning the app's pages, or by
 //! scrolling until it loads no more.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use vtable_tools::wire::Step;
 use vtable_tools::{Code, Result};
 
+use super::snapshot::Repeat;
 use super::{Snapshot, Walk};
 use crate::backend::Fetched;
 use crate::grid::{Extent, Record, Subset};
@@ -35,6 +37,9 @@ struct Pass {
     total: Option<usize>,
     /// A row came twice, the total changed, or a page was not the same at a second look.
     has_moved: bool,
+    /// The rows that came twice, and those that did so in the pass before. One that does in both has not moved.
+    repeats: HashSet<Repeat>,
+    twins: HashSet<Repeat>,
     /// Every page has had that second look.
     is_rechecked: bool,
     /// Why it ended before the last row.
@@ -65,7 +70,7 @@ pub async fn collect(
         if !pass.has_moved || pass.stop.is_some() || number == PASSES {
             break;
         }
-        pass = Pass::new(&table, max_rows, &now)?;
+        pass = Pass { twins: pass.repeats, ..Pass::new(&table, max_rows, &now)? };
     }
     notes.extend(walk.go_back().await);
     let Pass { mut snapshot, total, has_moved, is_rechecked, stop, .. } = pass;
@@ -113,6 +118,8 @@ impl Pass {
             max_rows,
             total: None,
             has_moved: false,
+            repeats: HashSet::new(),
+            twins: HashSet::new(),
             is_rechecked: true,
             stop: None,
         })
@@ -126,8 +133,11 @@ impl Pass {
         page: Option<usize>,
         total: Option<usize>,
     ) -> Result<bool> {
-        let wanted = self.snapshot.row_count() + records.len();
-        let repeated = self.snapshot.add(table, records, page, self.max_rows)?;
+        let (given, wanted) = (records.len(), self.snapshot.row_count() + records.len());
+        let repeats = self.snapshot.add(table, records, page, &self.twins, self.max_rows)?;
+        let repeated = repeats.len();
+        // A whole page of them is the same page again.
+        self.repeats.extend(repeats.into_iter().filter(|_| repeated < given));
         self.has_moved |= repeated > 0 || self.total.zip(total).is_some_and(|(before, now)| before != now);
         self.total = total.or(self.total);
         let is_full = self.snapshot.row_count() >= self.max_rows;
@@ -156,6 +166,10 @@ impl Pass {
                 break;
             }
         }
+        if last == 0 && table.records.count() > 0 && !can_fetch {
+            return Err(Code::Unsupported
+                .error(format!("The pager of {} does not lead to its first page.", table.name)));
+        }
         if self.stop.is_none() && self.snapshot.has_key() {
             self.recheck(last, walk, run).await
         } else {
@@ -172,11 +186,7 @@ impl Pass {
                 break;
             }
             let Some((table, Fetched { records, .. })) = read_page(page, walk, run).await? else { continue };
-            let was_there = |record| {
-                self.snapshot.row_of(&table, record).and_then(|row| self.snapshot.page_of_row(row))
-                    == Some(page)
-            };
-            self.has_moved = !records.iter().all(was_there);
+            self.has_moved = !records.iter().all(|record| self.snapshot.had_on_page(&table, record, page));
         }
         Ok(())
     }

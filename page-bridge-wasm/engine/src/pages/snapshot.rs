@@ -2,7 +2,7 @@
 //! so every tool that reads a grid reads it too. It holds values, and none of the app's objects.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use vtable_tools::{Code, Result};
 
@@ -29,6 +29,9 @@ struct SnapshotField {
     texts: Vec<Value>,
 }
 
+/// A record that looks like one of an earlier page: its page, its place there, and its signature.
+pub(super) type Repeat = (Option<usize>, usize, Vec<String>);
+
 pub struct Snapshot {
     pub source: TableRef,
     /// In ISO 8601.
@@ -38,8 +41,8 @@ pub struct Snapshot {
     /// The page that each row was on. None where the app does not turn pages.
     pages: Vec<Option<usize>>,
     identity: Identity,
-    /// The row of each signature, unless the records have no key.
-    rows: HashMap<Vec<String>, usize>,
+    /// The rows that have each signature, unless the records have no key.
+    rows: HashMap<Vec<String>, Vec<usize>>,
 }
 
 impl Snapshot {
@@ -83,30 +86,52 @@ impl Snapshot {
         self.pages.get(row).copied().flatten()
     }
 
-    pub(super) fn row_of(&self, table: &Table, record: &Record) -> Option<usize> {
-        self.rows.get(&self.identity.signature(table, record, 0).values).copied()
+    fn signature(&self, table: &Table, record: &Record) -> Vec<String> {
+        self.identity.signature(table, record, 0).values
+    }
+
+    /// Of several with the same signature, the only one that is on `page`.
+    fn row_on(&self, signature: &[String], page: Option<usize>) -> Option<usize> {
+        let rows = self.rows.get(signature)?;
+        let mut alike = rows.iter().filter(|row| rows.len() == 1 || self.page_of_row(**row) == page);
+        alike.next().filter(|_| alike.next().is_none()).copied()
+    }
+
+    pub(super) fn had_on_page(&self, table: &Table, record: &Record, page: usize) -> bool {
+        let rows = self.rows.get(&self.signature(table, record));
+        rows.into_iter().flatten().any(|row| self.page_of_row(*row) == Some(page))
     }
 
     /// The page that the live table's first record was on.
     pub fn page_shown(&self, table: &Table) -> Option<usize> {
-        self.page_of_row(self.row_of(table, &table.records.has(0).then(|| table.records.get(0))?)?)
+        let first = table.records.has(0).then(|| table.records.get(0))?;
+        self.page_of_row(self.row_on(&self.signature(table, &first), None)?)
     }
 
-    /// Adds those of `records` that it does not have from another page, up to `max_rows` in all. Returns how many it had.
+    /// Adds `records`, up to `max_rows` in all. It leaves out and returns those that it seems to have from another page,
+    /// but for the `twins`, which are known to be records of their own.
     pub(super) fn add(
         &mut self,
         table: &Table,
-        mut records: Vec<Record>,
+        given: Vec<Record>,
         page: Option<usize>,
+        twins: &HashSet<Repeat>,
         max_rows: usize,
-    ) -> Result<usize> {
-        let (given, start) = (records.len(), self.row_count());
-        records.retain(|record| self.row_of(table, record).is_none());
-        let repeated = given - records.len();
+    ) -> Result<Vec<Repeat>> {
+        let (start, mut records, mut repeats) = (self.row_count(), Vec::new(), Vec::new());
+        for (place, record) in given.into_iter().enumerate() {
+            let repeat = (page, place, self.signature(table, &record));
+            if self.rows.contains_key(&repeat.2) && !twins.contains(&repeat) {
+                repeats.push(repeat);
+            } else {
+                records.push(record);
+            }
+        }
         records.truncate(max_rows.saturating_sub(start));
         if self.has_key() {
-            let signature = |record| self.identity.signature(table, record, 0).values;
-            self.rows.extend(records.iter().map(signature).zip(start..));
+            for (record, row) in records.iter().zip(start..) {
+                self.rows.entry(self.signature(table, record)).or_default().push(row);
+            }
         }
         self.pages.resize(start + records.len(), page);
         let fields = self.fields.get_mut();
@@ -125,14 +150,16 @@ impl Snapshot {
             }
         }
         fields.iter_mut().for_each(|own| own.values.resize(self.pages.len(), Value::Null));
-        Ok(repeated)
+        Ok(repeats)
     }
 
     /// Takes over the cells that an edit of the live `table` has changed.
     pub(crate) fn take_over(&self, table: &Table, kept: &TableChange) {
+        let page = table.position().and_then(|position| position.page);
         for cell in &kept.cells {
             // The snapshot knows the record as it was.
-            let mut signature = self.identity.signature(table, &cell.target.record, 0).values;
+            let now = self.signature(table, &cell.target.record);
+            let mut signature = now.clone();
             let changed = kept.cells.iter().filter(|other| other.target.record == cell.target.record);
             for (name, value) in self.identity.fields().zip(&mut signature) {
                 changed
@@ -140,7 +167,7 @@ impl Snapshot {
                     .filter(|other| other.field == *name)
                     .for_each(|other| *value = other.before.value.to_text());
             }
-            let row = self.rows.get(&signature).copied().or_else(|| self.row_of(table, &cell.target.record));
+            let row = self.row_on(&signature, page).or_else(|| self.row_on(&now, page));
             let mut fields = self.fields.borrow_mut();
             let Some((row, own)) = row.zip(fields.iter_mut().find(|own| own.name == cell.field)) else {
                 continue;

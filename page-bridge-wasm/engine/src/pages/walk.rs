@@ -55,8 +55,9 @@ impl<'a> Walk<'a> {
             );
         }
         let collected = || live.backend()?.snapshot(&live)?.page_shown(&live);
-        let (home, clock) =
-            (live.position().and_then(|position| position.page.or_else(collected)), live.environment.clock);
+        let page_of =
+            |position: Position| position.page.or_else(|| collected().filter(|_| !position.only_steps));
+        let (home, clock) = (live.position().and_then(page_of), live.environment.clock);
         let deadline = clock() + PAGING_TIME.as_millis() as f64;
         Ok(Self { find, table, run, home, at: home, has_moved: false, start, clock, deadline })
     }
@@ -83,16 +84,41 @@ impl<'a> Walk<'a> {
 
     /// Returns false if there is no such page.
     pub async fn turn_to(&mut self, page: usize) -> Result<bool> {
+        self.count_back().await?;
         self.go(page, true).await
+    }
+
+    /// With a pager of two arrows, only the way back to the first page tells which one the user had.
+    async fn count_back(&mut self) -> Result<()> {
+        let mut turns = 0;
+        while self.at.is_none() {
+            let table = self.table()?;
+            let Some(position) = table.position().filter(|position| position.only_steps) else { break };
+            if let Some(page) = position.page {
+                (self.at, self.home) = (Some(page), Some(page + turns));
+                break;
+            }
+            self.may_continue()?;
+            check_nobody_is_typing(&table)?;
+            let has_turned = self.step(table, Some(2), 1, position).await;
+            (self.at, turns) = (None, turns + 1);
+            if !has_turned? {
+                break;
+            }
+        }
+        Ok(())
     }
 
     async fn go(&mut self, page: usize, may_be_stopped: bool) -> Result<bool> {
         let mut nearest = usize::MAX;
         loop {
             let table = self.table()?;
-            let position = table.position().unwrap_or(Position { page: Some(1), pages: Some(1) });
+            let position =
+                table.position().unwrap_or(Position { page: Some(1), pages: Some(1), ..Position::default() });
             self.at = position.page.or(self.at);
-            if self.at == Some(page) || position.pages.is_some_and(|pages| page > pages) {
+            if self.at == Some(page)
+                || position.pages.is_some_and(|pages| page > pages && !position.may_have_more)
+            {
                 return Ok(self.at == Some(page));
             }
             let distance = self.at.map_or(usize::MAX - 1, |at| at.abs_diff(page));
@@ -106,18 +132,24 @@ impl<'a> Walk<'a> {
                 self.may_continue()?;
             }
             check_nobody_is_typing(&table)?;
-            if !self.step(table, page, position).await? {
+            if !self.step(table, self.at, page, position).await? {
                 return Ok(false);
             }
         }
     }
 
     /// Returns false if the app had no further rows to show.
-    async fn step(&mut self, table: Rc<Table>, page: usize, from: Position) -> Result<bool> {
+    async fn step(
+        &mut self,
+        table: Rc<Table>,
+        at: Option<usize>,
+        page: usize,
+        from: Position,
+    ) -> Result<bool> {
         let (before, mut settling) =
             (fingerprint(&table)?, Settling::begin((self.find)().observe()?, Vec::new()));
         let Some(next) =
-            table.backend().map(|backend| backend.step_towards(&table, page)).transpose()?.flatten()
+            table.backend().map(|backend| backend.step_towards(&table, at, page)).transpose()?.flatten()
         else {
             return Ok(false);
         };

@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 
 use serde_json::Value as Json;
-use vtable_tools::clip;
+
+use super::answer::message_in;
 
 /// Words in a host or a path that belong to usage and error reporting.
 const TELEMETRY_WORDS: [&str; 12] = [
@@ -20,10 +21,6 @@ const TELEMETRY_WORDS: [&str; 12] = [
     "logs",
     "pixel",
 ];
-/// Where servers put the reason for a refusal.
-const MESSAGE_KEYS: [&str; 9] =
-    ["message", "msg", "errorMessage", "errmsg", "detail", "reason", "error", "errors", "title"];
-const MESSAGE_CHARS: usize = 200;
 
 /// What earlier requests to the same address were like.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,9 +39,11 @@ pub struct Request {
     pub host: String,
     /// Decoded.
     pub path: Vec<String>,
-    /// The query's pairs as an object, and the body as JSON. None if the body can't be read.
-    pub content: Option<Json>,
+    /// The query's pairs as an object, and the body as JSON. Unset while the body is being read, and None if it can't be.
+    pub content: OnceCell<Option<Json>>,
     pub precedent: Precedent,
+    /// It may be known before the ending, which waits for the body.
+    pub status: OnceCell<u16>,
     pub ending: OnceCell<Ending>,
 }
 
@@ -64,6 +63,20 @@ impl Request {
 
     pub fn has_failed(&self) -> bool {
         matches!(self.ending.get(), Some(Ending::Answered { status: 400.., .. } | Ending::Failed(_)))
+            || matches!(self.status.get(), Some(400..))
+    }
+
+    pub(super) fn is_aborted(&self) -> bool {
+        matches!(self.ending.get(), Some(Ending::Aborted))
+    }
+
+    /// Whether one could be another try of the other.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        (&self.method, &self.path) == (&other.method, &other.path)
+    }
+
+    pub(super) fn content(&self) -> Option<&Json> {
+        self.content.get()?.as_ref()
     }
 
     pub(super) fn only_reads(&self) -> bool {
@@ -71,10 +84,11 @@ impl Request {
     }
 
     /// A path with a word before the last is as likely to be an app's own, such as `/tracking/7/status`.
-    pub(super) fn is_telemetry(&self) -> bool {
+    pub(super) fn is_telemetry(&self, is_field: &dyn Fn(&str) -> bool) -> bool {
         let named = self.path.iter().rev().take_while(|segment| segment.parse::<u64>().is_err()).take(2);
         let mut words = named.chain([&self.host]).flat_map(|text| text.split(['.', '-', '_']));
-        let names_event = ["event", "eventName", "event_name"].iter().any(|name| self.has_name(name));
+        let names_event =
+            ["event", "eventName", "event_name"].iter().any(|name| !is_field(name) && self.has_name(name));
         matches!(self.method.as_str(), "GET" | "POST")
             && (names_event
                 || words.any(|word| TELEMETRY_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word))))
@@ -83,15 +97,14 @@ impl Request {
     pub(super) fn may_bring_rows(&self) -> bool {
         match self.precedent {
             Precedent::BroughtRows => true,
-            Precedent::None => self.only_reads() && !self.is_telemetry(),
+            Precedent::None => self.only_reads() && !self.is_telemetry(&|_| false),
             Precedent::Other => false,
         }
     }
 
     /// Each scalar in it, with the name that it stands under and how deep.
     pub(super) fn scalars(&self) -> Vec<Scalar<'_>> {
-        let (mut found, mut rest) =
-            (Vec::new(), Vec::from_iter(self.content.iter().map(|json| ("", json, 0))));
+        let (mut found, mut rest) = (Vec::new(), Vec::from_iter(self.content().map(|json| ("", json, 0))));
         while let Some((name, json, depth)) = rest.pop() {
             match json {
                 Json::Object(entries) => {
@@ -110,22 +123,10 @@ impl Request {
         self.scalars().iter().any(|scalar| scalar.name == name)
     }
 
-    /// Whether an answer of 200 says that it failed. A name that was sent too is only a field of the record.
-    pub(super) fn is_declined(&self) -> bool {
-        let Some(Ending::Answered { status: ..400, body }) = self.ending.get() else { return false };
-        let own = |name: &str| body.get(name).filter(|_| !self.has_name(name));
-        let is_filled = |json: &Json| {
-            json.is_object() || json.get(0).is_some() || json.as_str().is_some_and(|text| !text.is_empty())
-        };
-        ["ok", "success"].into_iter().filter_map(own).any(|flag| *flag == false)
-            || ["error", "errors"].into_iter().filter_map(own).any(is_filled)
-    }
-
     /// The server's own words, if it gave any.
     pub(super) fn message(&self) -> Option<String> {
         let Some(Ending::Answered { body, status }) = self.ending.get() else { return None };
-        let message = message_in(body).filter(|_| body.is_object() || *status >= 400);
-        message.map(|text| clip(text.trim(), MESSAGE_CHARS).into_owned())
+        message_in(body).filter(|_| body.is_object() || *status >= 400)
     }
 
     /// How it ended, as a sentence.
@@ -144,12 +145,4 @@ pub(super) struct Scalar<'a> {
     pub name: &'a str,
     pub text: String,
     pub depth: usize,
-}
-
-fn message_in(json: &Json) -> Option<&str> {
-    match json {
-        Json::String(text) => Some(text.as_str()).filter(|text| !text.trim().is_empty()),
-        Json::Array(items) => items.first().and_then(message_in),
-        _ => MESSAGE_KEYS.iter().find_map(|key| message_in(json.get(key)?)),
-    }
 }

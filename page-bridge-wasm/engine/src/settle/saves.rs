@@ -1,21 +1,15 @@
-//! Works out which of the app's requests save which writes, and so what became of each.
+//! Follows the requests that save an edit's writes, and tells what became of each write.
 
 use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use serde_json::Value as Json;
 
-use super::request::{Ending, Request, Scalar};
+use super::answer::{Answer, text_of};
+use super::request::{Ending, Request};
+use super::writes::{Carried, Likelihood, Write, Writes};
 use crate::value::Value;
-
-/// One changed cell, or one record that was added or removed, as a request might name it.
-pub struct Write {
-    /// The name and the value of each part of its record's key.
-    pub key: Rc<[(String, String)]>,
-    /// The name and the new value of the cell.
-    pub cell: Option<(String, String)>,
-}
 
 /// What the requests say of one write.
 pub enum Fate {
@@ -26,7 +20,7 @@ pub enum Fate {
     Answered {
         message: Option<String>,
     },
-    /// The request failed, or its answer said so. `is_shared` if it was one answer of 200 for several records.
+    /// The request failed, or its answer said so. `is_shared` if that may have been meant for other records.
     Refused {
         message: Option<String>,
         failure: String,
@@ -38,23 +32,31 @@ struct Save {
     request: Rc<Request>,
     /// The writes that it carries. None if it names no record.
     writes: Option<Vec<usize>>,
-    /// By its method or its address it can hardly be anything but a save.
-    is_certain: bool,
+    /// They are of more than one record.
+    is_batch: bool,
+    answer: OnceCell<Answer>,
     is_over: bool,
 }
 
+/// The requests that are likeliest to be the save of one write, in their order.
+#[derive(Clone, Default)]
+struct Tries {
+    likelihood: Likelihood,
+    saves: Vec<usize>,
+    /// Since then the app has sent another value for the cell.
+    is_superseded: bool,
+}
+
 pub struct Saves {
-    writes: Vec<Write>,
-    /// By the last part of the key. Most apps send nothing, so it is made at the first request.
-    by_key: OnceCell<HashMap<String, Vec<usize>>>,
+    writes: Writes,
     saves: Vec<Save>,
-    /// By write, the save that decides it.
-    deciding: Vec<Option<usize>>,
+    /// By write.
+    tries: Vec<Tries>,
 }
 
 impl Saves {
     pub(super) fn of(writes: Vec<Write>) -> Self {
-        Self { deciding: vec![None; writes.len()], writes, by_key: OnceCell::new(), saves: Vec::new() }
+        Self { tries: vec![Tries::default(); writes.len()], writes: Writes::new(writes), saves: Vec::new() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -63,104 +65,34 @@ impl Saves {
 
     /// Takes `request` if it is a save, and returns whether it is.
     pub(super) fn admit(&mut self, request: &Rc<Request>, is_prompted: bool) -> bool {
-        if self.writes.is_empty() || request.only_reads() || request.is_telemetry() {
-            return false;
-        }
-        let Some(save) = self.recognise(request, is_prompted) else { return false };
-        for &write in save.writes.iter().flatten() {
-            let Some(deciding) = self.deciding.get_mut(write) else { continue };
-            // A retry overrules a failure, but a request that only mentions the write does not overrule its save.
-            if save.is_certain
-                || deciding.and_then(|index| self.saves.get(index)).is_none_or(|last| !last.is_certain)
-            {
-                *deciding = Some(self.saves.len());
-            }
-        }
-        self.saves.push(save);
-        true
-    }
-
-    fn recognise(&self, request: &Rc<Request>, is_prompted: bool) -> Option<Save> {
-        let scalars = request.scalars();
-        let texts: HashSet<_> = scalars.iter().map(|scalar| scalar.text.as_str()).collect();
-        let words: HashSet<_> =
-            scalars.iter().map(|scalar| scalar.name).chain(texts.iter().copied()).collect();
-        let is_change = request.method != "POST";
-        let names_field = |write: &Write| {
-            write.cell.as_ref().is_some_and(|(field, _)| {
-                field.rsplit('.').take(1).chain([&**field]).any(|name| words.contains(name))
-            })
+        let rated = match self.writes.carried_by(request, is_prompted) {
+            Some(Carried::These(rated)) => rated,
+            Some(Carried::Unknown) => Vec::new(),
+            None => return false,
         };
-        let has_value =
-            |write: &Write| write.cell.as_ref().is_some_and(|(_, value)| texts.contains(value.as_str()));
-        let is_about = |write: &Write| write.cell.is_none() || names_field(write) || has_value(write);
-
-        let (by_name, by_path) = (self.named_by_key(&scalars), self.named_by_path(request));
-        let is_certain = is_change || !by_path.is_empty();
-        let loosely = || self.keyed(texts.iter().copied()).filter(|_| is_prompted).collect();
-        let mut named =
-            [by_name, by_path].into_iter().find(|named| !named.is_empty()).unwrap_or_else(loosely);
-        // An app may send each cell of a record by itself.
-        if named.iter().any(|(_, write)| names_field(write)) {
-            named.retain(|(_, write)| write.cell.is_none() || names_field(write));
-        }
-        named.retain(|(_, write)| is_certain || is_about(write));
-        let writes = (!named.is_empty()).then(|| named.into_iter().map(|(index, _)| index).collect());
-        let is_save = writes.is_some()
-            || self
-                .writes
-                .iter()
-                .any(|write| names_field(write) && has_value(write) && !self.names_other(&scalars, write))
-            || (is_prompted && request.content.is_none())
-            || (is_prompted
-                && is_change
-                && !self.writes.iter().any(|write| self.names_other(&scalars, write)));
-        is_save.then(|| Save { request: request.clone(), writes, is_certain, is_over: false })
-    }
-
-    /// Whether a request that names none of the writes has a key, which must then be another record's.
-    fn names_other(&self, scalars: &[Scalar<'_>], write: &Write) -> bool {
-        write.cell.is_some()
-            && write.key.iter().any(|(name, _)| scalars.iter().any(|scalar| scalar.name == name))
-    }
-
-    fn keyed<'a>(&self, texts: impl Iterator<Item = &'a str>) -> impl Iterator<Item = (usize, &Write)> {
-        let by_key = self.by_key.get_or_init(|| {
-            let mut by_key = HashMap::<_, Vec<_>>::new();
-            for (index, write) in self.writes.iter().enumerate() {
-                if let Some((_, text)) = write.key.last().filter(|(_, text)| !text.is_empty()) {
-                    by_key.entry(text.clone()).or_default().push(index);
-                }
+        for &(write, likelihood) in &rated {
+            let Some(tries) = self.tries.get_mut(write) else { continue };
+            if likelihood > tries.likelihood {
+                *tries = Tries { likelihood, ..Tries::default() };
             }
-            by_key
+            if likelihood == tries.likelihood {
+                tries.saves.push(self.saves.len());
+            }
+            tries.is_superseded |= tries.likelihood.has_pair
+                && tries.likelihood == Likelihood { has_pair: true, ..likelihood }
+                && !likelihood.has_pair;
+        }
+        let writes: Vec<_> = rated.into_iter().map(|(write, _)| write).collect();
+        let keys: HashSet<_> =
+            writes.iter().filter_map(|&write| Some(&self.writes.all.get(write)?.key)).collect();
+        self.saves.push(Save {
+            request: request.clone(),
+            is_batch: keys.len() > 1 || (writes.is_empty() && self.writes.all.len() > 1),
+            writes: Some(writes).filter(|writes| !writes.is_empty()),
+            answer: OnceCell::new(),
+            is_over: false,
         });
-        texts
-            .filter_map(|text| by_key.get(text))
-            .flatten()
-            .filter_map(|&index| Some((index, self.writes.get(index)?)))
-    }
-
-    /// Keys under their own names, at the shallowest level that has such a name: a deeper `id` is a related record's.
-    fn named_by_key(&self, scalars: &[Scalar<'_>]) -> Vec<(usize, &Write)> {
-        let names: HashSet<_> =
-            self.writes.iter().flat_map(|write| write.key.iter()).map(|(name, _)| name.as_str()).collect();
-        let keys = || scalars.iter().filter(|scalar| names.contains(scalar.name));
-        let depth = keys().map(|scalar| scalar.depth).min();
-        let pairs: HashSet<_> = keys()
-            .filter(|scalar| Some(scalar.depth) == depth)
-            .map(|scalar| (scalar.name, &*scalar.text))
-            .collect();
-        let has_key = |write: &Write| write.key.iter().all(|(name, text)| pairs.contains(&(name, text)));
-        self.keyed(pairs.iter().map(|(_, text)| *text)).filter(|(_, write)| has_key(write)).collect()
-    }
-
-    /// By the last segment that is a key, as in `/orders/7/lines/3`.
-    fn named_by_path(&self, request: &Request) -> Vec<(usize, &Write)> {
-        let has_key = |write: &Write| write.key.iter().all(|(_, text)| request.path.contains(text));
-        let named = |segment: &String| {
-            Vec::from_iter(self.keyed([&**segment].into_iter()).filter(|(_, write)| has_key(write)))
-        };
-        request.path.iter().rev().map(named).find(|named| !named.is_empty()).unwrap_or_default()
+        true
     }
 
     /// Returns whether any has ended since this was last asked.
@@ -169,48 +101,110 @@ impl Saves {
         ended.map(|save| save.is_over = true).count() > 0
     }
 
-    /// Without those that only mention writes whose real save is known.
+    /// Whether the app has the status of one, and may be acting on that, while its body is still being read.
+    pub(super) fn is_one_ending(&self) -> bool {
+        self.saves.iter().any(|save| !save.is_over && save.request.status.get().is_some())
+    }
+
+    /// Without a POST that only mentions writes whose real save is known.
     pub(super) fn in_flight(&self) -> impl Iterator<Item = &Rc<Request>> {
-        let has_certain_save = |&write: &usize| self.save_of(write).is_some_and(|save| save.is_certain);
-        let matters = move |save: &&Save| match &save.writes {
-            _ if save.is_certain => true,
-            Some(writes) => !writes.iter().all(has_certain_save),
-            None => !(0..self.writes.len()).all(|write| has_certain_save(&write)),
+        let may_be_saved_by = move |index: usize, write: usize| {
+            self.tries.get(write).is_some_and(|Tries { likelihood, saves, .. }| {
+                saves.contains(&index) || !(likelihood.is_change || likelihood.is_to_record)
+            })
         };
-        self.saves.iter().filter(|save| !save.is_over).filter(matters).map(|save| &save.request)
+        let matters = move |(index, save): &(usize, &Save)| match &save.writes {
+            _ if save.request.method != "POST" => true,
+            Some(writes) => writes.iter().any(|&write| may_be_saved_by(*index, write)),
+            None => (0..self.tries.len()).any(|write| may_be_saved_by(*index, write)),
+        };
+        let open = self.saves.iter().enumerate().filter(|(_, save)| !save.is_over);
+        open.filter(matters).map(|(_, save)| &save.request)
     }
 
     /// Whether no write still waits for its save, or for another try.
     pub(super) fn are_all_sent(&self) -> bool {
-        let is_sent = |save: &Save| {
-            !save.request.has_failed() && !matches!(save.request.ending.get(), Some(Ending::Aborted))
-        };
-        (0..self.writes.len()).all(|write| self.save_of(write).is_some_and(is_sent))
+        let is_sent = |save: &Save| !save.request.has_failed() && !save.request.is_aborted();
+        (0..self.tries.len()).all(|write| self.save_of(write).is_some_and(is_sent))
     }
 
+    pub(super) fn are_all_answered(&self) -> bool {
+        let is_answered = |write| matches!(self.fate(write), Fate::Answered { .. } | Fate::Refused { .. });
+        !self.is_empty() && self.in_flight().next().is_none() && (0..self.tries.len()).all(is_answered)
+    }
+
+    /// Whether the app has sent some of the writes and not yet the others, as a queue does.
+    pub(super) fn are_partly_sent(&self) -> bool {
+        [true, false].iter().all(|is| self.tries.iter().any(|tries| tries.saves.is_empty() == *is))
+    }
+
+    pub fn is_superseded(&self, write: usize) -> bool {
+        self.tries.get(write).is_some_and(|tries| tries.is_superseded)
+    }
+
+    /// The one that decides: a failure that no try at the same address makes up for, or else the last that stands.
     /// If no request names any record, the last stands for all.
     fn save_of(&self, write: usize) -> Option<&Save> {
+        let Tries { likelihood, saves, .. } = self.tries.get(write)?;
+        let tries = || saves.iter().filter_map(|&index| Some((index, self.saves.get(index)?)));
+        let stands = |save: &Save| !save.request.is_aborted() && !self.is_refusal(save, write);
+        let is_last_word = |(index, failed): &(usize, &Save)| {
+            self.is_refusal(failed, write)
+                && !tries().any(|(other, save)| {
+                    (other > *index || likelihood.has_pair)
+                        && save.request.is_like(&failed.request)
+                        && stands(save)
+                })
+        };
+        let standing = || tries().rfind(|(_, save)| stands(save)).or_else(|| tries().next_back());
         let for_all = || self.saves.last().filter(|_| self.saves.iter().all(|save| save.writes.is_none()));
-        self.deciding.get(write).copied().flatten().and_then(|index| self.saves.get(index)).or_else(for_all)
+        tries().rfind(is_last_word).or_else(standing).map(|(_, save)| save).or_else(for_all)
+    }
+
+    /// None until it is in.
+    fn answer<'a>(&self, save: &'a Save) -> Option<&'a Answer> {
+        let Ending::Answered { body, .. } = save.request.ending.get()? else { return None };
+        let write = self.writes.all.get(save.writes.iter().flatten().next().copied().unwrap_or(0))?;
+        Some(save.answer.get_or_init(|| {
+            let sent: HashSet<_> = save.request.scalars().iter().map(|scalar| scalar.name).collect();
+            Answer::read(body, write, &|name| write.has_field(name) || sent.contains(name))
+        }))
+    }
+
+    fn last_key(&self, write: usize) -> Option<&String> {
+        self.writes.all.get(write)?.key.last().map(|(_, text)| text)
+    }
+
+    /// The reason, if the answer names the write's record as refused.
+    fn own_refusal<'a>(&self, save: &'a Save, write: usize) -> Option<&'a Option<String>> {
+        self.answer(save)?.refused.get(self.last_key(write)?)
+    }
+
+    fn is_refusal(&self, save: &Save, write: usize) -> bool {
+        let is_declined = |answer: &Answer| {
+            let is_spared = !answer.refused.is_empty()
+                && self.last_key(write).is_some_and(|key| answer.accepted.contains(key));
+            answer.is_declined && !is_spared
+        };
+        save.request.has_failed()
+            || self.own_refusal(save, write).is_some()
+            || self.answer(save).is_some_and(is_declined)
     }
 
     pub fn fate(&self, write: usize) -> Fate {
-        let Some(Save { request, writes, .. }) = self.save_of(write) else { return Fate::Unsent };
-        let is_shared = || match writes {
-            Some(writes) => {
-                let key = |index: &usize| self.writes.get(*index).map(|write| &write.key);
-                !request.has_failed() && writes.iter().any(|other| key(other) != key(&write))
-            }
-            None => self.writes.len() > 1 && (self.saves.len() > 1 || !request.has_failed()),
-        };
+        let Some(save @ Save { request, .. }) = self.save_of(write) else { return Fate::Unsent };
         match request.ending.get() {
             None => Fate::InFlight,
             Some(Ending::Aborted) => Fate::Unsent,
-            Some(_) if request.has_failed() || request.is_declined() => Fate::Refused {
-                message: request.message(),
-                failure: request.failure(),
-                is_shared: is_shared(),
-            },
+            Some(_) if self.is_refusal(save, write) => {
+                let (own, is_one_of_many) =
+                    (self.own_refusal(save, write), save.writes.is_none() && self.saves.len() > 1);
+                Fate::Refused {
+                    message: own.cloned().flatten().or_else(|| request.message()),
+                    failure: request.failure(),
+                    is_shared: own.is_none() && save.is_batch && (is_one_of_many || !request.has_failed()),
+                }
+            }
             Some(_) => Fate::Answered { message: request.message() },
         }
     }
@@ -218,28 +212,30 @@ impl Saves {
     /// What the server's answer says that it stored in a cell. The app must have sent the value as it
     /// was written and under the field's own name, since it may also convert the answer.
     pub fn stored(&self, write: usize) -> Option<Value> {
-        let (Write { key, cell }, request) = (self.writes.get(write)?, &self.save_of(write)?.request);
-        let ((field, asked), Ending::Answered { body, .. }) = (cell.as_ref()?, request.ending.get()?) else {
+        let (Write { key, cell, .. }, request) = (self.writes.all.get(write)?, &self.save_of(write)?.request);
+        let ((field, _), Ending::Answered { body, .. }) = (cell.as_ref()?, request.ending.get()?) else {
             return None;
         };
-        let text = |json: &Json| json.as_str().map_or_else(|| json.to_string(), Into::into);
         let is_record = |json: &&Json| {
-            key.iter().all(|(name, own)| json.get(name).is_some_and(|json| text(json) == *own))
+            key.iter().all(|(name, own)| json.get(name).is_some_and(|json| text_of(json) == *own))
         };
-        let stored = [body].into_iter().chain(body.as_object()?.values()).find(is_record)?.get(field)?;
-        let was_sent =
-            || request.scalars().iter().any(|scalar| scalar.name == field && scalar.text == *asked);
-        let stored = match stored {
+        let stored = match [body].into_iter().chain(body.as_object()?.values()).find(is_record)?.get(field)? {
             Json::String(text) => Value::Text(text.clone()),
             Json::Bool(flag) => Value::Bool(*flag),
             other => Value::Number(other.as_f64()?),
         };
-        was_sent().then_some(stored)
+        self.tries.get(write)?.likelihood.has_pair.then_some(stored)
     }
 
     /// How a request failed that can't be tied to any one write.
     pub fn stray_failure(&self) -> Option<String> {
-        let mut stray = self.saves.iter().filter(|save| save.writes.is_none()).map(|save| &save.request);
-        stray.find(|request| request.has_failed() || request.is_declined()).map(|request| request.failure())
+        let has_failed = |save: &&Save| {
+            save.request.has_failed() || self.answer(save).is_some_and(|answer| answer.is_declined)
+        };
+        self.saves
+            .iter()
+            .filter(|save| save.writes.is_none())
+            .find(has_failed)
+            .map(|save| save.request.failure())
     }
 }

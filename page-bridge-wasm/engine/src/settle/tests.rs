@@ -9,6 +9,7 @@ fn settling(page: &Rc<EventLoop>) -> Settling {
     let write = |(id, qty): (&str, &str)| Write {
         key: [("id".into(), id.into())].into(),
         cell: Some(("qty".into(), qty.into())),
+        fields: ["id", "qty", "event", "errors", "status"].map(Into::into).into(),
     };
     Settling::begin(page.observe(), [("7", "5"), ("8", "7")].map(write).into())
 }
@@ -49,6 +50,10 @@ fn a_refusal_falls_on_the_records_that_its_request_names() {
             ["refused", "unsent"],
         ),
         ("POST /save", json!([{ "id": 7, "qty": 5 }, { "id": 8, "qty": 7 }]), ["refused"; 2]),
+        ("POST /shops/7/update-item", json!({ "itemId": 8, "qty": 7 }), ["unsent", "refused"]),
+        ("POST /items/7/update", json!({ "tenantId": 8, "qty": 5 }), ["refused", "unsent"]),
+        ("POST /items/7", json!({ "event": "Gala", "qty": 5 }), ["refused", "unsent"]),
+        ("POST /orders/7/lines/9", json!({ "note": "x" }), ["unsent"; 2]),
         ("PUT /document", json!({ "text": "encoded" }), ["refused"; 2]),
         ("PUT /items/9", json!({ "id": 9, "qty": 5 }), ["unsent"; 2]),
         ("POST /search", json!({ "page": 1 }), ["unsent"; 2]),
@@ -63,7 +68,12 @@ fn a_refusal_falls_on_the_records_that_its_request_names() {
 fn an_answer_of_200_may_be_a_refusal_unless_the_flag_is_a_field() {
     for (content, body, expected) in [
         (json!({ "qty": 5 }), json!({ "ok": false }), "refused"),
-        (json!({ "qty": 5 }), json!({ "data": null, "errors": [{ "message": "No." }] }), "refused"),
+        (json!({ "qty": 5 }), json!({ "data": null, "error": { "message": "No." } }), "refused"),
+        (json!({ "qty": 5 }), json!({ "code": 500, "msg": "Locked" }), "refused"),
+        (json!({ "qty": 5 }), json!({ "errcode": 40001 }), "refused"),
+        (json!({ "qty": 5 }), json!({ "code": 0, "msg": "ok" }), "saved"),
+        (json!({ "qty": 5 }), json!({ "code": "200" }), "saved"),
+        (json!({ "qty": 5 }), json!({ "id": 7, "status": "failed", "errors": ["Card declined"] }), "saved"),
         (json!({ "qty": 5 }), json!({ "errors": [], "error": null }), "saved"),
         (json!({ "qty": 5, "ok": false }), json!({ "qty": 5, "ok": false }), "saved"),
     ] {
@@ -79,6 +89,44 @@ fn a_retry_overrules_a_failure_and_a_mere_mention_overrules_nothing() {
         [[put(401), put(200)], [put(409), mention(200)], [put(200), mention(500)]].map(|two| fates(&two)[0]),
         ["saved", "refused", "saved"]
     );
+}
+
+#[test]
+fn a_lock_a_check_or_a_notice_is_not_the_save() {
+    let put = |status| ("PUT /items/7", json!({ "qty": 5 }), status, Json::Null);
+    let other = |line, content, status| (line, content, status, Json::Null);
+    for (exchanges, expected) in [
+        ([put(409), other("DELETE /items/7/lock", json!({}), 200)], "refused"),
+        ([put(200), other("POST /items/7/notify", json!({}), 503)], "saved"),
+        ([put(200), other("POST /items/7/history", json!({ "qty": 5 }), 503)], "saved"),
+        ([other("POST /items/7/check", json!({ "qty": 5 }), 200), put(409)], "refused"),
+        // Another change of the same cell, and of another cell in a copy of the whole record.
+        ([put(200), other("PUT /items/7", json!({ "qty": 6 }), 409)], "saved"),
+        ([put(409), other("PUT /items/7", json!({ "qty": 6 }), 200)], "refused"),
+        ([put(200), other("PUT /items/7", json!({ "qty": 5, "price": -1 }), 422)], "saved"),
+    ] {
+        assert_eq!(fates(&exchanges)[0], expected, "{exchanges:?}");
+    }
+}
+
+#[test]
+fn the_answer_to_a_batch_may_refuse_some_of_its_records() {
+    let content = json!([{ "id": 7, "qty": 5 }, { "id": 8, "qty": 7 }]);
+    for (status, body, expected) in [
+        (200, json!({ "ok": false, "updated": [7], "failures": [{ "id": 8 }] }), ["saved", "refused"]),
+        (200, json!({ "failed": [7] }), ["refused", "saved"]),
+        (
+            207,
+            json!({ "results": [{ "id": 7, "ok": true }, { "id": 8, "ok": false }] }),
+            ["saved", "refused"],
+        ),
+        (200, json!([{ "id": 7, "error": "locked" }, { "id": 8 }]), ["refused", "saved"]),
+        (200, json!({ "ok": false, "failures": [{ "id": 8 }] }), ["refused"; 2]),
+        (409, json!({ "valid": [7], "conflicts": [8] }), ["refused"; 2]),
+        (200, json!({ "failed": [], "count": 7 }), ["saved"; 2]),
+    ] {
+        assert_eq!(fates(&[("POST /batch", content.clone(), status, body.clone())]), expected, "{body}");
+    }
 }
 
 #[test]

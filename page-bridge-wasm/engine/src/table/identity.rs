@@ -43,12 +43,17 @@ pub struct Identity {
     support: Vec<String>,
     /// Some of the table's records. If most are still there, it still shows the same data.
     witnesses: Vec<Signature>,
+    /// The words that all records had in common, by field. Another warehouse's rows may have the same ids and names.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    scope: Vec<(String, String)>,
 }
 
 /// A record's values in an [`Identity`]'s fields, and where it was.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Signature {
     pub values: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub scope: Vec<String>,
     pub row: usize,
     /// How many rows the table had.
     pub rows: usize,
@@ -79,10 +84,19 @@ impl Sampled<'_> {
 
     /// Amounts, times and states change in a live feed. Names and codes do not.
     fn is_naming(&self) -> bool {
-        let is_word = |text: String| text.starts_with(char::is_alphabetic) && !is_date(&text);
         has_naming_word(&self.field.name)
-            || (self.holds_text() && self.is_distinct() && self.filled().all(is_word))
+            || (self.holds_text() && self.is_distinct() && self.filled().all(|text| is_word(&text)))
     }
+
+    fn common_word(&self) -> Option<(String, String)> {
+        let [first @ Value::Text(word), _, ..] = &self.values[..] else { return None };
+        (self.values.iter().all(|value| value == first) && is_word(word))
+            .then(|| (self.field.name.clone(), word.clone()))
+    }
+}
+
+fn is_word(text: &str) -> bool {
+    text.starts_with(char::is_alphabetic) && !is_date(text)
 }
 
 fn has_naming_word(name: &str) -> bool {
@@ -118,7 +132,12 @@ impl Identity {
         let rows: Vec<_> = sampled_rows(table).into_iter().filter(|row| !may_leave(*row)).collect();
         let rows = rows.iter().step_by(rows.len().div_ceil(WITNESSES).max(1));
         Self {
-            witnesses: rows.map(|&row| self.signature(table, &table.records.get(row), row)).collect(),
+            witnesses: rows
+                .map(|&row| Signature {
+                    scope: Vec::new(),
+                    ..self.signature(table, &table.records.get(row), row)
+                })
+                .collect(),
             ..self
         }
     }
@@ -130,7 +149,7 @@ impl Identity {
     ) -> Self {
         let key: Vec<_> = key.into_iter().map(|field| field.name.clone()).collect();
         let support = support.into_iter().map(|field| field.name.clone()).filter(|name| !key.contains(name));
-        Self { basis, support: support.collect(), key, witnesses: Vec::new() }
+        Self { basis, support: support.collect(), key, ..Self::default() }
     }
 
     fn infer(table: &Table, rows: &[usize], changing: &[&str]) -> Result<Self> {
@@ -143,11 +162,12 @@ impl Identity {
         let all = || steady.iter().map(|sampled| sampled.field);
         let naming: Vec<_> = steady.iter().filter(|sampled| sampled.is_naming()).collect();
         let names = || naming.iter().map(|sampled| sampled.field);
+        let scope = steady.iter().filter_map(Sampled::common_word).collect();
         if let Some(id) = table.id_field().map(sample).transpose()?.filter(Sampled::never_repeats) {
-            return Ok(Self::new(Basis::Id, [id.field], names()));
+            return Ok(Self { scope, ..Self::new(Basis::Id, [id.field], names()) });
         }
         let first = steady.first().into_iter().chain(naming.iter().copied()).find(|own| own.is_distinct());
-        Ok(match first {
+        let identity = match first {
             Some(first) if first.holds_text() => Self::new(Basis::Distinct, [first.field], names()),
             // A number may only count the rows, so it is no key without the names beside it, or else all the rest.
             Some(first) if names().any(|field| field.name != first.field.name) => {
@@ -156,7 +176,8 @@ impl Identity {
             }
             Some(first) => Self::new(Basis::Distinct, [first.field], all()),
             None => Self::new(Basis::Contents, all(), []),
-        })
+        };
+        Ok(Self { scope, ..identity })
     }
 
     /// The same for finding records on any page, once their signatures are known to be unique over all.
@@ -180,14 +201,20 @@ impl Identity {
     }
 
     pub fn signature(&self, table: &Table, record: &Record, row: usize) -> Signature {
-        let text = |name: &String| Some(table.value(record, table.field(name).ok()?).ok()?.value.to_text());
-        let values = self.fields().map(|name| text(name).unwrap_or_default()).collect();
-        Signature { values, row, rows: table.records.rows() }
+        let values = self.fields().map(|name| text_in(table, record, name)).collect();
+        let scope = self.scope.iter().map(|(name, _)| text_in(table, record, name)).collect();
+        Signature { values, scope, row, rows: table.records.rows() }
     }
 
     pub fn search<'a>(&'a self, table: &'a Table) -> CopySearch<'a> {
-        CopySearch { identity: self, table, by_key: OnceCell::new(), present: OnceCell::new() }
+        let (by_key, present, in_scope) = Default::default();
+        CopySearch { identity: self, table, by_key, present, in_scope }
     }
+}
+
+fn text_in(table: &Table, record: &Record, field: &str) -> String {
+    let stored = table.field(field).and_then(|field| table.value(record, field));
+    stored.map(|stored| stored.value.to_text()).unwrap_or_default()
 }
 
 /// Looks for records in a table as it is now.
@@ -198,11 +225,29 @@ pub struct CopySearch<'a> {
     by_key: OnceCell<HashMap<Vec<String>, Option<usize>>>,
     /// Whether each witness is there.
     present: OnceCell<Vec<bool>>,
+    /// Whether most rows still have each word of the scope.
+    in_scope: OnceCell<Vec<bool>>,
 }
 
 impl CopySearch<'_> {
     /// The row of the record, if the evidence leaves no doubt.
     pub fn row_of(&self, wanted: &Signature) -> Option<usize> {
+        let (table, scope) = (self.table, &self.identity.scope);
+        let has =
+            |row: usize, field: &str, word: &str| text_in(table, &table.records.get(row), field) == word;
+        let is_still_common = |(field, word): &(String, String)| {
+            let rows = sampled_rows(table);
+            2 * rows.iter().filter(|row| has(**row, field, word)).count() >= rows.len()
+        };
+        let row = self.row_in_any_scope(wanted)?;
+        let in_scope = || self.in_scope.get_or_init(|| scope.iter().map(is_still_common).collect());
+        let mut words = scope.iter().zip(&wanted.scope).enumerate();
+        words
+            .all(|(index, ((field, _), own))| has(row, field, own) || in_scope().get(index) == Some(&true))
+            .then_some(row)
+    }
+
+    pub fn row_in_any_scope(&self, wanted: &Signature) -> Option<usize> {
         let (row, is_exact) = self.candidate(wanted)?;
         let is_same_size = wanted.rows == self.table.records.rows();
         let is_sure = match self.identity.basis {

@@ -17,7 +17,7 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 pub use grid_mask::{GridMask, values_of_cells};
-pub use identity::{Identity, Signature};
+pub use identity::{CopySearch, Identity, Signature};
 pub use labels::Labels;
 pub use search::{Match, Search};
 pub(crate) use source::{Hidden, SqlColumn};

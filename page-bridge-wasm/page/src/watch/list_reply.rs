@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use serde_json::Value as Json;
+use vtable_tools::notation::date::is_date;
 
 use crate::js::Js;
 
@@ -12,7 +13,7 @@ const KEYS: usize = 60;
 /// These names are written in lower case, without separators.
 const SIZE_NAMES: [&str; 10] =
     ["pagesize", "perpage", "limit", "size", "take", "top", "first", "rows", "length", "maxresultcount"];
-const POSITION_NAMES: [&str; 12] = [
+const POSITION_NAMES: [&str; 14] = [
     "page",
     "pageno",
     "pagenum",
@@ -25,6 +26,8 @@ const POSITION_NAMES: [&str; 12] = [
     "start",
     "cursor",
     "after",
+    "startingafter",
+    "pagetoken",
 ];
 const COUNT_NAMES: [&str; 9] = [
     "totalcount",
@@ -54,8 +57,13 @@ pub struct ListReply {
     pub total: Option<usize>,
     /// It says that more follow, or says nothing and is as long as was asked for.
     pub has_more: bool,
+    /// It was asked for from a place after the first record.
+    pub has_earlier: bool,
     /// The values in its first record and in its last.
     pub ends: [HashSet<String>; 2],
+    /// What it is called in its envelope, and the names in its first record. One address may serve several lists.
+    name: String,
+    fields: HashSet<String>,
 }
 
 fn plain(name: &str) -> String {
@@ -111,6 +119,22 @@ pub(super) fn page_size(content: &Json) -> Option<usize> {
     size.as_str().map_or_else(|| size.as_u64()?.try_into().ok(), |text| text.parse().ok())
 }
 
+fn starts_later(asked: &Json) -> bool {
+    POSITION_NAMES.iter().any(|name| {
+        let text = asked_for(asked, &[name]).filter(|json| !json.is_null());
+        let text =
+            text.map(|json| json.as_str().map_or_else(|| json.to_string(), Into::into)).unwrap_or_default();
+        // Pages may count from 1, and `start` may be a date.
+        match (*name, text.parse::<u64>()) {
+            ("cursor" | "after" | "startingafter" | "pagetoken", Err(_)) => {
+                !["", "null", "undefined", "*"].contains(&&*text) && !is_date(&text)
+            }
+            (_, Ok(place)) => place > 1,
+            (_, Err(_)) => false,
+        }
+    })
+}
+
 impl ListReply {
     /// `asked` gives the request's query and body, and `header` the total that a header gives.
     pub(super) fn read(
@@ -150,17 +174,20 @@ impl ListReply {
             count,
             total,
             has_more,
+            has_earlier: (size.is_some() || named(&MORE_NAMES).is_some()) && starts_later(&asked),
+            name: name.clone(),
+            fields: flatten(&list.item(0)).into_iter().map(|(name, _)| name).collect(),
             ends: [0, count.saturating_sub(1)].map(|row| values_in(&list.item(row))),
         })
     }
 
-    /// An empty list only tells that the `earlier` one from the same address was the last.
-    pub(super) fn following(self, earlier: Option<&Self>) -> Option<Self> {
-        if self.count > 0 {
-            Some(self)
-        } else {
-            earlier.map(|earlier| Self { has_more: false, ..earlier.clone() })
-        }
+    pub fn has_field(&self, name: &str) -> bool {
+        name.rsplit('.').next().is_some_and(|last| self.fields.contains(&plain(last)))
+    }
+
+    /// Whether both could be pages of one list.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (&self.label, &self.name) == (&other.label, &other.name)
     }
 
     /// Whether it came from a file, which nobody can save to.

@@ -84,15 +84,16 @@ pub fn hook(window: &Window, monitor: &Weak<Monitor>) -> Vec<Hook> {
 fn hook_fetch(window: &Window, monitor: &Weak<Monitor>) -> Option<Hook> {
     let (monitor, frame_window) = (monitor.clone(), window.clone());
     Hook::new(&Js::of(window), "fetch", move |call| {
+        let (input, options) = (call.args.at(0), call.args.at(1));
+        let copy = monitor.upgrade().and_then(|monitor| monitor.traffic.copy_of(&input));
         let promise = call.proceed()?;
         if !Js::of(&promise).is_promise() {
             return Ok(promise);
         }
-        let (input, options) = (call.args.at(0), call.args.at(1));
         let method = options.get("method").or_else(|| input.get("method"));
         let signal = options.get("signal").or_else(|| input.get("signal"));
-        let (url, body) =
-            (input.get("url").or_else(|| input.clone()), options.get("body").or_else(|| input.get("body")));
+        let url = input.get("url").or_else(|| input.clone());
+        let body = options.get("body").or_else(|| copy.unwrap_or_else(|| input.get("body")));
         let request = Rc::new(Request::new(&monitor, &frame_window, &method, &url));
         let (work, exchange) = (request.begin(), request.exchange(&frame_window, &url, body).map(Rc::new));
         Ok(tap(promise, move |outcome| {

@@ -15,20 +15,25 @@ use super::hook::{Hook, tap};
 use super::list_reply::{ListReply, page_size};
 use crate::dom::wait;
 use crate::js::{self, Js};
+use crate::mask;
 
 /// In UTF-16 units. Longer text is not parsed.
 const LONGEST_BODY: usize = 2 << 20;
 /// A reply that is not JSON is taken for a message if it is this short.
 const LONGEST_MESSAGE: usize = 300;
 const REMEMBERED_ADDRESSES: usize = 500;
-const REMEMBERED_LISTS: usize = 20;
+const REMEMBERED_LISTS: usize = 40;
+/// An app may fetch pages ahead of the one that it shows.
+const REMEMBERED_PAGES: usize = 4;
+/// Words in the address of a page to which a request is sent on when its session has ended.
+const SIGN_IN_WORDS: [&str; 5] = ["login", "signin", "sign-in", "sign_in", "/sso"];
 
 pub(super) type Inbox = RefCell<Vec<Work>>;
 
 pub struct Traffic {
     /// By label: whether it has ever brought a list of records.
     precedents: RefCell<HashMap<String, bool>>,
-    /// Newest first, one for each label.
+    /// Newest first.
     lists: RefCell<VecDeque<Rc<ListReply>>>,
     /// The responses of `fetch` that the app has yet to start reading.
     unread: RefCell<Vec<(Js, Rc<Exchange>)>>,
@@ -97,7 +102,15 @@ impl Traffic {
         Some(request)
     }
 
+    /// A copy of `input` if it is a `Request` with a body that matters now. Sending it will use its own body up.
+    pub(super) fn copy_of(&self, input: &Js) -> Option<Js> {
+        let is_wanted = input.get("bodyUsed") == Js::of(false) && input.get("method").text() != "GET";
+        (is_wanted && !self.followers().is_empty()).then(|| input.call("clone", ()).ok())?
+    }
+
+    /// `body` may be what [`Self::copy_of`] gave.
     pub(super) fn begin(self: &Rc<Self>, method: &str, label: String, url: Js, body: Js) -> Exchange {
+        let is_copy = body.get("bodyUsed") == Js::of(false);
         let observed = self.announce(|| {
             let decoded = |segment: &str| {
                 Js::global().call("decodeURIComponent", (segment,)).map_or(segment.into(), |text| text.text())
@@ -108,7 +121,8 @@ impl Traffic {
                 .get(&label)
                 .map(|has| if *has { Precedent::BroughtRows } else { Precedent::Other });
             Request {
-                label: label.clone(),
+                // A path may hold a masked value.
+                label: if mask::of_page().is_set() { format!("A {method} request") } else { label.clone() },
                 method: method.into(),
                 host: url.get("hostname").text(),
                 path: url
@@ -118,11 +132,19 @@ impl Traffic {
                     .filter(|segment| !segment.is_empty())
                     .map(decoded)
                     .collect(),
-                content: content_of(&url, &body),
+                content: if is_copy { OnceCell::new() } else { content_of(&url, &body).into() },
+                status: OnceCell::new(),
                 precedent: precedent.unwrap_or(Precedent::None),
                 ending: OnceCell::new(),
             }
         });
+        if let Some(request) = observed.clone().filter(|_| is_copy) {
+            let (url, reading) = (url.clone(), body.call("text", ()).unwrap_or_default());
+            spawn_local(async move {
+                let text = reading.settled().await.ok();
+                request.content.get_or_init(|| content_of(&url, &text?));
+            });
+        }
         Exchange { traffic: self.clone(), label, url, body, observed }
     }
 
@@ -133,7 +155,8 @@ impl Traffic {
             method: if record.is_some() { "PUT" } else { "GET" }.into(),
             host: String::new(),
             path: Vec::new(),
-            content: record.and_then(to_json),
+            content: record.and_then(to_json).into(),
+            status: OnceCell::new(),
             precedent: Precedent::BroughtRows,
             ending: OnceCell::new(),
         });
@@ -161,8 +184,17 @@ impl Traffic {
         }
         *precedents.entry(label.into()).or_default() |= list.as_ref().is_some_and(|list| list.count > 0);
         let Some(list) = list else { return };
-        let earlier = lists.iter().position(|own| own.label == label).and_then(|index| lists.remove(index));
-        list.following(earlier.as_deref()).into_iter().for_each(|list| lists.push_front(Rc::new(list)));
+        if list.count == 0 {
+            // It only tells that the page before it was the last.
+            let earlier = lists.iter_mut().find(|own| own.is_like(&list));
+            return earlier.into_iter().for_each(|earlier| Rc::make_mut(earlier).has_more = false);
+        }
+        let mut pages = 1;
+        lists.retain(|own| {
+            pages += usize::from(own.is_like(&list));
+            !own.is_like(&list) || (own.ends != list.ends && pages <= REMEMBERED_PAGES)
+        });
+        lists.push_front(Rc::new(list));
         lists.truncate(REMEMBERED_LISTS);
     }
 }
@@ -170,6 +202,9 @@ impl Traffic {
 impl Exchange {
     /// `fetch` has the headers. The app reads the body at once, if it does at all.
     pub(super) fn fetched(self: &Rc<Self>, response: Js) {
+        if let Some((request, status)) = self.observed.as_ref().zip(response.get("status").index()) {
+            request.status.get_or_init(|| status as u16);
+        }
         self.traffic.unread.borrow_mut().push((response.clone(), self.clone()));
         let traffic = self.traffic.clone();
         spawn_local(async move {
@@ -225,6 +260,13 @@ impl Exchange {
         let list = (status < 400).then(|| ListReply::read(&self.label, &parsed, asked, total)).flatten();
         self.traffic.remember(&self.label, list);
         self.end(|| {
+            let is_sign_in =
+                |url: Js| SIGN_IN_WORDS.iter().any(|word| url.text().to_lowercase().contains(word));
+            if is_sign_in(reply.get("url").or_else(|| reply.get("responseURL")))
+                && !is_sign_in(self.url.clone())
+            {
+                return Ending::Failed("it was sent on to a sign-in page".into());
+            }
             let is_message =
                 |text: &String| !text.trim_start().starts_with('<') && text.len() <= LONGEST_MESSAGE;
             let message = || {

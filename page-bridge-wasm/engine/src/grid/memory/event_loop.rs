@@ -46,8 +46,9 @@ pub fn request(line: &str, content: Json) -> Request {
         method: method.into(),
         host: "app.example".into(),
         path: path.split('/').map(Into::into).collect(),
-        content: Some(content),
+        content: Some(content).into(),
         precedent: Precedent::None,
+        status: OnceCell::new(),
         ending: OnceCell::new(),
     }
 }

@@ -196,11 +196,11 @@ impl Backend for ServerApp {
     }
 
     fn position(&self, _: &Table) -> Option<Position> {
-        Some(Position { page: Some(self.page.get()), pages: Some(self.pages()) })
+        Some(Position { page: Some(self.page.get()), pages: Some(self.pages()), ..Position::default() })
     }
 
     /// Its pager shows two numbers on either side.
-    fn step_towards(&self, _: &Table, page: usize) -> Result<Option<usize>> {
+    fn step_towards(&self, _: &Table, _: Option<usize>, page: usize) -> Result<Option<usize>> {
         self.page.update(|from| page.clamp(from.saturating_sub(2), from + 2));
         self.load();
         Ok(Some(self.page.get()))

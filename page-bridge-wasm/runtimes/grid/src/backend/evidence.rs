@@ -1,8 +1,9 @@
 //! Whether a grid shows only some of the app's rows, by the pager beside it and by the reply that its rows came from.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
-use bridge_engine::edit::contents;
+use bridge_engine::edit::{Contents, contents};
 use bridge_engine::grid::Extent;
 use bridge_engine::table::Table;
 use bridge_page::pager::Pager;
@@ -39,7 +40,9 @@ impl Evidence<'_> {
             (Some(reply), Some(total)) if total > reply.count.max(rows) => {
                 Some(Extent::Part { total: Some(total) })
             }
-            (Some(reply), None) if reply.has_more => Some(Extent::Part { total: None }),
+            (Some(reply), None) if reply.has_more || (reply.has_earlier && rows <= reply.count + 1) => {
+                Some(Extent::Part { total: None })
+            }
             (Some(_), Some(_)) => Some(Extent::Whole),
             (Some(_), None) => None,
             (None, _) => {
@@ -81,12 +84,21 @@ impl Evidence<'_> {
         let records = &self.table.records;
         let last = (0..records.rows()).rev().find(|row| records.parent(*row).is_none())?;
         let ends = [0, last].map(|row| contents(self.table, &records.get(row)).unwrap_or_default());
-        lists.into_iter().find(|list| {
-            ends.iter().zip(&list.ends).any(|(record, replied)| {
-                2 * record.iter().filter(|(_, value)| replied.contains(&value.to_text())).count()
-                    > record.len()
-            })
-        })
+        let id = self.table.id_field().map(|field| &field.name);
+        let is_from = |list: &ListReply, record: &Contents, replied: &HashSet<String>| {
+            let is_most = |count: usize| 2 * count > record.len();
+            let same = || record.iter().filter(|(_, value)| replied.contains(&value.to_text()));
+            // Edits change a record's values, but not its id or which fields it has.
+            is_most(same().count())
+                || (same().any(|(name, _)| Some(name) == id)
+                    && is_most(record.iter().filter(|(name, _)| list.has_field(name)).count()))
+        };
+        let own = lists
+            .iter()
+            .find(|list| ends.iter().zip(&list.ends).any(|(own, end)| is_from(list, own, end)))?;
+        // Of an endless list, the latest part tells whether more follow.
+        let is_endless = self.table.top_level_count() > own.count + 1;
+        Some(lists.iter().find(|list| is_endless && list.is_like(own)).unwrap_or(own).clone())
     }
 }
 
@@ -94,6 +106,7 @@ impl Evidence<'_> {
 fn is_page_of(rows: usize, total: usize, pager: &Pager) -> bool {
     let sizes = match pager.last {
         1 => return rows.abs_diff(total) <= 1,
+        _ if pager.page.is_none() => return true,
         last if pager.may_have_more => 1..=(total - 1) / (last - 1),
         last => total.div_ceil(last)..=(total - 1) / (last - 1),
     };

@@ -132,22 +132,24 @@ impl Backend for PageBackend {
 
     fn position(&self, table: &Table) -> Option<Position> {
         if let Some(pager) = self.evidence(table).and_then(|evidence| evidence.pager()) {
-            let is_open_ended = pager.may_have_more && self.source.has("goTo");
+            let can_jump = self.source.has("goTo");
             return Some(Position {
                 page: pager.page.or_else(|| self.source.page()),
-                pages: Some(pager.last).filter(|_| !is_open_ended),
+                pages: Some(pager.last).filter(|_| !(pager.may_have_more && can_jump)),
+                may_have_more: pager.may_have_more,
+                only_steps: pager.has_only_arrows() && !can_jump,
             });
         }
-        self.source.has("goTo").then(|| Position { page: self.source.page(), pages: None })
+        self.source.has("goTo").then(|| Position { page: self.source.page(), ..Position::default() })
     }
 
-    fn step_towards(&self, table: &Table, page: usize) -> Result<Option<usize>> {
+    fn step_towards(&self, table: &Table, from: Option<usize>, page: usize) -> Result<Option<usize>> {
         if self.source.has("goTo") {
             return self.source.go_to(page).map(|()| Some(page));
         }
         self.evidence(table)
             .and_then(|evidence| evidence.pager())
-            .map_or(Ok(None), |pager| pager.step_towards(page))
+            .map_or(Ok(None), |pager| pager.step_towards(from, page))
     }
 
     fn fetch(&self, page: usize) -> Option<Task<'_, Result<Fetched>>> {
