@@ -85,6 +85,16 @@ test("an app that shows the old value until it has loaded its rows again is wait
   assert.deepEqual(page.saved(), []);
 });
 
+test("an animation that goes on after the answer does not make a refusal pending", async (t) => {
+  async function save({ id }, patch, putBack) {
+    await window.send("PUT", `/api/items/${id}`, patch);
+    putBack();
+    for (let step = 0; ; step++) await window.delay(50 + (step % 100));
+  }
+  const page = await open(t, save, () => answer(409, { message: "Locked" }));
+  assert.match((await refusal(page.edit(...setNote([2]), { wait_ms: 4000 }), "rejected")).message, /Locked/);
+});
+
 test("a save that ends on the sign-in page is rejected", async (t) => {
   const page = await open(t, put, () => answer(303, {}, { location: "/login" }));
   assert.match((await refusal(page.edit(...setNote([2])), "rejected")).message, /sign-in page/);
