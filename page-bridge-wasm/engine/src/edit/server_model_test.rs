@@ -267,6 +267,11 @@ fn run(seed: u64, tally: &mut Tally) {
     sequence.page.event_loop.stop();
 }
 
+#[test]
+fn a_page_may_look_like_the_one_before() {
+    run(7549, &mut Tally::default());
+}
+
 /// `MODEL_SEEDS` sets how many sequences run, and `FIRST_SEED` where they start.
 #[test]
 fn every_reply_agrees_with_the_server() {

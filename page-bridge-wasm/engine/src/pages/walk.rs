@@ -17,6 +17,8 @@ use crate::table::{FindTables, Identity, Table, TableRef};
 
 /// Where the number of pages is not known, an app that stays this long without a word has no more.
 const NO_MORE_AFTER_MS: f64 = 1000.0;
+/// Rows that have moved may come again on the next page. They are taken for that once the app has been quiet this long.
+const SAME_ROWS_AFTER_MS: f64 = 3000.0;
 
 thread_local!(static IS_WALKING: Cell<bool> = const { Cell::new(false) });
 
@@ -160,8 +162,13 @@ impl<'a> Walk<'a> {
             let (is_settled, waited) = (settling.advance(true).await, settling.now() - start);
             if is_settled && let Ok(now) = self.table() {
                 let (rows, shown) = (fingerprint(&now)?, now.position().and_then(|position| position.page));
-                let has_turned =
-                    !rows.is_empty() && rows != before && shown.is_none_or(|shown| shown == next);
+                let has_loaded_same = shown.is_some()
+                    && settling.has_good_read()
+                    && !settling.has_failed_read()
+                    && waited > SAME_ROWS_AFTER_MS;
+                let has_turned = !rows.is_empty()
+                    && (rows != before || has_loaded_same)
+                    && shown.is_none_or(|shown| shown == next);
                 if settling.has_failed_read() && !has_turned {
                     return Err(Code::PageError.error(format!(
                         "The app's request for page {next} of {} failed. Nothing was changed.",

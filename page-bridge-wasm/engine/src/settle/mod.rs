@@ -88,6 +88,7 @@ pub struct Settling {
     /// Requests that may bring the rows again, and when each began.
     reads: Vec<(Rc<Request>, f64)>,
     has_failed_read: bool,
+    has_good_read: bool,
     /// By what the work is.
     rounds: HashMap<String, u32>,
     quiet_frames: u32,
@@ -98,7 +99,8 @@ pub struct Settling {
 impl Settling {
     /// Comes before `writes` are made.
     pub fn begin(observation: Box<dyn Observation>, writes: Vec<Write>) -> Self {
-        let (timers, unread, reads, has_failed_read, rounds, quiet_frames, last_answer) = Default::default();
+        let (timers, unread, reads, has_failed_read, has_good_read, rounds, quiet_frames, last_answer) =
+            Default::default();
         Self {
             observation,
             saves: Saves::of(writes),
@@ -106,6 +108,7 @@ impl Settling {
             unread,
             reads,
             has_failed_read,
+            has_good_read,
             rounds,
             quiet_frames,
             last_answer,
@@ -122,6 +125,10 @@ impl Settling {
 
     pub fn has_failed_read(&self) -> bool {
         self.has_failed_read
+    }
+
+    pub fn has_good_read(&self) -> bool {
+        self.has_good_read
     }
 
     /// Returns whether the app has finished. It gives a frame or two even if `run` has no time to wait.
@@ -205,6 +212,8 @@ impl Settling {
         let before = self.awaited_timers().count() + self.reads.len();
         self.timers.retain(|own| !own.timer.is_over.get());
         self.has_failed_read |= self.reads.iter().any(|(read, _)| read.has_failed());
+        self.has_good_read |=
+            self.reads.iter().any(|(read, _)| read.is_over() && !read.has_failed() && !read.is_aborted());
         self.reads.retain(|(read, _)| !read.is_over());
         let (has_ended, now) = (self.awaited_timers().count() + self.reads.len() < before, self.now());
         self.reads.retain(|(read, began)| read.precedent != Precedent::None || now - began < UNKNOWN_READ_MS);
