@@ -31,10 +31,10 @@ export const ofPrograms = () => cratesOf(["vtable-hub", "vtable-shim"], run("rus
 
 /** @returns {Dependency[]} */
 export function ofDemo() {
-  /** @type {{ packages: Record<string, Dependency & { dev?: boolean }> }} */
+  /** @type {{ packages: Record<string, Dependency & { dev?: boolean, link?: boolean }> }} */
   const { packages } = JSON.parse(readFileSync(join(ROOT, "package-lock.json"), "utf8"));
   return Object.entries(packages)
-    .filter(([path, { dev }]) => path && !dev && existsSync(join(ROOT, path)))
+    .filter(([path, { dev, link }]) => path && !dev && !link && existsSync(join(ROOT, path)))
     .map(([path, entry]) => ({ ...entry, name: path.replace(/.*node_modules\//, ""), folder: join(ROOT, path) }));
 }
 

@@ -3,10 +3,9 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { badgeOf, outcomeOf } from "../support/badge.js";
-import { useEditor } from "../support/editor.js";
+import { describeOnTiptaps } from "../support/editor.js";
 
-describe("documents", () => {
-  const doc = useEditor();
+describeOnTiptaps("documents", (doc) => {
   const withoutIds = (xml) => xml.replace(/ id="n\d+"/g, "");
 
   test("a page without a runtime names those that it has", async () => {
@@ -76,6 +75,20 @@ describe("documents", () => {
         const third = await doc.idOf("third");
         await doc.run(() => window.editor.commands.setContent("<p>a</p><p>b</p><p>c</p><p>d</p><p>e</p><p>third</p>"));
         await doc.refuses(() => doc.replace("third", "x", { node_id: third }), "not_found");
+      });
+
+      test("a node that a plugin appends is a side effect, and costs no id", async () => {
+        await doc.mount("<h1>one</h1><p>two</p><p>three</p>", { ids });
+        const before = await doc.xml();
+        const { inserted, deleted, updated, changes, side_effects } = await doc.modify({ action: "insert", xml: "<h2>four</h2>" });
+        assert.deepEqual([inserted, deleted, updated, changes[0].after], [1, 0, 0, "four"]);
+        assert.deepEqual(side_effects.changes.map(({ type, inserted }) => [type, inserted]), [["paragraph", 1]]);
+        assert.equal(await doc.xml(), `${before}\n<h2 id="${changes[0].node_id}">four</h2>\n<p id="${side_effects.changes[0].node_id}"></p>`);
+        // The link plugin appends a mark, and UniqueID an id.
+        await doc.type("two", 3, " example.com \nnew");
+        assert.equal(withoutIds(await doc.xml({ node_id: /id="(\w+)">two/.exec(before)[1] })), '<p>two <a href="http://example.com">example.com</a> </p>');
+        await doc.undo();
+        assert.match(await doc.xml(), new RegExp(`new</p>\n${before.split("\n").at(-1)}$`));
       });
 
       test("replacing keeps marks and attributes, and not the user's pending bold", async () => {

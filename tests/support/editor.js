@@ -2,12 +2,22 @@
 
 import assert from "node:assert/strict";
 import { basename } from "node:path";
-import { after, before } from "node:test";
+import { after, before, describe } from "node:test";
 import { toolsOf, useStage } from "./browser.js";
 import { bundle } from "./frameworks/bundle.js";
 
-export function useEditor(options) {
-  const stage = useStage(options);
+const APPS = { 2: "tiptap-2/app", 3: "tiptap" };
+
+/** Declares a suite once for each major version of tiptap. `declare` gets the editor and the version. */
+export function describeOnTiptaps(title, declare, options) {
+  describe(title, () => {
+    const stage = useStage(options);
+    for (const version of [2, 3]) describe(`on tiptap ${version}`, () => declare(useEditor({ version, stage }), version));
+  });
+}
+
+export function useEditor({ version = 3, stage, ...options } = {}) {
+  stage ??= useStage(options);
   const doc = {
     stage,
     run: (work, argument) => doc.page.evaluate(work, argument),
@@ -42,9 +52,12 @@ export function useEditor(options) {
     },
   };
   before(async () => {
-    doc.page = await stage.openApp(undefined, await bundle("tiptap", { name: `tiptap-${basename(process.argv[1])}` }), "");
+    doc.page = await stage.openApp(undefined, await bundle(APPS[version], { name: `tiptap-${version}-${basename(process.argv[1])}` }), "");
     Object.assign(doc, toolsOf(stage.hub, doc.page.tab));
   });
-  after(() => assert.deepEqual(doc.page.crashes, []));
+  after(async () => {
+    await doc.page.close();
+    assert.deepEqual(doc.page.crashes, []);
+  });
   return doc;
 }

@@ -4,7 +4,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::clip;
 use crate::losses::Losses;
+
+const DESCRIPTION_CHARS: usize = 300;
 
 /// A node, or a mark, which has only a type and attributes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -43,6 +46,7 @@ pub struct Statistics {
     paragraphs: usize,
     list_items: usize,
     tables: usize,
+    images: usize,
     characters: usize,
 }
 
@@ -73,6 +77,19 @@ impl Node {
         self.attrs.get(name)?.as_u64()?.try_into().ok()
     }
 
+    /// The text that stands for a picture, a chart or the like where it can't be carried.
+    pub fn placeholder(what: &str, description: Option<&str>) -> String {
+        match description.map(|text| text.split_whitespace().collect::<Vec<_>>().join(" ")) {
+            Some(text) if !text.is_empty() => format!("[{what}: {}]", clip(&text, DESCRIPTION_CHARS)),
+            _ => format!("[{what}]"),
+        }
+    }
+
+    /// That text for an `image`.
+    pub fn picture_placeholder(&self) -> String {
+        Self::placeholder("Picture", self.string("alt").or(self.string("title")))
+    }
+
     /// All its text, with a line feed for each hard break.
     pub fn plain_text(&self) -> String {
         match self.kind.as_str() {
@@ -98,6 +115,8 @@ impl Statistics {
                 "paragraph" => self.paragraphs += 1,
                 "listItem" | "taskItem" => self.list_items += 1,
                 "table" => self.tables += 1,
+                // One that has only an address is a placeholder in a file.
+                "image" if node.string("src").is_some_and(|src| src.starts_with("data:")) => self.images += 1,
                 _ => self.characters += node.text.chars().count(),
             }
             self.add(&node.content);

@@ -26,6 +26,8 @@ pub const MAX_FILE_BYTES: usize = 256 << 20;
 pub const MAX_RAW_BYTES: usize = 32 << 20;
 /// A document or a workbook that is read or written, as JSON.
 pub const MAX_DOCUMENT_BYTES: usize = 32 << 20;
+/// The pictures of such a document together, as base64. The rest become placeholders.
+pub const MAX_PICTURE_BYTES: usize = 24 << 20;
 /// How deep the nodes of such a document may nest. A JSON parser follows twice as many levels.
 pub const MAX_DOCUMENT_DEPTH: usize = 60;
 /// Values and bytes travel in parts of about this size, so that neither side is held up by one message.

@@ -1,8 +1,13 @@
 // The report, in tiptap.
 
 import { Editor } from "@tiptap/core";
+import { Highlight } from "@tiptap/extension-highlight";
+import { Image } from "@tiptap/extension-image";
+import { Subscript } from "@tiptap/extension-subscript";
+import { Superscript } from "@tiptap/extension-superscript";
 import { TableKit } from "@tiptap/extension-table";
 import { TextAlign } from "@tiptap/extension-text-align";
+import { Color, TextStyle } from "@tiptap/extension-text-style";
 import { UniqueID } from "@tiptap/extension-unique-id";
 import { StarterKit } from "@tiptap/starter-kit";
 
@@ -31,7 +36,19 @@ export function createEditor(element: HTMLElement): Editor {
   return new Editor({
     element,
     content: CONTENT,
-    extensions: [StarterKit, TableKit, TextAlign.configure({ types: textBlocks }), UniqueID.configure({ types: textBlocks })],
+    extensions: [
+      StarterKit,
+      TableKit,
+      Superscript,
+      Subscript,
+      TextStyle,
+      Color,
+      Highlight.configure({ multicolor: true }),
+      // In the line, as Word has them.
+      Image.configure({ inline: true, allowBase64: true }),
+      TextAlign.configure({ types: textBlocks }),
+      UniqueID.configure({ types: textBlocks }),
+    ],
     editorProps: { attributes: { "aria-label": "Report" } },
   });
 }

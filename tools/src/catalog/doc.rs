@@ -213,7 +213,8 @@ tools! {
     replay: Replay::Recorded(Expect::Keys(&["statistics"])),
     secrets: [];
 
-    /// Replace the document with the content of a Word file. Undo with page_history.
+    /// Replace the document with the content of a Word file, unless the user has changed it since doc_read. Undo
+    /// with page_history.
     Writes "doc_import_docx" ImportDocx {
         /// A .docx path in the hub's file folder.
         path: InputDocument,

@@ -15,6 +15,9 @@ pub const READ_FORMATS: &[(&str, ())] = &[(".docx", ()), (".doc", ())];
 const LIST_LEVELS: usize = 9;
 const TABLE_COLUMNS: usize = 63;
 
+/// English Metric Units, in which drawings are measured, to a CSS pixel.
+const EMUS_PER_PIXEL: f64 = 9525.0;
+
 /// The `type` of an HTML list, and Word's name for it.
 const NUMBER_FORMATS: [(&str, &str); 4] =
     [("a", "lowerLetter"), ("A", "upperLetter"), ("i", "lowerRoman"), ("I", "upperRoman")];

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use vtable_tools::{Result, clip};
 
-use super::Report;
+use super::{Report, State};
 use crate::Task;
 use crate::edit::Patch;
 use crate::run::Run;
@@ -129,7 +129,13 @@ pub trait Change {
     fn by_key(&self) -> Option<Rc<Patch>> {
         None
     }
+
+    /// For a change that is on the app's own undo stack, where the user can undo and redo it without the bridge.
+    fn on_user_undo(&self, _listener: UserUndoListener) {}
 }
+
+/// Is told the state that the user has left an edit in, and the change that did so.
+pub type UserUndoListener = Box<dyn Fn(State, Rc<dyn Change>)>;
 
 /// What became of an edit, an undo or a redo.
 #[derive(Default)]

@@ -12,7 +12,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-pub use change::{Change, Counts, Difference, Displayed, Outcome, Place, SAMPLE, What};
+pub use change::{Change, Counts, Difference, Displayed, Outcome, Place, SAMPLE, UserUndoListener, What};
 pub use preview::{Preview, ROWS_SHOWN, Row};
 pub use report::{Adjustment, Item, Key, Refusal, Report, Settlement, SideEffects};
 pub use saved::Storage;
@@ -159,7 +159,8 @@ impl History {
         change: Rc<dyn Change>,
         later: Option<Task<'static, Outcome>>,
     ) -> String {
-        let edit = self.add(origin, change);
+        let edit = self.add(origin, change.clone());
+        change.on_user_undo(self.user_undo_listener(edit.clone()));
         self.update(&edit, |entry| {
             entry.state = if later.is_some() { State::Pending } else { State::Applied }
         });
@@ -178,6 +179,18 @@ impl History {
             }));
         }
         edit
+    }
+
+    fn user_undo_listener(self: &Rc<Self>, edit: String) -> UserUndoListener {
+        let history = Rc::downgrade(self);
+        Box::new(move |state, latest| {
+            let Some(history) = history.upgrade() else { return };
+            let (own, edit) = (history.clone(), edit.clone());
+            // As a task, after which the badge is drawn again.
+            (history.spawn)(Box::pin(async move {
+                own.update(&edit, |entry| (entry.state, entry.latest) = (state, latest));
+            }));
+        })
     }
 
     fn add(&self, origin: Origin, change: Rc<dyn Change>) -> String {

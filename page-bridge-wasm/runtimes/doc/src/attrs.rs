@@ -11,6 +11,8 @@ const ALIGNMENTS: [&str; 4] = ["left", "center", "right", "justify"];
 /// Parts of the names of attributes that end up in a style.
 const STYLED: [&str; 8] = ["color", "font", "height", "width", "style", "background", "indent", "align"];
 const MAX_SPAN: u64 = 1000;
+/// Of a data URL that is shown as it is.
+const MAX_SHOWN_BYTES: usize = 60;
 
 pub fn check(kind: &Type, attrs: &Attrs) -> Result<()> {
     for (name, value) in attrs {
@@ -43,6 +45,21 @@ pub fn check_complete(kind: &Type, attrs: &Attrs) -> Result<()> {
     }
 }
 
+/// A value without the bytes of the files that are embedded in it, which tell a reader nothing.
+pub fn without_bytes(value: &Value) -> Value {
+    match value {
+        Value::String(text) => match text.strip_prefix("data:").and_then(|url| url.split_once(',')) {
+            Some((format, bytes)) if bytes.len() > MAX_SHOWN_BYTES && !format.contains(' ') => {
+                format!("data:{format},… ({} kB)", (bytes.len() / 4 * 3).div_ceil(1000)).into()
+            }
+            _ => value.clone(),
+        },
+        Value::Array(all) => all.iter().map(without_bytes).collect(),
+        Value::Object(all) => all.iter().map(|(name, value)| (name.clone(), without_bytes(value))).collect(),
+        _ => value.clone(),
+    }
+}
+
 /// What the value should have been, if it is invalid.
 pub fn fault(name: &str, value: &Value, default: &Value) -> Option<&'static str> {
     let up_to = |most| value.as_u64().is_some_and(|number| (1..=most).contains(&number));
@@ -57,6 +74,9 @@ pub fn fault(name: &str, value: &Value, default: &Value) -> Option<&'static str>
             (value.as_array().is_some_and(|all| all.iter().all(Value::is_number)), "a list of numbers")
         }
         ("textAlign", _) => (ALIGNMENTS.iter().any(|side| value == side), "left, center, right or justify"),
+        _ if value.as_str().is_some_and(|text| text.starts_with("data:") && text.contains('…')) => {
+            (false, "whole (to copy a picture, insert an empty element with its id)")
+        }
         _ if ADDRESSES.contains(&name) => {
             (value.as_str().is_some_and(|text| is_safe(name, text)), "an http, https, mailto or tel address")
         }

@@ -1,16 +1,18 @@
 //! The page's editors, and the ids that their nodes have been given.
 
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use bridge_page::dom::scopes::Scope;
 use bridge_page::js::Js;
 use bridge_page::recovery::persistent::Counter;
 use vtable_tools::{Code, Result, clip};
 
-use super::adapter::{Editor, Node};
+use super::adapter::{Editor, Listener, Node, Transaction, TransactionId, Upcoming};
 use super::document::Document;
 use super::position_tracker::{Marker, PositionTracker};
+use super::seen::Seen;
+use super::undo_stack::UndoStack;
 
 /// A node's id is the bridge's own, and short. It follows the node by position, and by UniqueID where there is one.
 pub struct Id {
@@ -26,10 +28,28 @@ pub struct TrackedEditor {
     /// `d1`, `d2`, …
     pub name: String,
     pub editor: Editor,
-    pub tracker: Rc<PositionTracker>,
+    pub tracker: PositionTracker,
+    pub undo_stack: UndoStack,
+    pub seen: Seen,
     pub ids: RefCell<Vec<Rc<Id>>>,
     /// Shared by all editors, so that an id also tells its document.
     pub last_id: Rc<Counter>,
+}
+
+impl Listener for Weak<TrackedEditor> {
+    fn before(&self, upcoming: &Upcoming) {
+        if let Some(known) = self.upgrade() {
+            known.seen.before(upcoming);
+            known.undo_stack.before(upcoming, &known);
+        }
+    }
+
+    fn after(&self, id: &TransactionId, changes: Vec<Transaction>) {
+        if let Some(known) = self.upgrade() {
+            known.tracker.follow(changes, &known.editor.version());
+            known.undo_stack.after(id);
+        }
+    }
 }
 
 pub struct Editors {
@@ -85,11 +105,16 @@ impl Editors {
         if let Some(known) = all.iter().find(|known| known.editor == editor) {
             return Ok(known.clone());
         }
-        let tracker = Rc::new(PositionTracker::default());
-        let listener = tracker.clone();
-        editor.listen(move |transaction| listener.on_transaction(transaction))?;
-        let (name, last_id) = (format!("d{}", self.last_number.next("documents")), self.last_id.clone());
-        let known = Rc::new(TrackedEditor { name, editor, tracker, ids: RefCell::default(), last_id });
+        let known = Rc::new(TrackedEditor {
+            name: format!("d{}", self.last_number.next("documents")),
+            tracker: PositionTracker::default(),
+            undo_stack: UndoStack::default(),
+            seen: Seen::new(&editor),
+            ids: RefCell::default(),
+            last_id: self.last_id.clone(),
+            editor,
+        });
+        known.editor.listen(Rc::downgrade(&known))?;
         all.push(known.clone());
         self.known.replace(all);
         Ok(known)

@@ -6,6 +6,7 @@
 mod adapter;
 mod assemble;
 mod attrs;
+mod change;
 mod describe;
 mod document;
 mod edit;
@@ -19,8 +20,10 @@ mod position_tracker;
 mod positions;
 mod read;
 mod replace;
+mod seen;
 mod table;
 mod text;
+mod undo_stack;
 mod xml;
 
 use bridge_engine::reply::{Json, Reply};
@@ -39,9 +42,13 @@ pub async fn handle(request: DocCall, editors: &Editors, call: &CallContext, rep
         DocCall::Schema(args) => read::schema(args, &open(&args.doc, None)?, reply),
         DocCall::Find(args) => find::text(args, &open(&args.doc, None)?, reply),
         DocCall::GetSelection(args) => find::selection(args, &open(&args.doc, None)?, reply),
-        DocCall::ExportDocx(args) => files::export(&open(&args.doc, None)?, call, reply),
+        DocCall::ExportDocx(args) => files::export(&open(&args.doc, None)?, call, reply).await,
         DocCall::ImportDocx(args) => {
             let (name, imported) = bridge_engine::files::Transfer::document(call.transfer.as_deref())?;
+            if !args.append {
+                let editor = open(&args.doc, None)?.known.editor.clone();
+                files::check_not_typing(&editor).await?;
+            }
             let plan = || files::import(&imported, args.append, open(&args.doc, None)?);
             writing("doc_import_docx", &name).perform(plan).await
         }

@@ -38,9 +38,10 @@ impl PositionTracker {
         markers.iter().filter_map(Weak::upgrade).collect()
     }
 
-    pub fn on_transaction(&self, transaction: Transaction) {
+    /// `now` is the editor's document.
+    pub fn follow(&self, transactions: Vec<Transaction>, now: &Version) {
         let mut early = self.early.take();
-        early.push(transaction);
+        early.extend(transactions);
         while let Some(index) = early.iter().position(|one| self.is_at(&one.before)) {
             let Transaction { after, splices, .. } = early.remove(index);
             for marker in self.markers() {
@@ -49,7 +50,8 @@ impl PositionTracker {
             self.captured.borrow_mut().iter_mut().for_each(|all| all.extend(&splices));
             self.version.replace(after);
         }
-        early.drain(..early.len().saturating_sub(MAX_EARLY));
+        let most = if early.is_empty() || self.is_at(now) { 0 } else { MAX_EARLY };
+        early.drain(..early.len().saturating_sub(most));
         self.early.replace(early);
     }
 
@@ -70,9 +72,12 @@ impl PositionTracker {
         is_current
     }
 
-    /// Also returns all that was done to the document during `work`.
-    pub fn capture<T>(&self, work: impl FnOnce() -> T) -> (T, Vec<Splice>) {
+    /// Starts to collect all that is done to the document.
+    pub fn start_capture(&self) {
         self.captured.replace(Some(Vec::new()));
-        (work(), self.captured.take().unwrap_or_default())
+    }
+
+    pub fn end_capture(&self) -> Vec<Splice> {
+        self.captured.take().unwrap_or_default()
     }
 }

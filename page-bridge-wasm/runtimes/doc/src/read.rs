@@ -9,6 +9,7 @@ use vtable_tools::catalog::doc::{Read, Schema, View};
 use vtable_tools::{Int, Result, clip};
 
 use super::adapter::{Attrs, Part, Type};
+use super::attrs::without_bytes;
 use super::document::Document;
 use super::text::letters_of;
 use super::xml::{Writer, tag_of};
@@ -16,7 +17,6 @@ use super::xml::{Writer, tag_of};
 /// A block longer than `LONG_BLOCK` may be cut after each `PIECE` of positions.
 const LONG_BLOCK: usize = 1000;
 const PIECE: usize = 100;
-/// Such as an image's data.
 const ATTRIBUTE_CHARS: usize = 1000;
 
 /// Where a page may start: between blocks, and within long ones.
@@ -63,6 +63,7 @@ pub fn content(args: &Read, document: &Document, reply: &Reply) -> Result<Json> 
         .flat_map(Part::all)
         .filter(|part| !part.is_text() && window(count).contains(&part.outer.start));
     shown.for_each(|part| document.note_seen(part));
+    document.known.seen.note_read(document, &window(count), args.node_id.is_none());
     Ok(json)
 }
 
@@ -88,7 +89,7 @@ impl<'a> Shown<'a> {
     fn of(part: &'a Part, window: &Range<usize>, document: &Document) -> Self {
         let mut attrs: Attrs =
             part.kind.id_attribute.iter().map(|name| (name.clone(), part.unique_id().into())).collect();
-        attrs.extend(part.attrs().into_iter().map(|(name, value)| match value {
+        attrs.extend(part.attrs().into_iter().map(|(name, value)| match without_bytes(&value) {
             Value::String(text) => (name, clip(&text, ATTRIBUTE_CHARS).into()),
             other => (name, other),
         }));

@@ -7,6 +7,7 @@ import { createGrid } from "../../grid.ts";
 import type { OrderLine } from "../../orders.ts";
 import { sampleOrderLines } from "../../sample-data.ts";
 import { createEditor } from "../editor.ts";
+import { connectToolbar } from "../format-toolbar.ts";
 import { createWorkbook } from "../workbook.ts";
 
 declare global {
@@ -19,6 +20,7 @@ declare global {
 const records = sampleOrderLines(2000);
 keepAmountsCurrent(createGrid(element("grid", HTMLElement), records));
 const editor = createEditor(element("doc", HTMLElement));
+connectToolbar(editor);
 const univerAPI = createWorkbook(element("sheet", HTMLElement));
 
 // The bridge finds the grid and the editor by itself.

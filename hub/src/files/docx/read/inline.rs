@@ -2,16 +2,15 @@
 
 use vtable_tools::Result;
 use vtable_tools::document::Node;
+use vtable_tools::losses::quoted;
 
+use super::marks::marks;
 use super::styles::Layers;
 use super::xml::Element;
-use super::{NODE_BYTES, Reader, too_deep};
+use super::{NODE_BYTES, Reader, equation, symbol, too_deep};
 use crate::files::docx::{UNSAFE_LINK, safe_link};
 
 const MAX_OPEN_FIELDS: usize = 64;
-const MONOSPACE: [&str; 6] = ["courier", "consolas", "menlo", "monaco", " mono", " code"];
-const SWITCHES: [(&str, &str); 4] =
-    [("b", "bold"), ("i", "italic"), ("strike", "strike"), ("dstrike", "strike")];
 
 /// What has been read of one paragraph.
 #[derive(Default)]
@@ -51,8 +50,8 @@ impl<'a> Reader<'a> {
                     self.inlines(child, own.as_deref().or(link), line)?;
                 }
                 "oMath" | "oMathPara" => {
-                    self.losses.note("Equations lost their layout, and only their characters were kept");
-                    let text: String = child.find("t").iter().map(|part| part.text.as_str()).collect();
+                    let text = equation::linear(child);
+                    self.losses.note_quoting("Equations became plain text", quoted(&text));
                     self.add(Node::of_text(&text, Vec::new()), line)?;
                 }
                 _ => {}
@@ -65,17 +64,31 @@ impl<'a> Reader<'a> {
         let own = run.child("rPr");
         let mut look = self.styles.layers(Some(run), own.and_then(|own| own.value("rStyle")), "rPr");
         look.0.extend(&line.look.0);
+        let font = look.0.iter().find_map(|layer| layer.child("rFonts")?.attribute("ascii"));
         for child in self.unwrapped(run) {
             let text = match child.name.as_str() {
-                // Spaces at the ends count only where the file says so.
-                "t" if child.attribute("space") == Some("preserve") => &child.text,
-                "t" => child.text.trim_matches([' ', '\t', '\r', '\n']),
-                "tab" | "ptab" => "\t",
-                "noBreakHyphen" => "\u{2011}",
+                "t" => {
+                    // Spaces at the ends count only where the file says so.
+                    let text = match child.attribute("space") {
+                        Some("preserve") => &child.text,
+                        _ => child.text.trim_matches([' ', '\t', '\r', '\n']),
+                    };
+                    match font.filter(|font| symbol::is_symbol_font(font)) {
+                        Some(font) => self.symbols(font, text.chars().map(u32::from)),
+                        None => text.replace('\n', " "),
+                    }
+                }
+                "sym" => {
+                    let code = child.attribute("char").and_then(|hex| u32::from_str_radix(hex, 16).ok());
+                    self.symbols(child.attribute("font").unwrap_or_default(), code.into_iter())
+                }
+                "tab" | "ptab" => "\t".into(),
+                "noBreakHyphen" => "\u{2011}".into(),
                 "br" | "cr" if !matches!(child.attribute("type"), Some("page" | "column")) => {
                     self.add(Node::new("hardBreak", Vec::new()), line)?;
                     continue;
                 }
+                "drawing" | "pict" | "object" => String::new(),
                 _ => {
                     self.control(child, link, line)?;
                     continue;
@@ -86,13 +99,20 @@ impl<'a> Reader<'a> {
                 continue;
             }
             let link = link.or(self.fields.iter().rev().find_map(|field| field.link.as_deref()));
-            let marks = marks(&look, link);
+            let mut marks = marks(&look, link, font);
+            if matches!(child.name.as_str(), "drawing" | "pict" | "object") {
+                marks.retain(|mark| mark.kind == "link");
+                for node in self.drawing(child, line) {
+                    self.add(Node { marks: marks.clone(), ..node }, line)?;
+                }
+                continue;
+            }
             let is_code = marks.iter().any(|mark| mark.kind == "code");
-            let font = own.and_then(|own| own.child("rFonts")?.attribute("ascii")).filter(|_| !is_code);
-            if font.is_some() || own.is_some_and(|own| own.child("sz").is_some()) {
+            let own_font = own.and_then(|own| own.child("rFonts")?.attribute("ascii")).filter(|_| !is_code);
+            if own_font.is_some() || own.is_some_and(|own| own.child("sz").is_some()) {
                 self.losses.note("Fonts and sizes of text gave way to the editor's");
             }
-            self.add(Node::of_text(&text.replace('\n', " "), marks), line)?;
+            self.add(Node::of_text(&text, marks), line)?;
         }
         Ok(())
     }
@@ -118,28 +138,24 @@ impl<'a> Reader<'a> {
                 self.losses.note("Phonetic guides were left out");
                 element.all("rubyBase").try_for_each(|base| self.inlines(base, link, line))?;
             }
-            ("drawing" | "pict" | "object", _) => self.drawing(element, line),
             ("footnoteReference" | "endnoteReference", _) => {
                 self.losses.note("Footnotes and endnotes were left out")
             }
             ("commentReference", _) => self.losses.note("Comments were left out"),
-            ("sym", _) => self.losses.note("Characters of symbol fonts were left out"),
             ("br", _) => self.losses.note("Page and column breaks were left out"),
             _ => {}
         }
         Ok(())
     }
 
-    fn drawing(&mut self, drawing: &'a Element, line: &mut Line<'a>) {
-        let text_boxes = drawing.find("txbxContent");
-        if drawing.all("rect").any(|shape| shape.attribute("hr").is_some()) {
-            line.has_rule = true;
-        } else if text_boxes.is_empty() {
-            self.losses.note("Images, charts and shapes were left out");
-        } else {
-            self.losses.note("Text boxes became ordinary paragraphs");
-            line.text_boxes.extend(text_boxes);
+    /// What a symbol font shows for these codes.
+    fn symbols(&mut self, font: &str, codes: impl Iterator<Item = u32>) -> String {
+        let shown = codes.map(|code| symbol::character(font, code).unwrap_or(char::REPLACEMENT_CHARACTER));
+        let text: String = shown.collect();
+        if text.contains(char::REPLACEMENT_CHARACTER) {
+            self.losses.note("Unknown characters of symbol fonts became \u{FFFD}");
         }
+        text
     }
 
     /// Word splits text into runs at every edit and spelling mistake, so like ones are joined.
@@ -148,6 +164,7 @@ impl<'a> Reader<'a> {
         if (is_text && node.text.is_empty()) || self.fields.iter().any(|field| !field.shows_result) {
             return Ok(());
         }
+        // A picture's own bytes have a limit of their own.
         let marks = node.marks.iter().map(|mark| NODE_BYTES + mark.string("href").map_or(0, str::len));
         self.count_bytes(NODE_BYTES + node.text.len() + marks.sum::<usize>())?;
         match line.nodes.last_mut() {
@@ -190,34 +207,4 @@ impl<'a> Reader<'a> {
         }
         link
     }
-}
-
-fn marks(look: &Layers<'_>, link: Option<&str>) -> Vec<Node> {
-    let mark = |kind: &str| Node::new(kind, Vec::new());
-    let mut marks: Vec<_> = link.map(|address| mark("link").with("href", address)).into_iter().collect();
-    marks.extend(SWITCHES.iter().filter(|(switch, _)| look.is_on(switch)).map(|(_, kind)| mark(kind)));
-    marks.dedup();
-    marks.extend(look.value("vertAlign").filter(|place| place.ends_with("script")).map(mark));
-    let fill = look.get("shd").and_then(|shade| shade.attribute("fill"));
-    if look.is_on("highlight")
-        || fill.is_some_and(|fill| fill != "auto" && !fill.eq_ignore_ascii_case("FFFFFF"))
-    {
-        marks.push(mark("highlight"));
-    }
-    // A link is blue and underlined by its nature.
-    if link.is_none() {
-        if look.value("u").is_some_and(|line| line != "none") {
-            marks.push(mark("underline"));
-        }
-        let color = look
-            .value("color")
-            .filter(|hex| hex.len() == 6 && u32::from_str_radix(hex, 16).is_ok_and(|rgb| rgb > 0));
-        marks.extend(color.map(|hex| mark("textStyle").with("color", format!("#{}", hex.to_lowercase()))));
-    }
-    let font =
-        look.0.iter().find_map(|layer| layer.child("rFonts")?.attribute("ascii")).map(str::to_lowercase);
-    if font.is_some_and(|font| MONOSPACE.iter().any(|name| font.contains(name))) {
-        marks.push(mark("code"));
-    }
-    marks
 }

@@ -1,10 +1,14 @@
 //! The body of a .docx, under the names of tiptap's own extensions. Errors are worded to follow the file's name.
 
+mod drawing;
+mod equation;
 mod inline;
+mod marks;
 mod nest;
 mod numbering;
 mod package;
 mod styles;
+mod symbol;
 mod table;
 mod xml;
 
@@ -16,6 +20,7 @@ use vtable_tools::limits::{MAX_DOCUMENT_BYTES, MAX_DOCUMENT_DEPTH};
 use vtable_tools::losses::Losses;
 use vtable_tools::{Code, Error, Result, clip};
 
+use self::drawing::Media;
 use self::inline::{Field, Line};
 use self::nest::{Block, nest};
 use self::numbering::{Item, Numbering, numeral};
@@ -29,13 +34,18 @@ const TRACKED: &str = "Tracked changes were taken as accepted";
 const NODE_BYTES: usize = 30;
 /// Three parts of each kind to a section, and seldom many that differ.
 const MAX_MARGIN_PARTS: usize = 6;
+/// Bullets that say whether a task is done.
+const CHECKBOXES: [&str; 3] = ["☐", "☑", "☒"];
 
 struct Reader<'a> {
     styles: Styles<'a>,
     numbering: Numbering<'a>,
     links: HashMap<&'a str, &'a str>,
+    media: Media<'a>,
     /// Those that are open, outermost first. One may span paragraphs.
     fields: Vec<Field>,
+    /// That of the last paragraph. pandoc shows only by its cells that a table lies in a list item.
+    continues: Option<usize>,
     losses: Losses,
     bytes: usize,
 }
@@ -52,11 +62,18 @@ pub fn read(bytes: &[u8]) -> Result<Imported> {
     let related = package.relationships(&name)?;
     let (styles, numbering) = (package.related(&related, "styles")?, package.related(&related, "numbering")?);
     let styles = Styles::new(&styles);
+    let mut has_margins = false;
+    for name in related.parts("header").chain(related.parts("footer")).take(MAX_MARGIN_PARTS) {
+        let part = package.part(&name)?.unwrap_or_default();
+        has_margins |= ["t", "drawing", "pict"].iter().any(|content| !part.find(content).is_empty());
+    }
     let mut reader = Reader {
         numbering: Numbering::new(&numbering, &styles),
         styles,
         links: related.links(),
+        media: Media::new(package, related.pictures()),
         fields: Vec::new(),
+        continues: None,
         losses: Losses::default(),
         bytes: 0,
     };
@@ -66,11 +83,8 @@ pub fn read(bytes: &[u8]) -> Result<Imported> {
     } else if depth(&blocks) > MAX_DOCUMENT_DEPTH {
         return Err(too_deep());
     }
-    for name in related.parts("header").chain(related.parts("footer")).take(MAX_MARGIN_PARTS) {
-        let part = package.part(&name)?.unwrap_or_default();
-        if ["t", "drawing", "pict"].iter().any(|content| !part.find(content).is_empty()) {
-            reader.losses.note("Headers and footers were left out");
-        }
+    if has_margins {
+        reader.losses.note("Headers and footers were left out");
     }
     Ok(Imported { blocks, losses: reader.losses })
 }
@@ -78,7 +92,7 @@ pub fn read(bytes: &[u8]) -> Result<Imported> {
 impl<'a> Reader<'a> {
     /// The body or a cell.
     fn story(&mut self, parent: &'a Element) -> Result<Vec<Node>> {
-        let mut nodes = nest(self.blocks(parent)?, 0);
+        let mut nodes = nest(self.blocks(parent)?);
         // Word needs this paragraph, and its author did not ask for it.
         if let [.., table, last] = nodes.as_slice()
             && table.kind == "table"
@@ -105,7 +119,9 @@ impl<'a> Reader<'a> {
                         }
                     }
                 }
-                "tbl" => blocks.extend(self.table(child)?.map(Block::plain)),
+                "tbl" => {
+                    blocks.extend(self.table(child)?.map(|node| Block::table(node, child, self.continues)))
+                }
                 "altChunk" => {
                     self.losses.note("Embedded HTML or RTF was left out; saving the file in Word converts it")
                 }
@@ -163,10 +179,16 @@ impl<'a> Reader<'a> {
             return Ok(None);
         }
         self.count_bytes(NODE_BYTES)?;
-        let mut item = self.numbering.next(&properties, style);
-        let indent = (own.and_then(indent).or(item.as_ref().and_then(|item| item.indent)))
+        let place = self.numbering.next(&properties, style);
+        let indent = (own.and_then(indent).or(place.as_ref().and_then(|place| place.indent)))
             .or_else(|| properties.0.iter().find_map(|layer| indent(layer)));
+        let continues = place.as_ref().filter(|place| !place.is_marked).map(|place| place.level);
+        self.continues = continues;
+        let mut item = place.filter(|place| place.is_marked);
         let mut node = Node::new("paragraph", std::mem::take(&mut line.nodes));
+        if let Some(item) = item.as_ref().filter(|item| CHECKBOXES.contains(&item.label.as_str())) {
+            node.content.insert(0, Node::of_text(&format!("{} ", item.label), Vec::new()));
+        }
         let has_border =
             properties.get("pBdr").and_then(|sides| sides.child("bottom")).is_some_and(Element::is_on);
         match role {
@@ -185,7 +207,7 @@ impl<'a> Reader<'a> {
                 }
                 node = Node::new("heading", node.content).with("level", level.clamp(1, 6));
             }
-            Some(Role::Code) if item.is_none() => {
+            Some(Role::Code) if item.is_none() && node.content.iter().all(|child| child.kind != "image") => {
                 let text = Some(node.plain_text()).filter(|text| !text.is_empty());
                 node =
                     Node::new("codeBlock", text.iter().map(|text| Node::of_text(text, Vec::new())).collect());
@@ -199,7 +221,13 @@ impl<'a> Reader<'a> {
         if item.as_ref().is_some_and(|item| !is_plainly_numbered(item)) {
             self.losses.note("List numbers such as 1.1 or 一、 became plain ones");
         }
-        Ok(Some(Block { node, is_quote: role == Some(Role::Quote), item, indent: indent.unwrap_or(0) }))
+        Ok(Some(Block {
+            node,
+            is_quote: role == Some(Role::Quote),
+            item,
+            continues,
+            indent: indent.unwrap_or(0),
+        }))
     }
 
     /// A little XML can stand for much JSON, such as one long link over many runs.

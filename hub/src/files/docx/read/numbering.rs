@@ -25,6 +25,8 @@ pub struct Item<'a> {
     /// As Word shows it, such as `2.1`.
     pub label: String,
     pub indent: Option<i32>,
+    /// Whether it shows a number or a bullet. pandoc gives an item's further paragraphs a blank one.
+    pub is_marked: bool,
 }
 
 impl<'a> Numbering<'a> {
@@ -76,7 +78,10 @@ impl<'a> Numbering<'a> {
             label = label.replace(&format!("%{}", outer + 1), &numeral);
         }
         let indent = rule(level)?.child("pPr").and_then(indent);
-        (format(level) != "none").then(|| Item { list, level, format: format(level), number, label, indent })
+        let has_sign = !label.trim().is_empty() || rule(level)?.child("lvlPicBulletId").is_some();
+        let is_blank = !has_sign && rule(level)?.child("lvlText").is_some();
+        let is_marked = format(level) != "none" && !is_blank;
+        Some(Item { list, level, format: format(level), number, label, indent, is_marked })
     }
 }
 

@@ -28,13 +28,28 @@ impl<'a> Package<'a> {
         ZipArchive::new(Cursor::new(bytes)).map(Self).map_err(damaged)
     }
 
-    pub fn part(&mut self, name: &str) -> Result<Option<Element>> {
+    fn index_of(&self, name: &str) -> Option<usize> {
         let is_wanted = |index: &usize| {
             self.0.by_index_data(*index).is_ok_and(|entry| {
                 String::from_utf8_lossy(entry.name_raw()).replace('\\', "/").eq_ignore_ascii_case(name)
             })
         };
-        let Some(index) = (0..self.0.len()).find(is_wanted) else { return Ok(None) };
+        (0..self.0.len()).find(is_wanted)
+    }
+
+    /// A part that is not XML. `too_large` if it has more than `most` bytes.
+    pub fn bytes(&mut self, name: &str, most: usize) -> Result<Vec<u8>> {
+        let index = self.index_of(name).ok_or_else(|| damaged("a part is missing"))?;
+        let (mut entry, mut bytes) = (self.0.by_index(index).map_err(damaged)?, Vec::new());
+        if entry.size() > most as u64 {
+            return Err(Code::TooLarge.error("has too large a part."));
+        }
+        entry.read_to_end(&mut bytes).map_err(damaged)?;
+        Ok(bytes)
+    }
+
+    pub fn part(&mut self, name: &str) -> Result<Option<Element>> {
+        let Some(index) = self.index_of(name) else { return Ok(None) };
         let mut entry = self.0.by_index(index).map_err(damaged)?;
         // The zip crate stops reading an entry that passes its declared size.
         if entry.size() > MAX_PART_BYTES {
@@ -94,6 +109,11 @@ impl Relationships {
             }
         }
         steps.join("/")
+    }
+
+    /// The parts that hold pictures, by their ids.
+    pub fn pictures(&self) -> HashMap<&str, String> {
+        self.of_kind("image").map(|(id, target)| (id, self.resolve(target))).collect()
     }
 
     pub fn links(&self) -> HashMap<&str, &str> {

@@ -7,6 +7,8 @@ use super::xml::Element;
 
 /// Ends a chain of styles that is a circle.
 const MAX_ANCESTORS: usize = 16;
+const TITLES: [&str; 2] = ["title", "标题"];
+const SUBTITLES: [&str; 2] = ["subtitle", "副标题"];
 
 pub struct Styles<'a> {
     by_id: HashMap<&'a str, &'a Element>,
@@ -67,22 +69,28 @@ impl<'a> Styles<'a> {
     }
 
     pub fn role(&self, id: Option<&str>) -> Option<Role> {
-        match self.chain(id).next() {
-            Some(_) => self.chain(id).find_map(|style| role_named(style.value("name")?)),
+        let plain = |name: &str| name.to_lowercase().replace(' ', "");
+        let mut names: Vec<_> = self.chain(id).filter_map(|style| style.value("name")).map(plain).collect();
+        if names.is_empty() {
             // Some libraries use the built-in styles without defining them.
-            None => role_named(id?),
+            names.push(plain(id?));
         }
+        // The lines under a title, such as its author and date, borrow its style for the look alone.
+        let is_title = TITLES.iter().any(|word| names[0].ends_with(word))
+            && !SUBTITLES.iter().any(|word| names[0].ends_with(word));
+        names.iter().find_map(|name| match TITLES.contains(&name.as_str()) {
+            true => is_title.then_some(Role::Heading(1)),
+            false => role_named(name),
+        })
     }
 }
 
 fn role_named(name: &str) -> Option<Role> {
-    let name = name.to_lowercase().replace(' ', "");
     // WPS saves some names in Chinese.
     if let Some(level) = ["heading", "标题"].iter().find_map(|word| name.strip_prefix(word)?.parse().ok()) {
         return Some(Role::Heading(level));
     }
-    match name.as_str() {
-        "title" | "标题" => Some(Role::Heading(1)),
+    match name {
         "quote" | "intensequote" | "blocktext" | "quotations" | "blockquotation" | "引用" => {
             Some(Role::Quote)
         }

@@ -8,7 +8,7 @@ use super::Writer;
 use crate::files::color;
 use crate::files::docx::{UNSAFE_LINK, safe_link};
 
-/// Where tiptap's mentions, formulas, emoji and images keep what stands for them.
+/// Where tiptap's mentions, formulas and emoji keep what stands for them.
 const LABELS: [&str; 6] = ["label", "text", "latex", "alt", "title", "name"];
 const YELLOW: u32 = 0xFF_FF00;
 
@@ -17,7 +17,7 @@ fn address(node: &Node) -> Option<&str> {
 }
 
 impl Writer {
-    pub(super) fn inlines(&mut self, nodes: &[Node]) {
+    pub(super) fn inlines(&mut self, nodes: &[Node], room: usize) {
         for stretch in nodes.chunk_by(|one, next| address(one) == address(next)) {
             let link = address(&stretch[0]).map(safe_link);
             let is_link = matches!(link, Some(Some(_)));
@@ -29,24 +29,27 @@ impl Writer {
                 Some(None) => self.losses.note(UNSAFE_LINK),
                 None => {}
             }
-            stretch.iter().for_each(|node| self.inline(node, is_link));
+            stretch.iter().for_each(|node| self.inline(node, is_link, room));
             if is_link {
                 self.body += "</w:hyperlink>";
             }
         }
     }
 
-    fn inline(&mut self, node: &Node, is_link: bool) {
+    fn inline(&mut self, node: &Node, is_link: bool, room: usize) {
         let properties = self.properties(&node.marks, is_link);
         match node.kind.as_str() {
             "text" | "hardBreak" => return self.run(&node.plain_text(), &properties),
-            "image" => self.losses.note("Images were left out, but for their description"),
+            "image" => {
+                self.picture(node, &properties, room);
+                return node.content.iter().for_each(|caption| self.inline(caption, is_link, room));
+            }
             _ => self.note_unknown(node),
         }
         if node.content.is_empty() {
             self.run(LABELS.iter().find_map(|name| node.string(name)).unwrap_or_default(), &properties);
         }
-        node.content.iter().for_each(|child| self.inline(child, is_link));
+        node.content.iter().for_each(|child| self.inline(child, is_link, room));
     }
 
     fn properties(&mut self, marks: &[Node], is_link: bool) -> String {

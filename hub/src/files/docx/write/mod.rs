@@ -3,18 +3,23 @@
 
 mod inline;
 mod package;
+mod picture;
 mod table;
 
 use vtable_tools::document::Node;
 use vtable_tools::losses::Losses;
 use vtable_tools::{Result, clip};
 
-use self::package::List;
+use self::package::{List, Media};
 use super::{LIST_LEVELS, NUMBER_FORMATS};
 use crate::files::write::File;
 
-/// Of one level of a list, in twentieths of a point.
+/// Between the margins of the page. Like all lengths here, it is in twentieths of a point.
+const TEXT_WIDTH: usize = 9026;
+/// Of one level of a list.
 const INDENT: usize = 720;
+const QUOTE_INDENT: usize = 300;
+const LEAST_ROOM: usize = 150;
 /// Attributes that are written, or that mean nothing outside the editor.
 const KNOWN_ATTRIBUTES: [&str; 10] =
     ["id", "level", "textAlign", "align", "start", "type", "checked", "colspan", "rowspan", "colwidth"];
@@ -24,6 +29,9 @@ struct Writer {
     body: String,
     links: Vec<String>,
     lists: Vec<List>,
+    media: Vec<Media>,
+    /// How many have been drawn, since each needs a number of its own.
+    pictures: usize,
     losses: Losses,
 }
 
@@ -34,14 +42,24 @@ struct Container<'a> {
     is_quote: bool,
     is_header: bool,
     align: Option<&'a str>,
+    /// The width inside the cell, if it lies in one.
+    cell_width: Option<usize>,
     /// The numbering of the item that the block starts, and what goes before its text.
     item: Option<(usize, &'static str)>,
+}
+
+impl Container<'_> {
+    /// The width that its blocks have.
+    fn room(&self) -> usize {
+        let indent = if self.is_quote && self.lists == 0 { QUOTE_INDENT } else { self.lists * INDENT };
+        self.cell_width.unwrap_or(TEXT_WIDTH).saturating_sub(indent).max(LEAST_ROOM)
+    }
 }
 
 pub fn write(blocks: &[Node]) -> Result<File> {
     let mut writer = Writer::default();
     writer.story(blocks, Container::default())?;
-    let bytes = package::pack(&writer.body, &writer.links, &writer.lists)?;
+    let bytes = package::pack(&writer.body, &writer.links, &writer.lists, &writer.media)?;
     Ok(File { bytes, warnings: writer.losses.warnings() })
 }
 
@@ -83,7 +101,7 @@ impl Writer {
             "table" => self.table(node, container)?,
             _ => return self.unknown_block(node, container),
         }
-        self.note_attributes(node);
+        self.note_attributes(node, &[]);
         Ok(())
     }
 
@@ -150,7 +168,7 @@ impl Writer {
         }
         self.body += "</w:pPr>";
         self.run(container.item.map_or("", |(_, tick)| tick), "");
-        self.inlines(content);
+        self.inlines(content, container.room());
         self.body += "</w:p>";
     }
 
@@ -158,10 +176,10 @@ impl Writer {
         self.losses.note(&format!("Of `{}` nodes only the text was kept", clip(&node.kind, 40)));
     }
 
-    fn note_attributes(&mut self, node: &Node) {
+    fn note_attributes(&mut self, node: &Node, written: &[&str]) {
         for (name, value) in &node.attrs {
             let is_set = !(value.is_null() || value == "" || value == 0 || value == false);
-            if is_set && !KNOWN_ATTRIBUTES.contains(&name.as_str()) {
+            if is_set && !KNOWN_ATTRIBUTES.iter().chain(written).any(|known| known == name) {
                 let (name, kind) = (clip(name, 40), clip(&node.kind, 40));
                 self.losses.note(&format!("The `{name}` of `{kind}` was left out"));
             }

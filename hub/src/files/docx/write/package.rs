@@ -4,14 +4,14 @@ use std::io::{Cursor, Write};
 
 use quick_xml::escape::escape;
 use vtable_tools::{Code, Result};
-use zip::ZipWriter;
 use zip::result::ZipResult;
 use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
 
 use super::INDENT;
 use crate::files::docx::LIST_LEVELS;
 
-const SCHEMAS: &str = "http://schemas.openxmlformats.org";
+pub const SCHEMAS: &str = "http://schemas.openxmlformats.org";
 const A4_PAGE: &str = r#"<w:sectPr><w:pgSz w:w="11906" w:h="16838"/><w:pgMar w:top="1440" w:right="1440" w:bottom="1440" w:left="1440" w:header="720" w:footer="720" w:gutter="0"/></w:sectPr>"#;
 /// Without it Word opens the file in compatibility mode.
 const SETTINGS: &str = r#"<w:compat><w:compatSetting w:name="compatibilityMode" w:uri="http://schemas.microsoft.com/office/word" w:val="15"/></w:compat>"#;
@@ -25,7 +25,15 @@ pub struct List {
     pub start: usize,
 }
 
-pub fn pack(body: &str, links: &[String], lists: &[List]) -> Result<Vec<u8>> {
+/// The file of a picture.
+#[derive(PartialEq)]
+pub struct Media {
+    /// Both its extension and its media subtype.
+    pub format: &'static str,
+    pub bytes: Vec<u8>,
+}
+
+pub fn pack(body: &str, links: &[String], lists: &[List], media: &[Media]) -> Result<Vec<u8>> {
     let parts = [
         ("document", format!("<w:body>{body}{A4_PAGE}</w:body>")),
         ("styles", styles()),
@@ -50,6 +58,13 @@ pub fn pack(body: &str, links: &[String], lists: &[List]) -> Result<Vec<u8>> {
     related.extend(
         links.iter().enumerate().map(|(at, url)| relationship(&format!("link{at}"), "hyperlink", url)),
     );
+    let mut pictures = Vec::new();
+    for (at, Media { format, bytes }) in media.iter().enumerate() {
+        let name = format!("media/image{at}.{format}");
+        types += &format!(r#"<Override PartName="/word/{name}" ContentType="image/{format}"/>"#);
+        related += &relationship(&format!("media{at}"), "image", &name);
+        pictures.push((format!("word/{name}"), bytes.as_slice()));
+    }
     let relationships = |all: &str| {
         format!(r#"<Relationships xmlns="{SCHEMAS}/package/2006/relationships">{all}</Relationships>"#)
     };
@@ -61,16 +76,24 @@ pub fn pack(body: &str, links: &[String], lists: &[List]) -> Result<Vec<u8>> {
         ("_rels/.rels", relationships(&relationship("main", "officeDocument", "word/document.xml"))),
         ("word/_rels/document.xml.rels", relationships(&related)),
     ];
-    zipped(index.into_iter().map(|(name, xml)| (name.into(), xml)).chain(files)).map_err(|error| {
+    zipped(index.into_iter().map(|(name, xml)| (name.into(), xml)).chain(files), pictures).map_err(|error| {
         Code::BadFile.error(format!("The document could not be made, so nothing was saved: {error}"))
     })
 }
 
-fn zipped(files: impl Iterator<Item = (String, String)>) -> ZipResult<Vec<u8>> {
+fn zipped(
+    files: impl Iterator<Item = (String, String)>,
+    pictures: Vec<(String, &[u8])>,
+) -> ZipResult<Vec<u8>> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, xml) in files {
         archive.start_file(name, SimpleFileOptions::default())?;
         write!(archive, r#"<?xml version="1.0" encoding="UTF-8" standalone="yes"?>{xml}"#)?;
+    }
+    for (name, bytes) in pictures {
+        archive
+            .start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored))?;
+        archive.write_all(bytes)?;
     }
     Ok(archive.finish()?.into_inner())
 }

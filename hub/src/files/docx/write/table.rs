@@ -3,11 +3,11 @@
 use vtable_tools::document::Node;
 use vtable_tools::{Code, Result};
 
-use super::{Container, INDENT, Writer};
+use super::{Container, INDENT, TEXT_WIDTH, Writer};
 use crate::files::docx::TABLE_COLUMNS;
 
-/// Between the margins of the page, in twentieths of a point.
-const TEXT_WIDTH: usize = 9026;
+/// On both sides of a cell together, as the table's style has them.
+const CELL_MARGINS: usize = 216;
 const DEFAULT_COLUMN_PIXELS: u64 = 100;
 
 #[derive(Clone, Copy)]
@@ -78,7 +78,7 @@ impl Writer {
             self.paragraph(None, &[], container);
         }
         let indent = container.lists * INDENT;
-        let widths = widths(&rows, TEXT_WIDTH - indent);
+        let widths = widths(&rows, container.room());
         // As a share of what it lies in, which may be a cell; 5000 is all of it.
         let share = 5000 * (TEXT_WIDTH - indent) / TEXT_WIDTH;
         self.body += &format!(
@@ -119,9 +119,11 @@ impl Writer {
         }
         self.body += "</w:tcPr>";
         if !is_continued {
-            self.note_attributes(cell);
+            self.note_attributes(cell, &[]);
         }
-        let container = Container { is_header, align: cell.string("align"), ..Container::default() };
+        let cell_width = Some(width.saturating_sub(CELL_MARGINS));
+        let container =
+            Container { is_header, align: cell.string("align"), cell_width, ..Container::default() };
         self.story(if is_continued { &[] } else { &cell.content }, container)?;
         self.body += "</w:tc>";
         Ok(())

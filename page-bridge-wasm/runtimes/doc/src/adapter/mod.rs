@@ -1,6 +1,8 @@
 //! The only code that calls tiptap and ProseMirror.
 
+mod diff;
 mod draft;
+mod history;
 mod part;
 mod schema;
 mod steps;
@@ -15,11 +17,18 @@ use wasm_bindgen::prelude::*;
 use web_sys::Element;
 
 pub use draft::{Draft, Slice};
-pub use part::{Mark, Node, Part, Version};
+pub use history::{Depths, Direction, TransactionId, Upcoming};
+pub use part::{Mark, Node, NodeSet, Part, Version};
 pub use schema::{Attrs, Schema, Type};
 pub use steps::Transaction;
 
 const FLASH_MS: u32 = 1200;
+
+pub trait Listener {
+    fn before(&self, upcoming: &Upcoming);
+    /// `changes` are the transaction itself and what plugins added to it, where they changed the document.
+    fn after(&self, id: &TransactionId, changes: Vec<Transaction>);
+}
 
 #[derive(Clone, PartialEq)]
 pub struct Editor(Js);
@@ -72,15 +81,29 @@ impl Editor {
         self.0.get("view").call("hasFocus", ()).is_ok_and(|has| has.is_truthy())
     }
 
-    /// Calls `on_transaction` with each transaction, for as long as the editor lives.
-    pub fn listen(&self, on_transaction: impl Fn(Transaction) + 'static) -> Result<()> {
-        let listener = Closure::<dyn Fn(JsValue)>::new(move |event| {
-            let event = Js::of(event);
-            let all = [event.get("transaction")].into_iter().chain(event.get("appendedTransactions").items());
-            all.filter(|one| one.get("docChanged").is_truthy())
-                .for_each(|one| on_transaction(Transaction::read(&one)));
-        });
-        self.0.call("on", ("transaction", permanent_listener(listener.into_js_value()))).map(drop)
+    /// Tells `listener` of each transaction, for as long as the editor lives.
+    pub fn listen(&self, listener: impl Listener + Clone + 'static) -> Result<()> {
+        let early = listener.clone();
+        self.on("beforeTransaction", move |event| {
+            let (before, after) = (event.get("editor.state"), event.get("nextState"));
+            // They are the same when a plugin has filtered it out.
+            if before != after {
+                early.before(&Upcoming { transaction: event.get("transaction"), before, after });
+            }
+        })?;
+        self.on("transaction", move |event| {
+            listener.after(&TransactionId(event.get("transaction")), Transaction::all_of(&event));
+        })
+    }
+
+    fn on(&self, name: &str, listener: impl Fn(Js) + 'static) -> Result<()> {
+        let listener = Closure::<dyn Fn(JsValue)>::new(move |event| listener(Js::of(event)));
+        self.0.call("on", (name, permanent_listener(listener.into_js_value()))).map(drop)
+    }
+
+    /// The DOM document that shows it, against which its addresses are resolved.
+    pub fn owner(&self) -> Js {
+        self.0.get("view.dom.ownerDocument")
     }
 
     /// An animation leaves the DOM as it is, so the editor has nothing to parse back.
@@ -94,6 +117,10 @@ impl Editor {
 }
 
 fn to_json(value: &Js) -> serde_json::Value {
+    // It may be megabytes of a picture.
+    if let Some(text) = value.string() {
+        return text.into();
+    }
     let text = Js::global().get("JSON").call("stringify", (value,)).ok().and_then(|text| text.string());
     text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
 }

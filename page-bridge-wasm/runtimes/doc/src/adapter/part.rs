@@ -14,6 +14,9 @@ use super::{Attrs, Schema, Slice, Type, to_json};
 #[derive(Clone)]
 pub struct Node(pub(super) Js);
 
+/// Nodes by their identity. One stays the same object for as long as nothing in it is changed.
+pub struct NodeSet(Js);
+
 #[derive(Clone)]
 pub struct Mark {
     pub kind: Rc<Type>,
@@ -41,16 +44,40 @@ pub(super) fn is_equal(one: &Js, other: &Js) -> bool {
 }
 
 fn attrs_of(live: &Js, kind: &Type) -> Attrs {
-    if kind.defaults.is_empty() {
-        return Attrs::new();
+    let of = |name: &String| live.get("attrs").at(name).present().map(|own| to_json(&own));
+    kind.defaults.keys().map(|name| (name.clone(), of(name).unwrap_or_default())).collect()
+}
+
+impl NodeSet {
+    pub fn of(nodes: &[Node]) -> Self {
+        Self::of_list(&Node::list(nodes))
     }
-    let all = to_json(&live.get("attrs"));
-    kind.defaults.keys().map(|name| (name.clone(), all.get(name).cloned().unwrap_or_default())).collect()
+
+    pub(super) fn of_list(list: &Js) -> Self {
+        Self(Js::global().get("Set").construct((list,)).unwrap_or_default())
+    }
+
+    pub fn has(&self, node: &Node) -> bool {
+        self.holds(&node.0)
+    }
+
+    pub(super) fn holds(&self, live: &Js) -> bool {
+        self.0.call("has", (live,)).is_ok_and(|has| has.is_truthy())
+    }
 }
 
 impl Node {
     pub(super) fn list(nodes: &[Self]) -> Js {
         nodes.iter().map(|node| &node.0).collect()
+    }
+
+    /// Whether it differs from `part` in nothing but UniqueID's ids.
+    pub fn is_like(&self, part: &Part, schema: &Schema) -> bool {
+        self.0 == part.node.0 || read(self.0.clone(), 0, schema, 0).is_ok_and(|own| own.is_like(part))
+    }
+
+    pub fn is_empty_line(&self) -> bool {
+        self.0.get("isTextblock").is_truthy() && !self.0.get("content.size").is_truthy()
     }
 
     pub fn has_content_of(&self, other: &Self) -> bool {
@@ -83,6 +110,11 @@ impl PartialEq for Version {
 impl Version {
     pub fn size(&self) -> usize {
         self.0.get("content.size").index().unwrap_or(0)
+    }
+
+    /// The nodes at its top level.
+    pub fn blocks(&self) -> Vec<Node> {
+        self.0.get("content.content").items().map(Node).collect()
     }
 
     pub fn slice(&self, range: &Range<usize>) -> Result<Slice> {

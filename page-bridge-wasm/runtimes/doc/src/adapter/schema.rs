@@ -75,6 +75,11 @@ impl Schema {
         self.named("hardBreak")
     }
 
+    /// The type for pictures. Apps give it names of their own, and it is what an `<img>` is read as.
+    pub fn image(&self) -> Option<&Rc<Type>> {
+        self.named("image").or_else(|| self.types.iter().find(|kind| kind.is_image()))
+    }
+
     /// Text as `parent` holds it, where a line feed may be a node.
     pub fn lines(&self, text: &str, marks: &[Mark], parent: &Type) -> Result<Vec<Node>> {
         let text = text.replace("\r\n", "\n");
@@ -132,6 +137,27 @@ impl Type {
 
     pub fn is_table(&self) -> bool {
         self.spec("tableRole").is_some_and(|role| role == "table")
+    }
+
+    pub fn is_image(&self) -> bool {
+        let is_any_img = |selector: String| selector == "img" || selector.starts_with("img[src]");
+        self.name == "image" || (self.defaults.contains_key("src") && self.selectors().any(is_any_img))
+    }
+
+    /// tiptap's image does so unless it has `allowBase64`.
+    pub fn drops_data_urls_from_html(&self) -> bool {
+        self.selectors().any(|selector| selector.contains(r#":not([src^="data:"])"#))
+    }
+
+    fn selectors(&self) -> impl Iterator<Item = String> {
+        self.live.get("spec.parseDOM").items().filter_map(|rule| rule.get("tag").string())
+    }
+
+    /// As its first child, or as its second.
+    pub fn allows_child(&self, child: &Self) -> bool {
+        let first = self.live.get("contentMatch");
+        let mut places = first.get("next").items().map(|edge| edge.get("next")).chain([first.clone()]);
+        places.any(|place| place.call("matchType", (&child.live,)).is_ok_and(|next| next.is_object()))
     }
 
     pub fn allows_mark(&self, mark: &Self) -> bool {

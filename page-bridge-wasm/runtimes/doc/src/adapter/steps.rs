@@ -2,7 +2,7 @@
 
 use bridge_page::js::Js;
 
-use super::Version;
+use super::{Version, diff};
 use crate::positions::{Effect, Splice};
 
 pub struct Transaction {
@@ -12,7 +12,24 @@ pub struct Transaction {
 }
 
 impl Transaction {
-    pub(super) fn read(transaction: &Js) -> Self {
+    /// Those of a `transaction` event that changed the document.
+    pub(super) fn all_of(event: &Js) -> Vec<Self> {
+        let (own, appended) = (event.get("transaction"), event.get("appendedTransactions"));
+        let all = [own.clone()].into_iter().chain(appended.items());
+        let mut all: Vec<_> =
+            all.filter(|one| one.get("docChanged").is_truthy()).map(|one| Self::read(&one)).collect();
+        // tiptap 2 does not say what plugins have appended, nor that one has filtered the transaction out.
+        let (before, after) = (Version(own.get("doc")), Version(event.get("editor.state.doc")));
+        if !appended.is_array() && before.0 != after.0 {
+            if after.0 == own.get("before") {
+                return Vec::new();
+            }
+            all.push(Self { splices: diff::between(&before, &after), before, after });
+        }
+        all
+    }
+
+    fn read(transaction: &Js) -> Self {
         let (before, after) = (Version(transaction.get("before")), Version(transaction.get("doc")));
         Self { before, after, splices: splices(transaction) }
     }

@@ -9,6 +9,7 @@ use serde_json::Value;
 use vtable_tools::{Code, Result, clip};
 
 use super::adapter::{Attrs, Part, Schema, Type};
+use super::attrs::without_bytes;
 pub use read::{Content, Element, parse};
 pub use write::Writer;
 
@@ -36,10 +37,13 @@ const TAGS: [(&str, &str); 21] = [
     ("strike", "del"),
     ("heading", "h1"),
 ];
+/// These are shown by their names, and taken by their tags too.
+const OTHER_TAGS: [(&str, &str); 4] =
+    [("image", "img"), ("superscript", "sup"), ("subscript", "sub"), ("highlight", "mark")];
 const NODE_ID: &str = "id";
 /// Stands for a node's own attribute `id`, such as whom a mention means.
 const OWN_ID: &str = "data-id";
-/// Of a node's attribute, such as an image's data. The node is kept by its id, so the rest need not be seen.
+/// Of a node's attribute. The node is kept by its id, so the rest need not be seen.
 const ATTRIBUTE_CHARS: usize = 100;
 
 pub fn tag_of(kind: &Type) -> &str {
@@ -62,7 +66,7 @@ pub fn find_type<'a>(schema: &'a Schema, name: &str) -> Option<(&'a Rc<Type>, At
     if let Some(level @ 1..=6) = name.strip_prefix('h').and_then(|level| level.parse::<u8>().ok()) {
         return Some((schema.named("heading")?, Attrs::from_iter([("level".into(), level.into())])));
     }
-    let by_tag = || schema.named(TAGS.iter().find(|(_, tag)| *tag == name)?.0);
+    let by_tag = || schema.named(TAGS.iter().chain(&OTHER_TAGS).find(|(_, tag)| *tag == name)?.0);
     Some((schema.named(name).or_else(by_tag).filter(|kind| kind.name != "text")?, Attrs::new()))
 }
 
@@ -85,6 +89,11 @@ fn to_text(value: &Value, default: &Value) -> String {
     }
 }
 
+/// The same as a node shows it.
+fn brief_text(value: &Value, default: &Value) -> String {
+    clip(&to_text(&without_bytes(value), default), ATTRIBUTE_CHARS).into()
+}
+
 fn from_text(text: &str, default: &Value) -> Value {
     serde_json::from_str(text).ok().filter(|_| !default.is_string()).unwrap_or_else(|| text.into())
 }
@@ -95,8 +104,7 @@ pub fn attrs_of(element: &Element, kind: &Type, base: Option<&Part>) -> Attrs {
     let given = element.attributes.iter().filter(|(name, _)| name != NODE_ID).filter_map(|(name, text)| {
         let name = if name == OWN_ID { NODE_ID } else { name };
         let default = kind.defaults.get(name).unwrap_or(&Value::Null);
-        let is_as_shown =
-            own.get(name).is_some_and(|own| clip(&to_text(own, default), ATTRIBUTE_CHARS) == *text);
+        let is_as_shown = own.get(name).is_some_and(|own| brief_text(own, default) == *text);
         (!is_as_shown).then(|| (name.to_owned(), from_text(text, default)))
     });
     given.collect()

@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use vtable_tools::clip;
-
-use super::{ATTRIBUTE_CHARS, NODE_ID, OWN_ID, tag_of, to_text};
+use super::{NODE_ID, OWN_ID, brief_text, tag_of, to_text};
 use crate::adapter::{Attrs, Mark, Part, Type};
 use crate::text::letters_of;
 
@@ -86,11 +84,8 @@ impl<'a> Writer<'a> {
         for (name, value) in &attrs {
             if let Some(default) = kind.defaults.get(name).filter(|default| *default != value) {
                 // A mark has no id to be kept by, so all of it is shown.
-                let chars = if kind.is_mark { usize::MAX } else { ATTRIBUTE_CHARS };
-                self.attribute(
-                    if name == NODE_ID { OWN_ID } else { name },
-                    &clip(&to_text(value, default), chars),
-                );
+                let text = if kind.is_mark { to_text(value, default) } else { brief_text(value, default) };
+                self.attribute(if name == NODE_ID { OWN_ID } else { name }, &text);
             }
         }
         tag
