@@ -33,6 +33,14 @@ function importing(doc, version) {
     await imports();
   });
 
+  test("to an agent that reads, an export is no read", async () => {
+    await doc.mount("<p>one</p>");
+    await doc.xml();
+    await edit("one", "my ");
+    await doc.call("doc_export_docx", { path: `backup-${version}.docx` });
+    await doc.refuses(importFile, "conflict", /since it was read/);
+  });
+
   test("a removal and a new format are changes too, and a change that was undone is none", async () => {
     await doc.mount("<p>one</p><p>two</p>");
     for (const change of [() => void window.editor.commands.deleteRange({ from: 0, to: 5 }), () => void window.editor.chain().selectAll().setBold().run()]) {

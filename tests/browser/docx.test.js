@@ -3,10 +3,10 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, test } from "node:test";
+import { test } from "node:test";
 import * as word from "docx";
 import mammoth from "mammoth";
-import { useEditor } from "../support/editor.js";
+import { describeOnTiptaps } from "../support/editor.js";
 import { temporaryFolder } from "../support/programs.js";
 import { partsOf, zipOf } from "../support/zip.js";
 
@@ -16,13 +16,12 @@ const RICH = [
   '<table><tr><th colspan="2"><p>H</p></th></tr><tr><td rowspan="2"><p>1</p></td><td><p>2</p></td></tr><tr><td><p>3</p></td></tr></table><p>end</p>',
 ].join("");
 
-describe("Word files", () => {
-  const folder = temporaryFolder();
-  const doc = useEditor({ hubArgs: ["--out-dir", folder] });
+const folder = temporaryFolder();
 
+function wordFiles(doc) {
   test("an export is read right by another program, and comes back the same", async () => {
     await doc.mount(RICH, { ids: true });
-    const { statistics, warnings } = await doc.call("doc_export_docx", { path: "rich.docx" });
+    const { statistics, warnings } = await doc.call("doc_export_docx", { path: "rich.docx", overwrite: true });
     assert.deepEqual([statistics.headings, statistics.list_items, statistics.tables, warnings], [1, 3, 1, []]);
     const { value } = await mammoth.convertToHtml({ path: join(folder, "rich.docx") });
     assert.match(value, /<h1>报告 &lt;1&gt; 😀<\/h1><p><strong>a <\/strong><em>b<\/em>.*<a href="https:\/\/example.com\/\?a=1&amp;b=2">f<\/a>/);
@@ -36,7 +35,7 @@ describe("Word files", () => {
 
   test("an import reports only the blocks that differ", async () => {
     await doc.mount("<p>one</p><p>two</p><p>three</p>", { ids: true });
-    await doc.call("doc_export_docx", { path: "three.docx" });
+    await doc.call("doc_export_docx", { path: "three.docx", overwrite: true });
     await doc.replace("two", "2");
     const { changes } = await doc.call("doc_import_docx", { path: "three.docx" });
     assert.deepEqual(changes.map(({ before, after }) => [before, after]), [["2", "two"]]);
@@ -44,8 +43,8 @@ describe("Word files", () => {
 
   test("an export says what it lost", async () => {
     await doc.mount('<p><x-comment thread="1">hi</x-comment> <x-mention label="Ann"></x-mention></p>');
-    const { warnings } = await doc.call("doc_export_docx", { path: "lossy.docx" });
-    assert.match(warnings.join(), /`comment` marks.*`mention` nodes/);
+    const { warnings } = await doc.call("doc_export_docx", { path: "lossy.docx", overwrite: true });
+    assert.match(warnings.join(), /`comment` marks were left out \(1\): "hi".*`mention` nodes/);
     assert.equal((await mammoth.extractRawText({ path: join(folder, "lossy.docx") })).value.trim(), "hi Ann");
   });
 
@@ -67,7 +66,7 @@ describe("Word files", () => {
 
   test("a damaged file names its fault, and the document stays", async () => {
     await doc.mount(RICH);
-    await doc.call("doc_export_docx", { path: "good.docx" });
+    await doc.call("doc_export_docx", { path: "good.docx", overwrite: true });
     const [bytes, parts] = [readFileSync(join(folder, "good.docx")), partsOf(join(folder, "good.docx"))];
     for (const [content, message] of [
       ["", /empty/],
@@ -81,4 +80,6 @@ describe("Word files", () => {
       await doc.refuses(() => doc.call("doc_import_docx", { path: "bad.docx" }), "bad_file", message);
     }
   });
-});
+}
+
+describeOnTiptaps("Word files", wordFiles, { hubArgs: ["--out-dir", folder] });

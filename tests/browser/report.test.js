@@ -1,6 +1,7 @@
 // The demo page that has a grid, a sheet and a document, through MCP.
 
 import assert from "node:assert/strict";
+import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
@@ -10,6 +11,7 @@ import { DEMO_FOLDER, useStage } from "../support/browser.js";
 import { connectMcp } from "../support/mcp.js";
 import { temporaryFolder } from "../support/programs.js";
 
+const DOCUMENTS = join(import.meta.dirname, "../support/documents");
 const folder = temporaryFolder();
 const stage = useStage({ hubArgs: ["--static", DEMO_FOLDER, "--out-dir", folder] });
 
@@ -41,5 +43,48 @@ test("the grid's totals go into the sheet and the document, and into both files"
   assert.deepEqual(inFile, [...expected, ["Total", records]].map(([name, lines]) => [name, lines.length, valueOf(lines)]));
   const { value } = await mammoth.convertToHtml({ path: join(folder, "report.docx") });
   assert.ok(value.includes(`<h2>Summary</h2><p>The totals come to $${valueOf(records)}.</p>`), value);
+  assert.deepEqual(page.crashes, []);
+});
+
+test("the report at half a screen's width", async (t) => {
+  const page = await stage.openReport(t);
+  await page.setViewportSize({ width: 720, height: 800 });
+  const report = page.locator(".tiptap");
+  const html = () => page.evaluate(() => window.report.editor.getHTML());
+
+  await t.test("each part has a title and the whole width, and nothing scrolls sideways", async () => {
+    for (const name of ["Order lines", "Workbook", "Report"]) {
+      const { x, width } = await page.getByRole("region", { name, exact: true }).boundingBox();
+      assert.ok(width > 660 && x + width <= 720, `${name} is ${width} wide`);
+    }
+    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= 720));
+  });
+
+  await t.test("its editor holds a file's exponents, colours and pictures", async () => {
+    copyFileSync(join(DOCUMENTS, "libreoffice.docx"), join(folder, "in.docx"));
+    const { warnings } = await page.call("doc_import_docx", { path: "in.docx" });
+    assert.doesNotMatch(warnings.join(), /The editor has no/);
+    assert.deepEqual(await report.locator("sup, span, mark").allTextContents(), ["6", "2", "late", "paid"]);
+    assert.equal(await report.getByAltText("bars").evaluate((image) => image.decode().then(() => image.naturalWidth)), 240);
+  });
+
+  await t.test("the toolbar formats what a person types, and its undo takes back an agent's edit", async () => {
+    const press = (name) => page.getByRole("toolbar", { name: "Formatting" }).getByRole("button", { name, exact: true }).click();
+    await report.getByText("Weigh.").click();
+    await page.keyboard.press("End");
+    await page.keyboard.type(" H");
+    for (const [button, text] of [["Subscript", "2"], ["Subscript", "O "], ["Bold", "now"]]) {
+      await press(button);
+      await page.keyboard.type(text);
+    }
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), press("Insert a picture")]);
+    await chooser.setFiles(join(DOCUMENTS, "dot.png"));
+    await report.getByAltText("dot.png").waitFor();
+    const typed = await html();
+    assert.match(typed, /Weigh\. H<sub>2<\/sub>O <strong>now.*<img /);
+    const { edit } = await page.call("doc_modify_nodes", { operations: [{ action: "insert", xml: "<p>From the agent</p>" }] });
+    await press("Undo");
+    assert.deepEqual([await html(), (await page.call("page_history", { action: "list", edit })).state], [typed, "undone"]);
+  });
   assert.deepEqual(page.crashes, []);
 });

@@ -46,6 +46,13 @@ impl Seen {
         }
     }
 
+    /// Such a program knows the document by its exports. To an agent that reads, an export shows nothing.
+    pub fn note_exported(&self, version: &Version) {
+        if !self.has_read.get() {
+            self.note_written(version);
+        }
+    }
+
     pub fn is_all_of(&self, document: &Document) -> bool {
         self.blocks.borrow().as_ref().is_some_and(|blocks| shows(blocks, document))
     }

@@ -3,6 +3,7 @@
 use quick_xml::escape::escape;
 use vtable_tools::clip;
 use vtable_tools::document::Node;
+use vtable_tools::losses::quoted;
 
 use super::Writer;
 use crate::files::color;
@@ -37,7 +38,7 @@ impl Writer {
     }
 
     fn inline(&mut self, node: &Node, is_link: bool, room: usize) {
-        let properties = self.properties(&node.marks, is_link);
+        let properties = self.properties(node, is_link);
         match node.kind.as_str() {
             "text" | "hardBreak" => return self.run(&node.plain_text(), &properties),
             "image" => {
@@ -52,14 +53,14 @@ impl Writer {
         node.content.iter().for_each(|child| self.inline(child, is_link, room));
     }
 
-    fn properties(&mut self, marks: &[Node], is_link: bool) -> String {
+    fn properties(&mut self, node: &Node, is_link: bool) -> String {
         // Word insists on the order of its schema, which is that of these slots.
         let mut slots: [String; 9] = Default::default();
         if is_link {
             slots[0] = r#"<w:rStyle w:val="Hyperlink"/>"#.into();
         }
         let shade = |fill: u32| format!(r#"<w:shd w:val="clear" w:color="auto" w:fill="{fill:06X}"/>"#);
-        for mark in marks {
+        for mark in &node.marks {
             match mark.kind.as_str() {
                 "link" => {}
                 "code" => slots[0] = r#"<w:rStyle w:val="SourceText"/>"#.into(),
@@ -84,7 +85,14 @@ impl Writer {
                         }
                     }
                 }
-                other => self.losses.note(&format!("`{}` marks were left out", clip(other, 40))),
+                // It may mean anything, such as a deletion that is only suggested.
+                other => {
+                    let what = format!("`{}` marks were left out", clip(other, 40));
+                    match node.text.trim() {
+                        "" => self.losses.note(&what),
+                        text => self.losses.note_quoting(&what, quoted(text)),
+                    }
+                }
             }
         }
         slots.concat()

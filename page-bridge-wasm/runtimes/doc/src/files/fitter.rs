@@ -166,6 +166,10 @@ impl Fitter<'_> {
                         placed.in_context(),
                     );
                 }
+                text if mark.kind == "link" => {
+                    let address = mark.string("href").unwrap_or_default();
+                    self.losses.note_quoting(&lacking, format!("{} to {}", quoted(text), quoted(address)));
+                }
                 // These may stand for something that the text does not say, as red does for overdue.
                 text if is_color || mark.kind == "highlight" => {
                     self.losses.note_quoting(&lacking, quoted(text))

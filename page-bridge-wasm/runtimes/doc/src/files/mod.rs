@@ -22,8 +22,7 @@ pub async fn export(document: &Document, call: &CallContext, reply: &Reply) -> R
     let (transfer, mut root) = (call.hub_transfer()?, tree(&document.root));
     rendering::make_portable(&mut root, &document.known.editor.owner()).await;
     let saved = transfer.save(&root, &[], reply)?;
-    // Whatever the user has written is in the file now.
-    document.known.seen.note_read(document, &document.root.outer, true);
+    document.known.seen.note_exported(&document.version);
     Ok(saved)
 }
 

@@ -16,6 +16,10 @@ const MAX_PIXELS: f64 = 2400.0;
 /// A larger PNG is most likely a photograph.
 const MAX_PNG_BYTES: usize = 1 << 20;
 const JPEG_QUALITY: f64 = 0.92;
+/// The start of Exif's entry for the orientation, in both byte orders. Its value follows, and 1 is upright.
+const ORIENTATION: [&str; 2] = ["\x01\x12\0\x03\0\0\0\x01\0", "\x12\x01\x03\0\x01\0\0\0"];
+/// Of the base64 of a JPEG, within which cameras put that entry.
+const HEADER_CHARS: usize = 8192;
 
 /// A picture that can't be had keeps its address, and the hub says so.
 pub async fn make_portable(root: &mut Node, owner: &Js) {
@@ -58,6 +62,15 @@ fn is_portable(url: &str) -> bool {
     PORTABLE.iter().any(|start| url.starts_with(start))
 }
 
+/// A phone stores a photograph on its side and notes the turn, which browsers follow and word processors may not.
+fn is_stored_turned(url: &str) -> bool {
+    let Some(base64) = url.strip_prefix("data:image/jpeg;base64,") else { return false };
+    let header = Js::global().call("atob", (base64.get(..HEADER_CHARS).unwrap_or(base64),));
+    let header = header.ok().and_then(|bytes| bytes.string()).unwrap_or_default();
+    let mut values = ORIENTATION.iter().filter_map(|entry| header.split_once(entry)?.1.chars().next());
+    values.any(|value| ('\x02'..='\x08').contains(&value))
+}
+
 fn context_2d(owner: &Js) -> Result<Js> {
     owner.call("createElement", ("canvas",))?.call("getContext", ("2d",))
 }
@@ -76,7 +89,7 @@ fn name_colors_in_hex(mark: &mut Node, context: &Js) {
 
 /// The editor's own `<img>` won't do: the pixels of another origin can be read only if they were asked for with CORS.
 fn load(url: &str, owner: &Js) -> Option<Js> {
-    if is_portable(url) {
+    if is_portable(url) && !is_stored_turned(url) {
         return None;
     }
     let img = owner.call("createElement", ("img",)).ok()?;
