@@ -129,14 +129,14 @@ function undoing(doc) {
     const made = await doc.replace("old", "new");
     await doc.select("end");
     await undo();
-    await doc.page.keyboard.type("X");
+    await doc.type("end", 0, "X");
     await doc.redo();
     assert.equal(await statesOf(made), "applied");
-    assert.match(await doc.html(), /^<p>new<\/p>/);
+    assert.equal(await doc.html(), "<p>new</p><p>Xend</p>");
     await doc.undo();
     for (const [state, text] of [["applied", "new"], ["undone", "old"]]) {
       await undo();
-      assert.deepEqual([await statesOf(made), /\w+(?=<\/p>)/.exec(await doc.html())[0].replace("X", "")], [state, text]);
+      assert.deepEqual([await statesOf(made), await doc.html()], [state, `<p>${text}</p><p>Xend</p>`]);
     }
   });
 

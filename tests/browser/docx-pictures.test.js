@@ -104,10 +104,10 @@ describe("pictures", () => {
     test("an agent is spared the bytes, and its edits keep them", async () => {
       await mount(`<p>Before <img src="${urlOf(BARS)}" alt="bars"></p>`);
       const [, id, inner, image, src] = /<p id="(\w+)">(Before <image id="(\w+)" src="(data:image\/png;base64,… \(1 kB\))" alt="bars"\/>)<\/p>/.exec(await doc.xml());
-      await doc.modify({ action: "modify", node_id: id, xml: `<h2>${inner.replace("bars", "Stock")}</h2>` });
       await doc.refuses(() => doc.modify({ action: "insert", xml: `<p><img src="${src}"/></p>` }), "invalid_value", /with its id/);
       await doc.modify({ action: "insert", after: id, xml: `<p><image id="${image}"/></p>` });
-      assert.match(await outline(), /^<h2>Before \{Stock\}<\/h2><p>\{Stock\}<\/p>/);
+      await doc.modify({ action: "modify", node_id: id, type: "h2", xml: inner.replace("bars", "Stock") });
+      assert.match(await outline(), /^<h2>Before \{Stock\}<\/h2><p>\{bars\}<\/p>/);
       assert.deepEqual(await sources(), [urlOf(BARS), urlOf(BARS)]);
     });
 

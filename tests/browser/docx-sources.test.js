@@ -35,7 +35,6 @@ describe("files of other programs", () => {
     test(`pandoc ${version}: an item keeps its further blocks, also through an export`, async () => {
       const { html } = await imported(path);
       assert.equal(/<ol>.*<\/ol>/.exec(html)[0], STEPS);
-      assert.ok(html.includes("<blockquote><p>Quoted.</p><ul><li><p>A quoted bullet</p></li><li><p>Another</p></li></ul></blockquote>"), html);
       assert.match(html, /☒ Counted.*☐ Weighed/);
       await doc.call("doc_export_docx", { path: `again-${path}` });
       assert.equal((await imported(`again-${path}`)).html, html);

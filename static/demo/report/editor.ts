@@ -18,7 +18,7 @@ const CONTENT = `
   <p>The totals are still to come.</p>
   <h2>What happened</h2>
   <ul>
-    <li><p>上海 Shanghai opened a <strong>second loading dock</strong> 🚚 in May.</p></li>
+    <li><p>上海 Shanghai opened a <strong>second loading dock</strong> in May.</p></li>
     <li><p>Rotterdam moved to weekly stock counts, as the <a href="https://example.com/handbook">handbook</a> describes.</p></li>
     <li><p>Chicago stopped stocking <code>P107-4</code>.</p></li>
   </ul>

@@ -38,7 +38,8 @@ impl Document {
         let (mut ids, mut by_position) = (known.ids.borrow().clone(), BTreeMap::new());
         for id in &ids {
             let by_unique_id = id.unique_id.borrow().as_ref().and_then(|own| *unique_ids.get(own)?);
-            let part = by_unique_id.or(id.marker.pos.get()).and_then(|pos| root.at(pos));
+            // The position first, since tiptap 2's UniqueID may leave its id on the empty half of a split node.
+            let part = [id.marker.pos.get(), by_unique_id].into_iter().find_map(|pos| root.at(pos?));
             id.marker.pos.set(part.map(|part| part.outer.start));
             if let Some(part) = part {
                 id.unique_id.replace(part.unique_id());
