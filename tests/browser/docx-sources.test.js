@@ -1,5 +1,5 @@
 // Word files as other programs write them. pandoc-2.docx and pandoc-3.docx are `pandoc pandoc.md -o FILE` on those
-// major versions, and libreoffice.docx was saved by LibreOffice 7.4.
+// major versions. LibreOffice 7.4 saved libreoffice.docx, and pandoc-resaved.docx from pandoc-3.docx.
 
 import assert from "node:assert/strict";
 import { cpSync, writeFileSync } from "node:fs";
@@ -54,6 +54,11 @@ describe("files of other programs", () => {
     });
   }
 
+  test("pandoc's list is still whole once LibreOffice has saved the file", async () => {
+    const { html } = await imported("pandoc-resaved.docx");
+    assert.equal(/<ol>.*<\/ol>/.exec(html)[0], STEPS);
+  });
+
   test("LibreOffice: a continued item, raised text, colours, and pictures that float or lie in a frame", async () => {
     const { html, warnings } = await imported("libreoffice.docx");
     assert.ok(html.includes("<ol><li><p>Count.</p><p>Count again.</p></li><li><p>Weigh.</p></li></ol>"), html);
@@ -68,6 +73,14 @@ describe("files of other programs", () => {
     assert.match(warnings, /`superscript` marks, which may change the meaning \(2\): "6" in "106 m"; "2" in "m2"\./);
     assert.match(warnings, /`color` of text \(1\): "late"\.\n.*`highlight` marks \(1\): "paid"\./);
     assert.match((await imported("pandoc-3.docx", [])).warnings, /`subscript` marks, which may change the meaning \(1\): "2" in "bolts, H2O,"/);
+  });
+
+  test("where it lacks links, the warning keeps their addresses", async () => {
+    await doc.mount('<p>See <a href="https://example.com/terms">here</a></p>');
+    await doc.call("doc_export_docx", { path: "link.docx" });
+    await doc.mount("<p>old</p>", { links: false });
+    const { warnings } = await doc.call("doc_import_docx", { path: "link.docx" });
+    assert.deepEqual([await doc.html(), ...warnings], ["<p>See here</p>", 'The editor has no place for `link` marks (1): "here" to "https://example.com/terms".']);
   });
 
   test("the signs of a symbol font are not read as letters", async () => {

@@ -13,13 +13,13 @@ export function offerEditor({ Editor, Mark, Node, TextAlign, UniqueID, kit, extr
       renderHTML: ({ HTMLAttributes }) => [`x-${name}`, HTMLAttributes, ...(more?.atom ? [] : [0])],
     });
 
-  window.mountEditor = async (content, { ids = false, keep = false, history = true, add = [], ...options } = {}) => {
+  window.mountEditor = async (content, { ids = false, keep = false, history = true, links = true, add = [], ...options } = {}) => {
     if (!keep) {
       document.querySelectorAll(".ProseMirror").forEach((element) => element.editor.destroy());
       document.querySelectorAll("section").forEach((element) => element.remove());
     }
     const extensions = [
-      ...kit({ history }),
+      ...kit({ history, links }),
       TextAlign.configure({ types }),
       custom(Node, "mention", ["id", "label"], { group: "inline", inline: true, atom: true }),
       custom(Node, "chart", ["spec"], { group: "block", atom: true }),

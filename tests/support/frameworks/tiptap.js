@@ -12,7 +12,7 @@ import { UniqueID } from "@tiptap/extension-unique-id";
 import { StarterKit } from "@tiptap/starter-kit";
 import { offerEditor } from "./editor-app.js";
 
-const kit = ({ history }) => [StarterKit.configure({ undoRedo: history && {} }), TableKit];
+const kit = ({ history, links }) => [StarterKit.configure({ undoRedo: history && {}, link: links && {} }), TableKit];
 
 const extras = {
   image: Image,

@@ -19,6 +19,6 @@ const endInParagraph = (_transactions, _old, { doc, schema, tr }) =>
 
 const TrailingNode = Extension.create({ name: "trailingNode", addProseMirrorPlugins: () => [new Plugin({ appendTransaction: endInParagraph })] });
 
-const kit = ({ history }) => [StarterKit.configure({ history: history && {} }), Link, Underline, Table, TableRow, TableCell, TableHeader, TrailingNode];
+const kit = ({ history, links }) => [StarterKit.configure({ history: history && {} }), ...(links ? [Link] : []), Underline, Table, TableRow, TableCell, TableHeader, TrailingNode];
 
 offerEditor({ Editor, Mark, Node, TextAlign, UniqueID, kit, extras: { image: Image } });

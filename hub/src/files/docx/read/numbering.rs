@@ -78,11 +78,16 @@ impl<'a> Numbering<'a> {
             label = label.replace(&format!("%{}", outer + 1), &numeral);
         }
         let indent = rule(level)?.child("pPr").and_then(indent);
-        let has_sign = !label.trim().is_empty() || rule(level)?.child("lvlPicBulletId").is_some();
+        let has_sign = !label.chars().all(is_space) || rule(level)?.child("lvlPicBulletId").is_some();
         let is_blank = !has_sign && rule(level)?.child("lvlText").is_some();
         let is_marked = format(level) != "none" && !is_blank;
         Some(Item { list, level, format: format(level), number, label, indent, is_marked })
     }
+}
+
+/// LibreOffice saves a blank bullet as the Symbol font's space.
+fn is_space(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\u{F020}' | '\u{200B}')
 }
 
 fn at_level<'a>(parent: &'a Element, name: &str, level: usize) -> Option<&'a Element> {

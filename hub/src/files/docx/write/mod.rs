@@ -149,6 +149,9 @@ impl Writer {
             (container.lists > 0, "ListParagraph"),
             (container.is_header, "TableHeading"),
         ];
+        // A table has no space under it, and only the styles of headings have some above them.
+        let needs_space =
+            self.body.ends_with("</w:tbl>") && !style.is_some_and(|own| own.starts_with("Heading"));
         self.body += "<w:p><w:pPr>";
         if let Some(style) = style.or(by_place.iter().find(|(applies, _)| *applies).map(|(_, style)| *style))
         {
@@ -158,7 +161,11 @@ impl Writer {
             let level = container.lists - 1;
             self.body +=
                 &format!(r#"<w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="{numbering}"/></w:numPr>"#);
-        } else if container.lists > 0 {
+        }
+        if needs_space {
+            self.body += r#"<w:spacing w:before="160"/>"#;
+        }
+        if container.item.is_none() && container.lists > 0 {
             self.body += &format!(r#"<w:ind w:left="{}"/>"#, container.lists * INDENT);
         }
         match container.align {
