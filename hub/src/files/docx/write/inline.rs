@@ -3,12 +3,13 @@
 use quick_xml::escape::escape;
 use vtable_tools::clip;
 use vtable_tools::document::Node;
+use vtable_tools::losses::quoted;
 
 use super::Writer;
 use crate::files::color;
 use crate::files::docx::{UNSAFE_LINK, safe_link};
 
-/// Where tiptap's mentions, formulas, emoji and images keep what stands for them.
+/// Where tiptap's mentions, formulas and emoji keep what stands for them.
 const LABELS: [&str; 6] = ["label", "text", "latex", "alt", "title", "name"];
 const YELLOW: u32 = 0xFF_FF00;
 
@@ -17,7 +18,7 @@ fn address(node: &Node) -> Option<&str> {
 }
 
 impl Writer {
-    pub(super) fn inlines(&mut self, nodes: &[Node]) {
+    pub(super) fn inlines(&mut self, nodes: &[Node], room: usize) {
         for stretch in nodes.chunk_by(|one, next| address(one) == address(next)) {
             let link = address(&stretch[0]).map(safe_link);
             let is_link = matches!(link, Some(Some(_)));
@@ -29,34 +30,37 @@ impl Writer {
                 Some(None) => self.losses.note(UNSAFE_LINK),
                 None => {}
             }
-            stretch.iter().for_each(|node| self.inline(node, is_link));
+            stretch.iter().for_each(|node| self.inline(node, is_link, room));
             if is_link {
                 self.body += "</w:hyperlink>";
             }
         }
     }
 
-    fn inline(&mut self, node: &Node, is_link: bool) {
-        let properties = self.properties(&node.marks, is_link);
+    fn inline(&mut self, node: &Node, is_link: bool, room: usize) {
+        let properties = self.properties(node, is_link);
         match node.kind.as_str() {
             "text" | "hardBreak" => return self.run(&node.plain_text(), &properties),
-            "image" => self.losses.note("Images were left out, but for their description"),
+            "image" => {
+                self.picture(node, &properties, room);
+                return node.content.iter().for_each(|caption| self.inline(caption, is_link, room));
+            }
             _ => self.note_unknown(node),
         }
         if node.content.is_empty() {
             self.run(LABELS.iter().find_map(|name| node.string(name)).unwrap_or_default(), &properties);
         }
-        node.content.iter().for_each(|child| self.inline(child, is_link));
+        node.content.iter().for_each(|child| self.inline(child, is_link, room));
     }
 
-    fn properties(&mut self, marks: &[Node], is_link: bool) -> String {
+    fn properties(&mut self, node: &Node, is_link: bool) -> String {
         // Word insists on the order of its schema, which is that of these slots.
         let mut slots: [String; 9] = Default::default();
         if is_link {
             slots[0] = r#"<w:rStyle w:val="Hyperlink"/>"#.into();
         }
         let shade = |fill: u32| format!(r#"<w:shd w:val="clear" w:color="auto" w:fill="{fill:06X}"/>"#);
-        for mark in marks {
+        for mark in &node.marks {
             match mark.kind.as_str() {
                 "link" => {}
                 "code" => slots[0] = r#"<w:rStyle w:val="SourceText"/>"#.into(),
@@ -81,7 +85,14 @@ impl Writer {
                         }
                     }
                 }
-                other => self.losses.note(&format!("`{}` marks were left out", clip(other, 40))),
+                // It may mean anything, such as a deletion that is only suggested.
+                other => {
+                    let what = format!("`{}` marks were left out", clip(other, 40));
+                    match node.text.trim() {
+                        "" => self.losses.note(&what),
+                        text => self.losses.note_quoting(&what, quoted(text)),
+                    }
+                }
             }
         }
         slots.concat()
