@@ -87,14 +87,17 @@ static: setup ## Bundle the demo app into static/dist
 VERSIONS := 1.10.5 1.17.3 1.22.10 1.26.1 1.26.8
 
 # Only their browser builds are taken: as packages they would each bring a renderer of their own.
-TEST_LIBRARIES := $(VERSIONS:%=vtable@%) vtable-gantt@1.26.1 vtable-plugins@1.26.8
+TEST_LIBRARIES := $(VERSIONS:%=vtable@%) vtable-gantt@1.26.1 vtable-plugins@1.26.8 vtable-sheet@1.26.8 vchart@2.1.3
 
 test-libraries: $(TEST_LIBRARIES:%=target/libraries/%.js) ## Fetch the VTable versions that the tests run on
+
+target/libraries/%.js: BROWSER_BUILD = dist/$(firstword $(subst @, ,$(@F))).min.js
+target/libraries/vchart@2.1.3.js: BROWSER_BUILD = build/index.min.js
 
 target/libraries/%.js:
 	@mkdir -p $(@D)
 	archive=$(@D)/$$(npm pack --silent --pack-destination $(@D) @visactor/$*) && \
-	  tar -xzOf $$archive package/dist/$(firstword $(subst @, ,$*)).min.js > $@.part && mv $@.part $@ && rm $$archive
+	  tar -xzOf $$archive package/$(BROWSER_BUILD) > $@.part && mv $@.part $@ && rm $$archive
 
 bench: release bench/peers/node_modules ## Time the product beside its peers, and at 1,000,000 rows
 	@node bench/peers.js && node bench/scale.js

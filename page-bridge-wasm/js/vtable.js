@@ -5,6 +5,18 @@
 /** Up to this many records, searching the index keys for each is quicker than following them all. */
 const FEW_RECORDS = 16;
 
+/**
+ * Has a pivot table's dataset file one record, in a stand-in that leaves the real one as it is.
+ * @param {any} dataset
+ * @param {unknown} record
+ */
+function filedAlone(dataset, record) {
+  const own = { tree: {}, totalRecordsTree: {}, rowKeys: [], colKeys: [], rowFlatKeys: {}, colFlatKeys: {}, collectValuesBy: {}, mappingRules: undefined, derivedFieldRules: undefined };
+  const standIn = Object.assign(Object.create(dataset), own, { rowsHasValue: [...dataset.rowsHasValue], columnsHasValue: [...dataset.columnsHasValue] });
+  standIn.processRecord(record);
+  return standIn;
+}
+
 const vtableLoops = {
   /**
    * The records that a lazy source has at hand, by index. A source that answers at once is read until the first
@@ -57,6 +69,79 @@ const vtableLoops = {
    * @param {Int32Array} cells each one's `col` and `row`
    */
   askCells: (table, method, cells) => Array.from({ length: cells.length / 2 }, (_, index) => table[method](cells[2 * index], cells[2 * index + 1])),
+
+  /**
+   * @param {Map<string, object> | object[] | undefined} ticks
+   * @param {string} field
+   */
+  hasTicks(ticks, field) {
+    for (const state of ticks?.values() ?? []) if (state && Object.hasOwn(state, field)) return true;
+    return false;
+  },
+
+  /**
+   * What VTable's cascade does among drawn rows, for any node. A node with no state yet takes a tick from its parent.
+   * @param {Map<string, Record<string, unknown>>} ticks by index key
+   * @param {any[]} roots
+   * @param {number[]} path
+   * @param {{ field: string, on: boolean }} tick
+   */
+  cascade(ticks, roots, path, { field, on }) {
+    /** @type {(key: string, state: unknown) => unknown} */
+    const set = (key, state) => ticks.set(key, Object.assign(ticks.get(key) ?? {}, { [field]: state }));
+    /** @type {(node: any, key: string) => [any, string][]} */
+    const below = (node, key) => {
+      const children = node?.filteredChildren ?? node?.children;
+      return Array.isArray(children) ? children.map((child, index) => [child, `${key},${index}`]) : [];
+    };
+    /** @type {(node: any, key: string) => void} */
+    const setAll = (node, key) => {
+      set(key, on);
+      for (const child of below(node, key)) setAll(...child);
+    };
+    const keys = path.map((_, depth) => path.slice(0, depth + 1));
+    const nodes = vtableLoops.follow(roots, keys);
+    const ancestors = keys.slice(0, -1).map((key, depth) => ({ key: key.join(), children: below(nodes[depth], key.join()) }));
+    for (const { key, children } of ancestors) {
+      if (ticks.get(key)?.[field] === true) for (const [, child] of children) if (!ticks.has(child)) set(child, true);
+    }
+    setAll(nodes.at(-1), path.join());
+    for (const { key, children } of ancestors.reverse()) {
+      const states = children.map(([node, child]) => ticks.get(child)?.[field] ?? (node?.[field]?.checked ?? node?.[field]) === true);
+      set(key, states.every((state) => state === true) || (states.some(Boolean) && "indeterminate"));
+    }
+  },
+
+  /**
+   * @param {any} dataset
+   * @param {any[]} given
+   */
+  withoutTotals(dataset, given) {
+    const found = { records: given, totals: 0, incomplete: 0 };
+    if (!dataset?.processRecord) return found;
+    const dimensions = [...dataset.rows, ...dataset.columns].filter((key) => given.some((record) => record?.[key] !== undefined));
+    // A total may also be known by its label.
+    const hasTotals = Object.keys(dataset.totalRecordsTree ?? {}).length > 0;
+    given.forEach((record, row) => {
+      const isIncomplete = record != null && !dimensions.every((key) => key in record);
+      if (record != null && (isIncomplete || hasTotals) && Object.keys(filedAlone(dataset, record).totalRecordsTree).length > 0) {
+        if (found.totals++ === 0) found.records = given.slice();
+        found.records[row] = undefined;
+      } else if (isIncomplete) found.incomplete++;
+    });
+    return found;
+  },
+
+  /**
+   * @param {any} dataset
+   * @param {string} key
+   * @returns {(record: unknown) => unknown}
+   */
+  indicatorOf: (dataset, key) => (record) => {
+    /** @type {any[]} */
+    const aggregators = Object.values(filedAlone(dataset, record).tree).flatMap(Object.values).flat();
+    return aggregators.find((aggregator) => aggregator?.key === key)?.value();
+  },
 
   /**
    * Those of VTable's cell ranges that span more than one cell, with their places.

@@ -72,6 +72,48 @@ describeOnVersions("controls in cells", (app, since) => {
     assert.deepEqual([(await drawnTicks()).indexOf(true), await app.lines()], [3, BASE_LINES]);
   });
 
+  test("a column whose cellType is a function has ticks where it has checkboxes, and values elsewhere (VTable #3739)", async () => {
+    await app.mount(() => {
+      const cellType = ({ table, col, row }) => (table.getCellOriginRecord(col, row).id === "c" ? "text" : "checkbox");
+      const records = baseRecords().map((record) => (record.id === "c" ? { ...record, ok: "n/a" } : record));
+      mount({ records, columns: [...baseColumns(), { field: "ok", cellType, editor: new InputEditor() }], pagination: { perPageCount: 4, currentPage: 0 } });
+    });
+    for (const row of [1, 2]) await app.call("vtable_cell_click", { col: 3, row, target: "checkbox" });
+    const states = async () => (await app.rows("SELECT ok FROM t")).flat();
+    assert.deepEqual(await states(), [1, 1, "n/a", 0, 0]);
+    await app.refuses(() => app.edit("UPDATE t SET ok = 'yes' WHERE id = 'd'", 1), "invalid_value", /1 or 0/);
+    await app.edit("UPDATE t SET ok = CASE id WHEN 'c' THEN 'later' ELSE 1 - ok END WHERE id > 'a'", 4);
+    assert.deepEqual(await states(), [1, 0, "later", 1, 1]);
+    assert.deepEqual(await app.run(() => [1, 2, 4].map((row) => app.table.getCellCheckboxState(3, row))), [true, false, true]);
+    assert.deepEqual((await app.events()).map(([type, id]) => `${type.slice(0, 5)} ${id}`), ["check b", "chang c", "check d", "check e"]);
+    await app.undo();
+    assert.deepEqual(await states(), [1, 1, "n/a", 0, 0]);
+  });
+
+  if (since("1.22.10")) {
+    test("a member of a ticked group that is closed is unticked, and the group follows (VTable #4013)", async () => {
+      await app.mount(() => mount({ groupConfig: { groupBy: "g", titleCheckbox: true }, enableCheckboxCascade: true, rowSeriesNumber: { cellType: "checkbox", headerType: "checkbox", width: 50 } }));
+      await app.call("vtable_cell_click", { col: 0, row: 1, target: "checkbox" });
+      await app.run(() => app.table.toggleHierarchyState(1, 1));
+      const state = async () => [(await app.rows("SELECT id FROM t WHERE _checked")).flat(), await app.run(() => app.table.getCellCheckboxState(0, 1))];
+      assert.deepEqual(await state(), [["a", "c"], true]);
+      await app.edit("UPDATE t SET _checked = 0 WHERE id = 'a'", 1);
+      assert.deepEqual(await state(), [["c"], "indeterminate"]);
+      await app.undo();
+      assert.deepEqual(await state(), [["a", "c"], true]);
+    });
+  }
+
+  test("a control's label is read with its state", async () => {
+    await app.mount(() => {
+      const records = [{ plan: "Basic", size: ["S", { text: "M", checked: true }] }, { plan: { text: "Pro", checked: true }, size: ["S", "M"] }];
+      mount({ records, columns: [{ field: "plan", cellType: "radio" }, { field: "size", cellType: "radio", radioCheckType: "cell" }] });
+    });
+    const { rows, control_labels } = await app.call("vtable_read_cells", { row: 1, height: 2 });
+    assert.deepEqual(rows, [[0, 1], [1, 0]]);
+    assert.deepEqual(control_labels.map(({ col, row, text }) => `${col},${row} ${text}`), ["0,1 Basic", "0,2 Pro", "1,1 M", "1,2 S / M"]);
+  });
+
   test("choosing a radio clears the last one, and undo brings that back", async () => {
     await app.mount(withControl, { cellType: "radio" });
     await app.edit("UPDATE t SET ok = 1 WHERE id = 'b'", 1);

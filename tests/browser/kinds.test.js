@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { BASE_LINES, baseWith, describeOnVersions } from "../support/browser.js";
+import { BASE_LINES, appTags, baseWith, describeOnVersions } from "../support/browser.js";
 
-describeOnVersions("kinds of list table", (app) => {
+describeOnVersions("kinds of list table", (app, since, version) => {
   const meta = async () => (await app.call("vtable_meta")).tables[0];
   const cells = (args) => app.call("vtable_read_cells", args);
   /** Sets b's n, and takes it back. */
@@ -151,6 +151,52 @@ describeOnVersions("kinds of list table", (app) => {
     await app.refuses(() => app.edit("UPDATE t SET Loud = 'x' WHERE id = 'a'", 1), "not_editable", /computes/);
     await app.refuses(() => app.edit(`UPDATE t SET "stock.qty" = 1 WHERE id = 'b'`, 1), "not_editable", /no `stock`/);
   });
+
+  test("a sort that only the headers show, since the server sorts, is not carried out (VTable #2784)", async () => {
+    await app.mount(() => mount({ columns: baseColumns({ n: { sort: undefined, showSort: true } }) }).updateSortState({ field: "n", order: "desc" }, false));
+    const ids = async () => (await cells({ col: 0, row: 1, height: 9 })).rows.join("");
+    await app.edit("DELETE FROM t WHERE id = 'c'; INSERT INTO t VALUES ('f', 99, 'x')", 2);
+    assert.equal(await ids(), "abdef");
+    await app.undo();
+    await app.call("vtable_view", { action: "filter", where: "n > 10" });
+    assert.equal(await ids(), "acde");
+    await app.call("vtable_view", { action: "sort", field: "g", order: "desc" });
+    await app.call("vtable_view", { action: "reset" });
+    assert.deepEqual([await ids(), (await meta()).sort], ["abcde", [{ field: "n", order: "desc" }]]);
+  });
+
+  if (since("1.17.3")) {
+    test("a record is brought clear of the group titles that stick to the top", async () => {
+      await app.mount(() => {
+        const records = Array.from({ length: 120 }, (_, n) => ({ id: `r${n}`, n, g: `g${Math.floor(n / 40)}`, h: `h${Math.floor(n / 20)}` }));
+        const table = mount({ records, groupBy: ["g", "h"], enableTreeStickCell: true });
+        window.clicked = [];
+        table.on("click_cell", ({ col, row }) => window.clicked.push(table.getCellOriginRecord(col, row).id));
+        table.scrollTop = 4000;
+      });
+      for (const id of ["r50", "r20", "r5", "r0"]) await app.call("vtable_cell_click", { where: `id = '${id}'`, field: "n" });
+      assert.deepEqual(await app.run(() => window.clicked), ["r50", "r20", "r5", "r0"]);
+      await app.call("vtable_view", { action: "scroll", where: "id = 'r70'" });
+      assert.equal((await cells()).rows[1][0], "r70");
+    });
+  }
+
+  if (since("1.26.1")) {
+    test("tables that share a canvas are each found and pressed", async (t) => {
+      const page = await app.stage.openApp(t, "<div><canvas width=800 height=300 style='width:800px;height:300px'></canvas></div>", appTags(version));
+      await page.evaluate(() => {
+        window.clicked = [];
+        for (const x1 of [0, 400]) {
+          const records = baseRecords().map((record) => ({ ...record, n: record.n + x1 }));
+          const table = new VTable.ListTable({ canvas: document.querySelector("canvas"), viewBox: { x1, y1: 0, x2: x1 + 400, y2: 300 }, records, columns: baseColumns() });
+          table.on("click_cell", ({ value }) => window.clicked.push(value));
+        }
+      });
+      assert.deepEqual(await page.rows("SELECT t1.n, t2.n FROM t1 JOIN t2 USING (id) WHERE id = 'b'"), [[10, 410]]);
+      for (const table of ["t2", "t1"]) await page.call("vtable_cell_click", { table, where: "id = 'b'", field: "n" });
+      assert.deepEqual(await page.evaluate(() => window.clicked), [410, 10]);
+    });
+  }
 
   test("records that are arrays", async () => {
     await app.mount(() => mount({ records: baseRecords().map(Object.values), columns: baseColumns().map((column, index) => ({ ...column, field: String(index) })) }));

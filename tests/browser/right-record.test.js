@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { appTags, describeOnVersions, useApp } from "../support/browser.js";
+import { PLUGIN_TAGS, appTags, describeOnVersions, useApp } from "../support/browser.js";
 import { refusal } from "../support/invoices/ledger.js";
 
 describe("when the app replaces its rows", () => {
@@ -80,7 +80,7 @@ describe("when the app replaces its rows", () => {
   });
 
   test("Ctrl+Z with VTable's HistoryPlugin changes no other record", async (t) => {
-    const tags = `${appTags("1.26.8")}<script>window.VRender = VTable.vrender</script><script src="/libraries/vtable-plugins@1.26.8.js"></script>`;
+    const tags = appTags("1.26.8") + PLUGIN_TAGS;
     const page = await app.stage.openApp(t, "", tags);
     await page.evaluate(() => {
       const records = Array.from({ length: 30 }, (_, index) => ({ id: `R${index + 1}`, n: index + 1, g: "x" }));

@@ -1,8 +1,8 @@
-// Tables whose rows are not simply the app's records: lazy sources, pivot tables and a Gantt chart's task list.
+// Tables whose rows are not simply the app's records: lazy sources, pivot tables and charts, and a Gantt chart's task list.
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { APP_TAGS, BASE_LINES, baseWith, describeOnVersions, useStage } from "../support/browser.js";
+import { APP_TAGS, BASE_LINES, appTags, baseWith, describeOnVersions, useStage } from "../support/browser.js";
 
 describeOnVersions("lazy sources", (app) => {
   /** The first `atHand` records are returned at once; up to 100 are fetched, and the rest never arrive. */
@@ -81,6 +81,36 @@ describeOnVersions("pivot tables", (app) => {
     assert.deepEqual([await values(), await total()], [[30, 10, 40, 20, 50], 80]);
   });
 
+  test("an indicator that a rule works out has each record's own value, and a note (VTable #402)", async () => {
+    await app.mount(() => {
+      const dataConfig = {
+        aggregationRules: [{ indicatorKey: "many", field: "n", aggregationType: "COUNT" }],
+        calculatedFieldRules: [{ key: "double", dependIndicatorKeys: ["n"], calculateFun: ({ n }) => 2 * n }],
+      };
+      mount({ rows: ["g"], columns: [], indicators: ["n", "many", "double"], dataConfig }, { Table: VTable.PivotTable });
+    });
+    const before = await app.screen();
+    const { rows, notes } = await app.call("vtable_query", { sql: "SELECT g, sum(many), sum(double) FROM t GROUP BY g" });
+    assert.deepEqual([rows, await app.screen()], [[["x", 2, 140], ["y", 2, 60], ["z", 1, 100]], before]);
+    assert.match(notes[0], /`many`, `double`.* vtable_read_cells/);
+    await app.refuses(() => app.edit("UPDATE t SET double = 1 WHERE id = 'e'", 1), "not_editable", /computes/);
+  });
+
+  test("totals that the app gives among the records are left out (VTable #2455)", async () => {
+    const leaves = [["x", "a", 30], ["x", "c", 40], ["y", "b", 10]].map(([g, id, n]) => ({ g, id, n }));
+    const records = [{ n: 80 }, { g: "x", n: 70 }, { g: "y", n: 10 }, ...leaves];
+    const totals = { row: { showGrandTotals: true, showSubTotals: true, subTotalsDimensions: ["g"] } };
+    const sums = () => app.call("vtable_query", { sql: "SELECT count(*), sum(n), min(_row) FROM t" });
+    await app.mount(pivot, { records, rows: ["g", "id"], columns: [], dataConfig: { totals } });
+    assert.deepEqual((await sums()).rows, [[3, 80, 3]]);
+    assert.match((await sums()).notes[0], /leaves out 3 record/);
+    await app.call("vtable_view", { action: "filter", where: "n < 40" });
+    assert.deepEqual(await app.rows("SELECT sum(n), sum(n * _shown) FROM t"), [[80, 40]]);
+    // With no totals to show, VTable does not say what they are.
+    await app.mount(pivot, { records, rows: ["g", "id"], columns: [], dataConfig: {} });
+    assert.match((await sums()).notes[0], /3 record.* lack a dimension/);
+  });
+
   test("its view is sorted, filtered, opened and put back", async () => {
     await app.mount(pivot, { rows: ["g", "id"], rowHierarchyType: "tree", dataConfig: {} });
     const [before, view] = [await app.screen(), (args) => app.call("vtable_view", args)];
@@ -94,10 +124,27 @@ describeOnVersions("pivot tables", (app) => {
   });
 });
 
-describe("a Gantt chart's task list", () => {
+describe("charts", () => {
   const stage = useStage();
 
-  test("is read and edited, and the chart's bars follow", async (t) => {
+  test("a pivot chart is read by its records, each once, and not edited", async (t) => {
+    const page = await stage.openApp(t, "", `${appTags("1.26.8")}<script src="/libraries/vchart@2.1.3.js"></script>`);
+    await page.evaluate(() => {
+      VTable.register.chartModule("vchart", window.VChart.default);
+      const records = baseRecords().map((record) => ({ ...record, m: 1 }));
+      const indicator = (key) => ({ indicatorKey: key, cellType: "chart", chartModule: "vchart", chartSpec: { type: "bar", data: { id: key }, xField: "id", yField: key } });
+      mount({ records: { n: records, m: records }, rows: [], columns: ["g"], indicators: ["n", "m"].map(indicator), indicatorsAsCol: false }, { Table: VTable.PivotChart });
+    });
+    assert.equal((await page.call("vtable_meta")).tables[0].kind, "pivot_chart");
+    assert.deepEqual(await page.rows("SELECT count(*), sum(n), sum(m) FROM t1"), [[5, 150, 5]]);
+    const { rows, col_paths } = await page.call("vtable_read_cells", { col: 2, row: 1 });
+    assert.deepEqual([JSON.stringify(rows).match(/\b[a-e]\b/g), col_paths], [["a", "c"], [["x"]]]);
+    await assert.rejects(page.edit("UPDATE t1 SET n = 1 WHERE id = 'e'", 1), { code: "not_editable" });
+    assert.equal((await page.call("vtable_view", { action: "filter", where: "n > 10" })).shown, 4);
+    assert.deepEqual(page.crashes, []);
+  });
+
+  test("a Gantt chart's task list is read and edited, and the bars follow", async (t) => {
     const page = await stage.openApp(t, "<div id=chart style='position:relative;width:900px;height:300px'></div>", `${APP_TAGS}<script src="/libraries/vtable-gantt@1.26.1.js"></script>`);
     await page.evaluate(() => {
       window.records = baseRecords().map((record, day) => ({ ...record, start: `2026-01-0${day + 1}`, end: "2026-01-09" }));

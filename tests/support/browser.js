@@ -31,6 +31,9 @@ const SCRIPT_FOLDERS = {
 export const appTags = (version) =>
   [`/libraries/vtable@${version}.js`, "/editors/vtable-editors.min.js", "/page/app.js"].map((path) => `<script src="${path}"></script>`).join("");
 
+/** VTable's official plugins, as `VTable.plugins`. They go after the tags of 1.26.8. */
+export const PLUGIN_TAGS = '<script>window.VRender = VTable.vrender</script><script src="/libraries/vtable-plugins@1.26.8.js"></script>';
+
 export const APP_TAGS = appTags("1.26.1");
 
 export const bridgeTag = (hub, token = hub.pageToken) => `<script src="${hub.url}/bridge.js" data-token="${token}"></script>`;
@@ -186,7 +189,7 @@ export function toolsOf(hub, tab) {
  * One page for a whole suite, whose table each test replaces: `await app.mount(() => mount({…}))`. The object has
  * the tools of `attach`, and views of the app's own state.
  */
-export function useApp({ version = "1.26.1", stage, ...options } = {}) {
+export function useApp({ version = "1.26.1", tags = "", stage, ...options } = {}) {
   stage ??= useStage(options);
   const app = {
     stage,
@@ -213,7 +216,7 @@ export function useApp({ version = "1.26.1", stage, ...options } = {}) {
     },
   };
   before(async () => {
-    app.page = await stage.openApp(undefined, "", appTags(version));
+    app.page = await stage.openApp(undefined, "", appTags(version) + tags);
     Object.assign(app, toolsOf(stage.hub, app.page.tab));
   });
   after(async () => {

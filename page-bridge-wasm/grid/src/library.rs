@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use bridge_engine::grid::{Grid, Record};
+use bridge_engine::grid::{Grid, Record, unsupported};
 use bridge_page::dom::scopes::Scope;
 use bridge_page::js::Js;
+use vtable_tools::Result;
 use web_sys::Element;
 
 use crate::GridGeometry;
@@ -29,6 +30,11 @@ pub trait Library {
     /// The grid that one of those shows, if it can be found.
     fn grid_on(&self, surface: &Element) -> Option<Rc<dyn PageGrid>>;
 
+    /// All the grids on a surface, oldest first, where the library lets several share one and can list them.
+    fn grids_sharing(&self, _surface: &Element) -> Vec<Rc<dyn PageGrid>> {
+        Vec::new()
+    }
+
     /// The grid for a value in `attachBridge`'s `tables`, if that is a live instance of this library's.
     fn grid_of(&self, instance: &Js) -> Option<Rc<dyn PageGrid>>;
 
@@ -51,7 +57,20 @@ pub trait PageGrid: Grid {
 
     fn object_of(&self, record: &Record) -> Js;
 
-    fn geometry(self: Rc<Self>) -> Option<Rc<dyn GridGeometry>> {
+    fn geometry(self: Rc<Self>) -> Result<Rc<dyn GridGeometry>> {
+        Err(unsupported(self.library(), "point at the cells of"))
+    }
+
+    /// None unless its rows open to show other records.
+    fn details(&self) -> Option<Details> {
         None
     }
+}
+
+/// The grids that belong to a master.
+pub struct Details {
+    /// The details of every record, whose `_parent` is the master's `_row`.
+    pub all: Rc<dyn PageGrid>,
+    /// The grid in each open row, with that record's `_row`.
+    pub open: Vec<(usize, Rc<dyn PageGrid>)>,
 }

@@ -105,7 +105,7 @@ pub(crate) fn likely_values(values: &Js, needle: &str) -> Result<(Js, Vec<usize>
 }
 
 /// The rows where two readings of a column differ.
-pub(crate) fn differences(before: &Js, after: &Js) -> Result<Vec<usize>> {
+pub fn differences(before: &Js, after: &Js) -> Result<Vec<usize>> {
     Ok(rows(&scan("differences", (before, after))?))
 }
 

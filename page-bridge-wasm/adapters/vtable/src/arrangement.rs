@@ -14,7 +14,27 @@ fn field_name(field: &Js) -> String {
     }
 }
 
+/// The field and the order of each of VTable's sort states that sorts.
+fn in_use(states: Js) -> Vec<(Js, Js)> {
+    let keys = as_list(states).items().map(|key| (key.get("field"), key.get("order")));
+    keys.filter(|(_, order)| order.is_truthy() && order.text().to_lowercase() != "normal").collect()
+}
+
 impl VTable {
+    /// The sort that a list's headers show.
+    pub fn sort_state(&self) -> Vec<(Js, Js)> {
+        in_use(self.table.get("internalProps.sortState"))
+    }
+
+    /// The one that VTable has carried out. Where a server sorts, the app only has the headers show its order.
+    pub fn applied_sort(&self) -> Vec<(Js, Js)> {
+        in_use(self.source().get("lastSortStates"))
+    }
+
+    pub fn is_sort_applied(&self) -> bool {
+        !self.applied_sort().is_empty()
+    }
+
     pub fn sort_keys(&self) -> Vec<SortKey> {
         let (keys, field, order) = match self.kind().is_pivot() {
             true => ("internalProps.dataConfig.sortRules", "sortField", "sortType"),

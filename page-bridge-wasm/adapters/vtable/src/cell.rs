@@ -3,17 +3,20 @@
 use std::cell::{Cell as Slot, OnceCell};
 use std::rc::Rc;
 
-use bridge_engine::grid::{Accessor, Cell, DataCell, GridColumn, Place, Stored, Verdict};
+use bridge_engine::grid::{Accessor, Cell, DataCell, GridColumn, Place, Stored, Toggle, Verdict};
 use bridge_page::js::Js;
 use bridge_records::{Access, original, value_of};
 use js_sys::Array;
 use vtable_tools::{Code, Result};
 use wasm_bindgen::prelude::*;
 
-use crate::VTable;
 use crate::addresses::Addresses;
+use crate::cell_types::toggle_from;
 use crate::columns::define_of;
 use crate::editor::Editor;
+use crate::plugins::Formula;
+use crate::toggles::is_on_or_off;
+use crate::{VTable, cell_args};
 
 /// An address that shows this record's value for this column, as VTable has just confirmed.
 pub struct ConfirmedCell<'a> {
@@ -34,7 +37,11 @@ impl DataCell for ConfirmedCell<'_> {
     }
 
     fn validate(&self, value: &Stored) -> Result<Verdict> {
-        self.editor()?.map_or(Ok(Verdict::Accepted), |editor| self.verdict(&editor, &original(value)))
+        match self.editor()? {
+            Some(editor) => self.verdict(&editor, &original(value)),
+            None if is_on_or_off(&value.value) => Ok(Verdict::Accepted),
+            None => Err(Code::InvalidValue.error("The control takes 1 or 0.")),
+        }
     }
 
     fn write(&self, value: &Stored) -> Result<()> {
@@ -45,8 +52,9 @@ impl DataCell for ConfirmedCell<'_> {
         {
             self.addresses.repaint_afterwards();
         }
-        let value = original(value);
-        match (self.column.toggle, self.column.place) {
+        let formula = self.grid.sheet().zip(Formula::of(value));
+        let value = formula.map_or_else(|| Ok(original(value)), |(sheet, formula)| sheet.text_of(formula))?;
+        match (self.toggle()?, self.column.place) {
             (Some(toggle), _) => self.write_toggle(toggle, value.is_truthy()),
             (None, Place::Indicator) => self.write_indicator(&value),
             (None, _) => self.write_field(&value),
@@ -55,6 +63,14 @@ impl DataCell for ConfirmedCell<'_> {
 }
 
 impl ConfirmedCell<'_> {
+    /// The control that this very cell has.
+    pub fn toggle(&self) -> Result<Option<Toggle>> {
+        match self.column.is_mixed {
+            true => Ok(toggle_from(&self.grid.table.call("getCellType", cell_args(self.at))?)),
+            false => Ok(self.column.toggle),
+        }
+    }
+
     fn editor(&self) -> Result<Option<Editor>> {
         self.editor.get_or_init(|| self.find_editor()).clone()
     }

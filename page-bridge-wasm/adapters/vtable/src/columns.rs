@@ -6,6 +6,8 @@ use bridge_records::{Access, js_of, loops};
 use vtable_tools::Result;
 
 use crate::VTable;
+use crate::cell_types::{cell_type_of, toggle_from};
+use crate::plugins::COLUMN_SERIES;
 
 pub fn accessor_from(field: &Js) -> Option<Accessor> {
     if field.is_function() {
@@ -16,15 +18,6 @@ pub fn accessor_from(field: &Js) -> Option<Accessor> {
         accessor_from(&field.get("get"))
     } else {
         field.clone().present().map(|key| key.text()).filter(|key| !key.is_empty()).map(Accessor::Key)
-    }
-}
-
-fn toggle_from(cell_type: &Js) -> Option<Toggle> {
-    match cell_type.string()?.as_str() {
-        "checkbox" => Some(Toggle::Checkbox),
-        "switch" => Some(Toggle::Switch),
-        "radio" => Some(Toggle::Radio),
-        _ => None,
     }
 }
 
@@ -75,17 +68,24 @@ impl VTable {
         place: Place,
         index: Option<usize>,
     ) -> Option<GridColumn> {
-        let toggle = toggle_from(&define.get("cellType").or_else(|| define.get("columnType")));
+        let cell_type = cell_type_of(&define);
+        let among_cells = place
+            .line()
+            .filter(|_| cell_type.is_function())
+            .and_then(|line| self.toggle_among_cells(&define, line));
+        let (toggle, is_mixed) = (toggle_from(&cell_type).or(among_cells), among_cells.is_some());
         let format = accessor_from(&define.get("fieldFormat"));
         let accessor = accessor_from(&define.get("field"))
             // With no field, a column of records that are arrays shows the element at its own position.
             .or_else(|| {
-                index.filter(|_| self.has_array_records()).map(|index| Accessor::Key(index.to_string()))
+                index
+                    .filter(|_| self.has_array_records() || self.plugin(COLUMN_SERIES).is_some())
+                    .map(|index| Accessor::Key(index.to_string()))
             })
             .or_else(|| format.clone())
             .or_else(|| toggle.map(|_| Accessor::Key(UNNAMED_TICKS.into())))?;
         let key = define.get("key").or_else(|| define.get("fieldKey")).string();
-        Some(GridColumn { format, key, group, ..new_column(accessor, place, toggle, define) })
+        Some(GridColumn { format, key, group, is_mixed, ..new_column(accessor, place, toggle, define) })
     }
 
     /// Apps often turn the row numbers into checkboxes, for picking rows.
@@ -105,7 +105,16 @@ impl VTable {
     }
 
     pub fn has_array_records(&self) -> bool {
-        self.source().get("dataSourceObj.records").at(0).is_array()
+        match self.source().get("dataSourceObj.records").at(0).present() {
+            Some(first) => first.is_array(),
+            None => self.table.get("options.addRecordRule").text() == "Array",
+        }
+    }
+
+    /// The first line that shows a field.
+    pub fn line_of(&self, accessor: &Accessor) -> Option<usize> {
+        let shows = |column: Js| accessor_from(&column.get("define.field")).as_ref() == Some(accessor);
+        Some(self.layout_map().get("columnObjects").items().position(shows)? + self.first_line())
     }
 
     /// Reads `accessor` in each of `records`. A function that asks for its cell gets one in `column` that leads
@@ -131,7 +140,8 @@ impl VTable {
 /// The name of a checkbox column that has no field.
 const UNNAMED_TICKS: &str = "_checked";
 
-fn collect_leaves(defines: &Js, group: &[String], leaves: &mut Vec<(Js, Vec<String>)>) {
+/// Each column that has none under it, with the titles above it.
+pub fn collect_leaves(defines: &Js, group: &[String], leaves: &mut Vec<(Js, Vec<String>)>) {
     for define in defines.items() {
         match define.get("columns") {
             below if below.len() > 0 => {

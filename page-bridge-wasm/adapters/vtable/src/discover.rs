@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use bridge_grid::{Library, Naming, PageGrid};
 use bridge_page::dom::scopes::Scope;
-use bridge_page::dom::select;
+use bridge_page::dom::{select, window_of};
 use bridge_page::js::Js;
 use js_sys::WeakMap;
 use web_sys::Element;
@@ -49,6 +49,10 @@ impl Library for VTableLibrary {
         Some(Rc::new(grid?))
     }
 
+    fn grids_sharing(&self, canvas: &Element) -> Vec<Rc<dyn PageGrid>> {
+        VTable::all_on(canvas).into_iter().map(|grid| Rc::new(grid) as _).collect()
+    }
+
     fn grid_of(&self, instance: &Js) -> Option<Rc<dyn PageGrid>> {
         Some(Rc::new(VTable::new(instance)?))
     }
@@ -60,6 +64,20 @@ impl Library for VTableLibrary {
 }
 
 impl VTable {
+    /// From the list that VTable keeps since 1.26. A canvas's `__vtable__` is only the last table that was given it, and
+    /// goes when that one does.
+    pub fn all_on(canvas: &Element) -> Vec<Self> {
+        // A parent's script can also draw a table into a frame.
+        let mut windows = vec![Js::of(window_of(canvas)), Js::global()];
+        windows.dedup();
+        let (tables, canvas) =
+            (windows.iter().flat_map(|window| window.get("__vtable__.list").items()), Js::of(canvas));
+        tables
+            .filter(|table| table.get("internalProps.canvas") == canvas)
+            .filter_map(|table| Self::new(&table))
+            .collect()
+    }
+
     /// `value` if it is the table that draws on `canvas`.
     pub fn drawing_on(canvas: &Js, value: &Js) -> Option<Self> {
         Self::new(value).filter(|grid| Js::of(&grid.canvas) == *canvas)

@@ -56,7 +56,7 @@ impl VTable {
                 let disable = define_of(column).get("disable");
                 return Editability {
                     editable: disable != Js::of(true),
-                    per_record: disable.is_function(),
+                    per_record: disable.is_function() || column.is_mixed,
                     options: None,
                 };
             }
@@ -103,7 +103,8 @@ impl ConfirmedCell<'_> {
         {
             return refuse("The app draws a merged cell of its own over it.");
         }
-        if self.column.toggle.is_some() {
+        self.grid.sheet().map_or(Ok(()), |sheet| sheet.check_editable())?;
+        if self.toggle()?.is_some() {
             return self.check_toggle().map(|()| None);
         }
         let (holder, key) = self.column.accessor.holder(&self.record)?;

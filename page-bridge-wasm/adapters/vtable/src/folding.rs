@@ -23,7 +23,7 @@ impl FirstStates {
         !self.0.get("size").is_truthy()
     }
 
-    fn note(&self, node: &Js, was_open: bool) -> Result<()> {
+    pub fn note(&self, node: &Js, was_open: bool) -> Result<()> {
         if self.first_state(node).is_none() { self.0.call("set", (node, was_open)).map(drop) } else { Ok(()) }
     }
 
@@ -77,6 +77,29 @@ impl VTable {
                 |at| records.as_ref().is_none_or(|records| self.pivot_header_leads_to(at, records));
             return self.fold_pivot(folds, &|at, _| is_wanted(at).then_some(open));
         }
+        if self.master_plugin().is_none() || matches!(nodes, Nodes::Above(_)) {
+            return self.fold_list(nodes, records, open, folds);
+        }
+        // Closing a row leaves its group open.
+        let groups =
+            if open || records.is_none() { self.fold_list(nodes, records.clone(), open, folds)? } else { 0 };
+        let chosen = records.map(|records| Js::global().get("Set").construct((records,))).transpose()?;
+        let is_chosen = |record: &Js| {
+            chosen
+                .as_ref()
+                .is_none_or(|chosen| chosen.call("has", (record,)).is_ok_and(|has| has.is_truthy()))
+        };
+        Ok(groups + self.fold_details(folds, &|record| is_chosen(record).then_some(open))?)
+    }
+
+    /// `records` are those of `nodes`.
+    fn fold_list(
+        &self,
+        nodes: Nodes<'_>,
+        records: Option<Js>,
+        open: bool,
+        folds: &FirstStates,
+    ) -> Result<usize> {
         if self.kind() == Kind::List {
             return Ok(0);
         }
@@ -93,6 +116,7 @@ impl VTable {
     }
 
     pub fn fold_back(&self, folds: &FirstStates) -> Result<()> {
+        self.fold_details(&FirstStates::new()?, &|record| folds.first_state(record))?;
         match self.kind() {
             Kind::List => Ok(()),
             kind if kind.is_pivot() => {
@@ -105,11 +129,15 @@ impl VTable {
     /// `wanted` gets a node's row in the view and its name in [`FirstStates`].
     fn fold(&self, folds: &FirstStates, wanted: &dyn Fn(usize, &Js) -> Option<bool>) -> Result<usize> {
         let (view, mut changed, mut to_fetch) = (self.view_records()?, 0, Vec::new());
+        let is_master = self.master_plugin().is_some();
         for (row, children) in loops::read(&view.nodes(), &Js::of("children"))?.items().enumerate() {
             if children.len() == 0 && children != Js::of(true) {
                 continue;
             }
             let node = view.node(row);
+            if is_master && !is_group(&node) {
+                continue;
+            }
             let name = name_of(&view, row);
             let is_open = node.get("hierarchyState").text() == state_name(true);
             if wanted(row, &name) == Some(!is_open) {
@@ -123,8 +151,7 @@ impl VTable {
             }
         }
         if changed > 0 {
-            self.reorder()?;
-            self.repaint();
+            self.keeping_details_open(|| self.reorder().map(|()| self.repaint()))?;
         }
         // The app fetches these children when it hears of the node being opened.
         let tree_line = self

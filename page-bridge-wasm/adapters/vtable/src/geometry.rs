@@ -6,8 +6,7 @@ use bridge_page::dom::as_element;
 use bridge_page::dom::geometry::{Point, Rect};
 use bridge_page::js::Js;
 use bridge_records::{array_of, value_of};
-use vtable_tools::{Code, Result};
-use wasm_bindgen::JsCast;
+use vtable_tools::Result;
 use web_sys::{Element, HtmlCanvasElement};
 
 use crate::events::Subscriptions;
@@ -22,7 +21,11 @@ impl GridGeometry for VTable {
 
     fn surface_rect(&self) -> Rect {
         let side = |path| self.table.get(path).number().unwrap_or(0.0);
-        Rect::between(0.0, 0.0, side("scenegraph.stage.viewWidth"), side("scenegraph.stage.viewHeight"))
+        let (width, height) = match self.view_box() {
+            Some(_) => ("internalProps.canvas.offsetWidth", "internalProps.canvas.offsetHeight"),
+            None => ("scenegraph.stage.viewWidth", "scenegraph.stage.viewHeight"),
+        };
+        Rect::between(0.0, 0.0, side(width), side(height))
     }
 
     fn cell_rect(&self, at: Cell) -> Result<Rect> {
@@ -39,7 +42,7 @@ impl GridGeometry for VTable {
         if (rows.saturating_sub(frozen.bottom)..rows).contains(&at.row) {
             rect.y = self.drawn_area()?.bottom() - to_end("getRowsHeight", at.row, rows)?;
         }
-        Ok(rect)
+        Ok(Rect { height: self.closed_height(at.row).unwrap_or(rect.height), ..rect })
     }
 
     fn window_for(&self, at: Cell) -> Result<Rect> {
@@ -52,7 +55,7 @@ impl GridGeometry for VTable {
             edges[2] -= measure("getRightFrozenColsWidth")?;
         }
         if (frozen.top..rows.saturating_sub(frozen.bottom)).contains(&at.row) {
-            edges[1] += measure("getFrozenRowsHeight")?;
+            edges[1] += measure("getFrozenRowsHeight")? + self.stuck_titles_height(at.row);
             edges[3] -= measure("getBottomFrozenRowsHeight")?;
         }
         let [left, top, right, bottom] = edges;
@@ -60,15 +63,16 @@ impl GridGeometry for VTable {
     }
 
     fn scroll_by(&self, offset: Point) -> Result<bool> {
-        let mut has_moved = false;
-        for (axis, by) in
-            [("scrollLeft", offset.x), ("scrollTop", offset.y)].into_iter().filter(|(_, by)| by.abs() >= 1.0)
-        {
-            let before = self.table.get(axis);
-            self.table.set(axis, before.number().unwrap_or(0.0) + by)?;
-            has_moved |= self.table.get(axis) != before;
+        self.check_at_rest()?;
+        // Details must first be in sight in their master. The caller then measures again.
+        if let Some((master, own)) = self.master().zip(self.view_box()) {
+            let window = master.details_window()?;
+            let y = (own.bottom() - window.bottom()).max(0.0).min(own.y - window.y);
+            if master.scroll_by(Point { x: 0.0, y })? {
+                return Ok(true);
+            }
         }
-        Ok(has_moved)
+        self.scroll_own_by(offset)
     }
 
     fn listen(&self, cells: Block, part: Option<&Part>) -> Result<Box<dyn EventLog>> {
@@ -136,6 +140,12 @@ impl GridGeometry for VTable {
     }
 
     fn drawn_over(&self, at: Cell, point: Point) -> Option<String> {
+        if self
+            .master()
+            .is_some_and(|master| !master.details_window().is_ok_and(|window| window.contains(point)))
+        {
+            return Some("the edge of its master".into());
+        }
         self.shapes_at(point).find_map(|shape| {
             match cell_from(&shape).filter(|_| shape.get("role").text() == "cell") {
                 Some(other) => (!self.range_at(at).contains(other))
@@ -158,7 +168,9 @@ impl GridGeometry for VTable {
 
     fn selectors(&self) -> Selectors {
         Selectors {
-            menu_item: Some(".vtable__menu-element--shown .vtable__menu-element__item"),
+            menu_item: Some(
+                ".vtable__menu-element--shown .vtable__menu-element__item, .vtable-context-menu-item",
+            ),
             internal_input: Some(".table-focus-control"),
         }
     }
@@ -194,15 +206,25 @@ impl GridGeometry for VTable {
     /// As `exportImg` does. The page's own canvas is only redrawn in an animation frame, so in a hidden tab it is
     /// stale. `exportCellImg` is no use here: it scrolls, and hides the scroll bars.
     fn unmasked_drawing(&self) -> Result<HtmlCanvasElement> {
-        let canvas = as_element(self.table.get("scenegraph.stage").call("toCanvas", ())?);
-        canvas
-            .map(JsCast::unchecked_into)
-            .ok_or_else(|| Code::PageError.error("VTable could not draw the grid."))
+        self.drawing()
     }
 }
 
 impl VTable {
     fn drawn_area(&self) -> Result<Rect> {
-        Ok(rect_from(&self.table.call("getDrawRange", ())?.get("bounds")).unwrap_or_default())
+        Ok(self.on_canvas(rect_from(&self.table.call("getDrawRange", ())?.get("bounds")).unwrap_or_default()))
+    }
+
+    /// Returns whether anything moved.
+    pub fn scroll_own_by(&self, offset: Point) -> Result<bool> {
+        let mut has_moved = false;
+        for (axis, by) in
+            [("scrollLeft", offset.x), ("scrollTop", offset.y)].into_iter().filter(|(_, by)| by.abs() >= 1.0)
+        {
+            let before = self.table.get(axis);
+            self.table.set(axis, before.number().unwrap_or(0.0) + by)?;
+            has_moved |= self.table.get(axis) != before;
+        }
+        Ok(has_moved)
     }
 }

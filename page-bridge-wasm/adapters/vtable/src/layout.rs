@@ -100,7 +100,10 @@ impl GridLayout for VTable {
 
     fn typing_in(&self) -> Option<Cell> {
         let editing = self.table.get("editorManager");
-        editing.get("editingEditor").is_truthy().then(|| cell_from(&editing.get("editCell")))?
+        match editing.get("editingEditor").is_truthy() {
+            true => cell_from(&editing.get("editCell")),
+            false => self.typing_in_details(),
+        }
     }
 
     fn is_unloaded(&self, at: Cell, records: &Records) -> bool {

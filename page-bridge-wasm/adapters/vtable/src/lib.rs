@@ -8,8 +8,10 @@
 #![allow(missing_docs, reason = "only the bridge uses this crate")]
 
 mod addresses;
+mod announce;
 mod arrangement;
 mod cell;
+mod cell_types;
 mod columns;
 mod discover;
 mod editor;
@@ -24,6 +26,8 @@ mod off_page;
 mod open_editor;
 mod owners;
 mod pivot;
+mod pivot_records;
+mod plugins;
 mod probe;
 mod read;
 mod record_set;
@@ -33,15 +37,17 @@ mod shapes;
 mod structure;
 mod toggles;
 mod view;
+mod viewport;
 mod write;
 
 use std::rc::Rc;
 
 use bridge_engine::grid::{Block, Cell, Grid, GridLayout, GridRead, GridView, GridWrite, Record};
-use bridge_grid::{GridGeometry, PageGrid};
+use bridge_grid::{Details, GridGeometry, PageGrid};
 use bridge_page::dom::as_element;
 use bridge_page::js::Js;
 pub use discover::VTableLibrary;
+use vtable_tools::Result;
 use web_sys::Element;
 
 const NAME: &str = "VTable";
@@ -85,8 +91,14 @@ impl PageGrid for VTable {
         bridge_records::js_of(&record.0)
     }
 
-    fn geometry(self: Rc<Self>) -> Option<Rc<dyn GridGeometry>> {
-        Some(self)
+    fn geometry(self: Rc<Self>) -> Result<Rc<dyn GridGeometry>> {
+        self.check_upright().map(|()| self as _)
+    }
+
+    fn details(&self) -> Option<Details> {
+        let all = Rc::new(plugins::AllDetails { plugin: self.master_plugin()?, master: self.clone() });
+        let open = self.open_details_by_row().unwrap_or_default();
+        Some(Details { all, open: open.into_iter().map(|(row, table)| (row, Rc::new(table) as _)).collect() })
     }
 }
 
@@ -127,8 +139,10 @@ impl VTable {
         self.table.call("hasListeners", (event,)).is_ok_and(|has| has.is_truthy())
     }
 
+    /// A master has a tree's icons, but its details are not among its rows.
     fn has_nested_records(&self) -> bool {
         self.layout_map().get("rowHierarchyType").string().as_deref() == Some("tree")
+            && self.master_plugin().is_none()
     }
 
     fn count(&self, path: &'static str) -> usize {

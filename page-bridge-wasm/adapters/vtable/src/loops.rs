@@ -41,3 +41,24 @@ pub fn ask_cells(table: &Js, method: &'static str, cells: &[Cell]) -> Result<Js>
 pub fn spanning(ranges: &Js) -> Result<(Js, Vec<usize>)> {
     Ok(chosen(&run("spanning", (ranges,))?))
 }
+
+/// Whether VTable has filed a state for `field` under any record.
+pub fn has_ticks(ticks: &Js, field: &Js) -> bool {
+    run("hasTicks", (ticks, field)).is_ok_and(|has| has.is_truthy())
+}
+
+/// Sets the tick of the node at `path`, and those of its descendants and ancestors.
+pub fn cascade(ticks: &Js, roots: &Js, path: &[usize], field: &str, on: bool) -> Result<()> {
+    let tick = Js::object([("field", field.into()), ("on", on.into())]);
+    run("cascade", (ticks, roots, path.iter().copied().collect::<Js>(), tick)).map(drop)
+}
+
+/// `records`, a pivot table's without its totals; how many `totals` there were; and how many others are `incomplete`.
+pub fn without_totals(dataset: &Js, records: &Js) -> Result<Js> {
+    run("withoutTotals", (dataset, records))
+}
+
+/// A function that gives an indicator's value for one record.
+pub fn indicator_of(dataset: &Js, key: &str) -> Result<Js> {
+    run("indicatorOf", (dataset, key))
+}

@@ -1,6 +1,6 @@
 //! Finds the parts of a table that show a masked field, also by way of the app's own functions.
 
-use bridge_engine::grid::{Accessor, GridRead, Handle, Kind, MaskedColumn, MaskedParts, Place};
+use bridge_engine::grid::{Accessor, GridColumn, GridRead, Handle, Kind, MaskedColumn, MaskedParts, Place};
 use bridge_engine::mask::Mask;
 use bridge_page::js::Js;
 use bridge_records::{js_of, loops};
@@ -31,18 +31,8 @@ impl VTable {
                 shown.push((column.get("define"), Place::Line(line), None));
             }
         }
-        let is_masked = |accessor: Accessor| match accessor {
-            Accessor::Computed(function) => reads_masked(&js_of(&function), mask, records),
-            stored => stored.name().is_some_and(|name| mask.covers(&name)),
-        };
         let masked = shown.into_iter().filter_map(|(define, place, accessor)| {
-            let others = ["key", "fieldKey", "fieldFormat"].map(|name| accessor_from(&define.get(name)));
-            accessor.into_iter().chain(others.into_iter().flatten()).any(is_masked).then(|| MaskedColumn {
-                line: place.line(),
-                field: accessor_from(&define.get("field")).and_then(|field| field.name()),
-                title: title_of(&define),
-                definition: Handle::new(define),
-            })
+            masked_column(define, place.line(), accessor, mask, records)
         });
         let has_masked_groups = self.group_fields().iter().any(|field| mask.covers(field));
         MaskedParts { columns: masked.collect(), has_masked_groups, ..MaskedParts::default() }
@@ -59,7 +49,22 @@ impl VTable {
             used.extend(loops::keys(records, u32::MAX as usize)?);
         }
         let is_whole = used.iter().any(|name| mask.covers(name) || derived_fields.contains(name));
-        Ok(MaskedParts { derived_fields, is_whole, ..MaskedParts::default() })
+        // An indicator that a rule works out has no field, and the rule may read any.
+        let is_masked = |column: &GridColumn| matches!(&column.accessor, Accessor::Computed(function) if is_whole || reads_masked(&js_of(function), mask, records));
+        let columns: Vec<_> = (self.columns().into_iter().filter(is_masked))
+            .map(|column| MaskedColumn {
+                definition: column.definition,
+                line: None,
+                field: None,
+                title: column.title,
+            })
+            .collect();
+        Ok(MaskedParts {
+            is_whole: is_whole || !columns.is_empty(),
+            columns,
+            derived_fields,
+            ..MaskedParts::default()
+        })
     }
 
     fn pivot_names(&self) -> Vec<String> {
@@ -74,6 +79,27 @@ impl VTable {
         }
         names
     }
+}
+
+/// The column of a list that `define` and `accessor` make, if it shows a masked field of `records`.
+pub fn masked_column(
+    define: Js,
+    line: Option<usize>,
+    accessor: Option<Accessor>,
+    mask: &Mask,
+    records: &Js,
+) -> Option<MaskedColumn> {
+    let is_masked = |accessor: Accessor| match accessor {
+        Accessor::Computed(function) => reads_masked(&js_of(&function), mask, records),
+        stored => stored.name().is_some_and(|name| mask.covers(&name)),
+    };
+    let others = ["key", "fieldKey", "fieldFormat"].map(|name| accessor_from(&define.get(name)));
+    accessor.into_iter().chain(others.into_iter().flatten()).any(is_masked).then(|| MaskedColumn {
+        line,
+        field: accessor_from(&define.get("field")).and_then(|field| field.name()),
+        title: title_of(&define),
+        definition: Handle::new(define),
+    })
 }
 
 /// One that throws, as it does if it asks the table for a value, may have been about to.

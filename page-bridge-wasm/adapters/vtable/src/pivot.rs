@@ -9,20 +9,6 @@ use crate::columns::new_column;
 use crate::{VTable, cell_args};
 
 impl VTable {
-    pub fn pivot_records(&self) -> Result<Js> {
-        let records = self
-            .table
-            .get("dataset.records")
-            .or_else(|| self.table.get("records"))
-            .or_else(|| Js::object([]));
-        // A pivot chart may keep one array for each indicator.
-        if records.is_array() {
-            Ok(records)
-        } else {
-            Js::global().get("Object").call("values", (records,))?.call("flat", ())
-        }
-    }
-
     pub fn pivot_columns(&self) -> Vec<GridColumn> {
         let lists = [
             ("options.rows", "dimensionKey", Place::Dimension),
@@ -31,8 +17,12 @@ impl VTable {
         ];
         let columns = lists.into_iter().flat_map(|(list, key, place)| {
             self.table.get(list).items().filter_map(move |define| {
-                let accessor = Accessor::Key(define.string().or_else(|| define.get(key).string())?);
-                Some(new_column(accessor, place, None, define))
+                let key = define.string().or_else(|| define.get(key).string())?;
+                let accessor = match place {
+                    Place::Indicator => self.indicator_accessor(key.clone()),
+                    _ => Accessor::Key(key.clone()),
+                };
+                Some(GridColumn { key: Some(key), ..new_column(accessor, place, None, define) })
             })
         });
         columns.collect()
@@ -42,7 +32,11 @@ impl VTable {
         let (dataset, is_filtered) = (self.table.get("dataset"), self.filter_rules().len() > 0);
         records
             .items()
-            .map(|record| Ok(!is_filtered || dataset.call("filterRecord", (record,))?.is_truthy()))
+            .map(|record| {
+                Ok(!is_filtered
+                    || record.is_nullish()
+                    || dataset.call("filterRecord", (record,))?.is_truthy())
+            })
             .collect()
     }
 
@@ -52,7 +46,7 @@ impl VTable {
         if self.kind() == Kind::PivotChart {
             return refuse("A pivot chart has no editors.".into());
         }
-        let indicator = column.accessor.name().unwrap_or_default();
+        let indicator = column.key.clone().unwrap_or_default();
         let (cols, rows) = self.size();
         let (first_col, first_row) = (
             self.count("rowHeaderLevelCount") + self.row_number_columns(),

@@ -35,7 +35,8 @@ fn watch(canvas: &Element, event_type: &str) -> Result<Option<VTable>> {
         match VTable::drawing_on(&watched, &table) {
             // The listener is not run, so neither VTable nor the app learns of the event.
             Some(grid) => {
-                slot.replace(Some(grid));
+                // Of tables that share a canvas, the one that made it listens first.
+                slot.borrow_mut().get_or_insert(grid);
                 Ok(JsValue::UNDEFINED)
             }
             None => Reflect::apply(&call, &listener, &args),

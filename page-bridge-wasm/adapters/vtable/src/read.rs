@@ -1,8 +1,8 @@
 //! The read step: the app's own records, and where each stands in VTable's view of them.
 
 use bridge_engine::grid::{
-    Accessor, Arrangement, Extent, Field, GridColumn, GridRead, Handle, Hold, Kind, MaskedParts, Record,
-    Records, Sequence, Stored, Subset, Undo, Values,
+    Accessor, Arrangement, Extent, Field, GridColumn, GridRead, Handle, Hold, Kind, MaskedParts, Plugin,
+    Record, Records, Sequence, Stored, Subset, Undo, Values,
 };
 use bridge_engine::mask::{self, Mask};
 use bridge_engine::value::Value;
@@ -13,6 +13,7 @@ use bridge_records::{
 use vtable_tools::Result;
 
 use crate::loops::follow;
+use crate::plugins::Formula;
 use crate::{NAME, VTable};
 
 impl GridRead for VTable {
@@ -47,7 +48,7 @@ impl GridRead for VTable {
 
     fn records(&self, hold: Hold) -> Result<Records> {
         if self.kind().is_pivot() {
-            read_records(self.pivot_records()?, &[], hold, Extent::Whole)
+            self.pivot_records(hold)
         } else if self.is_lazy() {
             read_records(self.view_roots()?, &[], hold, Extent::Part { total: self.promised_records() })
         } else {
@@ -64,40 +65,50 @@ impl GridRead for VTable {
         let is_vtables = |key: &str| {
             key.trim_start_matches('_').starts_with("vtable")
                 || matches!(key, "hierarchyState" | "filteredChildren")
-                || (key == "children" && records.is_nested())
+                || (key == "children" && (records.is_nested() || self.master_plugin().is_some()))
         };
         Ok(loops::keys(&records.nodes(), limit)?.into_iter().filter(|key| !is_vtables(key)).collect())
     }
 
     fn value(&self, record: &Record, accessor: &Accessor) -> Result<Stored> {
-        accessor.get(&js_of(&record.0)).map(stored)
+        let mut value = stored(accessor.get(&js_of(&record.0))?);
+        if let Some(sheet) = self.sheet() {
+            sheet.add_formulas(
+                &array_of(Subset::one(record))?,
+                accessor,
+                std::slice::from_mut(&mut value),
+            )?;
+        }
+        Ok(value)
     }
 
     fn values(&self, records: Subset<'_>, field: &Field) -> Result<Box<dyn Values>> {
         let values = match field.toggle() {
             Some(column) => self.toggle_states(&array_of(records)?, column),
             None => self.read(&array_of(records)?, &field.accessor, field.columns.first()),
-        };
-        Ok(Box::new(JsValues(values?)))
+        }?;
+        // An edit reads back single records, and a redo writes what it found there.
+        if let (Some(sheet), Subset::These(_)) = (self.sheet(), records) {
+            let mut values: Vec<_> = values.items().map(stored).collect();
+            sheet.add_formulas(&array_of(records)?, &field.accessor, &mut values)?;
+            return Ok(Box::new(values));
+        }
+        Ok(Box::new(JsValues(values)))
     }
 
     fn displayed(&self, records: Subset<'_>, field: &Field) -> Result<Box<dyn Values>> {
         let column = field.columns.first();
         let accessor = column.and_then(|column| column.format.as_ref()).unwrap_or(&field.accessor);
         let shown = self.read(&array_of(records)?, accessor, column)?;
-        // Only a control's label is text.
-        let label = |value: Js| {
-            if value.string().is_some() || value.number().is_some() { value } else { value.get("text") }
-        };
-        Ok(Box::new(JsValues(if field.toggle().is_some() {
-            shown.items().map(label).collect()
-        } else {
-            shown
+        Ok(Box::new(JsValues(match field.toggle() {
+            Some(column) => self.toggle_labels(&array_of(records)?, &shown, column)?,
+            None => shown,
         })))
     }
 
     fn simulate(&self, record: &Record, accessor: &Accessor, value: &Stored) -> Option<Undo> {
-        bridge_records::simulate(record, accessor, value)
+        let result = Formula::of(value).map(|formula| stored(formula.result.clone()));
+        bridge_records::simulate(record, accessor, result.as_ref().unwrap_or(value))
     }
 
     fn simulate_added(&self, records: &Records, record: &Record) -> Option<Undo> {
@@ -166,6 +177,14 @@ impl GridRead for VTable {
             has_collapsed: nodes.iter().any(|&node| place(node).is_none() && row(node).is_some()),
             rows: nodes.into_iter().filter_map(row).collect(),
         })
+    }
+
+    fn notes(&self, name: &str) -> Result<Vec<String>> {
+        if self.kind().is_pivot() { self.pivot_notes(name) } else { Ok(self.plugin_notes(name)) }
+    }
+
+    fn plugins(&self) -> Vec<Plugin> {
+        self.described_plugins()
     }
 
     /// An app marks such a node with `children: true`.

@@ -5,7 +5,7 @@ use bridge_page::js::Js;
 use vtable_tools::Result;
 use wasm_bindgen::prelude::*;
 
-use crate::{VTable, as_list, cell_args};
+use crate::{VTable, cell_args};
 
 impl VTable {
     /// Filters, groups, sorts and totals again, with the same rules, ticks, open groups and scroll position.
@@ -22,7 +22,11 @@ impl VTable {
                 .keeping_scroll(|| self.table.call("updateFilterRules", (rules,)).map(drop))
                 .map(|()| 0);
         }
-        let source = self.source();
+        self.keeping_details_open(|| self.refilter_list(rules, change_records))
+    }
+
+    fn refilter_list(&self, rules: &Js, change_records: impl FnOnce() -> Result<()>) -> Result<usize> {
+        let (source, sort) = (self.source(), self.applied_sort());
         let counts_records = self.table.get("pagination.totalCount") == source.get("sourceLength");
         let hidden = self.keeping_ticks(|| {
             change_records()?;
@@ -40,7 +44,7 @@ impl VTable {
             if counts_records {
                 self.table.get("pagination").set("totalCount", source.get("sourceLength"))?;
             }
-            self.reorder()
+            self.reorder_by(&sort)
         })?;
         self.repaint();
         self.table.get("internalProps.emptyTip").call_if_present("resetVisible", ())?;
@@ -50,31 +54,28 @@ impl VTable {
     /// Lists the rows again, by the open nodes and the sort. VTable's own ways leave a tree's children out when
     /// it is paged, and reuse an earlier order whatever has been edited since.
     pub fn reorder(&self) -> Result<()> {
+        self.reorder_by(&self.applied_sort())
+    }
+
+    /// `keys` are fields and orders.
+    pub fn reorder_by(&self, keys: &[(Js, Js)]) -> Result<()> {
         let source = self.source();
         source.get("sortedIndexMap").call("clear", ())?;
         if self.kind() != Kind::List {
             source.call("initTreeHierarchyState", ())?;
         }
-        let keys = as_list(self.table.get("internalProps.sortState")).items();
-        let keys = keys
-            .filter(|key| key.get("order").is_truthy() && key.get("order").text().to_lowercase() != "normal")
-            .map(|key| {
-                let own =
-                    self.table.call("_getSortFuncFromHeaderOption", (Js::UNDEFINED, key.get("field")))?;
-                // A list has a comparison of its own to fall back on, but a tree's children have none.
-                let compare = own.or_else(|| {
-                    if self.kind() == Kind::List {
-                        Js::UNDEFINED
-                    } else {
-                        Js::of(Closure::<dyn Fn(_, _, _) -> i32>::new(compare).into_js_value())
-                    }
-                });
-                Ok(Js::object([
-                    ("field", key.get("field").into()),
-                    ("order", key.get("order").into()),
-                    ("orderFn", compare.into()),
-                ]))
+        let keys = keys.iter().map(|(field, order)| {
+            let own = self.table.call("_getSortFuncFromHeaderOption", (Js::UNDEFINED, field))?;
+            // A list has a comparison of its own to fall back on, but a tree's children have none.
+            let compare = own.or_else(|| {
+                if self.kind() == Kind::List {
+                    Js::UNDEFINED
+                } else {
+                    Js::of(Closure::<dyn Fn(_, _, _) -> i32>::new(compare).into_js_value())
+                }
             });
+            Ok(Js::object([("field", field.into()), ("order", order.into()), ("orderFn", compare.into())]))
+        });
         let keys = keys.collect::<Result<Js>>()?;
         if keys.len() > 0 || source.get("lastSortStates").len() > 0 {
             self.with_scene_cleared(|| source.call("sort", (keys,)).map(drop))?;
@@ -109,6 +110,7 @@ impl VTable {
                 .iter()
                 .try_for_each(|(height, row)| table.call_if_present("setRowHeight", (row, height)).map(drop))
         })?;
+        table.get("listTreeStickCellPlugin").call_if_present("updateGroupTitle", ())?;
         scene.call_if_present("recreateAllSelectRangeComponents", ())?;
         scene.call("updateNextFrame", ()).map(drop)
     }

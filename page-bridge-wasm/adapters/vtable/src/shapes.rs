@@ -92,7 +92,12 @@ impl VTable {
 
     /// The shape that VTable would find under a pointer, and those that it lies in.
     pub fn shapes_at(&self, point: Point) -> impl Iterator<Item = Js> + use<> {
-        let picked = self.table.get("scenegraph.stage").call("pick", (point.x, point.y)).unwrap_or_default();
+        let origin = self.origin();
+        let picked = self
+            .table
+            .get("scenegraph.stage")
+            .call("pick", (point.x - origin.x, point.y - origin.y))
+            .unwrap_or_default();
         std::iter::successors(picked.get("graphic").or_else(|| picked.get("group")).present(), |shape| {
             shape.get("parent").present()
         })
@@ -133,7 +138,7 @@ impl VTable {
                 label,
                 cue,
                 disabled,
-                area,
+                area: self.on_canvas(area),
                 shape: Handle::new(shape),
             }));
         }

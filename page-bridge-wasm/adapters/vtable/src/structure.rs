@@ -7,17 +7,16 @@
 use std::collections::BTreeMap;
 
 use bridge_engine::grid::{
-    Field, GridRead, GridStructure, Hold, Inserted, Insertion, OnError, Record, Records, Removal,
-    Restructuring, Stored,
+    Field, GridRead, GridStructure, Inserted, Insertion, OnError, Record, Records, Removal, Restructuring,
+    Stored,
 };
 use bridge_page::js::Js;
-use bridge_records::loops::positions;
 use bridge_records::{Access, JsRecords, is_read_only, js_of, original, record};
 use js_sys::Array;
 use vtable_tools::{Code, Result};
 
 use crate::VTable;
-use crate::records::IndexKey;
+use crate::toggles::is_on_or_off;
 
 const CHILDREN: &str = "children";
 
@@ -50,21 +49,69 @@ impl GridStructure for VTable {
         if is_read_only(&records.roots(), "length") {
             return Err(Code::NotEditable.error("The app has frozen its array of records, so none can be added or removed. Nothing was changed."));
         }
-        Ok(self.has_listener(if change == Restructuring::Insert { "add_record" } else { "delete_record" }))
+        Ok(self.app_listens_to(if change == Restructuring::Insert { "add_record" } else { "delete_record" }))
     }
 
     fn new_record(&self, values: &[(&Field, Stored)]) -> Result<Record> {
         let object = if self.has_array_records() { Js::of(Array::new()) } else { Js::object([]) };
         for (field, value) in values {
             // A control starts from a boolean in its record.
-            let value =
-                if field.toggle().is_some() { Js::of(original(value).is_truthy()) } else { original(value) };
+            let is_state =
+                field.toggle().is_some_and(|column| !column.is_mixed || is_on_or_off(&value.value));
+            let value = if is_state { Js::of(original(value).is_truthy()) } else { original(value) };
             field.accessor.fill(&object, &value)?;
         }
         Ok(record(self.adopt(object)))
     }
 
     fn insert(
+        &self,
+        records: &Records,
+        insertions: &[Insertion],
+        on_error: OnError,
+        done: &mut dyn FnMut(usize, Inserted),
+    ) -> Result<()> {
+        let Some(sheet) = self.sheet() else {
+            return self.insert_at_once(records, insertions, on_error, done);
+        };
+        let coming: Vec<_> = insertions.iter().map(|new| new.record.0.clone()).collect();
+        // A sheet shifts its formulas at each event, by one run of rows, in the records as they are then.
+        let is_next = |one: &Insertion, next: &Insertion| one.index.saturating_add(1) == next.index;
+        sheet.adding_rows(&coming, || {
+            let mut first = 0;
+            insertions.chunk_by(is_next).try_for_each(|run| {
+                self.insert_at_once(records, run, on_error, &mut |index, new| done(first + index, new))?;
+                first += run.len();
+                Ok(())
+            })
+        })
+    }
+
+    fn remove(
+        &self,
+        records: &Records,
+        removals: &[Removal],
+        on_error: OnError,
+        done: &mut dyn FnMut(usize),
+    ) -> Result<()> {
+        let Some(sheet) = self.sheet() else { return self.remove_at_once(records, removals, on_error, done) };
+        let rows: Vec<_> = removals.iter().map(|gone| gone.row).collect();
+        let (mut first, mut indexes) = (removals.len(), Vec::new());
+        let removed = sheet.removing_rows(&rows, || {
+            removals.chunk_by(|one, next| one.row + 1 == next.row).rev().try_for_each(|run| {
+                first -= run.len();
+                self.remove_at_once(records, run, on_error, &mut |index| indexes.push(first + index))
+            })
+        });
+        // An undo adds them again in this order.
+        indexes.sort_unstable();
+        indexes.into_iter().for_each(done);
+        removed
+    }
+}
+
+impl VTable {
+    fn insert_at_once(
         &self,
         records: &Records,
         insertions: &[Insertion],
@@ -81,8 +128,10 @@ impl GridStructure for VTable {
                 let array = siblings(records, parent);
                 let (mut items, mut old, mut places) = (Vec::new(), array.items(), Vec::new());
                 coming.sort_by_key(|(_, new)| new.index);
+                let spare = self.first_spare_row(&array)?.filter(|_| parent.is_none());
                 for (index, new) in coming {
-                    items.extend(old.by_ref().take(new.index.saturating_sub(items.len())));
+                    let place = spare.filter(|_| new.index == usize::MAX).unwrap_or(new.index);
+                    items.extend(old.by_ref().take(place.saturating_sub(items.len())));
                     places.push((index, items.len()));
                     items.push(js_of(&new.record.0));
                 }
@@ -102,7 +151,7 @@ impl GridStructure for VTable {
         self.announce_added(&added.into_iter().collect(), on_error)
     }
 
-    fn remove(
+    fn remove_at_once(
         &self,
         records: &Records,
         removals: &[Removal],
@@ -110,6 +159,7 @@ impl GridStructure for VTable {
         done: &mut dyn FnMut(usize),
     ) -> Result<()> {
         let indexes = records.sibling_indexes();
+        let event = self.deletion_event(records, &Vec::from_iter(removals.iter().map(|gone| gone.row)))?;
         self.refilter(&self.filter_rules(), || {
             by_parent(removals, |gone| records.parent(gone.row)).into_iter().try_for_each(
                 |(parent, leaving)| {
@@ -138,22 +188,12 @@ impl GridStructure for VTable {
                 },
             )
         })?;
-        let gone: Js = removals.iter().map(|gone| records.node(gone.row)).collect();
-        let keys: Js =
-            removals.iter().map(|gone| IndexKey::of(records, &indexes, gone.row).to_js()).collect();
-        let event = [
-            ("records", gone.into()),
-            ("recordIndexs", keys.into()),
-            ("rowIndexs", Array::new().into()),
-            ("deletedCount", removals.len().into()),
-        ];
-        on_error.handle(self.table.call("fireListeners", ("delete_record", Js::object(event))).map(drop))
+        on_error.handle(self.table.call("fireListeners", ("delete_record", event)).map(drop))
     }
-}
 
-impl VTable {
     /// Refuses where records can't be added or removed soundly.
     pub fn check_structure_may_change(&self) -> Result<()> {
+        self.check_not_calendar()?;
         let own = self.source().get("dataSourceObj");
         let why = if self.kind().is_pivot() {
             "a pivot table gives its user no way to, and its app no event"
@@ -168,29 +208,8 @@ impl VTable {
         {
             "its merged cells are fixed to positions, and would come to cover other records"
         } else {
-            return Ok(());
+            return self.sheet().map_or(Ok(()), |sheet| sheet.check_rows_may_move());
         };
         Err(Code::Unsupported.error(format!("Records can't be added to or removed from this table: {why}.")))
-    }
-
-    /// One event for each run of adjacent records, in an order that an app can replay on a copy of its own.
-    fn announce_added(&self, added: &Js, on_error: OnError) -> Result<()> {
-        let records = self.records(Hold::Copy)?;
-        let indexes = records.sibling_indexes();
-        let mut rows: Vec<_> = positions(&records.nodes(), added)?.into_iter().flatten().collect();
-        rows.sort_unstable();
-        let is_next = |one: &usize, next: &usize| {
-            records.parent(*one) == records.parent(*next)
-                && indexes.get(*one).map(|index| index + 1).as_ref() == indexes.get(*next)
-        };
-        rows.chunk_by(is_next).try_for_each(|run| {
-            let first = run.first().map(|&row| IndexKey::of(&records, &indexes, row).to_js());
-            let event = [
-                ("records", run.iter().map(|&row| records.node(row)).collect::<Js>().into()),
-                ("recordIndex", first.unwrap_or_default().into()),
-                ("recordCount", run.len().into()),
-            ];
-            on_error.handle(self.table.call("fireListeners", ("add_record", Js::object(event))).map(drop))
-        })
     }
 }

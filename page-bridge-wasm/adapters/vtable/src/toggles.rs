@@ -3,17 +3,25 @@
 
 use std::collections::HashMap;
 
-use bridge_engine::grid::{Cell, GridColumn, GridRead, Hold, Place, Toggle};
+use bridge_engine::grid::{Cell, GridColumn, GridRead, Hold, Kind, Place, Toggle};
+use bridge_engine::value::Value;
+use bridge_grid::PartKind;
+use bridge_page::dom::window_of;
 use bridge_page::js::Js;
-use bridge_records::JsRecords;
+use bridge_records::{JsRecords, js_of};
 use js_sys::WeakMap;
 use vtable_tools::{Code, Result};
 use wasm_bindgen::JsCast;
 
 use crate::cell::ConfirmedCell;
 use crate::columns::define_of;
+use crate::loops::cascade;
 use crate::records::IndexKey;
-use crate::{VTable, cell_args, is_group};
+use crate::{VTable, as_list, cell_args, is_group};
+
+pub fn is_on_or_off(value: &Value) -> bool {
+    [0.0, 1.0].map(Value::Number).contains(value)
+}
 
 /// The key under which VTable files a column's state.
 fn state_name(column: &GridColumn) -> String {
@@ -70,27 +78,67 @@ impl VTable {
         }
     }
 
-    /// 1 or 0 for each of `records`: what VTable would draw if the record were on screen.
+    /// 1 or 0 for each of `records`: what VTable would draw if the record were on screen. One that has no control in
+    /// the column gives its value.
     pub fn toggle_states(&self, records: &Js, column: &GridColumn) -> Result<Js> {
+        let (toggles, stored) =
+            (self.toggles_of(records, column)?, self.read(records, &column.accessor, Some(column))?);
+        // A number is the chosen one of several radios in a cell.
+        let is_on = |state: Js| state == Js::of(true) || state.number().is_some();
+        let states =
+            self.filed_states(records, column, &toggles)?.into_iter().zip(toggles).zip(stored.items());
+        Ok(states
+            .map(|((state, toggle), stored)| toggle.map_or(stored, |_| Js::of(u8::from(is_on(state)))))
+            .collect())
+    }
+
+    /// The text beside each control, from the values that their cells are `shown`. Of several radios in a cell it is
+    /// that of the chosen one, or else all of them.
+    pub fn toggle_labels(&self, records: &Js, shown: &Js, column: &GridColumn) -> Result<Js> {
+        let label = |value: Js| {
+            if value.string().is_some() || value.number().is_some() { value } else { value.get("text") }
+        };
+        let chosen = match column.toggle == Some(Toggle::Radio) {
+            true => self.filed_states(records, column, &vec![column.toggle; records.len()])?,
+            false => Vec::new(),
+        };
+        let labels =
+            shown.items().enumerate().map(|(row, value)| match chosen.get(row).and_then(Js::index) {
+                _ if !value.is_array() => label(value),
+                Some(index) => label(value.item(index)),
+                None => Js::of(Vec::from_iter(value.items().map(|radio| label(radio).text())).join(" / ")),
+            });
+        Ok(labels.collect())
+    }
+
+    /// Each record's state as VTable has it, or would when it drew the record. `toggles` go with `records`.
+    fn filed_states(&self, records: &Js, column: &GridColumn, toggles: &[Option<Toggle>]) -> Result<Vec<Js>> {
         let values = self.read(records, column.format.as_ref().unwrap_or(&column.accessor), Some(column))?;
         let (ticks, name, default) =
             (self.ticks().all(), Js::of(state_name(column)), define_of(column).get("checked"));
         let cascades = self.table.get("internalProps.enableCheckboxCascade").is_truthy();
         let tick = |path: &[usize]| ticks.get(&name_of(path)).map(|state| state.at(&name));
-        let state = |IndexKey(path): &IndexKey| match column.toggle {
+        let inherited = |path: &[usize]| (1..path.len()).rev().find_map(|depth| tick(path.get(..depth)?));
+        let state = |IndexKey(path): &IndexKey, toggle| match toggle {
             Some(Toggle::Radio) => Some(self.radio_state(column, &name_of(path))),
-            _ => tick(path)
-                .or_else(|| tick(path.split_last()?.1).filter(|parent| cascades && *parent == Js::of(true))),
+            _ => tick(path).or_else(|| inherited(path).filter(|above| cascades && *above == Js::of(true))),
         };
-        let states = self.index_keys(records)?.into_iter().zip(values.items()).map(|(key, value)| {
+        let cells = self.index_keys(records)?.into_iter().zip(values.items()).zip(toggles);
+        let states = cells.map(|((key, value), toggle)| {
             let own = || {
-                if value.is_object() {
+                if value.is_array() {
+                    value
+                        .items()
+                        .position(|radio| radio.get("checked").is_truthy())
+                        .map(Js::of)
+                        .unwrap_or_default()
+                } else if value.is_object() {
                     value.get("checked")
                 } else {
                     value.raw().as_bool().map(Js::of).unwrap_or_default()
                 }
             };
-            key.as_ref().and_then(state).unwrap_or_default().or_else(own)
+            key.and_then(|key| state(&key, *toggle)).unwrap_or_default().or_else(own)
         });
         let mut states: Vec<_> = states.collect();
         if let (true, Place::Line(line)) = (default.is_function(), column.place) {
@@ -101,9 +149,7 @@ impl VTable {
                 }
             }
         }
-        // A number is the chosen one of several radios in a cell.
-        let is_on = |state: Js| state == Js::of(true) || state.number().is_some();
-        Ok(states.into_iter().map(|state| u8::from(is_on(state.or_else(|| default.clone())))).collect())
+        Ok(states.into_iter().map(|state| state.or_else(|| default.clone())).collect())
     }
 
     /// The value of a column option that may be a function of the cell.
@@ -205,8 +251,8 @@ impl VTable {
     }
 
     /// Sets the state of a toggle, and not by VTable's setters, which tell the app.
-    fn set_toggle(&self, column: &GridColumn, key: &str, on: bool) -> Result<()> {
-        if column.toggle == Some(Toggle::Radio) {
+    fn set_toggle(&self, column: &GridColumn, toggle: Option<Toggle>, key: &str, on: bool) -> Result<()> {
+        if toggle == Some(Toggle::Radio) {
             return self.choose(column, key, &Js::of(on));
         }
         let state = self.ticks().get(key)?.or_else(|| Js::object([]));
@@ -214,9 +260,17 @@ impl VTable {
         self.ticks().set(key, &state)
     }
 
+    /// Whether a tick in this column goes to a node's descendants, and is summed up in its ancestors.
+    fn cascades(&self, column: &GridColumn) -> bool {
+        let is_row_number = column.place.line().is_some_and(|line| line < self.row_number_columns());
+        self.table.get("internalProps.enableCheckboxCascade") == Js::of(true)
+            && !self.ticks().0.is_array()
+            && (self.kind() == Kind::Tree || (self.kind() == Kind::Grouped && is_row_number))
+    }
+
     pub fn tick_silently(&self, records: &Js, column: &GridColumn) -> Result<()> {
         let mut keys = self.index_keys(records)?.into_iter().flatten();
-        keys.try_for_each(|IndexKey(path)| self.set_toggle(column, &name_of(&path), true))?;
+        keys.try_for_each(|IndexKey(path)| self.set_toggle(column, column.toggle, &name_of(&path), true))?;
         self.update_header_checkbox(column).map(|()| self.repaint())
     }
 
@@ -226,8 +280,10 @@ impl VTable {
             return Ok(());
         };
         let records = self.records(Hold::Copy)?.nodes();
-        let states = self.toggle_states(&records, column)?.items().zip(self.passing_filter(&records)?);
-        let states: Vec<_> = states.filter(|(_, shown)| *shown).map(|(state, _)| state.is_truthy()).collect();
+        let counts = self.passing_filter(&records)?.into_iter().zip(self.toggles_of(&records, column)?);
+        let states = self.toggle_states(&records, column)?.items().zip(counts);
+        let states = states.filter(|(_, (shown, toggle))| *shown && toggle.is_some());
+        let states: Vec<_> = states.map(|(state, _)| state.is_truthy()).collect();
         let all = if states.contains(&true) && states.contains(&false) {
             Js::of("indeterminate")
         } else {
@@ -257,22 +313,47 @@ impl ConfirmedCell<'_> {
         let (grid, table) = (self.grid, &self.grid.table);
         let key = grid
             .source()
-            .call("getIndexKey", (table.call("getRecordShowIndexByCell", cell_args(self.at))?,))?
-            .text();
-        grid.set_toggle(self.column, &key, on)?;
+            .call("getIndexKey", (table.call("getRecordShowIndexByCell", cell_args(self.at))?,))?;
+        if toggle == Toggle::Checkbox && grid.cascades(self.column) {
+            let path: Vec<_> = as_list(key).items().filter_map(|index| index.index()).collect();
+            cascade(&grid.ticks().0, &grid.view_roots()?, &path, &state_name(self.column), on)?;
+            self.addresses.repaint_afterwards();
+        } else {
+            grid.set_toggle(self.column, Some(toggle), &key.text(), on)?;
+        }
         if toggle == Toggle::Radio {
             self.addresses.repaint_afterwards();
         }
         grid.redraw(self.at)?;
-        let event = table.call("getCellInfo", cell_args(self.at))?;
-        event.set("checked", on)?;
-        let name = match toggle {
-            Toggle::Checkbox => "checkbox_state_change",
-            Toggle::Switch => "switch_state_change",
-            Toggle::Radio if on => "radio_state_change",
+        let (name, detail) = match toggle {
+            Toggle::Checkbox => ("checkbox_state_change", ("checked", Js::of(on))),
+            Toggle::Switch => ("switch_state_change", ("checked", Js::of(on))),
+            Toggle::Radio if on => ("radio_state_change", ("radioIndexInCell", Js::UNDEFINED)),
             // The app hears only of the radio that is chosen.
             Toggle::Radio => return Ok(()),
         };
-        table.call("fireListeners", (name, event)).map(drop)
+        let event = self.press_event(detail)?;
+        let fire = || table.call("fireListeners", (name, event)).map(drop);
+        if !self.addresses.is_widened() {
+            return fire();
+        }
+        // VTable's own listeners cascade by the rows around this one, which are not its neighbours here.
+        let settings = table.get("internalProps");
+        let without_header = || settings.with_property("enableHeaderCheckboxCascade", false, fire)?;
+        settings.with_property("enableCheckboxCascade", false, without_header)?
+    }
+
+    /// What VTable sends when the control is pressed, with one more property.
+    fn press_event(&self, (name, value): (&'static str, Js)) -> Result<Js> {
+        let event = self.grid.table.call("getCellInfo", cell_args(self.at))?;
+        let controls = [PartKind::Checkbox, PartKind::Switch, PartKind::Radio];
+        let control = self.grid.parts_in(self.at).into_iter().find(|part| controls.contains(&part.kind));
+        event.set(
+            "event",
+            Js::of(window_of(&self.grid.canvas)).get("PointerEvent").construct(("pointerup",))?,
+        )?;
+        event.set("target", control.map(|control| js_of(&control.shape)).unwrap_or_default())?;
+        event.set("mergeCellInfo", Js::UNDEFINED)?;
+        event.set(name, value).map(|()| event)
     }
 }

@@ -20,8 +20,8 @@ use crate::{VTable, as_list, cell_to_js};
 #[derive(PartialEq)]
 enum State {
     Filter(Vec<Js>),
-    /// Each key's field and order.
-    Sort(Vec<(Js, Js)>),
+    /// Each key's field and order, and whether VTable has sorted by them or only shows them.
+    Sort(Vec<(Js, Js)>, bool),
     PivotSort(Vec<Js>),
     Page(usize),
     Selection(Vec<Block>),
@@ -38,10 +38,7 @@ impl GridView for VTable {
         let sort = if self.kind().is_pivot() {
             State::PivotSort(self.table.get("internalProps.dataConfig.sortRules").items().collect())
         } else {
-            let keys = as_list(self.table.get("internalProps.sortState"))
-                .items()
-                .map(|key| (key.get("field"), key.get("order")));
-            State::Sort(keys.filter(|(_, order)| order.text().to_lowercase() != "normal").collect())
+            State::Sort(self.sort_state(), self.is_sort_applied())
         };
         let states = [
             (Aspect::Filter, State::Filter(self.filter_rules().items().collect())),
@@ -54,21 +51,20 @@ impl GridView for VTable {
     }
 
     fn restore(&self, setting: &Setting) -> Result<()> {
-        match setting.state.get().ok_or_else(|| unsupported("The setting is not one of this table's."))? {
-            State::Filter(rules) => self.filter_by(rules).map(drop),
-            State::Sort(keys) => self.sort_by(keys),
-            State::PivotSort(rules) => self.sort_pivot_by(rules),
-            State::Page(page) => self.turn_to(*page),
-            State::Selection(blocks) => self.select(blocks),
-            State::Scroll([top, left]) => {
-                self.table.set("scrollTop", top).and_then(|()| self.table.set("scrollLeft", left))
-            }
-        }
+        self.as_history_step(|| self.put_back(setting))
+    }
+
+    fn restore_wiped(&self, setting: &Setting) -> Result<()> {
+        self.outside_history(|| self.put_back(setting))
     }
 
     fn sort(&self, key: Option<(&GridColumn, Direction)>) -> Result<()> {
         let Some((column, direction)) = key else {
-            return if self.kind().is_pivot() { self.sort_pivot_by(&[]) } else { self.sort_by(&[]) };
+            return if self.kind().is_pivot() {
+                self.sort_pivot_by(&[])
+            } else {
+                self.as_history_step(|| self.sort_by(&[], true))
+            };
         };
         let (define, order) =
             (define_of(column), if direction == Direction::Ascending { "asc" } else { "desc" });
@@ -84,7 +80,7 @@ impl GridView for VTable {
                 Err(unsupported("VTable would sort by the records' own values, not by what is ticked."))
             }
             Place::Line(_) if define.get("sort") != Js::of(false) && !define.get("field").is_nullish() => {
-                self.sort_by(&[(define.get("field"), Js::of(order))])
+                self.as_history_step(|| self.sort_by(&[(define.get("field"), Js::of(order))], true))
             }
             _ => Err(unsupported(
                 "The app does not let the grid sort by this column. Use ORDER BY in a query.",
@@ -94,7 +90,7 @@ impl GridView for VTable {
 
     fn filter(&self, only: Option<(RecordSet<'_>, &str)>) -> Result<usize> {
         let rule = only.map(|(records, condition)| Members::of(records)?.into_filter_rule(condition));
-        self.filter_by(rule.transpose()?.as_slice())
+        self.as_history_step(|| self.filter_by(rule.transpose()?.as_slice()))
     }
 
     fn watch_filter(&self, on_reload: Box<dyn Fn()>) -> Result<()> {
@@ -105,16 +101,8 @@ impl GridView for VTable {
         self.add_to_filter(&array_of(records)?)
     }
 
-    /// Not by `updatePagination`, which wipes the checkboxes.
     fn turn_to(&self, page: usize) -> Result<()> {
-        let paging = self.table.get("pagination");
-        if paging.is_object() && page != self.count("pagination.currentPage") {
-            paging.set("currentPage", page)?;
-            self.page_by(&paging)?;
-            self.recount()?;
-            self.repaint();
-        }
-        Ok(())
+        self.as_history_step(|| self.show_page(page))
     }
 
     fn page_of(&self, record: &Record) -> Result<usize> {
@@ -162,7 +150,8 @@ impl GridView for VTable {
             ("col", col.filter(|col| !is_clear(&cols, *col)).into()),
             ("row", row.filter(|row| !is_clear(&rows, *row)).into()),
         ]);
-        self.table.call("scrollToCell", (target,)).map(drop)
+        self.table.call("scrollToCell", (target,))?;
+        row.map_or(Ok(()), |row| self.scroll_clear_of_titles(row))
     }
 
     fn highlight(&self, records: RecordSet<'_>, column: Option<&GridColumn>) -> Result<()> {
@@ -200,6 +189,7 @@ impl GridView for VTable {
     }
 
     fn move_line(&self, from: usize, to: usize) -> Result<()> {
+        self.check_not_calendar()?;
         let is_by_position = |column: &GridColumn| {
             matches!(column.accessor, Accessor::Key(_))
                 && column.toggle.is_none()
@@ -237,7 +227,7 @@ impl GridView for VTable {
             Kind::Pivot | Kind::PivotChart => {
                 self.layout_map().get("rowHierarchyType").text().contains("tree")
             }
-            Kind::List => false,
+            Kind::List => self.master_plugin().is_some(),
         }
     }
 
@@ -254,22 +244,55 @@ impl GridView for VTable {
 }
 
 impl VTable {
+    fn put_back(&self, setting: &Setting) -> Result<()> {
+        match setting.state.get().ok_or_else(|| unsupported("The setting is not one of this table's."))? {
+            State::Filter(rules) => self.filter_by(rules).map(drop),
+            State::Sort(keys, is_applied) => self.sort_by(keys, *is_applied),
+            State::PivotSort(rules) => self.sort_pivot_by(rules),
+            State::Page(page) => self.show_page(*page),
+            State::Selection(blocks) => self.select(blocks),
+            State::Scroll([top, left]) => {
+                self.table.set("scrollTop", top).and_then(|()| self.table.set("scrollLeft", left))
+            }
+        }
+    }
+
+    /// Not by `updatePagination`, which wipes the checkboxes.
+    pub fn show_page(&self, page: usize) -> Result<()> {
+        let paging = self.table.get("pagination");
+        if !paging.is_object() || page == self.count("pagination.currentPage") {
+            return Ok(());
+        }
+        self.keeping_details_open(|| {
+            paging.set("currentPage", page)?;
+            self.page_by(&paging)?;
+            self.recount().map(|()| self.repaint())
+        })
+    }
+
     /// Returns how many ticked records it hides.
-    fn filter_by(&self, rules: &[Js]) -> Result<usize> {
+    pub fn filter_by(&self, rules: &[Js]) -> Result<usize> {
+        self.check_not_calendar()?;
         if self.is_lazy() {
             return Err(unsupported("VTable can't filter records that are loaded on demand."));
         }
         if self.is_gantt_task_list() {
             return Err(unsupported("A Gantt chart's timeline would not follow a filter on its task list."));
         }
-        self.refilter(&rules.iter().collect(), || Ok(()))
+        let rules = rules.iter().collect();
+        if self.kind().is_pivot() {
+            self.align_filter_plugin(&rules)?;
+        }
+        self.refilter(&rules, || self.align_filter_plugin(&rules))
     }
 
     fn sort_pivot_by(&self, rules: &[Js]) -> Result<()> {
         self.table.call("updateSortRules", (rules.iter().collect::<Js>(),)).map(drop)
     }
 
-    fn sort_by(&self, keys: &[(Js, Js)]) -> Result<()> {
+    /// Unless it `is_applied`, only the headers show it.
+    pub fn sort_by(&self, keys: &[(Js, Js)], is_applied: bool) -> Result<()> {
+        self.check_not_calendar()?;
         if self.is_lazy() {
             return Err(unsupported("Sorting would make VTable fetch every record that is not loaded."));
         }
@@ -290,7 +313,9 @@ impl VTable {
             [only] if !self.table.get("internalProps.multipleSort").is_truthy() => only.clone(),
             several => several.iter().collect(),
         };
-        self.table.call("updateSortState", (states, false))?;
-        self.reorder().map(|()| self.repaint())
+        self.keeping_details_open(|| {
+            self.table.call("updateSortState", (states, false))?;
+            self.reorder_by(if is_applied { keys } else { &[] }).map(|()| self.repaint())
+        })
     }
 }

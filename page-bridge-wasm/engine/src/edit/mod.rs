@@ -107,7 +107,7 @@ impl Edit {
             if pending.must_wait() || request.needs_approval {
                 matched_records.remember(&table, staged, &identity)?;
             }
-            notes.extend(structure::check_heard(&table, &part)?);
+            notes.extend(structure::check_heard(&table, &part)?.into_iter().chain(table.plugin_note()));
             if let Some(snapshot) = table.snapshot() {
                 patch = Some(snapshot::patch(&table, snapshot, &part, staged, table_count)?);
             }

@@ -142,6 +142,8 @@ impl<'a> Planner<'a> {
                 .error(format!("{after} is a label, and the column stores codes. Write {code}.")));
         }
         let refusal = match field.toggle() {
+            // Only the cell knows whether it has the control.
+            Some(column) if column.is_mixed => None,
             Some(_) => (![OFF, ON].contains(after)).then(|| "the control takes 1 or 0".into()),
             None => self.staged.types.get(&column).and_then(|types| types.refusal(&before.value, after)),
         };

@@ -49,7 +49,7 @@ impl UsersView {
         for setting in self.settings.iter().filter(|setting| !in_use.contains(&setting.aspect)) {
             // Where a server sorts, the grid's own order of the page could be another.
             let may_restore = setting.aspect != Aspect::Sort || after.partial().is_none();
-            let is_back = may_restore && after.view().and_then(|view| view.restore(setting)).is_ok();
+            let is_back = may_restore && after.view().and_then(|view| view.restore_wiped(setting)).is_ok();
             if is_back { &mut restored } else { &mut lost }.push(setting.aspect.name());
         }
         for (name, rows) in self.ticks {

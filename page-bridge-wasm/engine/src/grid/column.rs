@@ -69,6 +69,8 @@ pub struct GridColumn {
     pub toggle: Option<Toggle>,
     /// Whether turning its toggle on in one record turns it off in the others.
     pub is_exclusive: bool,
+    /// Whether only some records may have its toggle. The others have their values, as in any column.
+    pub is_mixed: bool,
     /// The library's own definition of it.
     pub definition: Handle,
 }
@@ -76,8 +78,8 @@ pub struct GridColumn {
 impl GridColumn {
     /// One that shows its value as it is stored, and has no title.
     pub fn new(accessor: Accessor, place: Place, definition: Handle) -> Self {
-        let (format, key, title, group, toggle, is_exclusive) = Default::default();
-        Self { accessor, format, key, title, group, place, toggle, is_exclusive, definition }
+        let (format, key, title, group, toggle, is_exclusive, is_mixed) = Default::default();
+        Self { accessor, format, key, title, group, place, toggle, is_exclusive, is_mixed, definition }
     }
 
     pub fn is_formatted(&self) -> bool {

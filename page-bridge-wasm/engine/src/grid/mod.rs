@@ -24,7 +24,7 @@ pub use column::{Accessor, GridColumn, Place, Toggle};
 pub use field::Field;
 pub use handle::{Handle, Record, Stored};
 pub use layout::{Block, Cell, Dimensions, Frozen, GridLayout};
-pub use read::{GridRead, Kind, MaskedColumn, MaskedParts, Sequence, Values};
+pub use read::{GridRead, Kind, MaskedColumn, MaskedParts, Plugin, Sequence, Values};
 pub use records::{Extent, Hold, RecordList, Records, Subset};
 pub use simulation::{Simulation, Undo};
 pub use view::{Aspect, Direction, Folds, GridView, Nodes, RecordSet, Setting, Width};

@@ -103,6 +103,20 @@ pub trait GridRead {
         Sequence::by_order(self, records)
     }
 
+    /// Each row's `_parent`: a row of this table, or of the master whose details these are.
+    fn parent_rows(&self, records: &Records) -> Result<Vec<Option<usize>>> {
+        Ok((0..records.rows()).map(|row| records.parent(row)).collect())
+    }
+
+    /// What a reader must know so as not to mistake these records. `name` is the table's.
+    fn notes(&self, _name: &str) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    fn plugins(&self) -> Vec<Plugin> {
+        Vec::new()
+    }
+
     /// Whether any of these nodes of a tree has children that the app has yet to fetch.
     fn has_unloaded_children(&self, _records: Subset<'_>) -> Result<bool> {
         Ok(false)
@@ -124,6 +138,12 @@ pub trait GridRead {
         });
         Ok(MaskedParts { columns: columns.collect(), ..MaskedParts::default() })
     }
+}
+
+pub struct Plugin {
+    pub name: String,
+    /// Whether the adapter allows for what it does.
+    pub is_known: bool,
 }
 
 /// One field of some records, as it was when it was read.

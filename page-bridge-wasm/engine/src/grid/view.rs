@@ -73,6 +73,11 @@ pub trait GridView: GridLayout {
 
     fn restore(&self, setting: &Setting) -> Result<()>;
 
+    /// The same for a setting that the app's re-render has wiped, which to the user is no change at all.
+    fn restore_wiped(&self, setting: &Setting) -> Result<()> {
+        self.restore(setting)
+    }
+
     /// Sorts by one column alone, or not at all.
     fn sort(&self, key: Option<(&GridColumn, Direction)>) -> Result<()>;
 

@@ -276,6 +276,20 @@ impl Table {
         self.mask.note(&self.name, &self.masked_keys)
     }
 
+    /// A warning of the plugins that the adapter does not allow for, if there are any.
+    pub fn plugin_note(&self) -> Option<String> {
+        let unknown = self.grid.plugins().into_iter().filter(|plugin| !plugin.is_known);
+        let names = Vec::from_iter(unknown.map(|plugin| format!("{:?}", plugin.name))).join(", ");
+        (!names.is_empty()).then(|| {
+            format!(
+                "{} has a plugin that the bridge does not know: {}. What it keeps beside the records may not follow an edit \
+                 or an undo, so check the result with vtable_read_cells.",
+                self.name,
+                vtable_tools::clip(&names, 300)
+            )
+        })
+    }
+
     /// What a reading of this table could not see.
     pub fn notes(&self) -> Result<Vec<String>> {
         let name = &self.name;
@@ -285,7 +299,7 @@ impl Table {
             self.mask_note(),
             self.unknown_declarations(),
         ];
-        let mut notes = Vec::from_iter(notes.into_iter().flatten());
+        let mut notes = Vec::from_iter(notes.into_iter().flatten().chain(self.grid.notes(name)?));
         if !self.environment.key.is_empty() && self.records.count() > 0 && self.declared_key().is_none() {
             let key = self.environment.key.join(", ");
             notes.push(format!("The page declares the key ({key}), which can't be read in {name}."));

@@ -90,7 +90,7 @@ impl Source for Table {
                 self.grid.shown(all)?.into_iter().map(|shown| Some(shown.into())).collect()
             }
             SqlColumn::Hidden(Hidden::Order) => self.grid.order(&self.records)?,
-            SqlColumn::Hidden(Hidden::Parent) => rows.map(|row| self.records.parent(row)).collect(),
+            SqlColumn::Hidden(Hidden::Parent) => self.grid.parent_rows(&self.records)?,
             SqlColumn::Hidden(Hidden::Depth) => {
                 rows.map(|row| Some(self.records.ancestors(row).count())).collect()
             }

@@ -63,19 +63,27 @@ impl Discovery {
                 frame: None,
             });
         }
+        // Those are listed with their masters.
+        let details = discovery.found.iter().filter_map(|found| found.instance.grid.details());
+        let open: Vec<_> = details.flat_map(|details| details.open).map(|(_, grid)| grid).collect();
+        discovery
+            .found
+            .retain(|found| open.iter().all(|grid| grid.instance() != found.instance.grid.instance()));
         discovery
     }
 
     fn search(&mut self, scope: &Scope, library: &dyn Library, given: &[Instance]) {
         for surface in library.surfaces(scope) {
-            let handed_over = given.iter().find(|instance| *instance.grid.surface() == surface).cloned();
-            let searched =
-                || Some(Instance { grid: library.grid_on(&surface)?, prefix: library.naming().prefix });
-            match handed_over.or_else(searched) {
-                Some(instance) => {
-                    self.add(Found { instance, visible: scope.shows(&surface), frame: scope.frame_path() })
-                }
-                None => self.unbound.push(library.naming()),
+            let mut grids = library.grids_sharing(&surface);
+            if grids.is_empty() {
+                let handed_over = given.iter().find(|instance| *instance.grid.surface() == surface);
+                grids.extend(handed_over.map(|own| own.grid.clone()).or_else(|| library.grid_on(&surface)));
+            }
+            if grids.is_empty() {
+                self.unbound.push(library.naming());
+            }
+            for instance in grids.into_iter().map(|grid| Instance { grid, prefix: library.naming().prefix }) {
+                self.add(Found { instance, visible: scope.shows(&surface), frame: scope.frame_path() });
             }
         }
     }

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use bridge_engine::grid::{Grid, unsupported};
-use bridge_grid::{GridGeometry, PageGrid};
+use bridge_engine::grid::Grid;
+use bridge_grid::{Details, GridGeometry, PageGrid};
 use vtable_tools::{Code, Error, Result};
 
 /// A grid with its names.
@@ -16,9 +16,24 @@ pub struct Bound {
     pub visible: bool,
     /// The frames that it is in.
     pub frame: Option<String>,
+    /// The name of the table whose details it has.
+    pub master: Option<String>,
 }
 
 impl Bound {
+    /// It, and then the tables of its details, which are named after it: `t1_details` for all, and `t1_details_0` for
+    /// the open row of `_row` 0.
+    pub fn with_details(self) -> Vec<Self> {
+        let Some(Details { all, open }) = self.grid.details() else { return vec![self] };
+        let open = open.into_iter().map(|(row, grid)| (format!("_details_{row}"), grid));
+        let details = [("_details".into(), all)].into_iter().chain(open).flat_map(|(suffix, grid)| {
+            let aliases = self.aliases.iter().map(|alias| format!("{alias}{suffix}")).collect();
+            let (name, master) = (format!("{}{suffix}", self.name), Some(self.name.clone()));
+            Self { name, aliases, grid, master, ..self.clone() }.with_details()
+        });
+        [self.clone()].into_iter().chain(details).collect()
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &String> + Clone {
         [&self.name].into_iter().chain(&self.aliases)
     }
@@ -29,7 +44,7 @@ impl Bound {
     }
 
     pub fn geometry(&self) -> Result<Rc<dyn GridGeometry>> {
-        self.grid.clone().geometry().ok_or_else(|| unsupported(self.grid.library(), "point at the cells of"))
+        self.grid.clone().geometry()
     }
 
     pub fn check_visible(&self) -> Result<()> {
@@ -52,7 +67,7 @@ pub struct Listing {
 }
 
 impl Listing {
-    /// The grid called `name`, or the only one that the user can see.
+    /// The grid called `name`, or the only one that the user can see, apart from its details.
     pub fn pick(&self, name: Option<&str>) -> Result<&Bound> {
         let names = |grids: &[&Bound]| {
             grids.iter().flat_map(|grid| grid.names()).cloned().collect::<Vec<_>>().join(", ")
@@ -68,6 +83,7 @@ impl Listing {
                 self.missing(Code::NotFound, message)
             });
         }
+        let all: Vec<_> = all.into_iter().filter(|grid| grid.master.is_none()).collect();
         let visible: Vec<_> = all.iter().copied().filter(|grid| grid.visible).collect();
         match if visible.is_empty() { &all[..] } else { &visible[..] } {
             [] => Err(self.missing(Code::NoRuntime, self.none_found())),

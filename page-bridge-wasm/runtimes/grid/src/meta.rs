@@ -44,6 +44,10 @@ struct Summary<'a> {
     visible: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     frame: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    details_of: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    plugins: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -144,7 +148,8 @@ pub fn handle(args: &Meta, tables: &PageTables, reply: &Reply) -> Result<Json> {
     let meanings = || fields.iter().filter_map(|(field, column)| Some((*field, &column.as_ref()?.meaning)));
     let advice =
         meanings().filter_map(|(field, meaning)| meaning.unclear_note(field)).chain(zone_note(meanings()));
-    let notes = [tables.listing.notes.clone(), table.notes()?, advice.collect()].concat();
+    let notes =
+        [tables.listing.notes.clone(), tables.notes()?, advice.chain(table.plugin_note()).collect()].concat();
     reply.page((offset, fields.len(), false), |count| {
         let fields = first(&fields, count);
         let columns = fields.iter().filter_map(|(_, column)| column.as_ref()).collect();
@@ -162,8 +167,10 @@ pub fn handle(args: &Meta, tables: &PageTables, reply: &Reply) -> Result<Json> {
 }
 
 fn directory(tables: &PageTables, offset: usize, reply: &Reply) -> Result<Json> {
+    let mut warnings = Vec::new();
     let entries = tables.listing.grids.iter().skip(offset).map(|bound| {
         let table = tables.table(Some(&bound.name))?;
+        warnings.extend(table.plugin_note());
         let fields = table.fields.iter().filter(|field| field.is_in_grid()).take(HINTED_FIELDS);
         Ok(DirectoryEntry {
             fields: fields.map(|field| field.name.clone()).collect(),
@@ -176,7 +183,7 @@ fn directory(tables: &PageTables, offset: usize, reply: &Reply) -> Result<Json> 
     } else {
         "Pass `table` for one table's columns.".into()
     };
-    let notes = [vec![next], tables.listing.notes.clone(), tables.notes()?].concat();
+    let notes = [vec![next], tables.listing.notes.clone(), tables.notes()?, warnings].concat();
     reply.page((offset, entries.len(), false), |count| Body {
         notes: &notes,
         time_zone: None,
@@ -219,6 +226,13 @@ fn summary<'a>(bound: Option<&'a Bound>, table: &Table) -> Summary<'a> {
         frame: bound
             .and_then(|bound| bound.frame.as_ref())
             .map(|frame| clip(frame, TITLE_CHARS).into_owned()),
+        details_of: bound.and_then(|bound| bound.master.as_deref()),
+        plugins: table
+            .grid
+            .plugins()
+            .iter()
+            .map(|plugin| clip(&plugin.name, TITLE_CHARS).into_owned())
+            .collect(),
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use bridge_engine::grid::{Block, Cell, Dimensions, GridLayout, Values};
+use bridge_engine::grid::{Block, Cell, Dimensions, GridLayout, Subset, Values};
 use bridge_engine::reply::{Json, Reply, first, json_len};
 use bridge_engine::table::{Table, values_of_cells};
 use bridge_engine::value::Value;
@@ -32,6 +32,16 @@ struct Body<'a> {
     labels: Labels<'a>,
     rows: &'a [Vec<Value>],
     merged: Vec<Block>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    control_labels: Vec<&'a ControlLabel>,
+}
+
+/// The text beside a checkbox, a switch or a radio, whose state is in `rows`.
+#[derive(Serialize)]
+struct ControlLabel {
+    #[serde(flatten)]
+    at: Cell,
+    text: Value,
 }
 
 /// What each column and row of `rows` stands for. In a transposed table, fields go with rows.
@@ -64,6 +74,7 @@ pub fn handle(args: &ReadCells, tables: &PageTables, reply: &Reply) -> Result<Js
         merged: BTreeMap::new(),
         has_unloaded: false,
         toggles: BTreeMap::new(),
+        control_labels: Vec::new(),
     };
     let (mut rows, mut bytes) = (Vec::new(), 0);
     for batch in wanted_rows.chunks(BATCH_CELLS.div_ceil(cols.len().max(1))) {
@@ -136,6 +147,11 @@ pub fn handle(args: &ReadCells, tables: &PageTables, reply: &Reply) -> Result<Js
             labels,
             rows: first(&rows, count),
             merged,
+            control_labels: reader
+                .control_labels
+                .iter()
+                .filter(|own| Some(&own.at.row) <= grid_rows.last())
+                .collect(),
         }
     })
 }
@@ -200,6 +216,7 @@ struct Reader<'a> {
     has_unloaded: bool,
     /// By line. Finding one record's state costs as much as finding all.
     toggles: BTreeMap<usize, Box<dyn Values>>,
+    control_labels: Vec<ControlLabel>,
 }
 
 impl Reader<'_> {
@@ -226,13 +243,19 @@ impl Reader<'_> {
             let cells: Vec<_> =
                 cells.iter().copied().filter(|at| self.dimensions.line_of(*at) == line).collect();
             let alongs: Vec<_> = cells.iter().map(|at| self.dimensions.orient((at.col, at.row)).1).collect();
-            for (at, row) in cells.into_iter().zip(self.rows_along(&alongs)?) {
-                let Some(row) = row else { continue };
+            let rows = cells.into_iter().zip(self.rows_along(&alongs)?);
+            let (cells, rows): (Vec<_>, Vec<_>) = rows.filter_map(|(at, row)| Some((at, row?))).unzip();
+            let labels = table.texts(field, Subset::Rows(&table.records, &rows))?;
+            for (index, (at, row)) in cells.into_iter().zip(rows).enumerate() {
                 let values = match self.toggles.entry(line) {
                     Entry::Occupied(known) => known.into_mut(),
                     Entry::Vacant(unknown) => unknown.insert(table.values(field)?),
                 };
-                states.insert(at, values.get(row).value);
+                let (state, text) = (values.get(row).value, labels.value(index));
+                if ![String::new(), state.to_text()].contains(&text.to_text()) {
+                    self.control_labels.push(ControlLabel { at, text: text.brief() });
+                }
+                states.insert(at, state);
             }
         }
         Ok(states)

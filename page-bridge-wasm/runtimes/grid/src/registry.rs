@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use bridge_engine::files::Transfer;
 use bridge_engine::sql::{Catalog, Provider};
-use bridge_grid::Library;
+use bridge_grid::{Library, PageGrid};
 use bridge_page::dom::scopes::Scope;
 use bridge_page::js::Js;
 use bridge_page::recovery::persistent::{self, Counter};
@@ -71,19 +71,23 @@ impl Registry {
         found.sort_by_key(|found| !found.visible);
         let mut numbered: Vec<_> = found.into_iter().map(|found| (number(&found.instance), found)).collect();
         numbered.sort_by_key(|(number, found)| (!found.visible, *number));
+        let given_names = |grid: &dyn PageGrid| -> Vec<_> {
+            let own = named.iter().filter(|(_, own)| own.grid.instance() == grid.instance());
+            own.map(|(name, _)| name.clone()).collect()
+        };
         let bind = |(number, Found { instance, visible, frame }): (usize, Found)| Bound {
             name: format!("{}{number}", instance.prefix),
-            aliases: named.iter().filter(|(_, own)| *own == instance).map(|(name, _)| name.clone()).collect(),
+            aliases: given_names(&*instance.grid),
             grid: instance.grid,
             visible,
             frame,
+            master: None,
         };
-        Listing {
-            grids: numbered.into_iter().map(bind).collect(),
-            notes,
-            has_unbound,
-            libraries: self.library_names(),
+        let mut grids: Vec<_> = numbered.into_iter().map(bind).flat_map(Bound::with_details).collect();
+        for details in grids.iter_mut().filter(|bound| bound.master.is_some()) {
+            details.aliases.extend(given_names(&*details.grid));
         }
+        Listing { grids, notes, has_unbound, libraries: self.library_names() }
     }
 
     fn instance(&self, value: &Js) -> Option<Instance> {

@@ -111,6 +111,10 @@ impl OpenGrids {
 
     fn environment_of(&self, bound: &Bound) -> Environment {
         let options = TableOptions::of(bound.names());
+        // The page's pager, and what it fetches, are about the master.
+        if bound.master.is_some() {
+            return environment(&options);
+        }
         let backend = PageBackend::new(&self.backends, &self.listing, bound, options.source.clone());
         Environment { backend: Some(Rc::new(backend)), ..environment(&options) }
     }
@@ -160,6 +164,8 @@ impl Tables for OpenGrids {
                 .open_once(&snapshot.name(), snapshot, || environment(&TableOptions::of(names.iter())));
         }
         let bound = self.listing.pick(Some(name))?;
+        // So that the reply says how to join the two, and if the page holds only some of the masters.
+        bound.master.as_ref().map(|master| self.table(master)).transpose()?;
         self.open_once(&bound.name, bound.data(), || self.environment_of(bound))
     }
 

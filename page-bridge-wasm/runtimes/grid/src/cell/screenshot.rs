@@ -192,7 +192,10 @@ impl<'a> Subject<'a> {
     fn within(wanted: Rect, name: Option<&str>, tables: &'a PageTables) -> Result<Self> {
         let tables = match name {
             Some(_) => vec![Self::whole(tables.listing.pick(name)?)?],
-            None => tables.listing.grids.iter().filter_map(|table| Self::whole(table).ok()).collect(),
+            None => {
+                let masters = tables.listing.grids.iter().filter(|table| table.master.is_none());
+                masters.filter_map(|table| Self::whole(table).ok()).collect()
+            }
         };
         let mut parts = tables.into_iter().filter_map(|whole| {
             let (mapping, canvas) = (Mapping::of(whole.grid.surface()), whole.area);

@@ -74,7 +74,9 @@ impl PictureCover {
         registry.clear_page()?;
         for bound in listing.grids {
             let is_covered = self.copies.borrow().iter().any(|copy| copy.surface == *bound.grid.surface());
-            if !is_covered && !in_sight(&bound)?.is_empty() {
+            // Tables that share a surface get one copy, which shows nothing but the first of them.
+            let is_shared = exposed.iter().any(|other: &Bound| other.grid.surface() == bound.grid.surface());
+            if !is_covered && !is_shared && !in_sight(&bound)?.is_empty() {
                 exposed.push(bound);
             }
         }
