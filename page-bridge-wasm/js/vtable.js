@@ -71,6 +71,13 @@ const vtableLoops = {
   askCells: (table, method, cells) => Array.from({ length: cells.length / 2 }, (_, index) => table[method](cells[2 * index], cells[2 * index + 1])),
 
   /**
+   * Stands in for a source's `getGroupSeriesNumber`, which knows only the rows of open groups.
+   * @param {any} source
+   * @returns {(position: number) => number}
+   */
+  numbersInGroups: (source) => (position) => [source._currentPagerIndexedData[position]].flat().at(-1) + 1,
+
+  /**
    * @param {Map<string, object> | object[] | undefined} ticks
    * @param {string} field
    */

@@ -9,7 +9,7 @@ describeOnVersions("the bridge's events are VTable's own", (app, since) => {
   function mountLogging({ control, filter, ...options }) {
     const table = mount({ columns: [...baseColumns(), { field: "ok", cellType: control }], ...options });
     if (filter) table.updateFilterRules([{ filterKey: "g", filteredValues: filter }]);
-    const brief = (key, value) => ({ event: () => value instanceof PointerEvent, target: () => value?.name })[key]?.() ?? (value === undefined ? "undefined" : value);
+    const brief = (key, value) => ({ event: () => value?.constructor.name, target: () => value?.name })[key]?.() ?? (value === undefined ? "undefined" : value);
     window.heard = [];
     for (const type of ["change_cell_value", "change_cell_values", "add_record", "delete_record", "checkbox_state_change", "switch_state_change", "radio_state_change"]) {
       table.on(type, (event) => window.heard.push([type, JSON.parse(JSON.stringify(event, brief))]));

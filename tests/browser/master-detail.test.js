@@ -99,9 +99,18 @@ describe("master and details (VTable #4997)", () => {
     await app.call("vtable_cell_click", { where: "id = 'A'", field: "amount" });
     await app.call("vtable_cell_click", { table: "t_details_11", where: "sku = 'm9'", field: "amount" });
     await app.call("vtable_cell_click", { table: "t_details_0", where: "sku = 'a2'", field: "ok", target: "checkbox" });
-    assert.deepEqual([await eventsOf("click_cell"), await app.rows("SELECT sku FROM t_details_0 WHERE ok")], [["A", "m9"], [["a2"]]]);
+    assert.deepEqual([await eventsOf("click_cell"), await app.rows("SELECT sku FROM t_details_0 WHERE ok")], [["A", "m9", "a2"], [["a2"]]]);
     await app.call("vtable_cell_type", { table: "t_details_0", where: "sku = 'a1'", field: "qty", text: "4" });
     assert.deepEqual(await app.rows("SELECT qty FROM t_details WHERE sku = 'a1'"), [[4]]);
+  });
+
+  test("a line is found once, and the table of all details says where its cells are", async () => {
+    await app.mount(orders);
+    await view({ action: "expand" });
+    const { total, matches } = await app.call("vtable_find", { text: "secret a2" });
+    assert.deepEqual([total, matches[0].key], [1, "a2"]);
+    const calls = { vtable_cell_click: { where: "sku = 'a1'", field: "qty" }, vtable_read_cells: {}, vtable_view: { action: "sort", field: "qty" } };
+    for (const [tool, args] of Object.entries(calls)) await app.refuses(() => app.call(tool, { table: "t_details", ...args }), "unsupported", /open row/);
   });
 
   test("a master in groups, and details that are not loaded", async () => {

@@ -18,6 +18,7 @@ describe("plugins", () => {
 
   test("those that keep nothing by row leave edits, undo, typing and clicks as they are", async (t) => {
     const names = ["AddRowColumnPlugin", "AutoFillPlugin", "ContextMenuPlugin", "ExcelEditCellKeyboardPlugin", "ExcelImportPlugin", "FocusHighlightPlugin", "HighlightHeaderWhenSelectCellPlugin", "PasteAddRowColumnPlugin", "RotateTablePlugin", "TableCarouselAnimationPlugin", "TableExportPlugin", "WpsFillHandlePlugin"];
+    // The others have tests of their own. TableSeriesNumber's is in vtable-sheet, whose build has the renderer's part of it.
     const others = ["ColumnSeriesPlugin", "FilterPlugin", "HistoryPlugin", "MasterDetailPlugin", "RowSeriesPlugin", "TableSeriesNumber"];
     const forGantt = ["ExportGanttPlugin"];
     const published = await app.run(() => Object.keys(VTable.plugins).filter((name) => VTable.plugins[name]?.prototype?.run));
@@ -105,17 +106,22 @@ describe("plugins", () => {
   test("the blank rows of RowSeriesPlugin are noted, and a new record goes before them", async () => {
     await withPlugins({ RowSeriesPlugin: { rowCount: 20 }, ColumnSeriesPlugin: { columnCount: 3 } }, { records: [["a", 1], ["b", 2]] });
     await app.run(() => void (app.table.options.editor = new InputEditor()));
-    await app.edit(`INSERT INTO t("0", "1") VALUES ('c', 3); UPDATE t SET "1" = 4 WHERE _row = 5`, 2);
+    await app.edit(`INSERT INTO t("0", "1") VALUES ('c', 3)`, 1);
+    await app.edit(`UPDATE t SET "1" = 4 WHERE _row = 6`, 1);
     const { rows, notes } = await app.call("vtable_query", { sql: `SELECT _row, "1" FROM t WHERE "1"` });
     assert.deepEqual([rows, (await app.screen()).rows.slice(3, 8).map((row) => row.trim())], [[[0, 1], [1, 2], [2, 3], [6, 4]], ["3 c 3", "4", "5", "6", "7  4"]]);
     assert.match(notes[0], /17 of the records .* blank/);
   });
 
-  test("TableSeriesNumber's spare rows are no records, and cells are pressed beside its numbers", async () => {
-    await withPlugins({ TableSeriesNumber: { rowCount: 20, colCount: 5 } });
-    await app.edit("INSERT INTO t(id, n, g) VALUES ('f', 6, 'x')", 1);
-    await app.call("vtable_cell_type", { where: "id = 'f'", field: "n", text: "7" });
-    assert.deepEqual(await app.rows("SELECT count(*), max(_row), min(n) FROM t"), [[6, 5, 7]]);
+  test("the older plugins, which are given a table, leave typing and clicks as they are", async () => {
+    await app.mount(() => {
+      const table = mount();
+      new VTable.plugins.InvertHighlightPlugin(table).setInvertHighlightRange({ start: { col: 0, row: 1 }, end: { col: 2, row: 1 } });
+      new VTable.plugins.HeaderHighlightPlugin(table);
+    });
+    await app.call("vtable_cell_type", { where: "id = 'd'", field: "n", text: "21" });
+    await app.edit("DELETE FROM t WHERE id = 'a'", 1);
+    assert.deepEqual(await app.lines(), baseWith("d 21 y").slice(1));
   });
 
   test("a grid that is turned on its side or keeps scrolling is edited, and not pressed", async () => {
@@ -131,10 +137,26 @@ describe("plugins", () => {
     assert.deepEqual(await app.lines(), baseWith("b 11 y"));
   });
 
-  // vtable-calendar marks its table with this option.
-  test("a calendar's table says what its records are, and keeps its order", async () => {
-    await app.mount(() => mount({ _calendar: {}, records: [{ year: 2026, month: 0, Sun: 4 }], columns: [{ field: "Sun" }] }));
+  // The table that vtable-calendar makes: a record for each week, events in a custom layout, and itself in the options.
+  test("a calendar's table says what its records are, has its days read and pressed, and keeps its order", async () => {
+    await app.mount(() => {
+      const days = ["Sun", "Mon", "Tue"];
+      const records = [4, 11].map((first) => ({ year: 2026, month: 0, ...Object.fromEntries(days.map((day, index) => [day, first + index])) }));
+      function customLayout({ col, row }) {
+        if (col !== 1 || row !== 2) return undefined;
+        const rootContainer = new VTable.CustomLayout.Group({ y: 20, width: 80, height: 20 });
+        rootContainer.add(new VTable.CustomLayout.Text({ text: "Dentist", fontSize: 12, fill: "red", textBaseline: "top" }));
+        return { rootContainer, renderDefault: true };
+      }
+      const table = mount({ _calendar: {}, records, editor: new InputEditor(), title: { text: "January" }, columns: days.map((field) => ({ field, customLayout })) });
+      table.on("click_cell", ({ col, row }) => (window.pressed = [col, row]));
+    });
+    const day = { where: "month = 0 AND Mon = 12", field: "Mon" };
     assert.match((await app.call("vtable_query", { sql: "SELECT * FROM t" })).notes[0], /a record is a week/);
+    assert.match((await app.call("vtable_cell_info", day)).text, /Dentist/);
+    await app.call("vtable_cell_click", day);
+    assert.deepEqual(await app.run(() => window.pressed), [1, 2]);
     await app.refuses(() => view({ action: "sort", field: "Sun" }), "unsupported", /calendar/);
+    await app.refuses(() => app.edit("DELETE FROM t WHERE Sun = 4", 1), "unsupported", /calendar/);
   });
 });

@@ -137,7 +137,7 @@ describe("charts", () => {
     });
     assert.equal((await page.call("vtable_meta")).tables[0].kind, "pivot_chart");
     assert.deepEqual(await page.rows("SELECT count(*), sum(n), sum(m) FROM t1"), [[5, 150, 5]]);
-    const { rows, col_paths } = await page.call("vtable_read_cells", { col: 2, row: 1 });
+    const { rows, col_paths } = await page.call("vtable_read_cells", { col: 1, row: 1 });
     assert.deepEqual([JSON.stringify(rows).match(/\b[a-e]\b/g), col_paths], [["a", "c"], [["x"]]]);
     await assert.rejects(page.edit("UPDATE t1 SET n = 1 WHERE id = 'e'", 1), { code: "not_editable" });
     assert.equal((await page.call("vtable_view", { action: "filter", where: "n > 10" })).shown, 4);

@@ -52,7 +52,7 @@ describe("vtable-sheet", () => {
       await open();
       await page.edit(`DELETE FROM t WHERE "0" IN (${items})`, 2);
       await set(kept, '"1" = 10');
-      assert.deepEqual([await total(), (await state())[1]], [sum, { D2: "=B2*C2", D3: "=SUM(D2:D2)" }]);
+      assert.deepEqual([await total(), (await state())[1]], [sum, { D2: "=B2*C2", D3: "=SUM(D2)" }]);
       await page.undo();
       await page.undo();
       assert.deepEqual(await state(), [LINES, FORMULAS]);
@@ -81,6 +81,21 @@ describe("vtable-sheet", () => {
     assert.deepEqual([await total(), (await state())[1]], [98, { ...FORMULAS, B3: "=B2*5" }]);
   });
 
+  test("a formula is read, and written into a column of numbers", async () => {
+    await open();
+    await set("y", `"3" = '=B3*C3*2'`);
+    const { value, formula } = await page.call("vtable_cell_info", { col: 3, row: 2 });
+    assert.deepEqual([value, formula, await total()], [40, "=B3*C3*2", 88]);
+    await page.undo();
+    assert.deepEqual(await state(), [LINES, FORMULAS]);
+  });
+
+  test("cells are pressed beside TableSeriesNumber's numbers, and a menu's item by its label", async () => {
+    await open();
+    await page.call("vtable_cell_click", { where: `"0" = 'x'`, field: "1", button: "right", item: "删除 > 删除行" });
+    assert.deepEqual(await page.rows('SELECT "0", "3" FROM t'), [["y", 20], ["z", 42], ["Total", 62]]);
+  });
+
   test("an undo is refused once the old formulas would name other cells", async () => {
     for (const edit of [() => set("y", '"3" = 1'), () => page.edit(`DELETE FROM t WHERE "0" = 'y'`, 1)]) {
       await open();
@@ -96,11 +111,18 @@ describe("vtable-sheet", () => {
     await page.call("vtable_view", { action: "sort", field: "1" });
     await refuses(() => set("y", '"1" = 1'), "unsupported", /don't follow a sort/);
 
+    await open({ ...FORMULAS, D5: "=SUM($D$2:$D$4)" });
+    await refuses(() => page.edit(`DELETE FROM t WHERE "0" = 'y'`, 1), "unsupported", /D5 has a reference with \$/);
+    assert.match((await set("y", '"1" = 1')).notes[0], /as in D5, so those results may be wrong/);
+
     await open(FORMULAS, [{ sheetKey: "year", sheetTitle: "Year", data: [[68]], formulas: { A1: "=Sales!D5" } }]);
     assert.match((await page.call("vtable_meta")).notes[0], /the sheet "Sales".*once their tabs are opened: "Year"/);
     await refuses(() => page.edit(`DELETE FROM t WHERE "0" = 'y'`, 1), "unsupported", /formulas in "Year"/);
     await page.evaluate(() => window.workbook.activateSheet("year"));
     await refuses(() => set("y", '"1" = 1'), "unsupported", /tab "Sales"/);
+    await page.call("ui_interact", { action: "click", text: "Sales" });
+    await set("y", '"1" = 1');
+    assert.equal(await total(), 53);
   });
 
   test("the workbook's own undo takes back the bridge's sort before an earlier edit", async () => {

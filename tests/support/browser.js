@@ -31,8 +31,14 @@ const SCRIPT_FOLDERS = {
 export const appTags = (version) =>
   [`/libraries/vtable@${version}.js`, "/editors/vtable-editors.min.js", "/page/app.js"].map((path) => `<script src="${path}"></script>`).join("");
 
+/** The plugins' browser build expects a global for the renderer, which VTable's does not set. */
+const RENDERER = `window.VRender = {
+  createRect: (attributes) => new VTable.CustomLayout.Rect(attributes),
+  vglobal: window[Symbol.for("@visactor/vrender-core/application-state")].application.global,
+}`;
+
 /** VTable's official plugins, as `VTable.plugins`. They go after the tags of 1.26.8. */
-export const PLUGIN_TAGS = '<script>window.VRender = VTable.vrender</script><script src="/libraries/vtable-plugins@1.26.8.js"></script>';
+export const PLUGIN_TAGS = `<script>${RENDERER}</script><script src="/libraries/vtable-plugins@1.26.8.js"></script>`;
 
 export const APP_TAGS = appTags("1.26.1");
 

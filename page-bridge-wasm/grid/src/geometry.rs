@@ -61,6 +61,11 @@ pub trait GridGeometry: PageGrid + GridLayout {
         None
     }
 
+    /// The formula whose result the cell shows.
+    fn formula(&self, _at: Cell) -> Option<String> {
+        None
+    }
+
     /// Changes when the cell's content does, and not when it is hovered or selected.
     fn fingerprint(&self, _at: Cell) -> String {
         String::new()

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use bridge_engine::grid::{Grid, Record, unsupported};
+use bridge_engine::grid::{Grid, Record};
 use bridge_page::dom::scopes::Scope;
 use bridge_page::js::Js;
 use vtable_tools::Result;
@@ -58,7 +58,7 @@ pub trait PageGrid: Grid {
     fn object_of(&self, record: &Record) -> Js;
 
     fn geometry(self: Rc<Self>) -> Result<Rc<dyn GridGeometry>> {
-        Err(unsupported(self.library(), "point at the cells of"))
+        Err(self.unsupported("point at the cells of"))
     }
 
     /// None unless its rows open to show other records.

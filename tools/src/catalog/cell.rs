@@ -41,7 +41,8 @@ tools! {
     Reads "vtable_cell_info" CellInfo {
         ..cell: CellAddress,
     } -> "`col`, `row`, `field`, `_row`, `value`, `text`, `editor`, `style`, `merge`, `box`, `clipped` (the text is \
-          cut off), `in_sight`, and `targets`. A record that has no row on this page has null for `col`, `row` and `box`."
+          cut off), `in_sight`, `targets`, and in vtable-sheet a `formula`. A record that has no row on this page has null \
+          for `col`, `row` and `box`."
     replay: Replay::Recorded(Expect::Keys(&["value", "text", "editable"])),
     secrets: [];
 

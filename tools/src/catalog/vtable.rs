@@ -44,7 +44,8 @@ tools! {
         /// Columns (or tables) to skip, from next_offset.
         offset: Option<Int<0>>,
     } -> "`tables`: `[{table, kind, records, columns: [{field, title, type, editable}]}]` and `time_zone`, with each column's \
-          `meaning`, `stored_as`, `labels` and `options`, and the table's `key`, `shown`, `grid`, `frozen`, `sort`, `filter`, `paging` and `other_fields`."
+          `meaning`, `stored_as`, `labels` and `options`, and the table's `key`, `shown`, `grid`, `frozen`, `sort`, `filter`, `paging`, \
+          `other_fields`, `plugins` and `details_of`."
     replay: Replay::Recorded(Expect::ItemKeys { list: "tables", keys: &["table"] }),
     secrets: [];
 
@@ -68,7 +69,8 @@ tools! {
         /// Rows to skip, from next_offset.
         offset: Option<Int<0>>,
     } -> "`rows` (arrays); `grid_cols` and `grid_rows`, their coordinates; `fields` and `_row`, what each column and \
-          row shows (for a pivot table, `col_paths` and `row_paths`); `merged` ranges; the `selection`'s ranges."
+          row shows (for a pivot table, `col_paths` and `row_paths`); `merged` ranges; the `selection`'s ranges; \
+          `control_labels`, the text beside checkboxes and radios."
     replay: Replay::ByArguments(|call| match call {
         // The visible area depends on the size of the window.
         Call::Vtable(VtableCall::ReadCells(ReadCells {

@@ -14,9 +14,12 @@ use vtable_tools::{Code, Result};
 
 use crate::cell::ConfirmedCell;
 use crate::columns::define_of;
-use crate::loops::listed;
+use crate::loops::{listed, numbers_in_groups};
 use crate::records::IndexKey;
 use crate::{VTable, cell_args, off_page};
+
+/// The source's method for the row numbers of a table in groups.
+const GROUP_ROW_NUMBER: &str = "getGroupSeriesNumber";
 
 /// Must not be held across an await: the user would see the widened grid, and could change it.
 pub struct Addresses<'a> {
@@ -41,6 +44,7 @@ struct Widened {
     per_page: Js,
     /// The view, and the longer copy that stands in for it.
     view: Option<(Js, Js)>,
+    restore_row_numbers: Option<Box<dyn Fn() -> Result<()>>>,
 }
 
 impl VTable {
@@ -79,7 +83,12 @@ impl VTable {
             paging: paging.clone(),
             source: source.clone(),
             view: None,
+            restore_row_numbers: None,
         });
+        if source.get(GROUP_ROW_NUMBER).is_function() {
+            let restore = source.override_property(GROUP_ROW_NUMBER, numbers_in_groups(&source)?.into())?;
+            widened.restore_row_numbers = Some(Box::new(restore));
+        }
         if paging.is_object() {
             // A list's own paging stays as it is, since a listener may work out a record's index from it.
             let long = if is_pivot { paging.clone() } else { Js::object([]) };
@@ -168,6 +177,7 @@ impl Widened {
 
     /// A listener may have given the table new records or options meanwhile; those stay.
     fn restore(&self, grid: &VTable) -> Result<()> {
+        self.restore_row_numbers.as_ref().map_or(Ok(()), |restore| restore())?;
         if let Some((view, _)) =
             self.view.as_ref().filter(|(_, longer)| self.source.get("_source") == *longer)
         {

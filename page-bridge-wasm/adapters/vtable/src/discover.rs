@@ -30,7 +30,8 @@ impl Library for VTableLibrary {
             Js::of(canvas).has("__vtable__")
                 || canvas.parent_node().is_some_and(|parent| select(&parent, FOCUS_CONTROL).next().is_some())
         };
-        scope.select("canvas").filter(is_vtables).collect()
+        // The renderer puts a canvas over the table's for each further layer, such as TableSeriesNumber's.
+        scope.select("canvas:not([id^=visactor_layer_])").filter(is_vtables).collect()
     }
 
     fn grid_on(&self, canvas: &Element) -> Option<Rc<dyn PageGrid>> {

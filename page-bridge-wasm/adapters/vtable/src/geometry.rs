@@ -100,6 +100,10 @@ impl GridGeometry for VTable {
         Some(shapes(&cell).iter().any(|shape| own_text(shape).is_some() && shape.get("cliped").is_truthy()))
     }
 
+    fn formula(&self, at: Cell) -> Option<String> {
+        self.sheet()?.formula_at(at).ok()?.string()
+    }
+
     fn custom_text(&self, at: Cell) -> Option<String> {
         let layout =
             children(&self.drawn_cell(at)?).find(|shape| shape.get("name").text() == "custom-container")?;

@@ -42,6 +42,11 @@ pub fn spanning(ranges: &Js) -> Result<(Js, Vec<usize>)> {
     Ok(chosen(&run("spanning", (ranges,))?))
 }
 
+/// A function from a position in the body to its record's number in its group.
+pub fn numbers_in_groups(source: &Js) -> Result<Js> {
+    run("numbersInGroups", (source,))
+}
+
 /// Whether VTable has filed a state for `field` under any record.
 pub fn has_ticks(ticks: &Js, field: &Js) -> bool {
     run("hasTicks", (ticks, field)).is_ok_and(|has| has.is_truthy())

@@ -6,7 +6,6 @@ use std::collections::HashMap;
 use bridge_engine::grid::{Cell, GridColumn, GridRead, Hold, Kind, Place, Toggle};
 use bridge_engine::value::Value;
 use bridge_grid::PartKind;
-use bridge_page::dom::window_of;
 use bridge_page::js::Js;
 use bridge_records::{JsRecords, js_of};
 use js_sys::WeakMap;
@@ -289,8 +288,17 @@ impl VTable {
         } else {
             Js::of(states.contains(&true))
         };
-        self.table.get("stateManager.headerCheckedState").put(state_name(column), all)?;
-        (0..self.body_start()).try_for_each(|along| self.redraw(self.cell_at(line, along)))
+        self.table.get("stateManager.headerCheckedState").put(state_name(column), &all)?;
+        // Not by redrawing the header, for which VTable would ask the app's `cellType`, with no record.
+        let mut headers = (0..self.body_start()).map(|along| self.cell_at(line, along));
+        let is_checkbox = |at: &Cell| self.parts_in(*at).iter().any(|part| part.kind == PartKind::Checkbox);
+        headers.find(is_checkbox).map_or(Ok(()), |at| self.redraw_header_checkbox(at, &all))
+    }
+
+    fn redraw_header_checkbox(&self, at: Cell, state: &Js) -> Result<()> {
+        let scene = self.table.get("scenegraph");
+        scene.call("updateHeaderCheckboxCellState", (at.col, at.row, state))?;
+        scene.call("updateNextFrame", ()).map(drop)
     }
 }
 
@@ -348,10 +356,7 @@ impl ConfirmedCell<'_> {
         let event = self.grid.table.call("getCellInfo", cell_args(self.at))?;
         let controls = [PartKind::Checkbox, PartKind::Switch, PartKind::Radio];
         let control = self.grid.parts_in(self.at).into_iter().find(|part| controls.contains(&part.kind));
-        event.set(
-            "event",
-            Js::of(window_of(&self.grid.canvas)).get("PointerEvent").construct(("pointerup",))?,
-        )?;
+        event.set("event", Js::UNDEFINED)?;
         event.set("target", control.map(|control| js_of(&control.shape)).unwrap_or_default())?;
         event.set("mergeCellInfo", Js::UNDEFINED)?;
         event.set(name, value).map(|()| event)

@@ -10,6 +10,7 @@ use bridge_records::{JsBaseline, array_of, original, stored, to_big_int};
 use vtable_tools::Result;
 
 use crate::VTable;
+use crate::plugins::is_formula;
 
 impl GridWrite for VTable {
     fn editability(&self, column: &GridColumn) -> Editability {
@@ -17,6 +18,10 @@ impl GridWrite for VTable {
     }
 
     fn to_stored_like(&self, value: &Value, example: &Stored) -> Option<Result<Stored>> {
+        // A formula fits a column of any type.
+        if matches!(value, Value::Text(text) if is_formula(text)) && self.sheet().is_some() {
+            return Some(self.to_stored(value));
+        }
         original(example).raw().is_bigint().then(|| to_big_int(value).map(stored))
     }
 

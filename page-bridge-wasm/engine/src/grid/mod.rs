@@ -47,6 +47,11 @@ pub trait Grid: GridRead + std::any::Any {
     fn view(&self) -> Option<&dyn GridView> {
         None
     }
+
+    /// The refusal for a step that it lacks.
+    fn unsupported(&self, action: &str) -> Error {
+        unsupported(self.library(), action)
+    }
 }
 
 /// The refusal for a step that an adapter lacks. `action` completes "can't …".

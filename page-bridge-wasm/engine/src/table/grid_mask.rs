@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use vtable_tools::{Result, clip};
 
-use crate::grid::{Cell, FilterRule, Grid, GridColumn, Hold, MaskedParts, Subset, unsupported};
+use crate::grid::{Cell, FilterRule, Grid, GridColumn, Hold, MaskedParts, Subset};
 use crate::mask::{Mask, PLACEHOLDER};
 use crate::value::Value;
 
@@ -116,8 +116,7 @@ impl GridMask {
     /// What the cells display, or what is `stored` behind that.
     #[expect(clippy::disallowed_methods, reason = "this is where the mask is applied")]
     pub fn cell_values(&self, cells: &[Cell], stored: bool) -> Result<Vec<Value>> {
-        let layout =
-            self.grid.layout().ok_or_else(|| unsupported(self.grid.library(), "address the cells of"))?;
+        let layout = self.grid.layout().ok_or_else(|| self.grid.unsupported("address the cells of"))?;
         let placeholder = |at| Ok(self.covers(at).then(|| Value::Text(PLACEHOLDER.into())));
         values_of_cells(cells, placeholder, |clear| layout.unmasked_values(clear, stored))
     }

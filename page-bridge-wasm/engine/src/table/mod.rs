@@ -29,7 +29,7 @@ use crate::Clock;
 use crate::backend::Backend;
 use crate::grid::{
     Accessor, Arrangement, Cell, Extent, Field, Grid, GridLayout, GridView, GridWrite, Hold, Place, Record,
-    Records, Stored, Subset, Values, unsupported,
+    Records, Stored, Subset, Values,
 };
 use crate::mask::{self, Mask};
 use crate::pages::Snapshot;
@@ -149,15 +149,15 @@ impl Table {
     }
 
     pub fn writer(&self) -> Result<&dyn GridWrite> {
-        self.grid.writer().ok_or_else(|| unsupported(self.grid.library(), "edit"))
+        self.grid.writer().ok_or_else(|| self.grid.unsupported("edit"))
     }
 
     pub fn layout(&self) -> Result<&dyn GridLayout> {
-        self.grid.layout().ok_or_else(|| unsupported(self.grid.library(), "address the cells of"))
+        self.grid.layout().ok_or_else(|| self.grid.unsupported("address the cells of"))
     }
 
     pub fn view(&self) -> Result<&dyn GridView> {
-        self.grid.view().ok_or_else(|| unsupported(self.grid.library(), "change the view of"))
+        self.grid.view().ok_or_else(|| self.grid.unsupported("change the view of"))
     }
 
     /// Long loops call it.

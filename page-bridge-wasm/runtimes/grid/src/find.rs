@@ -23,9 +23,13 @@ pub fn handle(args: &Find, tables: &PageTables, reply: &Reply) -> Result<Json> {
         return Err(Code::BadArguments.error("`text` is empty. For blank cells, query FIELD$text = ''."));
     }
     let names = match &args.table {
-        None if !tables.listing.grids.is_empty() => {
-            tables.listing.grids.iter().map(|bound| Some(&*bound.name)).collect()
-        }
+        None if !tables.listing.grids.is_empty() => tables
+            .listing
+            .grids
+            .iter()
+            .filter(|bound| !bound.is_open_row)
+            .map(|bound| Some(&*bound.name))
+            .collect(),
         name => vec![name.as_deref()],
     };
     let (offset, needle) = (args.offset.map_or(0, |offset| offset.get()), args.text.to_lowercase());

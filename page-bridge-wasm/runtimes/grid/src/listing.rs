@@ -18,6 +18,8 @@ pub struct Bound {
     pub frame: Option<String>,
     /// The name of the table whose details it has.
     pub master: Option<String>,
+    /// Whether it has those of one open row, which are in the table of all details too.
+    pub is_open_row: bool,
 }
 
 impl Bound {
@@ -25,12 +27,14 @@ impl Bound {
     /// the open row of `_row` 0.
     pub fn with_details(self) -> Vec<Self> {
         let Some(Details { all, open }) = self.grid.details() else { return vec![self] };
-        let open = open.into_iter().map(|(row, grid)| (format!("_details_{row}"), grid));
-        let details = [("_details".into(), all)].into_iter().chain(open).flat_map(|(suffix, grid)| {
-            let aliases = self.aliases.iter().map(|alias| format!("{alias}{suffix}")).collect();
-            let (name, master) = (format!("{}{suffix}", self.name), Some(self.name.clone()));
-            Self { name, aliases, grid, master, ..self.clone() }.with_details()
-        });
+        let open = open.into_iter().map(|(row, grid)| (format!("_details_{row}"), grid, true));
+        let details = [("_details".into(), all, false)].into_iter().chain(open).flat_map(
+            |(suffix, grid, is_open_row)| {
+                let aliases = self.aliases.iter().map(|alias| format!("{alias}{suffix}")).collect();
+                let (name, master) = (format!("{}{suffix}", self.name), Some(self.name.clone()));
+                Self { name, aliases, grid, master, is_open_row, ..self.clone() }.with_details()
+            },
+        );
         [self.clone()].into_iter().chain(details).collect()
     }
 

@@ -82,6 +82,7 @@ impl Registry {
             visible,
             frame,
             master: None,
+            is_open_row: false,
         };
         let mut grids: Vec<_> = numbered.into_iter().map(bind).flat_map(Bound::with_details).collect();
         for details in grids.iter_mut().filter(|bound| bound.master.is_some()) {

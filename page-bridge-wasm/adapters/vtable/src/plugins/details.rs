@@ -13,12 +13,16 @@ use bridge_engine::value::Value;
 use bridge_grid::PageGrid;
 use bridge_page::js::Js;
 use bridge_records::{JsBaseline, JsRecords, JsValues, array_of, js_of, loops, read_records};
-use vtable_tools::{Code, Result};
+use vtable_tools::{Code, Error, Result};
 use web_sys::Element;
 
 use crate::VTable;
+use crate::cell_types::{cell_type_of, toggle_from};
 use crate::columns::{accessor_from, collect_leaves, define_of, new_column};
 use crate::mask::masked_column;
+
+const OPEN_A_ROW: &str = "Open the row with vtable_view's `expand` on the master. Its table has this one's name, then _ \
+                          and the master record's _row.";
 
 pub struct AllDetails {
     pub master: VTable,
@@ -71,6 +75,11 @@ fn leaves(options: &Js) -> impl Iterator<Item = (Accessor, Js, Vec<String>)> + u
         .filter_map(|(define, group)| Some((accessor_from(&define.get("field"))?, define, group)))
 }
 
+/// A control's state is in the table of its open row, and not in the records.
+fn is_control(define: &Js) -> bool {
+    toggle_from(&cell_type_of(define)).is_some()
+}
+
 fn has_editor(options: &Js, accessor: &Accessor) -> bool {
     leaves(options).any(|(own, define, _)| {
         own == *accessor && define.get("editor").or_else(|| options.get("editor")).is_truthy()
@@ -89,6 +98,9 @@ impl GridRead for AllDetails {
     fn columns(&self) -> Vec<GridColumn> {
         let (mut columns, mut names) = (Vec::new(), BTreeSet::new());
         for (accessor, define, group) in self.all_options().iter().flat_map(leaves) {
+            if is_control(&define) {
+                continue;
+            }
             // A function of the options makes its columns anew for each row.
             if names.insert(accessor.name().unwrap_or_else(|| define.get("title").text())) {
                 let place = if define.get("hide") == Js::of(true) {
@@ -169,14 +181,11 @@ impl GridRead for AllDetails {
     fn notes(&self, name: &str) -> Result<Vec<String>> {
         let lists = self.master.details_of(&self.master.records(Hold::InPlace)?.nodes())?;
         let unloaded = lists.items().filter(|list| *list == Js::of(true)).count();
-        let is_control = |column: &GridColumn| {
-            matches!(define_of(column).get("cellType").text().as_str(), "checkbox" | "switch" | "radio")
-        };
         let notes = [
             (unloaded > 0).then(|| {
                 format!("{name} lacks the details of {unloaded} record(s), which the app loads when their rows are opened.")
             }),
-            self.columns().iter().any(is_control).then(|| {
+            self.all_options().iter().flat_map(leaves).any(|(_, define, _)| is_control(&define)).then(|| {
                 format!("{name} has what the records store. What is ticked is in the table of each open row, {name}_N.")
             }),
         ];
@@ -223,10 +232,10 @@ impl GridWrite for AllDetails {
     }
 
     fn structure(&self) -> Result<&dyn GridStructure> {
-        Err(Code::Unsupported.error(
-            "Details are added and removed in the table of one open row. Open it with vtable_view's `expand` on the master; \
-             that table has this one's name, then _ and the master record's _row.",
-        ))
+        Err(Code::Unsupported.error(format!(
+            "Details are added and removed in the table of one open row, so a record that has none can't be given its \
+             first. {OPEN_A_ROW}"
+        )))
     }
 }
 
@@ -303,6 +312,11 @@ impl DataCell for DetailCell<'_> {
 impl Grid for AllDetails {
     fn writer(&self) -> Option<&dyn GridWrite> {
         Some(self)
+    }
+
+    fn unsupported(&self, _: &str) -> Error {
+        Code::Unsupported
+            .error(format!("This table is for SQL. Only the details in an open row have cells. {OPEN_A_ROW}"))
     }
 }
 

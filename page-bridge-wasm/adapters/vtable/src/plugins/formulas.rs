@@ -8,7 +8,7 @@ use bridge_page::recovery::persistent;
 use bridge_records::{js_of, loops, original};
 use vtable_tools::{Code, Result};
 
-use super::sheet::{Formulas, Sheet, formulas_from};
+use super::sheet::{Formulas, Sheet, formulas_from, is_formula, outside_quotes};
 
 /// What a [`Stored`] holds of a cell with a formula, so that an undo puts back that, and not its result.
 #[derive(PartialEq)]
@@ -36,8 +36,7 @@ fn cell_named(address: &str) -> Option<Cell> {
 
 /// The cells of its own sheet that a formula names, but for the ends of ranges.
 fn single_references(formula: &str) -> impl Iterator<Item = Cell> {
-    let outside_quotes = formula.split('"').step_by(2);
-    let words = outside_quotes
+    let words = outside_quotes(formula)
         .flat_map(|code| code.split(|letter: char| !letter.is_alphanumeric() && !":!(".contains(letter)));
     words.filter_map(|word| cell_named(word.rsplit('(').next()?))
 }
@@ -84,9 +83,7 @@ impl Sheet<'_> {
         let Some(col) = self.grid.line_of(accessor) else { return Ok(()) };
         for (stored, index) in values.iter_mut().zip(loops::positions(&self.records(), records)?) {
             let Some(row) = index.map(|index| index + self.grid.headers().0) else { continue };
-            if let Some(text) =
-                self.manager.call("getCellFormula", (self.cell(Cell { col, row }),))?.present()
-            {
+            if let Some(text) = self.formula_at(Cell { col, row })?.present() {
                 stored.original =
                     Some(Handle::new(Formula { result: original(stored), text, layout: self.layout()? }));
             }
@@ -158,7 +155,7 @@ impl Sheet<'_> {
         for column in self.grid.columns() {
             let values = self.grid.read(records, &column.accessor, Some(&column))?;
             for (value, index) in values.items().zip(&indexes) {
-                let text = value.string().filter(|text| text.len() > 1 && text.starts_with('='));
+                let text = value.string().filter(|text| is_formula(text));
                 if let (Some(text), Some(index), Some(col)) = (text, index, column.place.line()) {
                     let engine = self.manager.get("formulaEngine");
                     formulas.insert(

@@ -13,6 +13,7 @@ use bridge_page::js::Js;
 use bridge_records::loops::presence;
 pub use details::AllDetails;
 pub use formulas::Formula;
+pub use sheet::is_formula;
 use vtable_tools::{Code, Result};
 
 use crate::VTable;
@@ -104,8 +105,8 @@ impl VTable {
             }),
             self.is_calendar().then(|| {
                 format!(
-                    "{name} is a calendar: a record is a week, and its `month` counts from 0. The calendar's events are not \
-                     in it; vtable_cell_info reads those of a day."
+                    "{name} is a calendar: a record is a week, and `month` is its Sunday's, counted from 0. The calendar's \
+                     events are not in it; vtable_cell_info reads those of a day in sight."
                 )
             }),
         ];

@@ -31,6 +31,22 @@ pub fn formulas_from(object: &Js) -> Formulas {
     object.keys().into_iter().map(|address| (address.clone(), object.at(address).text())).collect()
 }
 
+/// Whether vtable-sheet takes this text for a formula when it is typed.
+pub fn is_formula(text: &str) -> bool {
+    text.len() > 1 && text.starts_with('=')
+}
+
+/// The parts of a formula that are not quoted text.
+pub fn outside_quotes(formula: &str) -> impl Iterator<Item = &str> {
+    formula.split('"').step_by(2)
+}
+
+/// The address of a formula with a reference such as `$B$2`, which vtable-sheet can neither work out nor shift.
+fn with_absolute_reference(formulas: &Formulas) -> Option<&String> {
+    let found = formulas.iter().find(|(_, text)| outside_quotes(text).any(|code| code.contains('$')));
+    found.map(|(address, _)| address)
+}
+
 impl Sheet<'_> {
     pub fn key(&self) -> &Js {
         &self.key
@@ -39,6 +55,11 @@ impl Sheet<'_> {
     /// How the engine names a cell.
     pub fn cell(&self, at: Cell) -> Js {
         Js::object([("sheet", (&self.key).into()), ("col", at.col.into()), ("row", at.row.into())])
+    }
+
+    /// Undefined if the cell has none.
+    pub fn formula_at(&self, at: Cell) -> Result<Js> {
+        self.manager.call("getCellFormula", (self.cell(at),))
     }
 
     /// As an object. They are by address.
@@ -94,7 +115,14 @@ impl Sheet<'_> {
         let notes = [
             Some(format!("{name} is the sheet {:?}.", self.title())),
             (!formulas.is_empty()).then(|| {
-                format!("{} cell(s) hold the results of formulas, so a row may be a total of others.", formulas.len())
+                format!(
+                    "{} cell(s) hold the results of formulas, so a row may be a total of others; vtable_cell_info has a \
+                     cell's formula.",
+                    formulas.len()
+                )
+            }),
+            with_absolute_reference(&formulas).map(|address| {
+                format!("vtable-sheet can't work out a reference with $, as in {address}, so those results may be wrong.")
             }),
             formulas.values().any(|text| text.contains(['!', '！'])).then(|| {
                 "vtable-sheet does not update a result when another sheet changes, so those may be out of date.".into()
@@ -128,6 +156,12 @@ impl Sheet<'_> {
 
     pub fn check_rows_may_move(&self) -> Result<()> {
         self.check_editable()?;
+        if let Some(address) = with_absolute_reference(&self.formulas()?) {
+            return Err(Code::Unsupported.error(format!(
+                "Records can't be added to or removed from this sheet: the formula in {address} has a reference with $, which \
+                 vtable-sheet would not adjust. Write it without."
+            )));
+        }
         self.referring_sheet().map_or(Ok(()), |title| {
             Err(Code::Unsupported.error(format!(
                 "Records can't be added to or removed from this sheet: formulas in {title:?} refer to it, and vtable-sheet \

@@ -235,9 +235,16 @@ fn menu_item(grid: &dyn GridGeometry, label: &str) -> Result<Element> {
     roots.dedup();
     let items: Vec<_> =
         roots.iter().flat_map(|root| dom::select(root, &selector)).filter(dom::is_shown).collect();
-    let is_wanted = |item: &&Element| text_of(item).to_lowercase() == label.trim().to_lowercase();
-    if let [item] = items.iter().filter(is_wanted).collect::<Vec<_>>()[..] {
-        return Ok(item.clone());
+    let is_label = |element: &Element| text_of(element).to_lowercase() == label.trim().to_lowercase();
+    // An item may have an icon, a shortcut or an arrow as text beside its label.
+    let has_label = |item: &Element| {
+        let is_own = |part: &Element| part.closest(&selector).ok().flatten().as_ref() == Some(item);
+        dom::select(item, "*").any(|part| is_own(&part) && is_label(&part))
+    };
+    for is_wanted in [&is_label as &dyn Fn(&Element) -> bool, &has_label] {
+        if let [item] = items.iter().filter(|item| is_wanted(item)).collect::<Vec<_>>()[..] {
+            return Ok(item.clone());
+        }
     }
     let labels: Vec<_> = items.iter().take(15).map(|item| clip(&text_of(item), 30).into_owned()).collect();
     Err(Code::NotFound.error(format!(

@@ -24,6 +24,8 @@ struct Body<'a> {
     record: Option<usize>,
     value: Value,
     text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    formula: Option<String>,
     editable: bool,
     editor: Option<EditorInfo>,
     style: Option<Style>,
@@ -82,6 +84,8 @@ pub fn handle(args: &CellInfo, tables: &PageTables, reply: &Reply) -> Result<Jso
         (body.area, body.clipped) =
             (Some(Mapping::of(grid.surface()).rect(grid.cell_rect(at)?)), grid.is_clipped(at));
         body.text = grid.custom_text(at).unwrap_or(body.text);
+        // A formula may spell out a masked value.
+        body.formula = grid.formula(at).filter(|_| !bridge_page::mask::of_page().is_set());
         let points = parts
             .iter()
             .map(Some)
