@@ -6,8 +6,10 @@ import { describeOnVersions } from "../support/browser.js";
 
 describeOnVersions("the bridge's events are VTable's own", (app, since) => {
   /** Logs all that each event carries. Of a shape or a DOM event, only what it is. */
-  function mountLogging({ control, filter, ...options }) {
-    const table = mount({ columns: [...baseColumns(), { field: "ok", cellType: control }], ...options });
+  function mountLogging({ control, filter, tree, ...options }) {
+    const [a, b, c, ...others] = baseRecords();
+    const records = tree ? [{ ...a, children: [b, c] }, ...others] : baseRecords();
+    const table = mount({ records, columns: [...baseColumns({ id: { tree } }), { field: "ok", cellType: control }], hierarchyExpandLevel: 2, ...options });
     if (filter) table.updateFilterRules([{ filterKey: "g", filteredValues: filter }]);
     const brief = (key, value) => ({ event: () => value?.constructor.name, target: () => value?.name })[key]?.() ?? (value === undefined ? "undefined" : value);
     window.heard = [];
@@ -18,7 +20,10 @@ describeOnVersions("the bridge's events are VTable's own", (app, since) => {
   async function heard(options, change) {
     await app.mount(mountLogging, options);
     await change();
-    return app.run(() => window.heard);
+    const events = await app.run(() => window.heard);
+    // The bridge names the deleted records on every version.
+    for (const [type, event] of events) if (type === "delete_record" && !since("1.26")) delete event.records;
+    return events;
   }
   async function bothWays(options, sql, records, ownWay) {
     const own = await heard(options, ownWay);
@@ -28,7 +33,7 @@ describeOnVersions("the bridge's events are VTable's own", (app, since) => {
   const sortState = { field: "n", order: "desc" };
 
   test("a cell's value", async () => {
-    for (const options of [{}, { sortState, filter: ["x", "y"] }, { pagination: { perPageCount: 3, currentPage: 1 } }]) {
+    for (const options of [{}, { sortState, filter: ["x", "y"] }, { pagination: { perPageCount: 3, currentPage: 1 } }, { tree: true }, { groupBy: "n" }, { transpose: true }, { rowSeriesNumber: {} }]) {
       const typing = () => app.call("vtable_cell_type", { where: "id = 'd'", field: "g", text: "x" });
       await bothWays(options, "UPDATE t SET g = 'x' WHERE id = 'd'", 1, typing);
     }
@@ -49,11 +54,28 @@ describeOnVersions("the bridge's events are VTable's own", (app, since) => {
     test("records that are added", async () => {
       await bothWays({}, insertion, 2, adding(5));
       await bothWays({ filter: ["x"] }, insertion, 2, adding(2));
+      await bothWays({ sortState }, insertion, 2, adding(5));
+      await bothWays({ tree: true }, "INSERT INTO t(id, n, g, _parent) VALUES ('f', 1, 'x', 0), ('h', 2, 'x', 0)", 2, adding([0, 2]));
     });
 
     test("records that are deleted", async () => {
       await bothWays({}, "DELETE FROM t WHERE id IN ('a', 'c')", 2, deleting([0, 2]));
       await bothWays({ filter: ["y", "z"] }, "DELETE FROM t WHERE id = 'd'", 1, deleting([1]));
+    });
+
+    test("an undo is heard as the opposite change", async () => {
+      const own = await heard({}, async () => {
+        await deleting([1])();
+        await app.run(() => app.table.addRecords([{ id: "b", n: 10, g: "y" }], 1));
+      });
+      assert.deepEqual(await heard({}, () => app.edit("DELETE FROM t WHERE id = 'b'", 1).then(() => app.undo())), own);
+    });
+
+    test("a deleted node of a tree is named, where VTable gives an empty array", async () => {
+      const [[, own]] = await heard({ tree: true }, deleting([[0, 0]]));
+      const [[, { records, ...bridges }]] = await heard({ tree: true }, () => app.edit("DELETE FROM t WHERE id = 'b'", 1));
+      assert.deepEqual({ ...bridges, records: own.records }, { records: undefined, ...own });
+      assert.deepEqual(records?.map(({ id }) => id), since("1.26") ? ["b"] : undefined);
     });
 
     test("a deleted record's row is the one that it had, where VTable looks it up too late", async () => {

@@ -104,8 +104,10 @@ describe("plugins", () => {
   });
 
   test("the blank rows of RowSeriesPlugin are noted, and a new record goes before them", async () => {
-    await withPlugins({ RowSeriesPlugin: { rowCount: 20 }, ColumnSeriesPlugin: { columnCount: 3 } }, { records: [["a", 1], ["b", 2]] });
-    await app.run(() => void (app.table.options.editor = new InputEditor()));
+    await app.mount(() => {
+      const plugins = [new VTable.plugins.RowSeriesPlugin({ rowCount: 20, fillRowRecord: () => [] }), new VTable.plugins.ColumnSeriesPlugin({ columnCount: 3 })];
+      mount({ plugins, records: [["a", 1], ["b", 2]], editor: new InputEditor() });
+    });
     await app.edit(`INSERT INTO t("0", "1") VALUES ('c', 3)`, 1);
     await app.edit(`UPDATE t SET "1" = 4 WHERE _row = 6`, 1);
     const { rows, notes } = await app.call("vtable_query", { sql: `SELECT _row, "1" FROM t WHERE "1"` });

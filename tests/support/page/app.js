@@ -31,7 +31,7 @@ window.addTable = (options = {}, { Table = VTable.ListTable, parent = document.b
   const events = [];
   for (const type of EVENTS) {
     table.on(type, ({ col, row, records, changedValue, checked }) => {
-      if (records) return void events.push([type, ...records.map((record) => record.id)]);
+      if (type.endsWith("_record")) return void events.push([type, ...(records ?? []).map((record) => record.id)]);
       const record = [table.getCellOriginRecord(col, row)].flat(table.isPivotTable() ? 1 : 0)[0];
       const field = table.isPivotTable() ? table.getBodyColumnDefine(col, row)?.indicatorKey : table.getBodyField(col, row);
       events.push([type === "change_cell_value" ? "change" : type, record?.id ?? record?.[0], field, checked ?? changedValue]);
