@@ -104,6 +104,12 @@ describeOnVersions("controls in cells", (app, since) => {
     });
   }
 
+  test("a checkbox is ticked in a grid with no header", async () => {
+    await app.mount(() => mount({ showHeader: false, columns: [...baseColumns(), { field: "ok", cellType: "checkbox" }] }));
+    await app.edit("UPDATE t SET ok = 1 WHERE id = 'b'", 1);
+    assert.deepEqual(await app.run(() => [0, 1].map((row) => Boolean(app.table.getCellCheckboxState(3, row)))), [false, true]);
+  });
+
   test("a control's label is read with its state", async () => {
     await app.mount(() => {
       const records = [{ plan: "Basic", size: ["S", { text: "M", checked: true }] }, { plan: { text: "Pro", checked: true }, size: ["S", "M"] }];

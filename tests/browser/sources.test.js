@@ -1,6 +1,7 @@
 // Tables whose rows are not simply the app's records: lazy sources, pivot tables and charts, and a Gantt chart's task list.
 
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
 import { describe, test } from "node:test";
 import { APP_TAGS, BASE_LINES, appTags, baseWith, describeOnVersions, useStage } from "../support/browser.js";
 
@@ -40,7 +41,7 @@ describeOnVersions("lazy sources", (app) => {
   }
 });
 
-describeOnVersions("pivot tables", (app) => {
+describeOnVersions("pivot tables", (app, _since, version) => {
   const pivot = (options) =>
     mount(
       {
@@ -93,6 +94,8 @@ describeOnVersions("pivot tables", (app) => {
     const { rows, notes } = await app.call("vtable_query", { sql: "SELECT g, sum(many), sum(double) FROM t GROUP BY g" });
     assert.deepEqual([rows, await app.screen()], [[["x", 2, 140], ["y", 2, 60], ["z", 1, 100]], before]);
     assert.match(notes[0], /`many`, `double`.* vtable_read_cells/);
+    const { full_path } = await app.call("vtable_export", { path: `pivot-${version}.csv` });
+    assert.match(await readFile(full_path, "utf8"), /^"z",50,1,100\b/m);
     await app.refuses(() => app.edit("UPDATE t SET double = 1 WHERE id = 'e'", 1), "not_editable", /computes/);
   });
 

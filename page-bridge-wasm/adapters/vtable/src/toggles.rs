@@ -342,10 +342,11 @@ impl ConfirmedCell<'_> {
         };
         let event = self.press_event(detail)?;
         let fire = || table.call("fireListeners", (name, event)).map(drop);
-        if !self.addresses.is_widened() {
+        if !self.addresses.is_widened() && table.get("showHeader") != Js::of(false) {
             return fire();
         }
-        // VTable's own listeners cascade by the rows around this one, which are not its neighbours here.
+        // VTable's own listeners cascade by the rows around this one, which are not its neighbours in a widened grid.
+        // With no header, they throw.
         let settings = table.get("internalProps");
         let without_header = || settings.with_property("enableHeaderCheckboxCascade", false, fire)?;
         settings.with_property("enableCheckboxCascade", false, without_header)?
