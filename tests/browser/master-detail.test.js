@@ -2,7 +2,8 @@
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { PLUGIN_TAGS, useApp } from "../support/browser.js";
+import { PLUGIN_TAGS, appTags, tabsOf, toolsOf, useApp } from "../support/browser.js";
+import { until } from "../support/programs.js";
 
 describe("master and details (VTable #4997)", () => {
   const app = useApp({ version: "1.26.8", tags: PLUGIN_TAGS });
@@ -39,7 +40,7 @@ describe("master and details (VTable #4997)", () => {
   });
 
   test("the master keeps its name while rows open and close, with no help from the page", async (t) => {
-    const page = await app.stage.openApp(t, "", await app.run(() => [...document.scripts].filter((tag) => !tag.dataset.token).map((tag) => tag.outerHTML).join("")));
+    const page = await app.stage.openApp(t, "", appTags("1.26.8") + PLUGIN_TAGS);
     await page.evaluate(orders);
     const listed = async () => (await page.call("vtable_meta")).tables.map(({ table, records, details_of }) => [table, records, details_of]);
     await page.evaluate(() => app.table.toggleHierarchyState(0, 2));
@@ -91,6 +92,36 @@ describe("master and details (VTable #4997)", () => {
     assert.deepEqual(await names(), ["t", "t_details", "t_details_1"]);
     await view({ action: "reset" });
     assert.deepEqual(await openRows(), []);
+  });
+
+  test("an undo in an open row never reaches the same line of another record", async () => {
+    await app.mount(orders, { more: 1 });
+    await app.run(() => Object.assign(app.records[2].children[0], app.records[1].children[0], { qty: 2 }));
+    await view({ action: "expand" });
+    const { edit } = await app.edit("UPDATE t_details_1 SET qty = 2", 1);
+    await app.edit("DELETE FROM t WHERE id = 'A'", 1);
+    assert.deepEqual(await names(), ["t", "t_details", "t_details_0_v2", "t_details_1_v2"]);
+    await app.refuses(() => app.undo(edit), "not_found");
+    await app.undo();
+    await app.undo(edit);
+    assert.deepEqual(await app.rows("SELECT _parent, qty FROM t_details WHERE sku = 'b1'"), [[1, 1], [2, 2]]);
+  });
+
+  test("nor does it after a reload, when another record may be open in that row", async (t) => {
+    const page = await app.stage.openApp(t, "", appTags("1.26.8") + PLUGIN_TAGS);
+    await page.evaluate(orders);
+    await page.call("vtable_view", { action: "expand" });
+    const { edit } = await page.edit("UPDATE t1_details_1 SET qty = 2", 1);
+    await page.reload();
+    await page.evaluate(orders);
+    await page.evaluate(() => {
+      Object.assign(app.records[1], { id: "C" }).children[0].qty = 2;
+      app.table.toggleHierarchyState(0, 2);
+    });
+    const known = [page.tab, app.page.tab];
+    page.tab = (await until(async () => (await tabsOf(app.stage.hub)).find(({ tab }) => !known.includes(tab)))).tab;
+    await assert.rejects(toolsOf(app.stage.hub, page.tab).undo(edit), { code: "not_found", message: /no table `t1_details_1` as it was/ });
+    assert.equal(await page.evaluate(() => app.records[1].children[0].qty), 2);
   });
 
   test("a press reaches the master's cell in an open row, and a line that is out of sight", async () => {

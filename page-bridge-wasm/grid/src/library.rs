@@ -71,6 +71,6 @@ pub trait PageGrid: Grid {
 pub struct Details {
     /// The details of every record, whose `_parent` is the master's `_row`.
     pub all: Rc<dyn PageGrid>,
-    /// The grid in each open row, with that record's `_row`.
-    pub open: Vec<(usize, Rc<dyn PageGrid>)>,
+    /// The grid in each open row, with the end of its name, which no other record's details ever have.
+    pub open: Vec<(String, Rc<dyn PageGrid>)>,
 }

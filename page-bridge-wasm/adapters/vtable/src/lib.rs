@@ -97,8 +97,8 @@ impl PageGrid for VTable {
 
     fn details(&self) -> Option<Details> {
         let all = Rc::new(plugins::AllDetails { plugin: self.master_plugin()?, master: self.clone() });
-        let open = self.open_details_by_row().unwrap_or_default();
-        Some(Details { all, open: open.into_iter().map(|(row, table)| (row, Rc::new(table) as _)).collect() })
+        let open = self.named_details().unwrap_or_default();
+        Some(Details { all, open: open.into_iter().map(|(end, table)| (end, Rc::new(table) as _)).collect() })
     }
 }
 

@@ -179,6 +179,10 @@ impl GridRead for VTable {
         })
     }
 
+    fn owner_id(&self) -> Option<String> {
+        self.master_record_id()
+    }
+
     fn notes(&self, name: &str) -> Result<Vec<String>> {
         if self.kind().is_pivot() { self.pivot_notes(name) } else { Ok(self.plugin_notes(name)) }
     }

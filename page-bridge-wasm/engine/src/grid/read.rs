@@ -108,6 +108,11 @@ pub trait GridRead {
         Ok((0..records.rows()).map(|row| records.parent(row)).collect())
     }
 
+    /// Stands for the master's record, if these are the details of one. Another's may have the very same keys.
+    fn owner_id(&self) -> Option<String> {
+        None
+    }
+
     /// What a reader must know so as not to mistake these records. `name` is the table's.
     fn notes(&self, _name: &str) -> Result<Vec<String>> {
         Ok(Vec::new())

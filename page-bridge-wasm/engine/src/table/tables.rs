@@ -28,6 +28,8 @@ pub struct TableRef {
     pub name: String,
     /// The fields that have a column, sorted.
     columns: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    owner_id: Option<String>,
 }
 
 impl TableRef {
@@ -35,11 +37,12 @@ impl TableRef {
         let in_grid = table.fields.iter().filter(|field| field.is_in_grid());
         let mut columns: Vec<_> = in_grid.map(|field| field.name.clone()).collect();
         columns.sort();
-        Self { name: table.name.clone(), columns }
+        Self { name: table.name.clone(), columns, owner_id: table.grid.owner_id() }
     }
 
     pub fn fits(&self, table: &Table) -> bool {
-        Self::of(table).columns == self.columns
+        let other = Self::of(table);
+        other.columns == self.columns && other.owner_id == self.owner_id
     }
 
     /// The table of that name if it has the same columns, or else the only one that has.
@@ -50,8 +53,9 @@ impl TableRef {
             alike.next().filter(|_| alike.next().is_none())
         };
         open(&self.name).or_else(only_other).ok_or_else(|| {
+            let closed = if self.owner_id.is_some() { ", or its master's row may be closed" } else { "" };
             Code::NotFound.error(format!(
-                "The page has no table `{}` as it was; the app may have replaced it.",
+                "The page has no table `{}` as it was; the app may have replaced it{closed}.",
                 self.name
             ))
         })

@@ -27,7 +27,7 @@ impl Bound {
     /// the open row of `_row` 0.
     pub fn with_details(self) -> Vec<Self> {
         let Some(Details { all, open }) = self.grid.details() else { return vec![self] };
-        let open = open.into_iter().map(|(row, grid)| (format!("_details_{row}"), grid, true));
+        let open = open.into_iter().map(|(end, grid)| (format!("_details_{end}"), grid, true));
         let details = [("_details".into(), all, false)].into_iter().chain(open).flat_map(
             |(suffix, grid, is_open_row)| {
                 let aliases = self.aliases.iter().map(|alias| format!("{alias}{suffix}")).collect();

@@ -22,7 +22,7 @@ use crate::columns::{accessor_from, collect_leaves, define_of, new_column};
 use crate::mask::masked_column;
 
 const OPEN_A_ROW: &str = "Open the row with vtable_view's `expand` on the master. Its table has this one's name, then _ \
-                          and the master record's _row.";
+                          and the master record's _row; vtable_meta lists it.";
 
 pub struct AllDetails {
     pub master: VTable,

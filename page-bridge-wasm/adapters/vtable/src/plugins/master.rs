@@ -3,6 +3,7 @@
 
 use bridge_engine::grid::{Cell, GridLayout};
 use bridge_page::js::Js;
+use bridge_page::recovery::persistent;
 use bridge_records::loops::{self, positions};
 use vtable_tools::Result;
 
@@ -123,15 +124,45 @@ impl VTable {
         loops::read(records, &self.details_key().unwrap_or_default())
     }
 
-    /// The tables of the open rows, each with its record's row among the app's.
-    pub fn open_details_by_row(&self) -> Result<Vec<(usize, Self)>> {
-        let (records, tables): (Vec<_>, Vec<_>) = self.open_details().into_iter().unzip();
-        let rows = positions(&self.source().get("dataSourceObj.records"), &records.into_iter().collect())?;
+    /// The tables of the open rows, each with the end of its name.
+    pub fn named_details(&self) -> Result<Vec<(String, Self)>> {
+        let open = self.open_details();
+        let records = open.iter().map(|(record, _)| record).collect();
+        let rows = positions(&self.source().get("dataSourceObj.records"), &records)?;
         let mut open: Vec<_> =
-            rows.into_iter().zip(tables).filter_map(|(row, table)| Some((row?, table))).collect();
+            rows.into_iter().zip(open).filter_map(|(row, own)| Some((row?, own))).collect();
         open.sort_by_key(|(row, _)| *row);
-        Ok(open)
+        open.into_iter().map(|(row, (record, table))| Ok((self.name_for(row, &record)?, table))).collect()
     }
+
+    /// The record's `_row`, and a version if another record was open there before: an edit that was meant for that one's
+    /// details must not reach these.
+    fn name_for(&self, row: usize, record: &Js) -> Result<String> {
+        let tables = Js::of(persistent::weak_map("detailNames"));
+        let rows = tables.call("get", (&self.table,))?.or_else(|| Js::object([]));
+        let (ids, id) = (rows.at(row).or_else(|| Js::from_iter(None::<Js>)), id_of(record)?);
+        let earlier = match ids.items().position(|own| own == id) {
+            Some(earlier) => earlier,
+            None => ids.call("push", (id,)).map(|_| ids.len() - 1)?,
+        };
+        rows.put(row, ids)?;
+        tables.call("set", (&self.table, rows))?;
+        Ok(if earlier == 0 { row.to_string() } else { format!("{row}_v{}", earlier + 1) })
+    }
+
+    /// That of the record in whose open row this table is.
+    pub fn master_record_id(&self) -> Option<String> {
+        let (record, _) =
+            self.master()?.open_details().into_iter().find(|(_, own)| own.table == self.table)?;
+        id_of(&record).ok()?.string()
+    }
+}
+
+/// It is random, so that no record has it after a reload.
+fn id_of(record: &Js) -> Result<Js> {
+    let ids = Js::of(persistent::weak_map("masterIds"));
+    let id = ids.call("get", (record,))?.or_else(|| Js::of(js_sys::Math::random().to_bits().to_string()));
+    ids.call("set", (record, &id)).map(|_| id)
 }
 
 /// The entries of one of the plugin's maps, whose keys are positions in the body.
