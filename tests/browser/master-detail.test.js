@@ -120,6 +120,7 @@ describe("master and details (VTable #4997)", () => {
     });
     const known = [page.tab, app.page.tab];
     page.tab = (await until(async () => (await tabsOf(app.stage.hub)).find(({ tab }) => !known.includes(tab)))).tab;
+    await app.stage.hub.call("page_attach", { tab: page.tab });
     await assert.rejects(toolsOf(app.stage.hub, page.tab).undo(edit), { code: "not_found", message: /no table `t1_details_1` as it was/ });
     assert.equal(await page.evaluate(() => app.records[1].children[0].qty), 2);
   });
