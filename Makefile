@@ -21,7 +21,7 @@ demo: setup ## Build, open the demo app and take an agent's tour of it
 
 # The hub's build script builds the bridge too, but only late, and then the hub waits for SQLite on one core. These
 # targets start that build at once, beside the hub's. Cargo counts the cores itself, and not by make's -j.
-BRIDGE := --locked -p vtable-page-bridge --target wasm32-unknown-unknown --target-dir target/page-bridge
+BRIDGE := --locked -p vtable-page-bridge -p bridge-unpack --target wasm32-unknown-unknown --target-dir target/page-bridge
 
 bridge-release: setup
 	MAKEFLAGS= cargo build $(BRIDGE) --profile bridge

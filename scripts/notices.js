@@ -25,7 +25,7 @@ function cratesOf(roots, target) {
   return packages.filter(({ name, version, source }) => source && linked.has(`${name} v${version}`)).map((crate) => ({ ...crate, folder: dirname(crate.manifest_path) }));
 }
 
-export const ofBridge = () => cratesOf(["vtable-page-bridge"], "wasm32-unknown-unknown");
+export const ofBridge = () => cratesOf(["vtable-page-bridge", "bridge-unpack"], "wasm32-unknown-unknown");
 
 export const ofPrograms = () => cratesOf(["vtable-hub", "vtable-shim"], run("rustc", ["--print", "host-tuple"]).trim());
 

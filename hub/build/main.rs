@@ -2,14 +2,11 @@
 //! the bridge that speaks its protocol and no built file is committed.
 
 use std::error::Error;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, fs};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use flate2::Compression;
-use flate2::write::GzEncoder;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -46,8 +43,9 @@ fn build() -> Result<()> {
     require_wasm_target()?;
     require_clang()?;
     let target_dir = env::var_os(TARGET_DIR).map_or_else(|| out.join("target"), PathBuf::from);
-    let module = compile(&root, &target_dir)?;
-    Ok(fs::write(out.join("bridge.js"), bundle(&module, &root.join("page-bridge-wasm/js"))?)?)
+    let (profile, level) = if env::var("PROFILE")? == "release" { ("bridge", 19) } else { ("bridge-dev", 1) };
+    let modules = compile(&root, &target_dir, profile)?;
+    Ok(fs::write(out.join("bridge.js"), bundle(&modules, &root.join("page-bridge-wasm/js"), level)?)?)
 }
 
 fn require_wasm_target() -> Result<()> {
@@ -75,12 +73,13 @@ fn require_clang() -> Result<()> {
     .into())
 }
 
-fn compile(root: &Path, target_dir: &Path) -> Result<PathBuf> {
-    let profile = if env::var("PROFILE")? == "release" { "bridge" } else { "bridge-dev" };
+/// Returns the folder that the modules are in.
+fn compile(root: &Path, target_dir: &Path, profile: &str) -> Result<PathBuf> {
     let status = Command::new(env::var("CARGO")?)
         // Where cargo finds SQLite's flags, in .cargo/config.toml.
         .current_dir(root)
-        .args(["build", "--locked", "--package=vtable-page-bridge", "--profile", profile, "--target", TARGET])
+        .args(["build", "--locked", "--package=vtable-page-bridge", "--package=bridge-unpack"])
+        .args(["--profile", profile, "--target", TARGET])
         // The outer cargo holds the lock on its own folders; sharing either would deadlock.
         .env("CARGO_TARGET_DIR", target_dir)
         .env("CARGO_BUILD_BUILD_DIR", target_dir)
@@ -91,11 +90,30 @@ fn compile(root: &Path, target_dir: &Path) -> Result<PathBuf> {
     if !status.success() {
         return Err("the page bridge did not compile".into());
     }
-    Ok(target_dir.join(TARGET).join(profile).join("vtable_page_bridge.wasm"))
+    Ok(target_dir.join(TARGET).join(profile))
 }
 
-/// One classic script that needs no second request, so that it also works from a bookmarklet.
-fn bundle(module: &Path, scripts: &Path) -> Result<String> {
+/// One classic script that needs no second request, so that it also works from a bookmarklet. `level` is Zstandard's.
+fn bundle(modules: &Path, scripts: &Path, level: i32) -> Result<String> {
+    let (bridge, glue) = bind(&modules.join("vtable_page_bridge.wasm"))?;
+    let (unpacker, unpacker_glue) = bind(&modules.join("bridge_unpack.wasm"))?;
+    let (length, packed) = (bridge.len(), BASE64_STANDARD.encode(zstd::bulk::compress(&bridge, level)?));
+    let unpacker = BASE64_STANDARD.encode(unpacker);
+    let own = ["access.js", "records.js", "scans.js", "columns.js", "vtable.js", "instance.js", "loader.js"];
+    let own = own.map(|name| fs::read_to_string(scripts.join(name)));
+    let own = own.into_iter().collect::<std::io::Result<Vec<_>>>()?.join("\n");
+    // The glue is in a function, so that each instance has its own, and a dead one's callbacks never reach the next.
+    Ok(format!(
+        "(() => {{\n\"use strict\";\n\
+         const WASM = {{ packed: \"{packed}\", length: {length}, unpacker: \"{unpacker}\" }};\n\
+         function createUnpacker() {{\n{unpacker_glue}\nreturn wasm_bindgen;\n}}\n\
+         function createGlue(WebAssembly) {{\n{glue}\nreturn wasm_bindgen;\n}}\n\
+         {own}\n}})();\n"
+    ))
+}
+
+/// The module as a page loads it, and its JavaScript glue.
+fn bind(module: &Path) -> Result<(Vec<u8>, String)> {
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
     let mut output =
         bindgen.input_path(module).no_modules(true)?.omit_default_module_path(true).generate_output()?;
@@ -103,17 +121,5 @@ fn bundle(module: &Path, scripts: &Path) -> Result<String> {
     if let Some(import) = output.wasm().imports.iter().find(|import| import.module == "env") {
         return Err(format!("the page bridge calls `{}`, which nothing defines", import.name).into());
     }
-    let wasm = BASE64_STANDARD.encode(gzip(&output.wasm_mut().emit_wasm())?);
-    // In a function, so that each instance has a glue of its own, and a dead one's callbacks never reach the next.
-    let glue = format!("function createGlue(WebAssembly) {{\n{}\nreturn wasm_bindgen;\n}}", output.js());
-    let own = ["access.js", "records.js", "scans.js", "columns.js", "vtable.js", "instance.js", "loader.js"];
-    let own = own.map(|name| fs::read_to_string(scripts.join(name)));
-    let own = own.into_iter().collect::<std::io::Result<Vec<_>>>()?.join("\n");
-    Ok(format!("(() => {{\n\"use strict\";\nconst GZIPPED_WASM = \"{wasm}\";\n{glue}\n{own}\n}})();\n"))
-}
-
-fn gzip(bytes: &[u8]) -> Result<Vec<u8>> {
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
-    encoder.write_all(bytes)?;
-    Ok(encoder.finish()?)
+    Ok((output.wasm_mut().emit_wasm(), output.js().into()))
 }

@@ -1,15 +1,21 @@
 // What the other parts of bridge.js provide to the loader.
 
-declare const GZIPPED_WASM: string;
+/** In base64: the bridge's module, packed with Zstandard, and the module that unpacks it. `length` is in bytes, unpacked. */
+declare const WASM: { packed: string; length: number; unpacker: string };
+
+declare function createUnpacker(): {
+  (options: { module_or_path: BufferSource }): Promise<unknown>;
+  unpack(packed: Uint8Array, length: number): Uint8Array<ArrayBuffer> | undefined;
+};
 
 /** wasm-bindgen's glue for one instance. It takes `loader` for the global `WebAssembly`. */
 declare function createGlue(loader: {
   Instance: unknown;
-  instantiate(module: ArrayBuffer, imports: WebAssembly.Imports): Promise<{ instance: { exports: object } }>;
+  instantiate(module: BufferSource, imports: WebAssembly.Imports): Promise<{ instance: { exports: object } }>;
 }): Glue;
 
 interface Glue {
-  (options: { module_or_path: ArrayBuffer }): Promise<unknown>;
+  (options: { module_or_path: BufferSource }): Promise<unknown>;
   resume(): void;
   attach(id: number, options: unknown): string;
   call(id: number, tool: string, args?: object): Promise<object>;

@@ -1,6 +1,6 @@
 // Starts the WASM, and starts it again after a trap: a panic, a stack overflow, or memory running out. The instance
 // can't be trusted to tidy up by then, so page/src/recovery/ has said beforehand what to undo and what to keep.
-/* global GZIPPED_WASM, createGlue */
+/* global WASM, createGlue, createUnpacker */
 /* exported recovery, withBridge */
 
 const MOST_TRAPS = 5;
@@ -80,11 +80,23 @@ async function withBridge(work) {
   }
 }
 
+/** @param {string} base64 */
+function bytesOf(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  return bytes;
+}
+
+async function unpackModule() {
+  const unpacker = createUnpacker();
+  await unpacker({ module_or_path: bytesOf(WASM.unpacker) });
+  const bytes = unpacker.unpack(bytesOf(WASM.packed), WASM.length);
+  if (!bytes) throw new Error("bridge.js is damaged.");
+  return bytes;
+}
+
 async function start() {
-  const text = atob(GZIPPED_WASM);
-  const gzipped = new Uint8Array(text.length);
-  for (let index = 0; index < text.length; index++) gzipped[index] = text.charCodeAt(index);
-  const bytes = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
   /** @type {() => void} */
   let onTrap = () => {};
   // Resolving is put off, because a promise that runs out of stack while it does so can't be resolved again.
@@ -97,7 +109,7 @@ async function start() {
     },
   });
   try {
-    await glue({ module_or_path: await new Response(bytes).arrayBuffer() });
+    await glue({ module_or_path: await unpackModule() });
   } catch (cause) {
     const advice = "If the page has a Content Security Policy (CSP), add 'wasm-unsafe-eval' to its script-src.";
     throw failure("unsupported", `the bridge's WebAssembly could not start. ${advice}`, cause);

@@ -8,7 +8,7 @@ const BELOW_GRID = [...BELOW_PAGE, "bridge-page"];
 
 /** By a crate's folder in page-bridge-wasm. The first that fits counts, and the shell may use them all. */
 const MAY_USE = [
-  [/^engine$/, []],
+  [/^(engine|unpack)$/, []],
   [/^page$/, BELOW_PAGE],
   [/^grid$/, BELOW_GRID],
   [/^runtimes\/grid$/, [...BELOW_GRID, "bridge-grid"]],
