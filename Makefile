@@ -63,7 +63,7 @@ unit: setup ## The Rust tests
 	MAKEFLAGS= cargo test --locked --workspace
 
 # They run a second time, with the browser's own input.
-ACTION_TESTS := badge click controls drop-files forms interact overlays qa-jobs random-clicks typing
+ACTION_TESTS := badge click controls drop-files forms interact keyboard overlays qa-jobs random-clicks typing
 
 # One file more than two cores can run, since a browser test spends part of its time waiting for frames and deadlines.
 NODE_TEST := node --test --test-reporter=spec --test-concurrency=3

@@ -37,8 +37,10 @@ export interface PageOptions {
   networkFormulas?: boolean;
   /** The page's own tools, for `page_tools` and `page_call`. They leave with this attachment. */
   tools?: readonly PageTool[];
-  /** Fields that no tool of the bridge's reveals. */
+  /** Fields that the bridge's tools leave out of every table. */
   mask?: readonly string[];
+  /** CSS selectors for the parts of the page that no tool reads, pictures or presses. */
+  maskRegions?: readonly string[];
   /** Selectors for a component library that the bridge does not know. */
   profile?: Profile;
   /** Registers the tools with `document.modelContext`, in a browser that has it. */

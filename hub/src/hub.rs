@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Serialize;
+use tokio::sync::RwLock;
 use vtable_client::Token;
 use vtable_client::api::{Caller, Stage};
 use vtable_tools::catalog::browser::BrowserCall;
@@ -54,6 +55,8 @@ pub(crate) struct Hub {
     pub files: Files,
     pub recorder: Recorder,
     pub calls: CallLog,
+    /// Each writing call holds it for reading.
+    is_stopping: RwLock<bool>,
 }
 
 #[derive(Serialize)]
@@ -83,7 +86,22 @@ impl Hub {
         let tabs = Arc::new(Tabs::new(settings.page_token.clone()));
         let browsers = Arc::new(Browsers::new(settings.browser.clone(), tabs.clone()));
         let recorder = Recorder::new(tabs.clone(), browsers.clone());
-        Arc::new(Self { settings, tabs, browsers, files, recorder, calls: CallLog::default() })
+        Arc::new(Self {
+            settings,
+            tabs,
+            browsers,
+            files,
+            recorder,
+            calls: CallLog::default(),
+            is_stopping: RwLock::default(),
+        })
+    }
+
+    /// Waits for the writing calls in progress, and refuses any further one.
+    pub async fn end_writes(&self) {
+        *self.is_stopping.write().await = true;
+        // Their callers are answered by other tasks.
+        tokio::task::yield_now().await;
     }
 
     /// Runs a tool. Dropping the future withdraws the call, unless it has begun to change things.
@@ -117,9 +135,13 @@ impl Hub {
         let mut running = self.calls.begin(tool, &args, &caller, &progress);
         let request = Request::check(tool, &args);
         let is_write = request.as_ref().map_or_else(|_| is_writing(tool), Request::may_change_page);
+        let permit = is_write.then(|| self.is_stopping.try_read().ok().filter(|is_stopping| !**is_stopping));
         let audit_log = self.settings.audit_log.as_ref().filter(|_| is_write);
         let remarks = Remarks::new(audit_log.is_some());
         let outcome = async {
+            if matches!(permit, Some(None)) {
+                return Err(Code::Busy.error("The hub is stopping. Nothing was changed."));
+            }
             if let Some(log) = audit_log {
                 log.check_writable().await?;
             }
@@ -144,8 +166,8 @@ impl Hub {
         let tool = request.tool.name;
         if self.settings.read_only && request.tool.is_writing() {
             return Err(Code::Denied.error(format!(
-                "{tool} is a writing tool, and the hub was started with --read-only. Only the user can lift that, \
-                 by restarting the hub without the flag."
+                "{tool} is a writing tool, and the hub is read-only, by --read-only or its config.toml. Only the \
+                 user can lift that."
             )));
         }
         match request.call {

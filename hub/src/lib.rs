@@ -26,7 +26,7 @@ mod tabs;
 pub use browser::BrowserSettings;
 pub use calls::AuditLog;
 pub use files::Folder;
-pub use http::{HubPage, serve};
+pub use http::{Exit, HubPage, serve};
 pub use hub::Settings;
 pub use origin::Origin;
 pub use site::Site;

@@ -4,10 +4,12 @@ use std::fmt;
 use std::net::{Ipv4Addr, Ipv6Addr};
 use std::str::FromStr;
 
+use serde_with::{DeserializeFromStr, SerializeDisplay};
+
 const MAX_HOST_BYTES: usize = 253;
 
 /// An http or https origin: lower case, without a default port, and safe to quote in a message.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, DeserializeFromStr, SerializeDisplay)]
 pub struct Origin {
     scheme: &'static str,
     host: String,

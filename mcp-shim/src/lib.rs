@@ -9,8 +9,10 @@ mod progress;
 mod remote;
 mod resources;
 mod server;
+mod signal;
 
 pub use family::Family;
 pub use remote::RemoteHub;
 pub use resources::GUIDE;
 pub use server::{Backend, Server};
+pub use signal::stop_signal;

@@ -10,23 +10,24 @@ use clap::{Parser, value_parser};
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 use tracing::Level;
+use vtable_client::config::{self, Shared};
 use vtable_client::{Address, Client, TOKEN_VARIABLE, URL_VARIABLE};
-use vtable_shim::{Family, RemoteHub, Server};
+use vtable_shim::{Family, RemoteHub, Server, stop_signal};
 
 /// An MCP server on stdio that lets an agent read, query and edit the VTable grids in a browser tab. It
 /// forwards calls to vtable-hub, and starts one if none is running.
 #[derive(Parser)]
 #[command(version, after_help = "The agent token is VTABLE_HUB_TOKEN, or else ~/.vtable-bridge/agent-token.")]
 struct Options {
-    /// The hub's address
-    #[arg(long, env = URL_VARIABLE, default_value_t)]
-    url: Address,
+    /// The hub's address [default: that of ~/.vtable-bridge/config.toml, or http://127.0.0.1:4399]
+    #[arg(long, env = URL_VARIABLE)]
+    url: Option<Address>,
     /// The families of tools to offer
     #[arg(long, value_name = "FAMILIES", value_delimiter = ',', default_value = Family::DEFAULTS)]
     tools: Vec<Family>,
-    /// A hub started by this shim exits after this long without a tab or a call
-    #[arg(long, value_name = "SECONDS", default_value_t = 8 * 60 * 60, value_parser = value_parser!(u32).range(1..))]
-    hub_idle: u32,
+    /// A hub started by this shim exits after this long without a tab or a call [default: that of config.toml, or 28800]
+    #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u32).range(1..))]
+    hub_idle: Option<u32>,
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -36,7 +37,7 @@ async fn main() {
     let outcome = tokio::select! {
         // Signals are listened for before the first answer goes out.
         biased;
-        signalled = stop_signal() => signalled.map_err(Into::into),
+        signalled = async { stop_signal()?.await; Ok(()) } => signalled,
         served = serve(options) => served,
     };
     if let Err(error) = &outcome {
@@ -49,7 +50,11 @@ async fn main() {
 async fn serve(options: Options) -> Result<(), Box<dyn Error>> {
     let token = env::var_os(TOKEN_VARIABLE).map(|token| token.to_string_lossy().parse()).transpose();
     let token = token.map_err(|rule| format!("{TOKEN_VARIABLE}: {rule}"))?;
-    let hub = Arc::new(RemoteHub::new(Client::new(options.url, token), options.hub_idle));
+    let address = match options.url {
+        Some(given) => given,
+        None => config::read::<Shared>()?.address(),
+    };
+    let hub = Arc::new(RemoteHub::new(Client::new(address, token), options.hub_idle));
     let server = Server::new(hub.clone(), &options.tools);
     // Pages need a hub to attach to before the first call is made.
     tokio::spawn(async move { hub.ensure_running().await.inspect_err(|error| tracing::warn!("{error}")) });
@@ -60,20 +65,4 @@ async fn serve(options: Options) -> Result<(), Box<dyn Error>> {
         Err(error) => return Err(error.into()),
     }
     Ok(())
-}
-
-#[cfg(unix)]
-async fn stop_signal() -> io::Result<()> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    tokio::select! {
-        _ = interrupt.recv() => Ok(()),
-        _ = terminate.recv() => Ok(()),
-    }
-}
-
-#[cfg(not(unix))]
-async fn stop_signal() -> io::Result<()> {
-    tokio::signal::ctrl_c().await
 }

@@ -8,28 +8,30 @@ use std::{env, io};
 use tokio::process::{Child, Command};
 use tokio::sync::{Mutex, watch};
 use tokio::time::{Instant, sleep};
-use vtable_client::Client;
 use vtable_client::api::{Caller, HUB_NAME, Stage};
+use vtable_client::config::{self, Shared};
+use vtable_client::{AUTOSTART_VARIABLE, Client};
 use vtable_tools::wire::{Arguments, ResultJson};
 use vtable_tools::{Code, Result};
 
 use crate::Backend;
 
 const START_WITHIN: Duration = Duration::from_secs(10);
+const DEFAULT_IDLE_SECONDS: u32 = 8 * 60 * 60;
 const LOOK_EVERY: Duration = Duration::from_millis(10);
 
 /// Forwards calls to the hub, and starts one when there is none.
 pub struct RemoteHub {
     client: Client,
-    idle_seconds: u32,
+    idle_seconds: Option<u32>,
     /// Keeps this shim to one attempt at a time. Between shims the port decides: one hub binds it, and the
     /// others exit.
     starting: Mutex<()>,
 }
 
 impl RemoteHub {
-    /// A hub started from here exits after `idle_seconds` without a tab or a call.
-    pub fn new(client: Client, idle_seconds: u32) -> Self {
+    /// A hub started from here exits after `idle_seconds` without a tab or a call, or else as `config.toml` says.
+    pub fn new(client: Client, idle_seconds: Option<u32>) -> Self {
         Self { client, idle_seconds, starting: Mutex::default() }
     }
 
@@ -54,8 +56,10 @@ impl RemoteHub {
             }
             if !is_starting {
                 let port = self.client.address().port;
-                return Err(Code::NoHub
-                    .error(format!("The hub did not start. To see why, run: {HUB_NAME} --port {port}")));
+                let cause = cause_of_exit(hub).await.map(|cause| format!(": {cause}")).unwrap_or_default();
+                return Err(Code::NoHub.error(format!(
+                    "The hub did not start{cause}. Tell the user, who can mend that and run: {HUB_NAME} --port {port}"
+                )));
             }
             sleep(LOOK_EVERY).await;
         }
@@ -64,14 +68,18 @@ impl RemoteHub {
     /// The hub shares no stream, folder or process group with the shim, because it outlives it. It finds the
     /// token as the shim did, in the environment or the home folder, so none appears among its arguments.
     fn spawn(&self) -> io::Result<Child> {
+        let configured = || config::read::<Shared>().ok()?.exit_when_idle;
+        let idle_seconds = self.idle_seconds.or_else(configured).unwrap_or(DEFAULT_IDLE_SECONDS);
         let mut command = Command::new(hub_program()?);
         command
             .arg(format!("--port={}", self.client.address().port))
-            .arg(format!("--exit-when-idle={}", self.idle_seconds))
+            .arg(format!("--exit-when-idle={idle_seconds}"))
+            .env(AUTOSTART_VARIABLE, "1")
             .current_dir(vtable_client::state::create_folder()?)
             .stdin(Stdio::null())
             .stdout(Stdio::null())
-            .stderr(Stdio::null());
+            // Closed once the hub answers, which then drops its log.
+            .stderr(Stdio::piped());
         #[cfg(unix)]
         command.process_group(0);
         #[cfg(windows)]
@@ -105,6 +113,13 @@ impl Backend for RemoteHub {
         self.ensure_running().await?;
         self.client.bridge_script().await
     }
+}
+
+/// What a hub that has exited gave as its error.
+async fn cause_of_exit(mut hub: Child) -> Option<String> {
+    hub.try_wait().ok()??;
+    let log = hub.wait_with_output().await.ok()?.stderr;
+    Some(String::from_utf8_lossy(&log).split_once("error: ")?.1.trim().to_owned())
 }
 
 /// The hub beside this program, which is of the same build, or else the one on PATH.

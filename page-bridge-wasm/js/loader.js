@@ -77,6 +77,8 @@ const isFirstCopy = !window.VTableBridge && !parentApi;
 const api = (window.VTableBridge ??= parentApi ?? createApi());
 
 const mask = script?.dataset.mask?.split(",").filter((name) => name.trim());
+// A list of selectors is itself a selector, and its commas may be inside brackets.
+const maskRegions = script?.dataset.maskRegions?.trim() ? [script.dataset.maskRegions] : undefined;
 
 if (typeof HOST !== "undefined") {
   if (parentApi) HOST.signal("shared");
@@ -84,9 +86,9 @@ if (typeof HOST !== "undefined") {
 } else if (script && (script.dataset.token !== undefined || (isFirstCopy && script.dataset.static !== undefined))) {
   const url = new URL("/bridge", script.src).href.replace(/^http/, "ws");
   const { token = takeTokenFromAddress(), mode, badge } = script.dataset;
-  attachForTag({ url, token, mode, mask, badge: badge !== "false" });
-} else if (mask) {
-  attachForTag({ mask });
+  attachForTag({ url, token, mode, mask, maskRegions, badge: badge !== "false" });
+} else if (mask || maskRegions) {
+  attachForTag({ mask, maskRegions });
 }
 
 /** @param {object} options */

@@ -117,6 +117,13 @@ describe("with no library", () => {
     for (const col of [2, 0]) assert.deepEqual(await page.caused(() => {}, { button: "right", col }), ["dropdown: Copy | Paste"]);
   });
 
+  test("what is typed in a field that only keeps autofill away is no password", async (t) => {
+    // Ant Design's select has such a search box.
+    const fields = "<input role=combobox autocomplete=new-password value=Acme><label>New password <input autocomplete=new-password value=hunter2></label>";
+    const page = await openAnswering(stage, t, fields);
+    assert.deepEqual(await page.caused(() => toast("Acme hunter2")), ["toast: Acme ***"]);
+  });
+
   test("a password is not repeated, and a flood fits the smallest result", async (t) => {
     const page = await openAnswering(stage, t, "<input type=password value=hunter2>");
     assert.deepEqual(await page.caused(() => toast("hunter2 is wrong")), ["toast: *** is wrong"]);

@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hyper::Method;
 use hyper::body::Bytes;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use tokio::sync::watch;
 use tokio::time::timeout;
 use vtable_tools::limits::MAX_BODY_BYTES;
@@ -13,7 +13,7 @@ use vtable_tools::{Code, Error, Request, Result};
 
 use crate::api::{Caller, REPLY_WITHIN, Stage, Status, body_too_large};
 use crate::connection::{Connection, Loss, Message};
-use crate::{Address, Token, state};
+use crate::{Address, Token, config, state};
 
 const MAX_IDLE_CONNECTIONS: usize = 4;
 
@@ -75,6 +75,14 @@ impl Client {
         self.request(&message, false).await
     }
 
+    /// Asks the hub to exit, which it does once the writes in progress have ended.
+    pub async fn stop(&self) -> Result<()> {
+        let caller = &Caller::default();
+        let message =
+            Message { method: Method::POST, path: "/api/stop", caller, body: Bytes::new(), stage: None };
+        self.request::<IgnoredAny>(&message, false).await.map(drop)
+    }
+
     /// The `bridge.js` that the hub serves.
     pub async fn bridge_script(&self) -> Result<String> {
         let mut connection = self.connect().await?.ok_or_else(|| self.absent())?;
@@ -114,6 +122,10 @@ impl Client {
     }
 
     async fn connect(&self) -> Result<Option<Connection>> {
+        if self.token.is_none() {
+            config::read::<config::Shared>()
+                .map_err(|cause| Code::NoHub.error(format!("Ask the user to mend {cause}.")))?;
+        }
         let token = self.token.clone().map_or_else(state::agent_token, Ok);
         let token = token.map_err(|cause| Code::Unauthorized.error(format!("No agent token: {cause}.")))?;
         Connection::open(self.address, token).await

@@ -4,6 +4,7 @@
 mod address;
 pub mod api;
 mod client;
+pub mod config;
 mod connection;
 pub mod state;
 mod token;
@@ -16,3 +17,5 @@ pub use token::Token;
 pub const TOKEN_VARIABLE: &str = "VTABLE_HUB_TOKEN";
 /// The environment variable that overrides the default [`Address`].
 pub const URL_VARIABLE: &str = "VTABLE_HUB_URL";
+/// Set for a hub that a shim starts, which always keeps the guards of the last one on its port.
+pub const AUTOSTART_VARIABLE: &str = "VTABLE_HUB_AUTOSTART";

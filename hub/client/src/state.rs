@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use tempfile::NamedTempFile;
 
-use crate::Token;
+use crate::{Token, config};
 
 /// The folder's path. It depends on the home folder alone, because some MCP clients pass on no other variable.
 pub fn folder() -> io::Result<PathBuf> {
@@ -14,14 +14,14 @@ pub fn folder() -> io::Result<PathBuf> {
     Ok(home.join(".vtable-bridge"))
 }
 
-/// The stored agent token, made on first use.
+/// The agent token of `config.toml`, or else the stored one, made on first use.
 pub fn agent_token() -> io::Result<Token> {
-    stored("agent-token")
+    config::read::<config::Shared>()?.token.map_or_else(|| stored("agent-token"), Ok)
 }
 
-/// The stored page token, made on first use.
+/// The same for the page token.
 pub fn page_token() -> io::Result<Token> {
-    stored("page-token")
+    config::read::<config::Shared>()?.page_token.map_or_else(|| stored("page-token"), Ok)
 }
 
 /// Creates the folder if need be, and closes it to other users.

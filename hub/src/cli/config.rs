@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use serde_json::json;
 use vtable_client::Address;
+use vtable_client::config::{self, Shared};
 
 const SERVER_NAME: &str = "vtable";
 
@@ -21,7 +22,8 @@ pub enum McpClient {
 pub fn registration(client: McpClient, address: Address) -> Result<String> {
     let shim = shim_program()?;
     let url = address.to_string();
-    let args = if address == Address::default() { vec![] } else { vec!["--url", &url] };
+    let is_default = address == Address::default() && address == config::read::<Shared>()?.address();
+    let args = if is_default { vec![] } else { vec!["--url", &url] };
     let command = |program| {
         shlex::try_join([program, "mcp", "add", SERVER_NAME, "--", &shim].into_iter().chain(args.clone()))
     };

@@ -1,11 +1,14 @@
 //! The command line.
 
 mod config;
+mod guards;
+mod options;
 mod package;
 mod run;
 mod serve;
 mod snippet;
 mod status;
+mod stop;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -13,18 +16,19 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::{Args, Parser, Subcommand};
 use vtable_client::api::Caller;
+use vtable_client::config::Shared;
 use vtable_client::{Address, Client, TOKEN_VARIABLE, Token, URL_VARIABLE};
 use vtable_tools::Code;
 
 /// The localhost hub between AI agents and the browser tabs that hold VTable grids. Without a command, it runs
-/// until it is stopped.
+/// until it is stopped. ~/.vtable-bridge/config.toml can hold these options; a flag overrides it.
 #[derive(Parser)]
 #[command(version)]
 pub struct Options {
     #[command(flatten)]
     target: Target,
     #[command(flatten)]
-    serving: serve::Options,
+    serving: options::Options,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -35,9 +39,9 @@ struct Target {
     /// The hub's port on 127.0.0.1; 0 starts it on a free one [default: that of --url]
     #[arg(long, global = true)]
     port: Option<u16>,
-    /// The hub's address
-    #[arg(long, global = true, env = URL_VARIABLE, default_value_t)]
-    url: Address,
+    /// The hub's address [default: http://127.0.0.1:4399]
+    #[arg(long, global = true, env = URL_VARIABLE)]
+    url: Option<Address>,
     /// The agent token. Other users can see arguments, so prefer the variable [default: ~/.vtable-bridge/agent-token]
     #[arg(long, global = true, env = TOKEN_VARIABLE, hide_env_values = true)]
     token: Option<Token>,
@@ -60,6 +64,8 @@ enum Command {
     Run(run::Options),
     /// Show the tabs and their roles, or why none is connected, and the link to the hub's page
     Status,
+    /// Stop the hub, and lift the guards that the next one would keep
+    Stop,
     /// Print the script tag, the bookmarklet and the console line that attach a page
     Snippet,
     /// Print the bridge and its tools as JSON, for `make package`
@@ -80,16 +86,17 @@ impl Options {
         };
         // `vtable-hub --read-only call …` must not look as if it were safe.
         ensure!(
-            serving == serve::Options::default(),
+            serving == options::Options::default(),
             "the options for running a hub have no effect on a command; give them when you start the hub"
         );
         let output = match command {
-            Command::Call { tool, json } => return call(&target.client(), &tool, &json).await,
+            Command::Call { tool, json } => return call(&target.client()?, &tool, &json).await,
             Command::Run(options) => return Ok(run::run(options).await),
-            Command::Status => status::report(&target.client()).await?,
+            Command::Status => status::report(&target.client()?).await?,
+            Command::Stop => stop::run(&target.client()?).await?,
             Command::Snippet => snippet::all(target).await?,
             Command::PackageParts => package::parts(),
-            Command::Config { client } => config::registration(client, target.address())?,
+            Command::Config { client } => config::registration(client, target.address()?)?,
         };
         print(&output)?;
         Ok(ExitCode::SUCCESS)
@@ -97,12 +104,15 @@ impl Options {
 }
 
 impl Target {
-    fn address(&self) -> Address {
-        self.port.map_or(self.url, |port| Address { port })
+    fn address(&self) -> Result<Address> {
+        match self.port.map(|port| Address { port }).or(self.url) {
+            Some(given) => Ok(given),
+            None => Ok(vtable_client::config::read::<Shared>()?.address()),
+        }
     }
 
-    fn client(&self) -> Client {
-        Client::new(self.address(), self.token.clone())
+    fn client(&self) -> Result<Client> {
+        Ok(Client::new(self.address()?, self.token.clone()))
     }
 }
 

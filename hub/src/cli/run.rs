@@ -10,7 +10,8 @@ use vtable_client::Token;
 use vtable_hub::runner::{self, Plan, Report, Run, StepReport, Verdict};
 use vtable_hub::{BrowserSettings, Folder, Settings};
 
-use super::print;
+use super::serve::open_audit_log;
+use super::{options, print};
 
 const STEP_FAILED: u8 = 1;
 const COULD_NOT_RUN: u8 = 2;
@@ -61,6 +62,8 @@ async fn play(Options { file, address, headed, out_dir, .. }: &Options) -> Resul
     let out_dir = out_dir.as_deref().unwrap_or_else(|| folder_of(file));
     let folder =
         Folder::create(out_dir).with_context(|| format!("can't use {} for files", out_dir.display()))?;
+    let configured = options::Options::configured()?;
+    let guards = configured.guards();
     let settings = Settings {
         // Nothing listens, so nobody has to know these.
         agent_token: Token::generate()?,
@@ -68,10 +71,10 @@ async fn play(Options { file, address, headed, out_dir, .. }: &Options) -> Resul
         allowed_origins: Vec::new(),
         site: None,
         folder,
-        browser: BrowserSettings::default(),
-        read_only: false,
+        browser: BrowserSettings { program: configured.browser, origins: guards.browser_origin },
+        read_only: guards.read_only == Some(true),
         exit_when_idle: None,
-        audit_log: None,
+        audit_log: guards.audit_log.map(|path| open_audit_log(&path, &[out_dir])).transpose()?,
     };
     let stem = file.file_stem().unwrap_or_default().to_string_lossy();
     let failure_picture = format!("{}.failure.png", stem.trim_end_matches(".replay").trim_start_matches('.'));

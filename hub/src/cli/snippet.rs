@@ -8,7 +8,7 @@ use vtable_tools::Code;
 use super::Target;
 
 pub async fn all(target: Target) -> Result<String> {
-    let snippets = snippets::all(target.address(), &page_token(target).await?);
+    let snippets = snippets::all(target.address()?, &page_token(target).await?);
     Ok(snippets.map(|Snippet { name, usage, text }| format!("{name}, {usage}:\n{text}\n\n")).concat()
         + "A page that is not served from this machine also needs the hub to run with --allow-origin ORIGIN.")
 }
@@ -18,7 +18,7 @@ async fn page_token(target: Target) -> Result<String> {
     if let Some(token) = target.page_token {
         return Ok(token.reveal().to_owned());
     }
-    match target.client().status().await {
+    match target.client()?.status().await {
         Ok(hub) => Ok(hub.page_token),
         Err(error) if error.code == Code::NoHub => {
             eprintln!("note: {}", error.message);

@@ -84,8 +84,19 @@ pub async fn status(State(app): State<Arc<App>>) -> Json<Reply<Status>> {
     success(app.status())
 }
 
+#[derive(Serialize)]
+pub struct Stopping {
+    stopping: bool,
+}
+
+pub async fn stop(State(app): State<Arc<App>>) -> Json<Reply<Stopping>> {
+    app.stop_request.notify_one();
+    success(Stopping { stopping: true })
+}
+
 pub async fn wrong_method() -> Failure {
-    let error = Code::BadArguments.error("Use POST for /api/call, and GET for the other routes.");
+    let error =
+        Code::BadArguments.error("Use POST for /api/call and /api/stop, and GET for the other routes.");
     Failure(StatusCode::METHOD_NOT_ALLOWED, error)
 }
 

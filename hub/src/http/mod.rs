@@ -22,7 +22,8 @@ use hyper::service::{Service, service_fn};
 use hyper_util::rt::TokioIo;
 use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
-use tokio::time::sleep;
+use tokio::sync::Notify;
+use tokio::time::{sleep, timeout};
 use vtable_client::Address;
 use vtable_client::api::Status;
 use vtable_tools::limits::MAX_BODY_BYTES;
@@ -36,6 +37,18 @@ use crate::origin::Origin;
 /// After a failed accept, such as for want of file descriptors, trying again at once would spin.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
+/// How long a hub that is told to stop waits for writes, so that they get their replies and their audit lines.
+const WRITES_END_WITHIN: Duration = Duration::from_secs(10);
+
+/// Why a hub has stopped serving.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Exit {
+    /// [`Settings::exit_when_idle`] has passed.
+    Idle,
+    /// A client has asked for it.
+    Requested,
+}
+
 /// What the routes share.
 struct App {
     hub: Arc<Hub>,
@@ -43,6 +56,7 @@ struct App {
     hub_page: HubPage,
     unauthenticated: Unauthenticated,
     mcp_sessions: mcp::Sessions,
+    stop_request: Notify,
 }
 
 impl App {
@@ -61,8 +75,8 @@ impl App {
     }
 }
 
-/// Runs a hub on a loopback `listener`. Returns only when [`Settings::exit_when_idle`] says so.
-pub async fn serve(listener: TcpListener, hub_page: HubPage, settings: Settings) -> io::Result<()> {
+/// Runs a hub on a loopback `listener`.
+pub async fn serve(listener: &TcpListener, hub_page: HubPage, settings: Settings) -> io::Result<Exit> {
     let address = Address { port: listener.local_addr()?.port() };
     let app = Arc::new(App {
         hub: Hub::new(settings),
@@ -70,11 +84,17 @@ pub async fn serve(listener: TcpListener, hub_page: HubPage, settings: Settings)
         hub_page,
         unauthenticated: Unauthenticated::default(),
         mcp_sessions: mcp::Sessions::default(),
+        stop_request: Notify::new(),
     });
+    let stopped = async {
+        app.stop_request.notified().await;
+        timeout(WRITES_END_WITHIN, app.hub.end_writes()).await.ok();
+    };
     tokio::select! {
-        never = accept(&listener, routes(&app), &app) => match never {},
+        never = accept(listener, routes(&app), &app) => match never {},
         never = accept(&app.hub_page.listener, app.hub_page.routes(&app), &app) => match never {},
-        () = idle(&app.hub) => Ok(()),
+        () = idle(&app.hub) => Ok(Exit::Idle),
+        () = stopped => Ok(Exit::Requested),
     }
 }
 
@@ -83,6 +103,7 @@ fn routes(app: &Arc<App>) -> Router {
         .route("/api/call", post(api::call))
         .route("/api/tools", get(api::tools))
         .route("/api/status", get(api::status))
+        .route("/api/stop", post(api::stop))
         .method_not_allowed_fallback(api::wrong_method)
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .route_layer(from_fn_with_state(app.clone(), guard::agent));

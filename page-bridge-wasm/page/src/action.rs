@@ -12,6 +12,7 @@ use crate::call::CallContext;
 use crate::dom::wait;
 use crate::input::Input;
 use crate::profile::Profile;
+use crate::user_focus::BorrowedFocus;
 pub use crate::watch::content::Overlay;
 use crate::watch::overlay::OpenOverlay;
 use crate::watch::{Observation, Watch};
@@ -23,6 +24,8 @@ const SHORTEST_CHARS: usize = 60;
 /// Watches the page from before the first input until [`Action::finish`] or drop.
 pub struct Action {
     pub input: Input,
+    /// Dropped before the observation, which answers any dialog that the app raises on blur.
+    focus: BorrowedFocus,
     observation: Observation,
     watch: Rc<Watch>,
 }
@@ -53,6 +56,7 @@ impl Action {
         watch.grids.clear_page()?;
         Ok(Self {
             input: Input::new(call.host.clone()),
+            focus: BorrowedFocus::for_action(watch)?,
             observation: watch.observe(accept_dialog)?,
             watch: watch.clone(),
         })
@@ -76,9 +80,12 @@ impl Action {
         self.watch.open_overlays()
     }
 
-    /// Settles first.
+    /// Settles first, and gives the user their focus back.
     pub async fn finish(self) -> Effects {
         self.settle().await;
+        if self.focus.give_back() {
+            self.settle().await;
+        }
         self.effects()
     }
 

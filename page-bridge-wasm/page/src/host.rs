@@ -17,7 +17,9 @@ use crate::dom::{content_document, describe, invoke, is_shown, wait};
 use crate::input::focus;
 use crate::js::Js;
 use crate::labels::{list, quoted};
+use crate::mask::regions;
 use crate::recovery::persistent;
+use crate::user_focus::OwnInput;
 
 /// A frame in another process tells its parent of the focus a moment later.
 const FOCUS_WITHIN_MS: f64 = 500.0;
@@ -30,6 +32,7 @@ pub struct Host(pub Rc<dyn HubCall>);
 
 impl Host {
     pub async fn ask(&self, service: Service) -> Result<()> {
+        let _own_input = OwnInput::new(&service);
         self.0.request(service, None).await
     }
 
@@ -47,7 +50,11 @@ pub fn tab_of(frame: &Element) -> Option<String> {
 /// Tells the caller where to look for what these frames hold.
 pub fn note_on_frames(frames: &[Element]) -> Option<String> {
     let entry = |frame: &Element| Some(format!("{} is tab {}", quoted(&label(frame)), tab_of(frame)?));
-    let entries: Vec<_> = frames.iter().filter(|frame| is_shown(frame)).filter_map(entry).collect();
+    let entries: Vec<_> = frames
+        .iter()
+        .filter(|frame| is_shown(frame) && !regions::is_masked(frame))
+        .filter_map(entry)
+        .collect();
     (!entries.is_empty())
         .then(|| format!("Frames of another origin have their own `tab`: {}.", list(entries.into_iter())))
 }

@@ -4,6 +4,7 @@ use vtable_tools::clip;
 use web_sys::Element;
 
 use crate::dom::text_property;
+use crate::mask::regions;
 
 const LISTED: usize = 20;
 
@@ -24,7 +25,8 @@ pub fn normalize(text: &str) -> String {
 /// An element's text as drawn. It never holds the value of a field.
 pub fn text_of(element: &Element) -> String {
     normalize(
-        &text_property(element, "innerText")
+        &regions::masked_text(element)
+            .or_else(|| text_property(element, "innerText"))
             .or_else(|| text_property(element, "textContent"))
             .unwrap_or_default(),
     )

@@ -22,6 +22,7 @@ const OPTIONS: &[&str] = &[
     "token",
     "mode",
     "mask",
+    "maskRegions",
     "badge",
     "tables",
     "types",
@@ -59,7 +60,7 @@ pub fn attach_hosted(binding: JsValue) -> std::result::Result<(), JsValue> {
 
 fn attach_with(id: u32, options: &Js) -> Result<String> {
     // First, because a page may have a link already, which a mistake in another option would leave unmasked.
-    bridge_page::mask::extend(&options.get("mask")).and_then(|()| bridge_page::mask::publish())?;
+    bridge_page::mask::extend(options).and(bridge_page::mask::publish())?;
     // An option that is silently ignored, such as a mask, would leave the page less safe than its author thinks.
     if let Some(unknown) =
         options.keys().iter().find(|key| !OPTIONS.contains(&key.as_str()) && *key != FROM_SCRIPT_TAG)

@@ -12,6 +12,7 @@ use bridge_page::consent::{self, Asked, Consent};
 use bridge_page::dom::scopes::Scope;
 use bridge_page::js::{self, Js};
 use bridge_page::recovery::persistent;
+use bridge_page::user_focus::{BorrowedFocus, Disturbance};
 use bridge_page::watch::Watch;
 use bridge_sheet::Workbooks;
 use bridge_ui::Ui;
@@ -256,11 +257,25 @@ impl Bridge {
         })
     }
 
+    fn disturbance_by(&self, request: &Request) -> Option<Disturbance> {
+        match request.call {
+            _ if !request.may_change_page() => None,
+            _ if bridge_page_tools::only_reads(&request.call, &self.attachments.tools()) => None,
+            _ if request.tool.effect == Effect::Acts => Some(Disturbance::Likely),
+            Call::Page(BridgeCall::CallTool(_)) => Some(Disturbance::Likely),
+            _ => Some(Disturbance::Possible),
+        }
+    }
+
     async fn run(&self, request: Request, call: &CallContext) -> Result<Json> {
         proposal::obtain_consent(&request.call, self, call).await?;
         let _input_lock = match request.tool.effect {
             Effect::Acts => Some(call.wait(async { Ok(self.input_lock.lock().await) }).await?),
             _ => None,
+        };
+        let _focus = match self.disturbance_by(&request) {
+            Some(disturbance) => Some(BorrowedFocus::for_call(&self.watch, call, disturbance).await?),
+            None => None,
         };
         if matches!(request.call, Call::Cell(_) | Call::Ui(_)) {
             self.watch.grids.clear_page()?;

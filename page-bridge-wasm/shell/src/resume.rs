@@ -21,7 +21,7 @@ pub fn resume() {
 }
 
 fn take_over() -> Result<()> {
-    mask::extend(&persistent::get("mask"))?;
+    mask::restore()?;
     let attachments = persistent::get("attachments").items().map(|own| Attachment::from_persistent(&own));
     let attachments = attachments.collect::<Result<Vec<_>>>()?;
     let bridge = Bridge::of_page()?;

@@ -8,6 +8,7 @@ use crate::dom::geometry::{Point, Rect, frames_around, hit, rect_of, viewport};
 use crate::dom::tree::{self, ancestors_across_frames, is_within};
 use crate::dom::{Animation, ancestors, control_of, describe, invoke, is_shown, labels_of, matches, wait};
 use crate::js::{self, Js};
+use crate::mask::regions;
 
 /// Longer than a frame, so that whatever moves has moved.
 const POLL_MS: f64 = 20.0;
@@ -116,7 +117,8 @@ pub fn visible_point(element: &Element) -> Result<Point> {
     let (mut cover, mut on_inner_control) = (None, None);
     for (point, met) in points.filter_map(|point| Some((point, hit(point)?.element))) {
         let is_label = |label: Element| control_of(&label).as_ref() == Some(element);
-        if !is_within(&met, element) && !tree::closest(&met, "label").is_some_and(is_label) {
+        let is_own = is_within(&met, element) || tree::closest(&met, "label").is_some_and(is_label);
+        if !is_own || regions::is_masked(&met) {
             cover.get_or_insert(met);
         } else if ancestors(&met)
             .take_while(|inner| inner != element)

@@ -14,6 +14,7 @@ use crate::dom::{
 };
 use crate::input::focus;
 use crate::js::{Js, thrown};
+use crate::mask::regions;
 use actionable::is_disabled;
 pub use select::{choose, is_select};
 
@@ -40,6 +41,7 @@ pub fn field_for(element: &Element, text: &str) -> Result<Element> {
         || dom::select(&shadow_root(element).map_or_else(|| element.clone().into(), Node::from), FIELD);
     let fields = own.map_or_else(|| inner().filter(is_field).filter(is_shown).collect(), |own| vec![own]);
     let refuse = |code: Code, why: &str| Err(code.error(format!("{} {why}.", describe(element))));
+    fields.iter().try_for_each(regions::check)?;
     match &fields[..] {
         [] => refuse(Code::BadArguments, "takes no text. Use click, or select for a list of options"),
         [field] if is_disabled(field) => refuse(Code::NotEditable, "is disabled"),

@@ -17,6 +17,7 @@ use crate::input::events::dispatch;
 use crate::input::{Button, Input, focus};
 use crate::js::{self, Js};
 use crate::labels::{Similarity, best, list, normalize, quoted, similarity, text_of};
+use crate::mask::regions;
 use crate::profile::Profile;
 use crate::watch::overlay::{Kind, options_of};
 
@@ -117,7 +118,7 @@ async fn choose_native(input: &Input, select: &HtmlSelectElement, text: &str) ->
     let choice =
         |element: Element| Choice { label: normalize(&option_label(&element)), element, scroll_top: 0.0 };
     let choices: Vec<_> = dom::select(select, "option")
-        .filter(|option| !Js::of(option).get("hidden").is_truthy())
+        .filter(|option| !Js::of(option).get("hidden").is_truthy() && !regions::is_masked(option))
         .map(choice)
         .collect();
     let option: HtmlOptionElement = enabled(only(&choices, text)?.element)?.unchecked_into();
@@ -300,7 +301,7 @@ fn scroll_top_of(element: &Element) -> f64 {
 }
 
 pub fn option_label(option: &Element) -> String {
-    cast(option).map(HtmlOptionElement::label).unwrap_or_default()
+    regions::masked_text(option).or_else(|| cast(option).map(HtmlOptionElement::label)).unwrap_or_default()
 }
 
 /// The browser's own scroll event would come with the next frame, which a hidden tab never draws.

@@ -9,6 +9,7 @@ use web_sys::{Document, DomRect, Element, Node, ShadowRoot};
 use super::casts::as_node;
 use super::{as_document, as_element};
 use crate::js::{Arguments, Js};
+use crate::mask::regions;
 
 /// None unless it is a string.
 pub fn text_property(node: &Node, name: &'static str) -> Option<String> {
@@ -29,13 +30,13 @@ pub fn attribute(element: &Element, name: &str) -> Option<String> {
     invoke(element, "getAttribute", (name,)).ok()?.string().filter(|value| !value.is_empty())
 }
 
-/// What is drawn, which leaves out the values of fields.
+/// What is drawn, which leaves out the values of fields, and what is masked.
 pub fn inner_text(element: &Element) -> String {
-    text_property(element, "innerText").unwrap_or_default()
+    regions::masked_text(element).or_else(|| text_property(element, "innerText")).unwrap_or_default()
 }
 
 pub fn field_value(field: &Element) -> String {
-    text_property(field, "value").unwrap_or_default()
+    text_property(field, "value").filter(|_| !regions::is_masked(field)).unwrap_or_default()
 }
 
 pub fn is_read_only(field: &Element) -> bool {

@@ -19,6 +19,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{CssStyleDeclaration, Document, Element, Node, NodeList, Window};
 
 use crate::js::{Js, thrown};
+use crate::mask::regions;
 pub use animation::Animation;
 pub use casts::{as_document, as_element, cast, document, html, window};
 pub use guarded::*;
@@ -84,6 +85,9 @@ pub fn style(element: &Element, property: &str) -> String {
 
 /// Names an element in a message, as `div#id.class "Its text"`.
 pub fn describe(element: &Element) -> String {
+    if regions::is_masked(element) {
+        return "a masked region".into();
+    }
     let id = text_property(element, "id")
         .filter(|id| !id.is_empty())
         .map(|id| format!("#{id}"))

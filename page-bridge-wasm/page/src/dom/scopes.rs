@@ -58,7 +58,9 @@ impl Scope {
 
     fn inner(&self) -> Vec<Self> {
         let shadows = self
-            .shadow_hosts()
+            .root
+            .iter()
+            .flat_map(shadow_hosts)
             .map(|host| Self { root: shadow_root(&host).map(Into::into), frames: self.frames.clone() });
         let frames = self.select("iframe, frame").map(|frame| Self {
             root: content_document(&frame).map(Into::into),
@@ -66,21 +68,19 @@ impl Scope {
         });
         shadows.filter(|shadow| !shadow.is_cross_origin()).chain(frames).collect()
     }
+}
 
-    /// No selector matches a host. `filter(Function.prototype.call, getter)` has the browser try every element,
-    /// without a call from WASM for each.
-    fn shadow_hosts(&self) -> impl Iterator<Item = Element> {
-        let global = Js::global();
-        let hosts = || {
-            let elements = Js::of(self.root.clone()).call("querySelectorAll", ("*",))?;
-            let property = (global.get("Element.prototype"), "shadowRoot");
-            let getter = global.get("Object").call("getOwnPropertyDescriptor", property)?.get("get");
-            global
-                .get("Array.prototype.filter")
-                .apply(&elements, (global.get("Function.prototype.call"), getter))
-        };
-        hosts().unwrap_or_default().items().map(Js::unchecked_into)
-    }
+/// No selector matches a host. `filter(Function.prototype.call, getter)` has the browser try every element, without a
+/// call from WASM for each.
+pub fn shadow_hosts(root: &Node) -> impl Iterator<Item = Element> + use<> {
+    let global = Js::global();
+    let hosts = || {
+        let elements = Js::of(root).call("querySelectorAll", ("*",))?;
+        let property = (global.get("Element.prototype"), "shadowRoot");
+        let getter = global.get("Object").call("getOwnPropertyDescriptor", property)?.get("get");
+        global.get("Array.prototype.filter").apply(&elements, (global.get("Function.prototype.call"), getter))
+    };
+    hosts().unwrap_or_default().items().map(Js::unchecked_into)
 }
 
 /// A query or a fragment can hold a secret, so an address goes without them.

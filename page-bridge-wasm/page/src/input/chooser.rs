@@ -14,6 +14,7 @@ use super::{Button, Input};
 use crate::dom::geometry::Point;
 use crate::dom::{self, as_element, wait, window_of};
 use crate::js::{Js, Listener};
+use crate::mask::regions;
 
 pub const FILE_INPUT: &str = "input[type=file]";
 /// An app may ask a server before it opens its file chooser.
@@ -26,6 +27,7 @@ pub fn as_file_input(value: impl Into<JsValue>) -> Option<HtmlInputElement> {
 impl Input {
     /// Does what the browser's file chooser does to its input.
     pub async fn choose_files(&self, input: &HtmlInputElement, files: &[File]) -> Result<()> {
+        regions::check(input)?;
         if dom::matches(input, ":disabled") {
             return Err(Code::NotEditable.error("The file input is disabled."));
         }

@@ -61,6 +61,10 @@ fn edit(input_type: &str, command: &str, text: Option<&str>) -> Result<()> {
     Ok(())
 }
 
+pub fn type_at_caret(text: &str) -> Result<()> {
+    edit("insertText", "insertText", Some(text))
+}
+
 fn exec_command(target: &Element, command: &str, value: &str) -> Result<()> {
     let Some(owner) = target.owner_document() else { return Ok(()) };
     owner
@@ -188,7 +192,7 @@ impl Input {
     pub async fn insert_text(&self, text: &str) -> Result<()> {
         match &self.host {
             Some(host) => host.ask(Service::Insert(text.into())).await,
-            None => edit("insertText", "insertText", Some(text)),
+            None => type_at_caret(text),
         }
     }
 }

@@ -19,6 +19,7 @@ use web_sys::Element;
 use crate::host::Host;
 pub use chooser::{FILE_INPUT, as_file_input};
 pub use chord::Chord;
+pub(crate) use keyboard::type_at_caret;
 
 /// Asks the hosting browser where there is one, and else sends synthetic DOM events.
 pub struct Input {

@@ -13,6 +13,7 @@ use crate::dom::{
     ancestors, as_element, attribute, children, element_by_id, html, inner_text, is_rendered, select,
 };
 use crate::js::Js;
+use crate::mask::regions;
 use crate::profile::Profile;
 
 pub const TEXT_CHARS: usize = 400;
@@ -52,6 +53,9 @@ impl Overlay {
 
     pub(super) fn read(open: &OpenOverlay, profile: &Profile, passwords: &Passwords) -> Self {
         let OpenOverlay { element, kind } = open;
+        if regions::is_masked(element) {
+            return Self::new(*kind, inner_text(element));
+        }
         let label = |element: &Element| passwords.redact(&label_of(element), LABEL_CHARS);
         let mut overlay = Self { frame: frame_name(element), ..Self::new(*kind, String::new()) };
         let options = if *kind == Kind::Dropdown { options_of(element, profile) } else { Vec::new() };

@@ -9,9 +9,9 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Element, MutationObserver, MutationObserverInit, MutationRecord, Node, Window};
 
 use super::activity::{Activity, Work};
-use super::event_log::EventLog;
+use super::event_log::{Cursor, EventLog};
 use super::hook::Hook;
-use super::overlay::candidates;
+use super::overlay::{OpenOverlay, candidates};
 use super::overlay_tracker::OverlayTracker;
 use super::privacy::Passwords;
 use super::traffic::{self, Traffic};
@@ -22,6 +22,7 @@ use crate::js::{Js, Listener};
 use crate::mask::GridGuard;
 use crate::profile::Profiles;
 use crate::recovery::Cleanup;
+use crate::user_focus;
 
 /// The attributes by which pages show and hide things, or load a frame.
 const ATTRIBUTES: [&str; 9] =
@@ -39,7 +40,7 @@ struct Tree {
 
 pub struct Monitor {
     pub(super) profiles: Rc<Profiles>,
-    pub(super) grids: Rc<dyn GridGuard>,
+    pub(crate) grids: Rc<dyn GridGuard>,
     pub(super) is_hosted: fn() -> bool,
     pub event_log: EventLog,
     pub traffic: Rc<Traffic>,
@@ -87,9 +88,14 @@ impl Monitor {
     }
 
     /// Records the overlays that have opened or closed.
-    pub(super) fn scan_overlays(&self) {
+    pub(crate) fn scan_overlays(&self) {
         let action_began = self.activities.borrow().last().map(|activity| activity.began);
         self.overlay_tracker.update(self, action_began);
+    }
+
+    /// The dialogs, popovers and lists that opened after `cursor`, and were open at the last scan.
+    pub(crate) fn opened_since(&self, cursor: Cursor) -> Vec<OpenOverlay> {
+        self.overlay_tracker.opened_since(cursor)
     }
 
     pub(super) fn roots(&self) -> Vec<Node> {
@@ -101,7 +107,7 @@ impl Monitor {
     }
 
     pub(super) fn passwords(&self) -> Passwords {
-        Passwords::in_roots(&self.roots())
+        Passwords::in_roots(&self.roots(), &self.profiles.current())
     }
 
     pub(super) fn follow(&self, activity: Rc<Activity>) {
@@ -190,6 +196,7 @@ impl Monitor {
                 listeners.extend(console::listen(&window, &self.me));
                 hooks.extend(console::hook(&window, &self.me));
             }
+            listeners.extend(user_focus::listen(&window, &self.me));
             hooks.extend(network::hook(&window, &self.me));
             hooks.extend(traffic::hook_bodies(&window, &self.traffic));
         }

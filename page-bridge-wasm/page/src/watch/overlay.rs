@@ -5,7 +5,7 @@ use web_sys::{Element, Node};
 
 use crate::dom::geometry::{frames_around, rect_of, viewport};
 use crate::dom::{self, Animation, ancestors, html, is_opaque, is_rendered, style};
-use crate::mask::GridGuard;
+use crate::mask::{GridGuard, regions};
 use crate::profile::{Profile, Selectors};
 
 /// What a popup may hold besides its list, such as a search box.
@@ -61,7 +61,7 @@ pub fn options_of(overlay: &Element, profile: &Profile) -> Vec<Element> {
         selectors
             .within(overlay)
             .into_iter()
-            .filter(|option| has_size(option) && is_rendered(option))
+            .filter(|option| has_size(option) && is_rendered(option) && !regions::is_masked(option))
             .collect()
     };
     // Ant Design gives the option role to stand-ins for screen readers, which hold values and take no clicks.

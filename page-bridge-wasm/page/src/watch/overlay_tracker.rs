@@ -7,7 +7,7 @@ use web_sys::{Element, Node};
 use super::content::Overlay;
 use super::event_log::{Cursor, Event};
 use super::monitor::Monitor;
-use super::overlay::{Kind, open_in};
+use super::overlay::{Kind, OpenOverlay, open_in};
 use super::privacy::Passwords;
 use crate::js;
 
@@ -34,11 +34,17 @@ impl OverlayTracker {
         !self.0.borrow().is_empty()
     }
 
+    pub fn opened_since(&self, cursor: Cursor) -> Vec<OpenOverlay> {
+        let tracked = self.0.borrow();
+        let opened = tracked.iter().filter(|own| own.cursor > cursor && !own.overlay.kind.is_transient());
+        opened.map(|own| OpenOverlay { element: own.element.clone(), kind: own.overlay.kind }).collect()
+    }
+
     /// `action_began` is the event log's cursor at the start of the action in progress.
     pub fn update(&self, monitor: &Monitor, action_began: Option<Cursor>) {
         let (roots, profile, event_log) = (&monitor.roots(), &monitor.profiles.current(), &monitor.event_log);
         let (mut before, now) = (self.0.take(), js::now());
-        let passwords = Passwords::in_roots(roots);
+        let passwords = Passwords::in_roots(roots, profile);
         let mut seen = Vec::new();
         for open in open_in(roots, profile, &*monitor.grids) {
             let overlay = Overlay::read(&open, profile, &passwords);

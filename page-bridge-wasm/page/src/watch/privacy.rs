@@ -1,23 +1,35 @@
 //! Keeps passwords and tokens out of what is reported.
 
+use js_sys::WeakSet;
 use vtable_tools::clip;
-use web_sys::Node;
+use web_sys::{Element, Node};
 
-use crate::dom::{field_value, select};
+use crate::dom::tree::is_text_field;
+use crate::dom::{attribute, computed_style, labels_of, matches, select, text_property};
+use crate::js::Js;
+use crate::profile::Profile;
 
 const HIDDEN: &str = "***";
 /// Hiding a shorter value would mangle ordinary words, and so give the value away.
 const SHORTEST_PASSWORD: usize = 4;
 const SHORTEST_TOKEN: usize = 24;
+const PASSWORD_WORDS: [&str; 5] = ["password", "passwd", "passphrase", "pwd", "密码"];
 
 /// What the page's password fields hold now, in case the app repeats it in a message.
 pub struct Passwords(Vec<String>);
 
 impl Passwords {
-    pub fn in_roots(roots: &[Node]) -> Self {
+    pub fn in_roots(roots: &[Node], profile: &Profile) -> Self {
         let fields =
             roots.iter().flat_map(|root| select(root, "input[type=password], input[autocomplete$=password]"));
-        let values = fields.map(|field| field_value(&field));
+        let name = |field: &Element| -> String {
+            let own = ["aria-label", "placeholder"].into_iter().filter_map(|name| attribute(field, name));
+            own.chain(labels_of(field).filter_map(|label| text_property(&label, "textContent"))).collect()
+        };
+        // Also those in a masked region, whose values `field_value` does not give.
+        let values = fields
+            .filter(|field| is_password(profile, field, &name(field)))
+            .filter_map(|field| text_property(&field, "value"));
         Self(values.filter(|value| value.chars().count() >= SHORTEST_PASSWORD).collect())
     }
 
@@ -26,6 +38,28 @@ impl Passwords {
         let text = self.0.iter().fold(text.to_owned(), |text, password| text.replace(password, HIDDEN));
         clip(&one_line(&text), max_chars).into_owned()
     }
+}
+
+/// A "show password" button makes it a plain text input, so the type alone does not tell.
+pub fn is_password(profile: &Profile, field: &Element, name: &str) -> bool {
+    thread_local!(static SEEN: WeakSet = WeakSet::new());
+    if !is_text_field(field) {
+        return false;
+    }
+    // Not `autocomplete`: pages put new-password on any field, to keep autofill out of it.
+    let hints = ["type", "name", "id"].into_iter().filter_map(|hint| attribute(field, hint));
+    let is_called_one = |hint: String| PASSWORD_WORDS.iter().any(|word| hint.to_lowercase().contains(word));
+    let is_masked = matches(field, "[autocomplete~=current-password]")
+        || Js::of(computed_style(field))
+            .get("webkitTextSecurity")
+            .string()
+            .is_some_and(|mask| mask != "none");
+    let seen = SEEN.with(Clone::clone);
+    if is_masked || hints.chain([name.into()]).any(is_called_one) || profile.password.closest(field).is_some()
+    {
+        seen.add(field);
+    }
+    seen.has(field)
 }
 
 pub fn one_line(text: &str) -> String {

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
+use bridge_engine::mask::refusal;
 use bridge_page::dom::scopes::Scope;
 use bridge_page::js::Js;
 use bridge_page::recovery::persistent::Counter;
@@ -78,6 +79,9 @@ impl Editors {
             Some(given) => Editor::new(given).map(|editor| (editor, true)).into_iter().collect(),
             None => Scope::all().flat_map(|scope| Editor::all_in(&scope).collect::<Vec<_>>()).collect(),
         };
+        if found.extract_if(.., |(editor, _)| editor.is_masked()).count() > 0 && found.is_empty() {
+            return Err(refusal("The document"));
+        }
         found.sort_by_key(|(_, is_visible)| !is_visible);
         let visible = found.iter().filter(|(_, is_visible)| *is_visible).count();
         let all = found.into_iter().map(|(editor, _)| self.register(editor)).collect::<Result<Vec<_>>>()?;

@@ -9,6 +9,7 @@ use bridge_engine::sql::{Catalog, Provider};
 use bridge_grid::Library;
 use bridge_page::dom::scopes::Scope;
 use bridge_page::js::Js;
+use bridge_page::mask::regions;
 use bridge_page::recovery::persistent::{self, Counter};
 use vtable_tools::{Code, Result};
 use wasm_bindgen::JsCast;
@@ -66,7 +67,11 @@ impl Registry {
         let named = self.live_named();
         let given: Vec<_> = named.iter().map(|(_, instance)| instance.clone()).collect();
         let discovery = Discovery::of_page(&self.libraries, &given);
-        let (notes, has_unbound, mut found) = (discovery.notes(), discovery.has_unbound(), discovery.found);
+        let (mut notes, has_unbound, mut found) =
+            (discovery.notes(), discovery.has_unbound(), discovery.found);
+        if found.extract_if(.., |found| regions::is_masked(found.instance.grid.surface())).count() > 0 {
+            notes.push("A table in a region that the page masks is left out.".into());
+        }
         // Of grids found together, those that the user can see get the lower numbers and are listed first.
         found.sort_by_key(|found| !found.visible);
         let mut numbered: Vec<_> = found.into_iter().map(|found| (number(&found.instance), found)).collect();

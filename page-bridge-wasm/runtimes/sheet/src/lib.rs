@@ -26,6 +26,7 @@ mod values;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use bridge_engine::mask::refusal;
 use bridge_engine::reply::{Json, Reply};
 use bridge_engine::sql::{Provider, Source};
 use bridge_page::call::CallContext;
@@ -64,6 +65,9 @@ pub async fn handle(
 }
 
 fn open(books: &Workbooks) -> Result<Book> {
+    if adapter::is_masked() {
+        return Err(refusal("The workbook"));
+    }
     Book::active(books.options.univer().ok_or_else(|| {
         Code::NoRuntime
             .error("This page has handed over no workbook: attachBridge({ runtimes: { sheet: univerAPI } }).")

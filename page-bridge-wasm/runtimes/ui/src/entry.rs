@@ -1,17 +1,18 @@
 //! One element, as results describe it.
 
+use bridge_engine::mask::PLACEHOLDER;
 use bridge_page::controls::actionable::is_disabled;
 use bridge_page::controls::select::{combobox_of, option_label};
 use bridge_page::dom::tree::is_text_field;
 use bridge_page::dom::{
-    attribute, cast, computed_style, element_by_id, field_value, frames, inner_text, is_read_only, is_shown,
-    matches,
+    attribute, cast, element_by_id, field_value, frames, inner_text, is_read_only, is_shown, matches,
 };
 use bridge_page::input::focus::has_focus;
 use bridge_page::js::Js;
 use bridge_page::labels::{quoted, text_of};
+use bridge_page::mask::regions;
 use bridge_page::profile::Profile;
-use js_sys::WeakSet;
+use bridge_page::watch::privacy::is_password;
 use serde::Serialize;
 use vtable_tools::clip;
 use web_sys::{Element, HtmlSelectElement};
@@ -22,7 +23,6 @@ use crate::Ui;
 
 const NAME_CHARS: usize = 100;
 const VALUE_CHARS: usize = 200;
-const PASSWORD_WORDS: [&str; 5] = ["password", "passwd", "passphrase", "pwd", "密码"];
 const STATES: [(&str, &str); 8] = [
     ("checked", "input:checked, [aria-checked=true]"),
     ("mixed", "[type=checkbox]:indeterminate, [aria-checked=mixed]"),
@@ -53,6 +53,9 @@ pub struct Entry {
 
 impl Entry {
     pub fn of(ui: &Ui, element: &Element) -> Self {
+        if regions::is_masked(element) {
+            return Self { role: "generic".into(), name: PLACEHOLDER.into(), ..Self::default() };
+        }
         let profile = ui.watch.profile();
         let control = if profile.select.matches(element) { combobox_of(element) } else { element.clone() };
         let name = name_of(&profile, element);
@@ -114,28 +117,6 @@ pub fn value_of(profile: &Profile, element: &Element) -> String {
             .or_else(|| attribute(element, "aria-valuenow"))
             .unwrap_or_default()
     }
-}
-
-/// A "show password" button makes it a plain text input, so the type alone does not tell.
-fn is_password(profile: &Profile, field: &Element, name: &str) -> bool {
-    thread_local!(static SEEN: WeakSet = WeakSet::new());
-    if !is_text_field(field) {
-        return false;
-    }
-    // Not `autocomplete`: pages put new-password on any field, to keep autofill out of it.
-    let hints = ["type", "name", "id"].into_iter().filter_map(|hint| attribute(field, hint));
-    let is_called_one = |hint: String| PASSWORD_WORDS.iter().any(|word| hint.to_lowercase().contains(word));
-    let is_masked = matches(field, "[autocomplete~=current-password]")
-        || Js::of(computed_style(field))
-            .get("webkitTextSecurity")
-            .string()
-            .is_some_and(|mask| mask != "none");
-    let seen = SEEN.with(Clone::clone);
-    if is_masked || hints.chain([name.into()]).any(is_called_one) || profile.password.closest(field).is_some()
-    {
-        seen.add(field);
-    }
-    seen.has(field)
 }
 
 fn error_of(profile: &Profile, control: &Element) -> Option<String> {

@@ -1,6 +1,7 @@
 //! `ui_interact`.
 
 use bridge_engine::files::{File, Transfer};
+use bridge_engine::mask::refusal;
 use bridge_engine::reply::{Json, Reply};
 use bridge_page::action::Action;
 use bridge_page::call::CallContext;
@@ -9,13 +10,14 @@ use bridge_page::controls::actionable::{
 };
 use bridge_page::controls::select::{combobox_of, widget_of};
 use bridge_page::controls::{choose, field_for, fill, take_focus};
-use bridge_page::dom::geometry::{Point, viewport};
+use bridge_page::dom::geometry::{Point, hit, viewport};
 use bridge_page::dom::select;
 use bridge_page::dom::tree::{self, is_text_field};
 use bridge_page::dom::{control_of, describe, is_shown, matches};
-use bridge_page::input::focus::{FOCUSABLE, focused};
+use bridge_page::input::focus::{FOCUSABLE, blur, focused};
 use bridge_page::input::{Button, Chord};
-use bridge_page::mask::GridGuard;
+use bridge_page::mask::{GridGuard, regions};
+use bridge_page::user_focus::agents_focus;
 use serde::Serialize;
 use vtable_tools::catalog::ui::{Gesture, Interact};
 use vtable_tools::remark::is_ref;
@@ -56,12 +58,24 @@ enum Plan<'a> {
 impl Plan<'_> {
     fn check_mask(&self, grids: &dyn GridGuard) -> Result<()> {
         grids.clear_page()?;
+        let check_point = |point: &Point| {
+            hit(*point).map_or(Ok(()), |hit| regions::check(&hit.element))?;
+            grids.check_point(*point)
+        };
+        // Text that is copied or dragged could be put where the agent can read it.
+        let check_selection =
+            || if regions::are_selected() { Err(refusal("Some of the selected text")) } else { Ok(()) };
         match self {
-            Self::Click(point) | Self::Hover(point) => grids.check_point(*point),
-            Self::Drag(from, to) => grids.check_point(*from).and_then(|()| grids.check_point(*to)),
+            Self::Click(point) | Self::Hover(point) => check_point(point),
+            Self::Drag(from, to) => check_point(from).and(check_point(to)).and_then(|()| check_selection()),
             Self::Press(target, keys) => {
                 let chord = Chord::parse(keys)?;
-                target.clone().or_else(focused).map_or(Ok(()), |target| grids.check_keys(&target, &chord))
+                let Some(target) = target.clone().or_else(focused) else { return Ok(()) };
+                // These two lead out of a region.
+                if !matches!(chord.key.key.as_str(), "Tab" | "Escape") {
+                    regions::check(&target).and_then(|()| check_selection())?;
+                }
+                grids.check_keys(&target, &chord)
             }
             Self::Fill(..) | Self::Toggle(..) | Self::Select(..) | Self::Upload(_) => Ok(()),
         }
@@ -161,7 +175,8 @@ impl<'a> Interaction<'a> {
                 Ok((self.plan_at(Point { x, y }, analysis).await?, None))
             }
             (None, None, None, None) if self.args.action == Gesture::Press && self.args.frame.is_none() => {
-                Ok((Plan::Press(None, self.value()?), focused().filter(|element| !matches(element, "body"))))
+                let element = agents_focus().or_else(focused).filter(|element| !matches(element, "body"));
+                Ok((Plan::Press(agents_focus(), self.value()?), element))
             }
             _ => Err(bad(
                 "Name the element in one way: ref, role and name, text, css, xpath, or x and y with the analysis_id of \
@@ -215,6 +230,7 @@ impl<'a> Interaction<'a> {
     fn usable(&self, found: Element) -> Result<Element> {
         let control = tree::closest(&found, "label").and_then(|label| control_of(&label));
         let control = control.filter(|_| !matches(&found, FOCUSABLE)).unwrap_or_else(|| found.clone());
+        regions::check(&control)?;
         let widget = widget_of(&self.ui.watch.profile(), &control);
         if self.args.action != Gesture::Hover
             && is_disabled(&widget.as_ref().map_or(control.clone(), combobox_of))
@@ -281,8 +297,10 @@ impl<'a> Interaction<'a> {
             Plan::Toggle(toggle, _, wanted) if is_checked(toggle) == *wanted => Ok(()),
             Plan::Toggle(_, point, _) => input.click(*point, button, 1).await,
             Plan::Press(target, keys) => {
-                if let Some(target) = target {
-                    take_focus(target).await?;
+                match target {
+                    Some(body) if matches(body, "body") => blur()?,
+                    Some(target) => take_focus(target).await?,
+                    None => {}
                 }
                 input.press(keys).await
             }

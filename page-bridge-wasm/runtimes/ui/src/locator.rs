@@ -8,6 +8,7 @@ use bridge_page::dom::{
 use bridge_page::host;
 use bridge_page::js::thrown;
 use bridge_page::labels::{Similarity, best, list, quoted, similarity, text_of};
+use bridge_page::mask::regions;
 use vtable_tools::{Code, Error, Result, clip};
 use web_sys::{Document, Element, Node, XPathResult};
 
@@ -101,11 +102,13 @@ impl Locator<'_> {
         let invalid =
             |error: Error| Code::BadArguments.error(format!("The {self} is not valid. {}", error.message));
         let mut found: Vec<_> = match self.by {
-            By::Ref(name) => vec![ui.refs.element(name)?],
+            By::Ref(name) => vec![ui.refs.element(name).and_then(|own| regions::check(&own).map(|()| own))?],
             By::Css(css) => {
                 document().query_selector(css).map_err(thrown).map_err(invalid)?;
+                check_selector(css)?;
                 roots().flat_map(|root| select(&root, css)).collect()
             }
+            By::Xpath(_) if regions::are_set() => return Err(probing("XPath")),
             By::Xpath(xpath) => {
                 let documents = roots().filter_map(as_document);
                 let found: Result<Vec<_>> = documents.map(|document| evaluate(&document, xpath)).collect();
@@ -133,7 +136,7 @@ impl Locator<'_> {
                 return self.filter_by_name(ui, found, name, |element| name_of(&profile, element));
             }
         };
-        found.retain(|element| region.holds(element));
+        found.retain(|element| region.holds(element) && !regions::is_masked(element));
         Ok(found)
     }
 
@@ -155,8 +158,9 @@ impl Locator<'_> {
 
     fn not_found(&self, hint: &str) -> Error {
         let hint = if hint.is_empty() { " ui_snapshot lists what is there." } else { hint };
-        let frames = host::note_on_frames(&Roots::of_page().frames).map(|note| format!(" {note}"));
-        Code::NotFound.error(format!("Nothing shown matches {self}.{hint}{}", frames.unwrap_or_default()))
+        let notes = host::note_on_frames(&Roots::of_page().frames).into_iter().chain(regions::note());
+        let notes: String = notes.flat_map(|note| [" ".into(), note]).collect();
+        Code::NotFound.error(format!("Nothing shown matches {self}.{hint}{notes}"))
     }
 }
 
@@ -174,6 +178,23 @@ impl std::fmt::Display for Locator<'_> {
         }?;
         self.frame.map_or(Ok(()), |frame| write!(f, " in frame {}", quoted(frame)))
     }
+}
+
+/// Whether an element around a region matches would tell what is in the region.
+pub fn check_selector(css: &str) -> Result<()> {
+    // An escape can spell `:has` too, but is also how a selector names a class such as `md:flex`.
+    let has_letter_escape =
+        css.split('\\').skip(1).any(|rest| rest.starts_with(|next: char| next.is_alphanumeric()));
+    match regions::are_set() && (css.to_lowercase().contains(":has(") || has_letter_escape) {
+        true => Err(probing("a selector with :has() or an escaped letter")),
+        false => Ok(()),
+    }
+}
+
+fn probing(what: &str) -> Error {
+    Code::Denied.error(format!(
+        "The page masks regions, and {what} could test what is in them. Name the element by ref, role, text or plain css."
+    ))
 }
 
 fn prefer(found: &mut Vec<Element>, is_better: impl Fn(&Element) -> bool) {
@@ -209,9 +230,14 @@ fn elements_with_text(root: &Node, text: &str) -> Vec<Element> {
         let holds = |child: &Element| {
             squeeze(&text_property(child, "textContent").unwrap_or_default()).contains(&wanted)
         };
-        children(parent).filter(|child| !matches(child, "script, style, head") && holds(child)).collect()
+        children(parent)
+            .filter(|child| {
+                !matches(child, "script, style, head") && holds(child) && !regions::is_masked(child)
+            })
+            .collect()
     };
-    let buttons = select(root, INPUT_BUTTON).filter(|button| squeeze(&shown_text(button)).contains(&wanted));
+    let buttons = select(root, INPUT_BUTTON)
+        .filter(|button| squeeze(&shown_text(button)).contains(&wanted) && !regions::is_masked(button));
     let (mut found, mut waiting): (Vec<_>, _) = (buttons.collect(), holders(root));
     waiting.reverse();
     while let Some(element) = waiting.pop() {

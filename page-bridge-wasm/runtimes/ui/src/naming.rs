@@ -1,5 +1,6 @@
 //! Accessible names: ARIA's order of sources, then the labels of form libraries, which often tie none to a control.
 
+use bridge_engine::mask::PLACEHOLDER;
 use bridge_page::controls::select::combobox_of;
 use bridge_page::dom::select;
 use bridge_page::dom::tree::{child_nodes, is_text_field};
@@ -7,6 +8,7 @@ use bridge_page::dom::{
     ancestors, as_element, attribute, element_by_id, labels_of, matches, style, text_property,
 };
 use bridge_page::labels::normalize;
+use bridge_page::mask::regions;
 use bridge_page::profile::{Profile, Selectors};
 use web_sys::{Element, Node};
 
@@ -67,7 +69,8 @@ fn form_label(profile: &Profile, element: &Element) -> Option<Element> {
 
 /// An icon names a control only when no text does, so that a button is "Search" and not "search Search".
 fn icon_name(element: &Element) -> Option<String> {
-    let icon = select(element, "[aria-label], [alt], [title], svg > title").next()?;
+    let icon = select(element, "[aria-label], [alt], [title], svg > title")
+        .find(|icon| !regions::is_masked(icon))?;
     let named = ["aria-label", "alt", "title"].into_iter().find_map(|name| attribute(&icon, name));
     named.or_else(|| text_property(&icon, "textContent"))
 }
@@ -78,6 +81,8 @@ pub fn content(element: &Element, except: &Selectors) -> String {
         for node in child_nodes(element) {
             if words.len() > MAX_BYTES {
                 return;
+            } else if as_element(&node).is_some_and(|inner| regions::is_region(&inner)) {
+                words.push_str(PLACEHOLDER);
             } else if node.node_type() == Node::TEXT_NODE {
                 words.push_str(&node.node_value().unwrap_or_default());
             } else if let Some(node) = as_element(node)
@@ -97,6 +102,9 @@ pub fn content(element: &Element, except: &Selectors) -> String {
                 }
             }
         }
+    }
+    if regions::is_masked(element) {
+        return PLACEHOLDER.into();
     }
     let mut words = String::new();
     gather(element, &format!("{WORDLESS}, {}", except.css()), 0, &mut words);

@@ -6,6 +6,7 @@ use bridge_page::dom::{describe, matches, tree, wait};
 use bridge_page::input::focus::focused;
 use bridge_page::js::Js;
 use bridge_page::labels::{quoted, text_of};
+use bridge_page::user_focus::agents_focus;
 use vtable_tools::catalog::ui::{Gesture, Interact};
 use vtable_tools::{Code, Result, clip};
 use web_sys::Element;
@@ -29,7 +30,7 @@ pub async fn proposal(args: &Interact, ui: &Ui) -> Result<Proposal> {
             found.await.unwrap_or_else(|| locator.find(ui))?
         }
         (None, Some((x, y)), Some(analysis)) => return ui.tables.proposal_at(analysis, Point { x, y }),
-        _ => match focused().filter(|element| !matches(element, "body")) {
+        _ => match agents_focus().or_else(focused).filter(|element| !matches(element, "body")) {
             Some(element) => element,
             None => return Ok(Proposal::default()),
         },

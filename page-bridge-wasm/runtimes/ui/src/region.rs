@@ -7,6 +7,7 @@ use bridge_page::dom::tree::is_within;
 use bridge_page::dom::{content_document, document, is_shown};
 use bridge_page::host::tab_of;
 use bridge_page::labels::{best, list, quoted};
+use bridge_page::mask::regions;
 use vtable_tools::{Code, Result, clip};
 use web_sys::{Document, Element};
 
@@ -25,7 +26,8 @@ impl Region {
         if name == "top" {
             return Ok(Self::Top);
         }
-        let frames = Roots::of_page().frames;
+        let mut frames = Roots::of_page().frames;
+        frames.retain(|frame| !regions::is_masked(frame));
         let by_name = frames.iter().flat_map(|frame| names(frame).into_iter().map(move |name| (frame, name)));
         let mut named: Vec<_> =
             best(by_name, name, |(_, name)| name.clone()).into_iter().map(|(frame, _)| frame).collect();

@@ -3,6 +3,7 @@
 use bridge_page::controls::actionable::visible_part;
 use bridge_page::dom::tree::{self, Step, is_text_field};
 use bridge_page::dom::{attribute, cast, control_of, is_shown, matches, parent_of, style, tag_of};
+use bridge_page::mask::regions;
 use bridge_page::profile::Profile;
 use web_sys::{Element, HtmlInputElement};
 
@@ -92,7 +93,13 @@ pub fn elements_with_roles(
     mut enter: impl FnMut(&Element) -> bool,
 ) -> Vec<Part> {
     let mut parts = Vec::new();
+    if regions::is_masked(root) {
+        return parts;
+    }
     tree::walk(root, |element| {
+        if regions::is_region(element) {
+            return Step::Over;
+        }
         if style(element, "display") == "none" && !matches(element, "input") || !enter(element) {
             return Step::Over;
         }

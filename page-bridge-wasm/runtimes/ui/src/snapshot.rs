@@ -8,6 +8,7 @@ use bridge_page::dom::{content_document, frames, is_opaque, is_read_only, is_sho
 use bridge_page::host;
 use bridge_page::js::Js;
 use bridge_page::labels::{list, quoted, text_of};
+use bridge_page::mask::regions;
 use bridge_page::profile::{Profile, Selectors};
 use bridge_page::watch::overlay::{Kind, OpenOverlay, options_of};
 use serde::Serialize;
@@ -56,7 +57,7 @@ pub fn handle(args: &Snapshot, ui: &Ui, reply: &Reply) -> Result<Json> {
     let mut open = ui.watch.open_overlays();
     open.retain(|overlay| region.holds(&overlay.element));
     let layer = if is_focused { top_layer(&open) } else { Vec::new() };
-    let mut notes = Vec::new();
+    let mut notes = Vec::from_iter(regions::note());
     // Overlays come first, so that truncation keeps them; in the document they come last.
     let roots: Vec<_> = if layer.is_empty() {
         let overlays = open.iter().rev().filter(|overlay| !overlay.kind.is_transient());

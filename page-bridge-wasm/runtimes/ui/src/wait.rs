@@ -9,6 +9,7 @@ use bridge_page::clock::keep_alive;
 use bridge_page::dom::roots::Roots;
 use bridge_page::dom::{document, inner_text, is_rendered, select, wait};
 use bridge_page::js;
+use bridge_page::mask::regions;
 use bridge_page::watch::content::Overlay;
 use bridge_page::watch::privacy::Passwords;
 use serde::Serialize;
@@ -16,6 +17,7 @@ use vtable_tools::catalog::watch::{DEFAULT_WAIT_MS, Wait};
 use vtable_tools::{Code, Error, Result, clip};
 use web_sys::Node;
 
+use super::locator::check_selector;
 use super::text::{Visibility, folded, most_similar_line, tops_of};
 use crate::Ui;
 
@@ -38,6 +40,8 @@ struct Body {
     waited_ms: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     frames_out_of_reach: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
 }
 
 /// One check of the page.
@@ -65,6 +69,7 @@ pub async fn handle(args: &Wait, ui: &Ui, call: &CallContext, reply: &Reply) -> 
                 met: true,
                 waited_ms: (now - began) as u64,
                 frames_out_of_reach,
+                note: condition.note(),
             });
         }
         if call.consent.is_paused() {
@@ -96,11 +101,15 @@ impl<'a> Condition<'a> {
             (_, Some(css), None) if document().query_selector(css).is_err() => {
                 refuse(format!("`{}` is not a CSS selector.", clip(css, 100)))
             }
-            (text, Some(css), None) => Ok(Self::Css { css, text }),
+            (text, Some(css), None) => check_selector(css).map(|()| Self::Css { css, text }),
             (Some(text), None, None) => Ok(Self::Text(text)),
             (None, None, Some(sql)) => Ok(Self::Sql(sql)),
             _ => refuse("ui_wait takes `text`, `css`, both of them, or else `sql`.".into()),
         }
+    }
+
+    fn note(&self) -> Option<String> {
+        regions::note().filter(|_| !matches!(self, Self::Sql(_)))
     }
 
     fn check(&self, ui: &Ui, roots: &[Node]) -> Result<Finding> {
@@ -112,14 +121,18 @@ impl<'a> Condition<'a> {
                 (is_there, if is_there { "The text is visible." } else { "The text is not visible." }.into())
             }
             Self::Css { css, text } => {
-                let all: Vec<_> = roots.iter().flat_map(|root| select(root, css)).collect();
+                let all: Vec<_> = roots
+                    .iter()
+                    .flat_map(|root| select(root, css))
+                    .filter(|own| !regions::is_masked(own))
+                    .collect();
                 let seen: Vec<_> = all.iter().filter(|element| visibility.is_visible(element)).collect();
                 let hit = seen
                     .iter()
                     .find(|element| text.as_ref().is_none_or(|text| visibility.shows_text(element, text)));
-                let example = hit
-                    .or(seen.first())
-                    .map(|element| Passwords::in_roots(roots).redact(&inner_text(element), 120));
+                let example = hit.or(seen.first()).map(|element| {
+                    Passwords::in_roots(roots, &ui.watch.profile()).redact(&inner_text(element), 120)
+                });
                 let example = example.map(|text| format!(", such as \"{text}\"")).unwrap_or_default();
                 (
                     hit.is_some(),
@@ -174,12 +187,13 @@ fn timed_out(timeout_ms: usize, condition: &Condition, finding: &Finding, ui: &U
         let texts: Vec<_> =
             roots.all.iter().flat_map(tops_of).filter(is_rendered).map(|top| inner_text(&top)).collect();
         let similar = most_similar_line(&texts.join("\n"), needle)
-            .map(|line| Passwords::in_roots(&roots.all).redact(line, 200));
+            .map(|line| Passwords::in_roots(&roots.all, &ui.watch.profile()).redact(line, 200));
         sentences.extend(similar.map(|line| format!("The nearest is \"{line}\".")));
         if ui.tables.has_grid() {
             sentences.push("A grid's cells are not page text: wait for those with `sql`.".into());
         }
     }
+    sentences.extend(condition.note());
     let overlays = ui.watch.monitor().map(|monitor| monitor.event_log.overlays_since(0)).unwrap_or_default();
     let mention = |overlay: &Overlay| overlay.mention() + if overlay.gone { " (gone)" } else { "" };
     let recent: Vec<_> = overlays.iter().rev().take(RECENT_OVERLAYS).map(mention).collect();

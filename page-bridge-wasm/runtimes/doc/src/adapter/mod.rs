@@ -9,8 +9,10 @@ mod steps;
 
 use std::ops::Range;
 
+use bridge_page::dom::as_element;
 use bridge_page::dom::scopes::Scope;
 use bridge_page::js::Js;
+use bridge_page::mask::regions;
 use bridge_page::recovery::permanent_listener;
 use vtable_tools::{Code, Result};
 use wasm_bindgen::prelude::*;
@@ -48,6 +50,12 @@ impl Editor {
 
     pub fn is_live(&self) -> bool {
         self.0.get("chain").is_function() && !self.0.get("isDestroyed").is_truthy()
+    }
+
+    /// Whether it lies in a region that the page masks, or has one in it.
+    pub fn is_masked(&self) -> bool {
+        as_element(self.0.get("view.dom"))
+            .is_some_and(|own| regions::is_masked(&own) || regions::holds_region(&own))
     }
 
     pub fn is_editable(&self) -> bool {

@@ -142,7 +142,8 @@ fn notes(is_partial: bool, undrawn: Option<&str>) -> Vec<String> {
     let notes = [
         is_partial.then(|| "The rest is out of sight.".into()),
         undrawn.map(|library| format!("{library} has not drawn every cell yet.")),
-        mask::of_page().is_set().then(|| "What the page masks in a grid is painted grey.".into()),
+        (mask::of_page().is_set() || mask::regions::are_set())
+            .then(|| "What the page masks is painted grey.".into()),
     ];
     notes.into_iter().flatten().collect()
 }

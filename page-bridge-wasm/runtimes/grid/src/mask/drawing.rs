@@ -6,13 +6,12 @@ use bridge_engine::table::GridMask;
 use bridge_grid::GridGeometry;
 use bridge_page::dom::geometry::Rect;
 use bridge_page::js::thrown;
+use bridge_page::mask::COVER_COLOUR;
 use bridge_page::picture::context_of;
 use vtable_tools::Result;
 use web_sys::HtmlCanvasElement;
 
 use crate::listing::Bound;
-
-const COVER_COLOUR: &str = "#8a8f98";
 
 pub struct MaskedGrid {
     pub grid: Rc<dyn GridGeometry>,

@@ -63,6 +63,12 @@ impl GridGuard for Registry {
         self.clear_page().ok();
     }
 
+    fn is_in_open_editor(&self, element: &Element) -> Option<bool> {
+        let editors =
+            self.list().grids.into_iter().filter_map(|bound| bound.geometry().ok()?.open_editor().ok()?);
+        editors.map(|editor| editor.owns(element)).max()
+    }
+
     fn hides_overlay(&self, element: &Element) -> bool {
         let is_its_tooltip =
             |bound| tooltips(bound).iter().any(|own| own.root == *element && may_be_masked(bound, own));

@@ -1,10 +1,10 @@
-//! Covers masked cells while the hub's own browser takes a picture.
+//! Covers masked cells and regions while the hub's own browser takes a picture.
 
 use std::cell::{Cell, RefCell};
 
 use bridge_page::dom::{self, wait};
 use bridge_page::js::{Js, thrown};
-use bridge_page::mask::{self, GridGuard};
+use bridge_page::mask::{self, GridGuard, RegionCover, regions};
 use bridge_page::recovery::Cleanup;
 use vtable_tools::{Code, Error, Result};
 use web_sys::Element;
@@ -24,10 +24,17 @@ pub struct PictureCover {
     /// How many pictures are being taken.
     pictures: Cell<usize>,
     copies: RefCell<Vec<MaskedCopy>>,
+    regions: RefCell<Vec<RegionCover>>,
 }
 
 fn unsafe_picture(why: &str) -> Error {
-    Code::Denied.error(format!("No picture was taken, since it might show a masked field: {why}."))
+    Code::Denied.error(format!("No picture was taken, since it might show something masked: {why}."))
+}
+
+fn check_regions() -> Result<()> {
+    RegionCover::is_whole()
+        .then_some(())
+        .ok_or_else(|| unsafe_picture("a masked region could not be covered"))
 }
 
 impl PictureCover {
@@ -37,7 +44,13 @@ impl PictureCover {
             let copy = MaskedCopy::new(&bound)?;
             self.copies.borrow_mut().push(copy);
         }
-        if self.copies.borrow().is_empty() || Js::global().get("top") == Js::global() {
+        if regions::are_set() {
+            let cover = RegionCover::new()?;
+            self.regions.borrow_mut().push(cover);
+            check_regions()?;
+        }
+        let has_covered = !self.copies.borrow().is_empty() || !regions::all().is_empty();
+        if !has_covered || Js::global().get("top") == Js::global() {
             return Ok(());
         }
         if wait::is_hidden() {
@@ -50,10 +63,11 @@ impl PictureCover {
     }
 
     pub fn end(&self, registry: &Registry) -> Result<()> {
-        let uncovered = self.exposed(registry);
+        let uncovered = self.exposed(registry).and_then(|grids| check_regions().map(|()| grids));
         self.pictures.set(self.pictures.get().saturating_sub(1));
         if self.pictures.get() == 0 {
             self.copies.take();
+            self.regions.take();
         }
         uncovered?
             .is_empty()

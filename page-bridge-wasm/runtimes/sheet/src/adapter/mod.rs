@@ -7,7 +7,9 @@ mod permissions;
 
 use std::rc::Rc;
 
+use bridge_page::dom::scopes::Scope;
 use bridge_page::js::{self, Js};
+use bridge_page::mask::regions;
 use vtable_tools::{Code, Result};
 
 use super::address::{Area, Axis, Pos};
@@ -169,4 +171,11 @@ fn sparse(list: &Js) -> impl Iterator<Item = (usize, Js)> + use<> {
 
 fn json(method: &'static str, value: impl Into<wasm_bindgen::JsValue>) -> Result<Js> {
     Js::global().get("JSON").call(method, (value,))
+}
+
+/// Whether Univer draws a sheet in a region that the page masks. Its facade does not tell which workbook that is.
+pub fn is_masked() -> bool {
+    const CANVAS: &str = "canvas[id^=univer-sheet-main-canvas]";
+    regions::are_set()
+        && Scope::all().any(|scope| scope.select(CANVAS).any(|canvas| regions::is_masked(&canvas)))
 }

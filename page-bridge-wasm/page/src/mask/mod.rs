@@ -1,4 +1,8 @@
-//! The page's one [`Mask`]. It lasts for the page load, so that no later attachment and no detach can lift it.
+//! The page's one [`Mask`] of fields, and its masked [`regions`]. They last for the page load, so that no later
+//! attachment and no detach can lift them.
+
+mod region_cover;
+pub mod regions;
 
 use bridge_engine::mask::Mask;
 use js_sys::Symbol;
@@ -10,9 +14,14 @@ use crate::dom::geometry::Point;
 use crate::input::Chord;
 use crate::js::Js;
 use crate::recovery::persistent;
+pub use region_cover::RegionCover;
 
+/// What a picture shows in place of something masked.
+pub const COVER_COLOUR: &str = "#8a8f98";
 /// A page can overwrite `length`, which counts its frames.
 const MAX_WINDOWS: usize = 2000;
+const SHARED_FIELDS: &str = "vtable-bridge.mask";
+const SHARED_REGIONS: &str = "vtable-bridge.maskRegions";
 
 /// The grids' part in input and watching. Above all, they keep masked values out of both.
 pub trait GridGuard {
@@ -20,6 +29,8 @@ pub trait GridGuard {
     fn clear_page(&self) -> Result<()>;
     /// Comes after the agent's input, which may have moved an editor on to a masked cell.
     fn close_masked_editors(&self);
+    /// Whether `element` is a part of a cell's open editor, which closes on losing the focus. None if none is open.
+    fn is_in_open_editor(&self, element: &Element) -> Option<bool>;
     /// Whether an overlay may show a masked value.
     fn hides_overlay(&self, element: &Element) -> bool;
     /// Refuses a pointer on a masked cell.
@@ -35,8 +46,17 @@ pub fn of_page() -> Mask {
     MASK.with(Mask::clone)
 }
 
-/// Takes the `mask` option.
-pub fn extend(option: &Js) -> Result<()> {
+/// Takes the options `mask` and `maskRegions`. A mistake in one does not keep the other from holding.
+pub fn extend(options: &Js) -> Result<()> {
+    extend_fields(&options.get("mask")).and(regions::extend(&options.get("maskRegions")))
+}
+
+/// Takes over from an instance that has trapped.
+pub fn restore() -> Result<()> {
+    extend_fields(&persistent::get("mask")).and(regions::extend(&persistent::get("maskRegions")))
+}
+
+fn extend_fields(option: &Js) -> Result<()> {
     let (mask, given) = (of_page(), option.items().map(|name| name.string()).collect::<Option<Vec<_>>>());
     let before = mask.size();
     if !((option.is_array() || option.is_nullish()) && given.is_some_and(|names| mask.add(&names))) {
@@ -57,7 +77,8 @@ fn names() -> Js {
 /// Lets the other bridges of this origin know of the mask.
 pub fn publish() -> Result<()> {
     adopt_others();
-    Js::global().put(shared_key(), names())
+    Js::global().put(Symbol::for_(SHARED_REGIONS), regions::selectors().iter().collect::<Js>())?;
+    Js::global().put(Symbol::for_(SHARED_FIELDS), names())
 }
 
 /// A frame that attached before the page around it has a bridge of its own, and both see the same tables.
@@ -65,11 +86,8 @@ pub fn adopt_others() {
     let mut windows = vec![Js::global().get("top"), Js::global()];
     for _ in 0..MAX_WINDOWS {
         let Some(window) = windows.pop() else { break };
-        extend(&window.at(shared_key())).ok();
+        extend_fields(&window.at(Symbol::for_(SHARED_FIELDS))).ok();
+        regions::extend(&window.at(Symbol::for_(SHARED_REGIONS))).ok();
         windows.extend(window.items().take(MAX_WINDOWS));
     }
-}
-
-fn shared_key() -> Symbol {
-    Symbol::for_("vtable-bridge.mask")
 }
