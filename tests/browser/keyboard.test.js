@@ -118,7 +118,8 @@ test("in a plain page", async (t) => {
     const tool = () => window.VTableBridge.attachBridge({ tools: [{ name: "ask", description: "Asks.", execute: () => document.querySelector("dialog").showModal() }] });
     await page.evaluate(tool);
     await page.call("page_call", { name: "ask" });
-    for (const key of ["Space", "Enter", "Escape"]) await page.keyboard.press(key);
+    // The first two are for the next field of a form.
+    for (const key of ["Tab", "a", "Space", "Enter", "Escape"]) await page.keyboard.press(key);
     assert.deepEqual([await heard(), await page.locator("dialog").isVisible()], [["pressed"], true]);
     await page.getByText("Yes").click();
     assert.deepEqual(await until(async () => (await heard())[0]), "closed");
@@ -126,6 +127,8 @@ test("in a plain page", async (t) => {
 
   await t.test("the agent's next key goes to its own field, though the focus is back", async () => {
     await mine.click();
+    await page.act("press", { value: "x" });
+    assert.equal(await mine.inputValue(), "");
     await page.use("Theirs", "fill", "7");
     assert.equal(await hasFocus(mine), true);
     await page.act("press", { value: "Enter" });
@@ -133,10 +136,10 @@ test("in a plain page", async (t) => {
   });
 
   await t.test("what is typed in the middle of an action arrives at its end", async () => {
-    const { promise: asked, resolve } = Promise.withResolvers();
-    await page.evaluate((url) => (window.slow = url), stage.site.addHandler((_, response) => resolve(response)));
+    let response;
+    await page.evaluate((url) => (window.slow = url), stage.site.addHandler((_, pending) => (response = pending)));
     const acting = page.use("Slow", "click");
-    const response = await asked;
+    await until(() => response);
     await page.keyboard.type("a b");
     response.end();
     await acting;

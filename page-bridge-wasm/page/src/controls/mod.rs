@@ -15,6 +15,7 @@ use crate::dom::{
 use crate::input::focus;
 use crate::js::{Js, thrown};
 use crate::mask::regions;
+use crate::user_focus::note_agents_focus;
 use actionable::is_disabled;
 pub use select::{choose, is_select};
 
@@ -102,6 +103,7 @@ pub async fn take_focus(element: &Element) -> Result<()> {
     wait::next_task().await;
     let focused = focus::focused();
     if focused.as_ref().is_some_and(|focused| is_within(focused, element)) {
+        note_agents_focus();
         return Ok(());
     }
     Err(Code::NotEditable.error(format!(

@@ -10,6 +10,7 @@ use super::events::{bubbling, dispatch, set_point};
 use super::{Button, Input, focus};
 use crate::dom::geometry::{Hit, Point, hit};
 use crate::dom::{self, WeakElement, ancestors, window_of};
+use crate::user_focus::note_agents_focus;
 
 thread_local! {
     /// The element that the pointer was last over. It stays there between calls.
@@ -148,7 +149,10 @@ impl Input {
         self.move_to(point).await?;
         if let Some(host) = &self.host {
             let (is_right, is_double) = (button == Button::Right, count == 2);
-            return host.ask(Service::Click { at: point.into(), is_right, is_double }).await;
+            return host
+                .ask(Service::Click { at: point.into(), is_right, is_double })
+                .await
+                .map(|()| note_agents_focus());
         }
         for clicks in 1..=count {
             let pressed = self.down(point, button, clicks).await?;
@@ -158,6 +162,7 @@ impl Input {
             }
             self.up(point, button, clicks, &pressed).await?;
         }
+        note_agents_focus();
         Ok(())
     }
 }

@@ -11,8 +11,8 @@ use crate::recovery::Cleanup;
 
 const SHOWN_MS: f64 = 4000.0;
 const ENGLISH: &str =
-    "The agent moved the focus, so your key was held back. To go on here, click or press Tab.";
-const CHINESE: &str = "智能体移动了焦点，您的按键已被拦下。如需在此操作，请点击或按 Tab 键。";
+    "The agent moved the focus, so your key was held back. To go on here, click, or pause and press Tab.";
+const CHINESE: &str = "智能体移动了焦点，您的按键已被拦下。如需在此操作，请点击，或稍停后按 Tab 键。";
 const STYLE: &str = "position:fixed;inset:12px 12px auto;margin:0 auto;width:fit-content;z-index:2147483647;\
                      padding:8px 14px;border:0;border-radius:8px;background:#1f2937;color:#fff;\
                      font:14px/1.4 system-ui,sans-serif;pointer-events:none";

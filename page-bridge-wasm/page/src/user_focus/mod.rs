@@ -15,7 +15,7 @@ use web_sys::Element;
 
 use crate::call::CallContext;
 use crate::dom::tree::is_text_field;
-use crate::dom::{WeakElement, is_on_page, is_read_only, matches, wait};
+use crate::dom::{WeakElement, document, is_on_page, is_read_only, matches, wait};
 use crate::input::{focus, type_at_caret};
 use crate::js;
 use crate::watch::event_log::Cursor;
@@ -47,11 +47,13 @@ struct State {
     first_focus: RefCell<WeakElement>,
     /// What had it when the last call ended.
     last_focus: RefCell<WeakElement>,
-    /// Where the agent had put the focus when it was given back.
+    /// Where the agent last put the focus.
     agents_focus: RefCell<WeakElement>,
     /// What the user has typed for `home` while it could not have the focus.
     held_text: RefCell<String>,
     was_last_key_held: Cell<bool>,
+    /// The user has tabbed in what the agent opened, and has typed no stray text since.
+    is_navigating: Cell<bool>,
     /// The calls in progress, and those of them that are sending input.
     calls: Cell<u32>,
     actions: Cell<u32>,
@@ -92,21 +94,26 @@ impl State {
         self.home.borrow().clone().filter(|home| home.element().is_some())
     }
 
+    /// Whether the focus is in a place that the user's keys belong to.
+    fn is_users_place(&self) -> bool {
+        focus::focused().is_some_and(|focused| match self.chosen_by.get() {
+            Some(Device::Keyboard) => !matches(&focused, "body"),
+            Some(Device::Pointer) => takes_text(&focused),
+            None => self.home().is_some_and(|home| home.has_focus()),
+        })
+    }
+
     fn borrow_focus(&self, monitor: &Monitor) {
-        let (focused, chosen_by) = (focus::focused(), self.chosen_by.take());
+        // Taken anew each time, since the caret may have moved.
+        if let Some(element) = focus::focused().filter(|_| self.is_users_place()) {
+            self.home.replace(Some(Place::of(&element)));
+        }
+        let chosen_by = self.chosen_by.take();
+        self.is_navigating.set(false);
         if self.borrowed_since.get().is_none() || chosen_by.is_some() {
             monitor.scan_overlays();
             self.borrowed_since.set(Some(monitor.event_log.latest()));
             self.first_focus.replace(remember_focus());
-        }
-        let is_home = |element: &Element| match chosen_by {
-            Some(Device::Keyboard) => !matches(element, "body"),
-            Some(Device::Pointer) => takes_text(element),
-            // The caret may have moved.
-            None => self.home().is_some_and(|home| home.has_focus()),
-        };
-        if let Some(element) = focused.filter(is_home) {
-            self.home.replace(Some(Place::of(&element)));
         }
     }
 
@@ -186,7 +193,6 @@ impl BorrowedFocus {
                 "The user is typing in a cell, and this would end their edit. Nothing was changed; try again when they are done.",
             ));
         }
-        state.agents_focus.take();
         Ok(borrowed)
     }
 
@@ -210,6 +216,9 @@ impl Drop for BorrowedFocus {
         state.calls.update(|calls| calls.saturating_sub(1));
         state.actions.update(|actions| actions.saturating_sub(self.is_action.into()));
         state.last_call_ended_at.set(js::now());
+        if self.is_action && !state.is_users_place() {
+            note_agents_focus();
+        }
         if state.actions.get() == 0 {
             self.give_back();
         }
@@ -217,10 +226,17 @@ impl Drop for BorrowedFocus {
     }
 }
 
-/// Where the agent last put the focus, if it has since been given back. Its keys go there, not into the user's text.
+/// For input by which the agent means to have the focus where it now is, even if that is the user's place too.
+pub(crate) fn note_agents_focus() {
+    state().agents_focus.replace(remember_focus());
+}
+
+/// Where the agent's keys go while the user has the focus: where it last put that, or else the body, to spare their text.
 pub fn agents_focus() -> Option<Element> {
-    let element = state().agents_focus.borrow().get();
-    element.filter(is_on_page)
+    let (state, focused) = (state(), focus::focused()?);
+    let own = state.agents_focus.borrow().get().filter(is_on_page);
+    let body = || Some(document().body().filter(|_| takes_text(&focused))?.into());
+    own.or_else(body).filter(|_| state.is_users_place())
 }
 
 /// Marks the trusted events of a service as the agent's, until it is dropped.

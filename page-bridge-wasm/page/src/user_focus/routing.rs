@@ -37,6 +37,8 @@ pub fn listen(window: &Window, monitor: &Weak<Monitor>) -> Vec<Listener> {
 enum Route {
     /// To what has the focus.
     Pass,
+    /// To what the agent opened, in which the user moves on purpose.
+    Navigate,
     /// To the user's place, which has just got the focus back.
     Returned,
     /// To the user's place, once that can have the focus.
@@ -63,7 +65,10 @@ impl State {
             "keydown" | "beforeinput" => {
                 if let Some(keystroke) = Keystroke::of(&details) {
                     self.deliver(&keystroke, event, monitor);
-                    self.last_key_at.set(Some(js::now()));
+                    // Or pressing Tab again and again would never make the pause that lets it through.
+                    if keystroke != Keystroke::Tab || !self.was_last_key_held.get() {
+                        self.last_key_at.set(Some(js::now()));
+                    }
                 }
             }
             _ => {}
@@ -75,6 +80,7 @@ impl State {
         self.chosen_by.set(Some(device));
         self.home.take();
         self.held_text.take();
+        self.is_navigating.set(false);
         self.was_last_key_held.set(false);
         if self.calls.get() == 0 {
             self.borrowed_since.take();
@@ -84,7 +90,9 @@ impl State {
     fn deliver(&self, keystroke: &Keystroke, event: &Event, monitor: &Monitor) {
         let route = self.route(keystroke, monitor);
         self.was_last_key_held.set(matches!(route, Route::Later | Route::Nowhere));
+        self.is_navigating.set(matches!(route, Route::Navigate));
         match (&route, keystroke) {
+            (Route::Navigate, _) => return,
             (Route::Pass, _) => return self.note_passed(keystroke),
             (Route::Returned | Route::Later, Keystroke::Text(text)) => {
                 self.held_text.borrow_mut().push_str(text)
@@ -128,13 +136,14 @@ impl State {
         let (home, is_acting) = (self.home(), self.actions.get() > 0);
         let is_home = home.as_ref().is_some_and(Place::has_focus);
         let is_for_home = home.is_some() && keystroke.is_typing();
-        if *keystroke == Keystroke::Tab
-            && !opened.is_empty()
-            && !is_acting
-            && !self.has_typed_within(PAUSE_MS)
-        {
-            // The user has seen what opened, and moves in it.
-            Route::Pass
+        let is_on_purpose = match keystroke {
+            Keystroke::Tab if !self.has_typed_within(PAUSE_MS) => true,
+            // Letters on a button show that the Tab was meant for the next field of a form.
+            Keystroke::Text(text) if text != " " && !takes_text(&focused) => false,
+            _ => self.is_navigating.get(),
+        };
+        if is_on_purpose && !opened.is_empty() && !is_acting {
+            Route::Navigate
         } else if is_home || self.chosen_by.get().is_some() && !is_in_overlay {
             match keystroke {
                 Keystroke::Answer | Keystroke::Tab if has_dialog => Route::Nowhere,
