@@ -1,11 +1,12 @@
 // `vtable-hub run` on files written by hand.
 
 import assert from "node:assert/strict";
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { launchBrowser } from "../../scripts/browser.js";
 import { APP_TAGS, startSite } from "../support/browser.js";
+import { auditLines } from "../support/logs.js";
 import { freePort, temporaryFolder } from "../support/programs.js";
 import { runSteps } from "../support/replaying.js";
 
@@ -65,6 +66,15 @@ describe("vtable-hub run", () => {
     const { code, said } = await runSteps(site.add("<button>Pay</button>"), [click("Pay", { error: "not_editable" })]);
     assert.equal(code, 1, said);
     assert.match(said, /should have been refused with not_editable/);
+  });
+
+  test("the guards of config.toml hold for a replay too", async () => {
+    const home = temporaryFolder();
+    mkdirSync(join(home, ".vtable-bridge"));
+    writeFileSync(join(home, ".vtable-bridge/config.toml"), 'version = 1\nread_only = true\naudit_log = "~/audit.jsonl"');
+    const { code, said } = await runSteps(site.add("<button>Pay</button>"), [click("Pay")], { home });
+    assert.equal(code, 1, said);
+    assert.deepEqual(auditLines(join(home, "audit.jsonl")).map(({ outcome }) => outcome), ["denied"]);
   });
 
   test("exits with 2 when it can't run, and checks the file before it looks for a browser", async () => {

@@ -13,9 +13,9 @@ export const BROWSER_ENV = { CHROME_PATH: findBrowser() };
 export const readJson = (...path) => JSON.parse(readFileSync(join(...path), "utf8"));
 
 /** Resolves to the program's `code`, `stdout` and `stderr`, and its `junit` report. */
-export async function runReplay(file, { args = [], env } = {}) {
+export async function runReplay(file, { args = [], env, home } = {}) {
   const report = join(temporaryFolder(), "reports/junit.xml");
-  const outcome = await runHub(["run", file, ...args, "--junit", report], { env: { ...BROWSER_ENV, ...env }, timeout: RUN_WITHIN_MS });
+  const outcome = await runHub(["run", file, ...args, "--junit", report], { home, env: { ...BROWSER_ENV, ...env }, timeout: RUN_WITHIN_MS });
   return { ...outcome, said: outcome.stdout + outcome.stderr, junit: readFileSync(report, "utf8") };
 }
 
