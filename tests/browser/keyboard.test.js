@@ -83,6 +83,7 @@ test("in the Report", async (t) => {
       await page.call("vtable_view", { table: "t1", action: "select", col: 1, row: 5 });
       await page.edit("UPDATE t1 SET note = 'Seen' WHERE _row = 7", 1);
       await page.call("sheet_manage_sheets", { action: "add", sheet: "More" });
+      await page.call("sheet_manage_sheets", { action: "activate", sheet: "Targets" });
       return page.call("sheet_set_values", { sheet: "More", range: "A1", values: [["x"]] });
     };
     const { outcome, typed } = await typeDuring(page, write, " on");
