@@ -45,6 +45,8 @@ export interface PageOptions {
   webmcp?: boolean;
   /** Called at once and on each change. `"disconnected"` comes with a reason. */
   onStatus?(status: Status, reason?: string): void;
+  /** Called at once and on each change, with what agents may do in this tab. */
+  onAccess?(access: Access): void;
   /** Called before each tool runs. */
   onCall?(call: { tool: string; args: Record<string, unknown> }): void;
 }
@@ -76,6 +78,13 @@ export type ColumnType =
   | "milliseconds"
   | "duration"
   | "code";
+
+export interface Access {
+  /** The strictest of all attachments', and `"read"` while the page is linked to a read-only hub. */
+  mode: "read" | "ask" | "write";
+  /** Whether the user has paused this tab, or all tabs. */
+  paused: boolean;
+}
 
 export type Status = "connecting" | "primary" | "observer" | "disconnected";
 

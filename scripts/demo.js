@@ -102,6 +102,6 @@ async function openDemo(browser, link) {
   const page = await browser.newPage({ viewport: null });
   page.on("pageerror", (error) => console.error("The page threw:", error));
   await page.goto(url.href);
-  await page.getByRole("status", { name: "Bridge status" }).getByText(/^(Primary|Observer)$/).waitFor();
+  await page.getByRole("status", { name: "Bridge status" }).getByText(/^Agent /).waitFor();
   return page;
 }

@@ -53,7 +53,7 @@ pub(crate) struct Hub {
     pub browsers: Arc<Browsers>,
     pub files: Files,
     pub recorder: Recorder,
-    pub calls: CallLog,
+    pub calls: Arc<CallLog>,
 }
 
 #[derive(Serialize)]
@@ -80,10 +80,11 @@ impl Drop for WithdrawOnDrop<'_> {
 impl Hub {
     pub fn new(settings: Settings) -> Arc<Self> {
         let files = Files::new(settings.folder.clone(), settings.read_only);
-        let tabs = Arc::new(Tabs::new(settings.page_token.clone()));
+        let calls = Arc::<CallLog>::default();
+        let tabs = Arc::new(Tabs::new(settings.page_token.clone(), settings.read_only, calls.clone()));
         let browsers = Arc::new(Browsers::new(settings.browser.clone(), tabs.clone()));
         let recorder = Recorder::new(tabs.clone(), browsers.clone());
-        Arc::new(Self { settings, tabs, browsers, files, recorder, calls: CallLog::default() })
+        Arc::new(Self { settings, tabs, browsers, files, recorder, calls })
     }
 
     /// Runs a tool. Dropping the future withdraws the call, unless it has begun to change things.
@@ -147,6 +148,13 @@ impl Hub {
                 "{tool} is a writing tool, and the hub was started with --read-only. Only the user can lift that, \
                  by restarting the hub without the flag."
             )));
+        }
+        let is_about_hub = matches!(request.call, Call::Hub(HubCall::Sessions(_) | HubCall::Metrics(_)));
+        if self.tabs.restrictions().pause.is_on && !is_about_hub {
+            return Err(Code::Denied.error(
+                "The user has paused agents in all tabs, and nothing was changed. Only they can resume, from the badge \
+                 of any attached page.",
+            ));
         }
         match request.call {
             Call::Hub(HubCall::Sessions(_)) => Ok(json(&self.tabs.sessions())),

@@ -76,3 +76,6 @@ const _: () = assert!(
         < REPLY_WITHIN.as_secs(),
     "the hub must give a call up, and say why, before its client does"
 );
+
+/// How long a tab that became the primary for want of another may have to give the role back.
+pub const RECLAIM_TIME: Duration = Duration::from_secs(60);

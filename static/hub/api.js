@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{ code: string, message: string }} Failure
- * @typedef {{ tab: string, role: "primary" | "observer", title: string, url: string, runtimes: string[], responsive: boolean, parent?: string }} Tab
+ * @typedef {{ tab: string, role: "primary" | "observer", title: string, url: string, runtimes: string[], responsive: boolean, mode: "write" | "ask" | "read", paused?: boolean, hidden?: boolean, attached_at?: string, parent?: string }} Tab
  * @typedef {{ version: string, read_only: boolean, allowed_origins: string[], audit_log: string | null, sessions: { tabs: Tab[], note?: string } }} Status
  * @typedef {{ id: number, time: string, client: string, tool: string, tab: string | null, args: string, ms: number, stage: string | null, bytes: number | null, result: string | null, error: Failure | null }} Call
  * @typedef {{ revision: number, oldest: number, calls: Call[] }} Log

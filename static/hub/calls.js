@@ -1,6 +1,6 @@
 // The live log of calls, newest first. A row is updated in place, so that an open one stays open.
 
-import { byId, control, counted, duration, h, pill, setText, size } from "./dom.js";
+import { byId, control, counted, duration, h, pill, setText, size, timeOfDay } from "./dom.js";
 import { failure, jsonBlock } from "./outcome.js";
 
 /** @typedef {import("./api.js").Call} Call */
@@ -37,12 +37,12 @@ function addRow(call) {
 }
 
 /** @param {Call} call */
-function summaryOf({ time, tool, args, client, ms, stage, error }) {
+function summaryOf({ time, tool, tab, args, client, ms, stage, error }) {
   const state = stage ? pill(stage.replace("_", " "), "busy") : error ? pill(error.code, "bad") : pill("ok", "good");
   return [
-    h("time", { dateTime: time }, new Date(time).toLocaleTimeString([], { hourCycle: "h23" })),
+    h("time", { dateTime: time }, timeOfDay(time)),
     h("span", { className: "what" }, h("b", {}, tool), " ", h("code", {}, gistOf(args))),
-    h("span", { className: "client", title: client }, client),
+    h("span", { className: "client", title: client }, client, tab && h("code", {}, tab)),
     h("span", { className: ms < 1000 ? "ms" : "ms slow" }, duration(ms)),
     state,
     ...(error ? [h("span", { className: "why" }, error.message)] : []),

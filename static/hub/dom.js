@@ -58,6 +58,9 @@ export function copyButton(text, what) {
   return button;
 }
 
+/** @param {string} time in ISO 8601 */
+export const timeOfDay = (time) => new Date(time).toLocaleTimeString([], { hourCycle: "h23" });
+
 /** @param {number} ms */
 export const duration = (ms) => (ms < 1000 ? `${ms.toFixed(ms < 10 ? 1 : 0)} ms` : `${(ms / 1000).toFixed(1)} s`);
 

@@ -72,9 +72,20 @@ function field(name, parameter, isRequired) {
   const input = Object.assign(inputFor(name, parameter), { id: `field-${name}`, required: isRequired, spellcheck: false });
   const hint = h("small", { id: `hint-${name}` }, parameter.description, parameter.type === "array" && " One on each line.");
   input.setAttribute("aria-describedby", hint.id);
+  if (name === "sql") keepSql(input);
   const label = h("label", { htmlFor: input.id, className: isRequired ? "required" : "" }, name);
   const className = input instanceof HTMLTextAreaElement ? "field wide" : "field";
   return { name, element: h("div", { className }, label, input, hint), read: () => valueOf(input.value, parameter) };
+}
+
+/**
+ * Each tool's SQL outlasts a change of tool and a reload. A tool that has none yet starts with the last that was typed.
+ * @param {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} input
+ */
+function keepSql(input) {
+  const keys = [`sql:${picker.value}`, "sql"];
+  input.value = keys.map((key) => sessionStorage.getItem(key)).find((sql) => sql !== null) ?? "";
+  input.oninput = () => keys.forEach((key) => sessionStorage.setItem(key, input.value));
 }
 
 /**

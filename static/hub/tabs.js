@@ -1,7 +1,9 @@
 // The attached tabs and their roles.
 
 import { callTool } from "./api.js";
-import { byId, h, pill } from "./dom.js";
+import { byId, h, pill, timeOfDay } from "./dom.js";
+
+const MODES = { write: "Can edit", ask: "Asks first", read: "Read only" };
 
 let shown = "";
 
@@ -17,20 +19,32 @@ export function showTabs({ tabs, note = "" }) {
 }
 
 /** @param {import("./api.js").Tab} tab */
-function row({ tab, role, title, url, runtimes, responsive, parent }) {
+function row({ tab, role, title, url, runtimes, responsive, mode, paused, hidden, attached_at, parent }) {
   // If the tab has just left, the call log says so.
   const promote = () => callTool("page_attach", { tab });
+  const facts = [
+    hidden ? "in the background" : "on screen",
+    attached_at && `attached ${timeOfDay(attached_at)}`,
+    parent && `frame of ${parent}`,
+    runtimes.join(", "),
+  ];
   return h(
     "li",
     { className: role },
     role === "primary" ? pill("Primary", "good") : pill("Observer"),
-    h("div", { className: "page" }, h("b", { title }, title || "Untitled"), h("small", { title: url }, url)),
+    h(
+      "div",
+      { className: "page" },
+      h("b", { title }, title || "Untitled"),
+      h("small", { title: url }, url),
+      h("small", { title: "The tab's badge shows the same id" }, h("code", {}, tab), ...facts.filter(Boolean).map((fact) => ` · ${fact}`)),
+    ),
     h(
       "div",
       { className: "traits" },
       !responsive && pill("Not responding", "bad"),
-      h("small", {}, [...runtimes, ...(parent ? [`frame of ${parent}`] : [])].join(" · ")),
-      h("code", {}, tab),
+      paused && pill("Paused", "warn"),
+      pill(MODES[mode]),
       role === "observer" && !parent && h("button", { className: "small", onclick: promote }, "Make primary"),
     ),
   );

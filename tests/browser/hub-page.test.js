@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
+import { badgeOf } from "../support/badge.js";
 import { baseWith, tabsOf, useApp } from "../support/browser.js";
 import { attach } from "../support/fake-page.js";
 import { auditLines, hubPageLink } from "../support/logs.js";
@@ -69,6 +70,38 @@ describe("the hub's page and audit log", () => {
     assert.deepEqual((await tabsOf(stage.hub)).map(({ role }) => role), ["observer", "primary"]);
     await other.leave();
     await page.locator("#tabs li", { hasText: MARKUP }).waitFor({ state: "detached" });
+  });
+
+  test("two tabs of one app are told apart, each with its mode and pause as they are now", async () => {
+    const [one, two] = [await attach(stage.hub, "one", { info: { title: "Shop" } }), await attach(stage.hub, "two", { info: { title: "Shop" } })];
+    two.send({ changed: Object.assign(two.info, { mode: "ask", is_paused: true, is_hidden: true }) });
+    const rows = page.locator("#tabs li", { hasText: "Shop" });
+    await rows.getByText("Paused").waitFor();
+    assert.match((await rows.allInnerTexts()).join("|"), /one · on screen · attached \d.*Can edit.*\|.*two · in the background.*Paused\s+Asks first/s);
+    await Promise.all([one.leave(), two.leave()]);
+  });
+
+  test("typed SQL outlasts a change of tool and a reload", async () => {
+    const sql = page.getByLabel("sql", { exact: true });
+    await sql.pressSequentially("SELECT 1");
+    await page.locator("#tool").selectOption("vtable_edit");
+    assert.equal(await sql.inputValue(), "SELECT 1");
+    await sql.fill("DELETE FROM t");
+    await page.reload();
+    assert.equal(await sql.inputValue(), "SELECT 1");
+    await page.locator("#tool").selectOption("vtable_edit");
+    assert.equal(await sql.inputValue(), "DELETE FROM t");
+  });
+
+  test("an undo from the badge is in the log", async () => {
+    await app.mount(() => mount());
+    const [{ edit }, badge] = [await app.edit("UPDATE t SET n = 1 WHERE id = 'a'", 1), await badgeOf(app.page)];
+    await badge.open();
+    await badge.press("Undo");
+    await badge.open();
+    await page.bringToFront();
+    await newestCall().filter({ hasText: "the user" }).waitFor();
+    assert.match(await newestCall().innerText(), new RegExp(`page_history action="undo" edit="${edit}".*${app.page.tab}.*ok`, "s"));
   });
 
   test("the form edits, queries and pictures the grid, and cell text stays text", async () => {

@@ -94,7 +94,7 @@ for (const trusted of [false, true]) {
       assert.deepEqual(await page.rows("SELECT * FROM t LIMIT 1"), [["a", "x"]]);
       const badge = await badgeOf(page);
       await badge.open();
-      await badge.press("Pause");
+      await badge.press("Pause this tab");
       await assert.rejects(page.rows("SELECT 1"), { code: "denied" });
       await page.evaluate(() => window.wreck());
       await page.mouse.click(1, 1);

@@ -145,7 +145,7 @@ describe("a column's meaning", () => {
     await app.mount(() => window.mountStatus());
     await app.run(() => window.VTableBridge.attachBridge({ mode: "ask" }).then(() => {}));
     const [badge, outcome] = [await badgeOf(app.page), outcomeOf(app.edit("UPDATE t SET status = 30 WHERE id = 'a'", 1))];
-    await badge.shows(/Draft \(10\)\|Paid \(30\)/);
+    await badge.shows(/Draft\|→\|Paid/);
     await badge.press("Deny");
     await outcome;
   });

@@ -14,9 +14,11 @@ test("reads default to the primary and may name an observer; writes are for the 
   const hub = await hubFor(t);
   await attach(hub, "a");
   const observer = await attach(hub, "b");
-  assert.deepEqual((await hub.call("page_sessions")).tabs, [
-    { tab: "a", role: "primary", title: "Page a", url: observer.info.url, runtimes: ["vtable"], responsive: true },
-    { tab: "b", role: "observer", title: "Page b", url: observer.info.url, runtimes: ["vtable"], responsive: true },
+  const listed = (await hub.call("page_sessions")).tabs.map((tab) => ({ ...tab, attached_at: Date.parse(tab.attached_at) > 0 }));
+  const common = { url: observer.info.url, runtimes: ["vtable"], responsive: true, mode: "write", attached_at: true };
+  assert.deepEqual(listed, [
+    { tab: "a", role: "primary", title: "Page a", ...common },
+    { tab: "b", role: "observer", title: "Page b", ...common },
   ]);
   const refused = { code: "not_primary", status: 409, message: /primary \(a\).*page_attach/ };
   await assert.rejects(hub.call("vtable_edit", edit("b")), refused);
@@ -47,6 +49,28 @@ test("the oldest observer takes over, and a write meant for the old primary land
   await attach(hub, "a");
   assert.deepEqual(await roles(hub), ["b primary", "c observer", "a observer"]);
   assert.deepEqual([b.calls, c.calls, c.roles], [[], [], ["observer"]]);
+});
+
+test("a tab that was the primary gets the role back, unless an agent has written to its stand-in", async (t) => {
+  const hub = await hubFor(t);
+  const hello = { memory: { primary_since: 1, pause: { is_on: false, changed_at: 0 } } };
+  await attach(hub, "b");
+  const a = await attach(hub, "a", { hello });
+  assert.deepEqual(await roles(hub), ["b observer", "a primary"]);
+  await a.leave();
+  await hub.call("vtable_edit", edit("b"));
+  await attach(hub, "a2", { hello });
+  assert.deepEqual(await roles(hub), ["b primary", "a2 observer"]);
+});
+
+test("of the pauses that tabs bring along, the latest holds", async (t) => {
+  const hub = await hubFor(t);
+  const outcomes = [];
+  for (const [changed_at, is_on] of [[20, true], [10, false], [30, false], [20, true]]) {
+    await attach(hub, `tab${outcomes.length}`, { hello: { memory: { pause: { is_on, changed_at } } } });
+    outcomes.push(await hub.call("vtable_meta").then(() => "ok", ({ code }) => code));
+  }
+  assert.deepEqual(outcomes, ["denied", "denied", "ok", "ok"]);
 });
 
 test("a write is refused if its tab loses the role before it is sent", async (t) => {

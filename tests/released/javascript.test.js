@@ -24,6 +24,7 @@ async function acceptedOptions([link, profileParts]) {
     ...Object.fromEntries(profileParts.map((part) => [`profile.${part}`, { profile: { [part]: [".own"] } }])),
     webmcp: { webmcp: true },
     onStatus: { onStatus() {} },
+    onAccess: { onAccess() {} },
     onCall: { onCall() {} },
     mask: { mask: ["n"] },
     "an unknown option": { unknown: true },

@@ -1,5 +1,6 @@
 // The badge as a person meets it: through the browser's accessibility tree, mouse and keyboard.
 
+import { setTimeout as delay } from "node:timers/promises";
 import { until } from "./programs.js";
 
 export async function badgeOf(page) {
@@ -15,6 +16,7 @@ export async function badgeOf(page) {
     return frame ? within(frame).filter((own) => !own.ignored) : [];
   }
   const holds = (node, state) => node.properties.some(({ name, value }) => name === state && value.value);
+  let lastPress = { time: -Infinity };
   const badge = {
     text: async () => (await nodes()).filter(({ role }) => role.value === "StaticText").map(({ name }) => name.value.trim()).join("|"),
     /** Resolves to the text, once it matches. */
@@ -29,7 +31,10 @@ export async function badgeOf(page) {
       }),
     async press(name) {
       const { x, y } = await badge.pointOf(name);
+      // Sooner, and at the same place, it would be a double click.
+      if (Math.abs(x - lastPress.x) <= 6 && Math.abs(y - lastPress.y) <= 6) await delay(Math.max(0, lastPress.time + 520 - performance.now()));
       await page.mouse.click(x, y);
+      lastPress = { x, y, time: performance.now() };
     },
     open: () => badge.press("VTable Bridge"),
   };

@@ -65,6 +65,68 @@ pub enum Role {
     Observer,
 }
 
+/// What a page lets agents do, from the most open to the strictest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    /// Writing tools run.
+    #[default]
+    Write,
+    /// The user approves each.
+    Ask,
+    /// They are refused.
+    Read,
+}
+
+impl Mode {
+    /// As `attachBridge` takes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Write => "write",
+            Self::Ask => "ask",
+            Self::Read => "read",
+        }
+    }
+}
+
+/// The user's pause of all tabs. The hub and each page hold a copy, so that it outlasts any one of them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SharedPause {
+    /// Whether it is in force.
+    pub is_on: bool,
+    /// When it was last turned on or off, in milliseconds since 1970. Of two copies, the later holds.
+    pub changed_at: u64,
+}
+
+/// What a page brings along from its last link, which may have been to another hub, or before a reload.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Memory {
+    /// If it was the primary when that link ended: since when, in milliseconds since 1970.
+    pub primary_since: Option<u64>,
+    /// Its copy.
+    pub pause: SharedPause,
+}
+
+/// What a hub forbids in all tabs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Restrictions {
+    /// It refuses writing tools.
+    pub is_read_only: bool,
+    /// Its copy.
+    pub pause: SharedPause,
+}
+
+/// An undo or a redo that the user has made from the badge.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Reversal {
+    /// Its id in the page's history.
+    pub edit: String,
+    /// False for an undo.
+    pub is_redo: bool,
+    /// Why it was not done, or only in part.
+    pub error: Option<Error>,
+}
+
 /// What a page says of itself. Untrusted.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PageInfo {
@@ -74,6 +136,15 @@ pub struct PageInfo {
     pub url: String,
     /// The tool prefixes that have something to work on.
     pub runtimes: Vec<String>,
+    /// The strictest of its attachments'.
+    #[serde(default)]
+    pub mode: Mode,
+    /// Whether the user has paused this tab by itself.
+    #[serde(default)]
+    pub is_paused: bool,
+    /// Whether it is out of the user's sight, as behind another tab.
+    #[serde(default)]
+    pub is_hidden: bool,
 }
 
 /// From the hub to a page.
@@ -82,6 +153,8 @@ pub struct PageInfo {
 pub enum ToPage {
     /// The page is accepted, or its role has changed.
     Role(Role),
+    /// Sent at once and on each change, to a page whose hello had a [`Memory`]. An older page would not know it.
+    Restrictions(Restrictions),
     /// Asks for a [`ToHub::Pong`]. Browsers answer protocol pings even for a frozen page, so those prove nothing.
     Ping {
         /// Comes back in the pong.
@@ -162,6 +235,9 @@ pub enum ToHub {
         page: PageInfo,
         /// The time of sending.
         clock: PageTime,
+        /// None from a page that is older than [`ToPage::Restrictions`].
+        #[serde(default)]
+        memory: Option<Memory>,
     },
     /// Answers a ping.
     Pong {
@@ -217,6 +293,12 @@ pub enum ToHub {
     Approved(CallId),
     /// The user wants this tab to be the primary.
     TakeOver,
+    /// The page as it is now. This and the next two go only to a hub that has sent [`ToPage::Restrictions`].
+    Changed(PageInfo),
+    /// The user pauses all tabs, or resumes them.
+    PauseAll(bool),
+    /// For the log of calls.
+    Reverted(Reversal),
     /// The page is about to close the socket.
     Leaving(Departure),
 }

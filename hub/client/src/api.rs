@@ -5,7 +5,7 @@ use std::time::Duration;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use vtable_tools::limits::MAX_BODY_BYTES;
-use vtable_tools::wire::{ResultJson, Role, Step};
+use vtable_tools::wire::{Mode, ResultJson, Role, Step};
 use vtable_tools::{Code, Error, Result, TabId, clip};
 
 /// The name of the hub's program, which `/health` reports.
@@ -137,6 +137,18 @@ pub struct Session {
     pub runtimes: Vec<String>,
     /// Whether it answers the heartbeat.
     pub responsive: bool,
+    /// The page's, unless the hub's is stricter.
+    #[serde(default)]
+    pub mode: Mode,
+    /// Whether the user has paused it, or all tabs.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub paused: bool,
+    /// Whether it is out of the user's sight.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hidden: bool,
+    /// In ISO 8601. It is left out of a list that would not fit a result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attached_at: Option<String>,
     /// For a frame of another origin in the hub's own browser, the tab that holds it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parent: Option<TabId>,

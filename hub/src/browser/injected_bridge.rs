@@ -203,7 +203,7 @@ impl InjectedBridge {
             Some((next, (messages, ending)))
         });
         let mut from_page = Box::pin(from_page);
-        while let (Some(Ok(ToHub::Hello { tab, page, clock, .. })), Some(window)) =
+        while let (Some(Ok(ToHub::Hello { tab, page, clock, memory, .. })), Some(window)) =
             (from_page.next().await, window.upgrade())
         {
             let (shared, is_top) = (&window.context.browser.shared, self.frame == window.target);
@@ -213,8 +213,9 @@ impl InjectedBridge {
             };
             let frame =
                 frame_info.as_ref().ok().and_then(|frame_info| Some(frame_info.as_ref()?.frame.clone()));
-            let Some(link) =
-                frame_info.ok().and_then(|frame_info| shared.tabs.join(tab.clone(), page, frame_info).ok())
+            let Some(link) = frame_info
+                .ok()
+                .and_then(|frame_info| shared.tabs.join(tab.clone(), page, memory, frame_info).ok())
             else {
                 self.is_refused.store(true, Ordering::Relaxed);
                 break;

@@ -10,7 +10,8 @@ use std::time::{Instant, SystemTime};
 
 use serde::{Deserialize, Serialize};
 use vtable_client::api::{Caller, Stage};
-use vtable_tools::wire::{Arguments, ResultJson};
+use vtable_tools::catalog::page::History;
+use vtable_tools::wire::{Arguments, ResultJson, Reversal};
 use vtable_tools::{Code, Error, Result, TabId, clip};
 
 pub use self::audit::AuditLog;
@@ -99,10 +100,7 @@ impl CallLog {
         let (time, started, client) = (timestamp(), Instant::now(), String::from(caller.clone()));
         let state = &mut *lock(&self.0);
         state.revision += 1;
-        if state.entries.len() == LOGGED_CALLS {
-            state.entries.pop_front();
-        }
-        state.entries.push_back(Entry {
+        state.push(Entry {
             id: state.revision,
             time: time.clone(),
             client: client.clone(),
@@ -118,6 +116,32 @@ impl CallLog {
             running: Some((started, progress.clone())),
         });
         Running { log: self, id: state.revision, time, started, client, tool, args, is_finished: false }
+    }
+
+    /// Lists what a tab's user did, as the call that would have done the same. It counts in no metrics.
+    pub fn note_reversal(&self, tab: &TabId, Reversal { edit, is_redo, error }: Reversal) {
+        let action = if is_redo { "redo" } else { "undo" };
+        let args = Arguments::from_iter([
+            ("action".into(), action.into()),
+            ("edit".into(), clip(&edit, TOOL_CHARS).into()),
+        ]);
+        let state = &mut *lock(&self.0);
+        state.revision += 1;
+        state.push(Entry {
+            id: state.revision,
+            time: timestamp(),
+            client: "the user".into(),
+            tool: History::TOOL.name.into(),
+            tab: Some(tab.clone()),
+            args: excerpt(&json(&args)),
+            ms: 0.0,
+            stage: None,
+            bytes: None,
+            result: None,
+            error: error.map(|error| error.code.error(error.message)),
+            revision: state.revision,
+            running: None,
+        });
     }
 
     /// The calls that are running, or have ended since `revision`.
@@ -138,6 +162,15 @@ impl CallLog {
 
     pub fn metrics(&self) -> Summary {
         lock(&self.0).metrics.summary()
+    }
+}
+
+impl State {
+    fn push(&mut self, entry: Entry) {
+        if self.entries.len() == LOGGED_CALLS {
+            self.entries.pop_front();
+        }
+        self.entries.push_back(entry);
     }
 }
 

@@ -88,13 +88,13 @@ async fn read_hello(app: &App, socket: &mut WebSocket) -> Result<Option<(Link, P
     if serde_json::from_str(&text).is_ok_and(|AnyVersion::Hello { protocol }| protocol != PROTOCOL) {
         return Err(Refusal::Version);
     }
-    let Ok(ToHub::Hello { token, tab, page, clock, .. }) = serde_json::from_str(&text) else {
+    let Ok(ToHub::Hello { token, tab, page, clock, memory, .. }) = serde_json::from_str(&text) else {
         return Err(Refusal::BadMessage);
     };
     if !app.hub.settings.page_token.matches(&token) {
         return Err(Refusal::BadToken);
     }
-    Ok(Some((app.hub.tabs.join(tab, page, None)?, clock)))
+    Ok(Some((app.hub.tabs.join(tab, page, memory, None)?, clock)))
 }
 
 async fn run_link(link: Link, clock: PageTime, socket: &mut WebSocket) -> Ending {

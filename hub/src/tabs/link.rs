@@ -9,7 +9,7 @@ use tokio::sync::mpsc;
 use tokio::task::{JoinHandle, yield_now};
 use tokio::time::sleep_until;
 use vtable_tools::TabId;
-use vtable_tools::wire::{PageTime, ToHub, ToPage};
+use vtable_tools::wire::{PageInfo, PageTime, ToHub, ToPage};
 
 use super::dispatcher::Dispatcher;
 use super::job::{Failure, Job, not_served};
@@ -29,11 +29,19 @@ pub struct Link {
     top: TabId,
     /// What the browser is doing for the page. It runs to its end, so that no button stays down.
     service: Option<(u64, JoinHandle<vtable_tools::Result<()>>)>,
+    /// Whether the page can read [`ToPage::Restrictions`].
+    follows_restrictions: bool,
 }
 
 impl Link {
-    pub(super) fn new(tabs: Arc<Tabs>, id: TabId, top: TabId, jobs: mpsc::UnboundedReceiver<Job>) -> Self {
-        Self { tabs, id, jobs, ending: Ending::Lost, top, service: None }
+    pub(super) fn new(
+        tabs: Arc<Tabs>,
+        id: TabId,
+        top: TabId,
+        jobs: mpsc::UnboundedReceiver<Job>,
+        follows_restrictions: bool,
+    ) -> Self {
+        Self { tabs, id, jobs, ending: Ending::Lost, top, service: None, follows_restrictions }
     }
 
     /// Serves the tab over any transport until the page goes. `clock` is from the hello that has just arrived.
@@ -73,8 +81,13 @@ impl Link {
     ) -> Ending {
         let mut from_page = pin!(from_page);
         let mut primary = self.tabs.primary.subscribe();
+        let mut told = None;
         loop {
             let other_primary = primary.borrow_and_update().clone().filter(|primary| *primary != self.top);
+            let restrictions = self.tabs.restrictions();
+            if self.follows_restrictions && told.replace(restrictions) != Some(restrictions) {
+                dispatcher.enqueue(ToPage::Restrictions(restrictions));
+            }
             let messages = dispatcher.advance(other_primary.as_ref(), Instant::now());
             if messages.into_iter().any(|message| outbox.try_send(message).is_err()) {
                 return Ending::Lost;
@@ -103,9 +116,10 @@ impl Link {
         match message {
             ToHub::Pong { serial, clock, page } => {
                 dispatcher.pong(serial, clock, now);
-                let page = listing::clean(page, &self.tabs.page_token);
-                self.tabs.update(&self.id, |tab| tab.page = page);
+                self.note_page(page);
             }
+            ToHub::Changed(page) => self.note_page(page),
+            ToHub::Reverted(reversal) => self.tabs.log.note_reversal(&self.id, reversal),
             ToHub::Working => {}
             ToHub::Progress { id, step } => dispatcher.progress(id, step, now),
             ToHub::Output { id, part } => dispatcher.output(id, part),
@@ -122,11 +136,18 @@ impl Link {
             ToHub::Asking(id) => dispatcher.asking(id, now),
             ToHub::Approved(id) => dispatcher.approved(id, now),
             ToHub::TakeOver if self.id == self.top => drop(self.tabs.make_primary(&self.id)),
-            ToHub::TakeOver => {}
+            ToHub::PauseAll(is_on) if self.id == self.top => self.tabs.pause_all(is_on),
+            // A frame in the hub's own browser has no badge.
+            ToHub::TakeOver | ToHub::PauseAll(_) => {}
             ToHub::Leaving(departure) => return Err(Ending::Left(departure)),
             ToHub::Hello { .. } => return Err(Ending::Malformed),
         }
         Ok(())
+    }
+
+    fn note_page(&self, page: PageInfo) {
+        let page = listing::clean(page, &self.tabs.page_token);
+        self.tabs.update(&self.id, |tab| tab.page = page);
     }
 }
 

@@ -7,8 +7,8 @@ use vtable_tools::limits::DEFAULT_RESULT_BYTES;
 use vtable_tools::wire::PageInfo;
 
 const MAX_TEXT_CHARS: usize = 300;
-const MAX_RUNTIMES: usize = 8;
-const MAX_RUNTIME_BYTES: usize = 12;
+const MAX_RUNTIMES: usize = 6;
+const MAX_RUNTIME_BYTES: usize = 8;
 
 /// Caps every field, and takes out tokens and anything that a terminal would obey.
 pub fn clean(page: PageInfo, page_token: &Token) -> PageInfo {
@@ -25,6 +25,7 @@ pub fn clean(page: PageInfo, page_token: &Token) -> PageInfo {
         title: text(&page.title),
         url: text(&without_tokens(&page.url)),
         runtimes: page.runtimes.into_iter().filter(is_prefix).take(MAX_RUNTIMES).collect(),
+        ..page
     }
 }
 
@@ -54,6 +55,7 @@ pub fn fit(mut sessions: Sessions) -> Sessions {
     while chars > 1 && size(&sessions) > DEFAULT_RESULT_BYTES as usize {
         chars /= 2;
         for tab in &mut sessions.tabs {
+            tab.attached_at = None;
             tab.title = clip(&tab.title, chars).into_owned();
             tab.frame = tab.frame.as_ref().map(|frame| clip(frame, chars).into_owned());
             tab.url = clip(&tab.url, chars).into_owned();
@@ -70,7 +72,7 @@ fn size(sessions: &Sessions) -> usize {
 mod tests {
     use vtable_client::api::Session;
     use vtable_tools::limits::MAX_MESSAGE_CHARS;
-    use vtable_tools::wire::Role;
+    use vtable_tools::wire::{Mode, Role};
 
     use super::*;
     use crate::limits::MAX_TABS;
@@ -92,7 +94,8 @@ mod tests {
     fn the_largest_possible_list_fits_a_result() {
         let long = "😀\"".repeat(1000);
         let runtimes = vec!["r".repeat(MAX_RUNTIME_BYTES); 100];
-        let page = clean(PageInfo { title: long.clone(), url: long, runtimes }, &"secret".parse().unwrap());
+        let page = PageInfo { title: long.clone(), url: long, runtimes, ..PageInfo::default() };
+        let page = clean(page, &"secret".parse().unwrap());
         let tab = |_| Session {
             tab: "t".repeat(32).try_into().unwrap(),
             role: Role::Observer,
@@ -100,6 +103,10 @@ mod tests {
             url: page.url.clone(),
             runtimes: page.runtimes.clone(),
             responsive: false,
+            mode: Mode::Write,
+            paused: true,
+            hidden: true,
+            attached_at: Some("2026-01-01T00:00:00Z".into()),
             parent: None,
             frame: None,
         };

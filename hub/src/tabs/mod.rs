@@ -9,14 +9,14 @@ mod listing;
 mod registry;
 
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant, UNIX_EPOCH};
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use tokio::sync::{mpsc, watch};
 use vtable_client::Token;
 use vtable_client::api::{Caller, Session, Sessions};
 use vtable_tools::catalog::watch::Events;
 use vtable_tools::limits::ANSWER_WITHIN;
-use vtable_tools::wire::{Arguments, CallId, PageInfo, Refusal};
+use vtable_tools::wire::{Arguments, CallId, Memory, Mode, PageInfo, Refusal, Restrictions, SharedPause};
 use vtable_tools::{Code, Error, Request, Result, TabId};
 
 use self::disconnects::DisconnectLog;
@@ -25,6 +25,7 @@ use self::job::Job;
 pub use self::job::{Answer, ServiceHandler, TabCall, not_served, outcome_unknown};
 pub use self::link::Link;
 use self::registry::Registry;
+use crate::calls::CallLog;
 use crate::lock;
 
 pub struct Tabs {
@@ -32,6 +33,8 @@ pub struct Tabs {
     /// Mirrors the registry's primary, and is written only under its lock.
     primary: watch::Sender<Option<TabId>>,
     page_token: Token,
+    /// For what users do from their badges.
+    log: Arc<CallLog>,
 }
 
 struct State {
@@ -39,6 +42,7 @@ struct State {
     disconnects: DisconnectLog,
     last_used: Instant,
     last_call_id: u64,
+    restrictions: Restrictions,
 }
 
 /// Where a tab is a frame of another origin, in the hub's own browser.
@@ -51,6 +55,7 @@ pub struct FrameInfo {
 
 struct Tab {
     page: PageInfo,
+    attached_at: SystemTime,
     frame_info: Option<FrameInfo>,
     unanswered_since: Option<Instant>,
     /// Unbounded, because the link takes each job at once and its dispatcher bounds the queue.
@@ -59,7 +64,7 @@ struct Tab {
 
 impl Tabs {
     /// The token is only needed to keep it out of listings.
-    pub fn new(page_token: Token) -> Self {
+    pub fn new(page_token: Token, is_read_only: bool, log: Arc<CallLog>) -> Self {
         // A page outlives a hub, and may still answer a call of the last one. Counting on from the time of day,
         // in microseconds, keeps that reply from passing for the answer to a new call.
         let last_call_id = UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64;
@@ -69,8 +74,9 @@ impl Tabs {
             disconnects: DisconnectLog::new(now),
             last_used: now,
             last_call_id,
+            restrictions: Restrictions { is_read_only, pause: SharedPause::default() },
         };
-        Self { state: Mutex::new(state), primary: watch::Sender::new(None), page_token }
+        Self { state: Mutex::new(state), primary: watch::Sender::new(None), page_token, log }
     }
 
     /// Adds a page that its transport has authenticated. It is a tab until the link is dropped.
@@ -78,18 +84,23 @@ impl Tabs {
         self: &Arc<Self>,
         id: TabId,
         page: PageInfo,
+        memory: Option<Memory>,
         frame_info: Option<FrameInfo>,
     ) -> std::result::Result<Link, Refusal> {
         let (jobs, inbox) = mpsc::unbounded_channel();
         let top = frame_info.as_ref().map(|frame_info| frame_info.top.clone());
-        let tab =
-            Tab { page: listing::clean(page, &self.page_token), frame_info, unanswered_since: None, jobs };
+        let (page, attached_at, now) =
+            (listing::clean(page, &self.page_token), SystemTime::now(), Instant::now());
+        let tab = Tab { page, attached_at, frame_info, unanswered_since: None, jobs };
         self.change_roles(|state| match top.clone() {
-            Some(top) => state.registry.join_as_frame(id.clone(), top, tab),
-            None => state.registry.join(id.clone(), tab),
+            Some(top) => state.registry.join_as_frame(id.clone(), top, tab, now),
+            None => {
+                let joined = state.registry.join(id.clone(), tab, now);
+                joined.map(|()| state.recall(&id, memory.unwrap_or_default(), now))
+            }
         })?;
         tracing::info!("Tab {id} attached");
-        Ok(Link::new(self.clone(), id.clone(), top.unwrap_or(id), inbox))
+        Ok(Link::new(self.clone(), id.clone(), top.unwrap_or(id), inbox, memory.is_some()))
     }
 
     /// Remembers a page that was refused.
@@ -138,7 +149,10 @@ impl Tabs {
             let mut state = lock(&self.state);
             state.last_call_id += 1;
             let no_tab = || Code::NoTab.error(state.disconnects.why_no_tab(Instant::now()));
-            let id = named.or(state.registry.primary()).ok_or_else(no_tab)?;
+            let id = &named.or(state.registry.primary()).ok_or_else(no_tab)?.clone();
+            if call.may_change_page {
+                state.registry.note_write(id);
+            }
             let (job, outcome) = Job::new(CallId(state.last_call_id), id.clone(), call);
             state
                 .registry
@@ -153,12 +167,26 @@ impl Tabs {
 
     pub fn sessions(&self) -> Sessions {
         let (state, now) = (lock(&self.state), Instant::now());
+        let Restrictions { is_read_only, pause } = state.restrictions;
         let session = |(id, role, tab): (&TabId, _, &Tab)| {
-            let PageInfo { title, url, runtimes } = tab.page.clone();
+            let PageInfo { title, url, runtimes, mode, is_paused, is_hidden } = tab.page.clone();
             let responsive = tab.unanswered_since.is_none_or(|since| now - since < ANSWER_WITHIN);
             let (parent, frame) =
                 tab.frame_info.clone().map(|frame_info| (frame_info.parent, frame_info.frame)).unzip();
-            Session { tab: id.clone(), role, title, url, runtimes, responsive, parent, frame }
+            Session {
+                tab: id.clone(),
+                role,
+                title,
+                url,
+                runtimes,
+                responsive,
+                mode: if is_read_only { Mode::Read } else { mode },
+                paused: is_paused || pause.is_on,
+                hidden: is_hidden,
+                attached_at: Some(humantime::format_rfc3339_seconds(tab.attached_at).to_string()),
+                parent,
+                frame,
+            }
         };
         let tabs: Vec<_> = state.registry.iter().map(session).collect();
         let note = match tabs[..] {
@@ -166,6 +194,19 @@ impl Tabs {
             _ => state.disconnects.rejections(now).reduce(|first, second| format!("{first} {second}")),
         };
         listing::fit(Sessions { tabs, note })
+    }
+
+    pub fn restrictions(&self) -> Restrictions {
+        lock(&self.state).restrictions
+    }
+
+    /// Only a page's badge may ask for this, and no tool.
+    fn pause_all(&self, is_on: bool) {
+        self.change_roles(|state| {
+            let pause = &mut state.restrictions.pause;
+            *pause = SharedPause { is_on, changed_at: unix_ms().max(pause.changed_at + 1) };
+        });
+        tracing::info!("The user {} all tabs", if is_on { "paused" } else { "resumed" });
     }
 
     /// Makes every link check its calls again.
@@ -191,7 +232,7 @@ impl Tabs {
     fn leave(&self, id: &TabId, ending: Ending) {
         self.change_roles(|state| {
             state.last_used = Instant::now();
-            state.registry.leave(id);
+            state.registry.leave(id, state.last_used);
             state.disconnects.departed(id.clone(), ending, state.last_used);
         });
         tracing::info!("Tab {id} {ending}");
@@ -205,7 +246,20 @@ impl Tabs {
     }
 }
 
+fn unix_ms() -> u64 {
+    UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
+}
+
 impl State {
+    fn recall(&mut self, id: &TabId, Memory { primary_since, pause }: Memory, now: Instant) {
+        if let Some(since) = primary_since {
+            self.registry.reclaim(id, since, now);
+        }
+        if pause.changed_at > self.restrictions.pause.changed_at {
+            self.restrictions.pause = SharedPause { changed_at: pause.changed_at.min(unix_ms()), ..pause };
+        }
+    }
+
     fn tab_gone(&self, id: &TabId) -> Error {
         let cause = self.disconnects.why_gone(id, Instant::now());
         Code::TabGone.error(match self.registry.primary() {

@@ -83,6 +83,8 @@ pub struct CallContext {
     reported: Cell<Option<(Step, f64)>>,
     /// The call, while the user has still to approve it.
     unapproved: RefCell<Option<Rc<Asked>>>,
+    /// Whether they have pressed Approve, after which the call may still be refused.
+    was_approved: Cell<bool>,
     cancellation: Rc<Cancellation>,
     /// Only a call through the hub has one.
     pub hub: Option<Rc<dyn HubCall>>,
@@ -105,6 +107,7 @@ impl CallContext {
             deadline: Cell::new(deadline_from_now()),
             reported: Cell::default(),
             unapproved: RefCell::default(),
+            was_approved: Cell::default(),
             cancellation,
             hub: None,
             consent,
@@ -143,6 +146,14 @@ impl CallContext {
 
     pub fn needs_consent(&self) -> bool {
         self.unapproved().is_some()
+    }
+
+    pub(crate) fn note_users_approval(&self) {
+        self.was_approved.set(true);
+    }
+
+    pub fn was_approved(&self) -> bool {
+        self.was_approved.get()
     }
 
     /// The time that the user took does not count against the call.

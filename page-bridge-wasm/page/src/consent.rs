@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use bridge_engine::history::{Group, Preview};
 pub use bridge_engine::history::{ROWS_SHOWN, Row};
 use bridge_engine::value::Value;
 use futures_channel::oneshot;
@@ -42,12 +43,21 @@ impl Asked {
 pub struct Proposal {
     /// What the call is aimed at, a line for each thing.
     pub targets: Vec<String>,
-    /// The first [`ROWS_SHOWN`] changes.
+    /// The table that they are in, by its title.
+    pub table: Option<String>,
+    pub summary: Vec<Group>,
+    /// Up to about [`ROWS_SHOWN`] of the changes.
     pub rows: Vec<Row>,
     pub changes: usize,
     /// These are not shown, but an approval holds only while they stay the same.
     pub elements: Vec<Js>,
     pub values: Vec<(String, Value)>,
+}
+
+impl From<Preview> for Proposal {
+    fn from(Preview { summary, rows, changes }: Preview) -> Self {
+        Self { summary, rows, changes, ..Self::default() }
+    }
 }
 
 pub struct Question {
@@ -66,8 +76,6 @@ pub trait Prompt {
     fn refresh(&self);
     /// Called again and again while a question waits.
     fn keep_visible(&self);
-    /// Tells the user why what they approved did not happen.
-    fn show_refusal(&self, error: &Error);
     /// Whether the page forbids writes, as it may have come to while the user was asked.
     fn is_read_only(&self) -> bool;
 }
@@ -77,19 +85,14 @@ pub struct Consent {
     /// Oldest first.
     questions: RefCell<Vec<Rc<Question>>>,
     last_id: Cell<u32>,
-    is_paused: Cell<bool>,
+    is_tab_paused: Cell<bool>,
+    are_all_paused: Cell<bool>,
 }
 
 impl Consent {
     pub fn new(prompt: impl Prompt + 'static) -> Self {
-        let (questions, last_id, is_paused) = Default::default();
-        Self { prompt: Box::new(prompt), questions, last_id, is_paused }
-    }
-
-    /// Tells the user why what they approved did not happen, and hands the error back.
-    pub fn report_refusal(&self, error: Error) -> Error {
-        self.prompt.show_refusal(&error);
-        error
+        let (questions, last_id, is_tab_paused, are_all_paused) = Default::default();
+        Self { prompt: Box::new(prompt), questions, last_id, is_tab_paused, are_all_paused }
     }
 
     pub fn questions(&self) -> Vec<Rc<Question>> {
@@ -105,14 +108,31 @@ impl Consent {
     }
 
     pub fn is_paused(&self) -> bool {
-        self.is_paused.get()
+        self.is_tab_paused.get() || self.are_all_paused.get()
+    }
+
+    /// Whether the user has paused this tab by itself.
+    pub fn is_tab_paused(&self) -> bool {
+        self.is_tab_paused.get()
+    }
+
+    /// Follows the pause of all tabs, which the link keeps.
+    pub fn set_all_paused(&self, are_paused: bool) {
+        self.are_all_paused.set(are_paused);
+        if are_paused {
+            self.deny_all();
+        }
+    }
+
+    pub fn deny_all(&self) {
+        self.questions().iter().for_each(|question| self.answer(question.id, false));
     }
 
     pub fn set_paused(&self, is_paused: bool) {
         self.note_paused(is_paused);
         let storage = Js::global().get("sessionStorage");
         if is_paused {
-            self.questions().iter().for_each(|question| self.answer(question.id, false));
+            self.deny_all();
             storage.call("setItem", (PAUSE_KEY, "1")).ok();
         } else {
             storage.call("removeItem", (PAUSE_KEY,)).ok();
@@ -125,12 +145,12 @@ impl Consent {
             .get("sessionStorage")
             .call("getItem", (PAUSE_KEY,))
             .is_ok_and(|value| value.is_truthy());
-        self.note_paused(has_badge && (stored || self.is_paused.get()));
+        self.note_paused(has_badge && (stored || self.is_tab_paused.get()));
     }
 
     /// The page may have no storage.
     fn note_paused(&self, is_paused: bool) {
-        self.is_paused.set(is_paused);
+        self.is_tab_paused.set(is_paused);
         persistent::set("isPaused", is_paused);
     }
 }
@@ -155,10 +175,9 @@ pub async fn obtain(call: &CallContext, propose: impl AsyncFn() -> Result<Propos
         Ok(_) => String::new(),
         Err(error) => format!(" {}", error.message),
     };
-    let error = Code::Conflict.error(format!(
+    Err(Code::Conflict.error(format!(
         "What the call is aimed at changed while the user was asked. Nothing was changed; read it again.{cause}"
-    ));
-    Err(call.consent.report_refusal(error))
+    )))
 }
 
 /// Returns once the user has approved and it is the call's turn again. Anything may have changed by then.
@@ -186,6 +205,7 @@ pub async fn ask(call: &CallContext, proposal: Proposal) -> Result<()> {
     consent.answer(id, false);
     consent.prompt.refresh();
     outcome?;
+    call.note_users_approval();
     if let Some(hub) = &call.hub {
         hub.await_turn().await?;
     }

@@ -23,6 +23,7 @@ pub mod picture;
 pub mod profile;
 pub mod recovery;
 pub mod time_zone;
+pub mod title;
 pub mod watch;
 
 use vtable_tools::{Code, Error};

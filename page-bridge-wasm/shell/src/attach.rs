@@ -33,6 +33,7 @@ const OPTIONS: &[&str] = &[
     "profile",
     "webmcp",
     "onStatus",
+    "onAccess",
     "onCall",
 ];
 /// Set by the loader.

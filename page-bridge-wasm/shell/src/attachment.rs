@@ -1,6 +1,6 @@
 //! What each `attachBridge` of a page asked for, and what they come to together.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use bridge_page::bad_option;
@@ -8,15 +8,9 @@ use bridge_page::js::Js;
 use bridge_page::recovery::{Cleanup, persistent};
 use bridge_page_tools::PageTool;
 use vtable_tools::Result;
+use vtable_tools::wire::Mode;
 
-/// From the most open to the strictest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Mode {
-    #[default]
-    Write,
-    Ask,
-    Read,
-}
+use crate::access::Access;
 
 /// The runtimes that a page can hand over, each with a method that its object must have, and what that object is.
 const RUNTIMES: [(&str, &str, &str); 2] =
@@ -34,6 +28,9 @@ pub struct Attachment {
     pub allows_network_formulas: bool,
     pub on_status: Js,
     pub on_call: Js,
+    pub on_access: Js,
+    /// What `on_access` was last told.
+    pub last_access: Cell<Option<Access>>,
     _last_status: Cleanup,
 }
 
@@ -60,6 +57,8 @@ impl Attachment {
             allows_network_formulas: flag(options, "networkFormulas")?.unwrap_or(false),
             on_status: options.get("onStatus"),
             on_call: options.get("onCall"),
+            on_access: options.get("onAccess"),
+            last_access: Cell::default(),
             _last_status: Cleanup::calling(&options.get("onStatus"), ("disconnected", "the bridge failed")),
         })
     }
@@ -68,21 +67,17 @@ impl Attachment {
     fn to_persistent(&self) -> Js {
         let runtimes = Js::object([]);
         self.runtimes.iter().for_each(|(name, runtime)| drop(runtimes.set(name, runtime)));
-        let mode = match self.mode {
-            Mode::Write => "write",
-            Mode::Ask => "ask",
-            Mode::Read => "read",
-        };
         Js::object([
             ("id", self.id.into()),
             ("isHeld", self.is_held.into()),
-            ("mode", mode.into()),
+            ("mode", self.mode.name().into()),
             ("badge", self.shows_badge.into()),
             ("runtimes", runtimes.into()),
             ("tools", self.tools.iter().map(|tool| &tool.object).collect::<Js>().into()),
             ("webmcp", self.offers_webmcp.into()),
             ("networkFormulas", self.allows_network_formulas.into()),
             ("onStatus", (&self.on_status).into()),
+            ("onAccess", (&self.on_access).into()),
             ("onCall", (&self.on_call).into()),
         ])
     }

@@ -18,13 +18,14 @@ use bridge_ui::Ui;
 use futures_util::lock::Mutex;
 use vtable_tools::catalog::cell::Screenshot;
 use vtable_tools::catalog::page::BridgeCall;
-use vtable_tools::wire::{Arguments, PageInfo, Role};
+use vtable_tools::wire::{Arguments, Mode, PageInfo, Role};
 use vtable_tools::{Call, Code, Effect, Request, Result, TabId};
 use wasm_bindgen_futures::spawn_local;
 
-use crate::attachment::{Attachment, Attachments, Mode};
+use crate::access;
+use crate::attachment::{Attachment, Attachments};
 use crate::badge::{self, Badge};
-use crate::link::{self, Cause};
+use crate::link::{self, Cause, LinkMemory};
 use crate::replay;
 use crate::session_storage::SessionStorage;
 use crate::webmcp;
@@ -48,6 +49,7 @@ pub struct Bridge {
     pub attachments: Rc<Attachments>,
     pub consent: Rc<Consent>,
     pub badge: Badge,
+    pub link_memory: LinkMemory,
     pub webmcp: webmcp::Registrations,
     /// There is one pointer and one focus, and calls made inside the page do not pass through the hub's queue.
     input_lock: Mutex<()>,
@@ -107,6 +109,7 @@ impl Bridge {
             attachments,
             consent: Rc::new(Consent::new(badge::BadgePrompt)),
             badge: Badge::default(),
+            link_memory: LinkMemory::restore(),
             webmcp: webmcp::Registrations::default(),
             input_lock: Mutex::default(),
             is_active: Cell::new(false),
@@ -119,9 +122,16 @@ impl Bridge {
     }
 
     pub fn page_info(&self) -> PageInfo {
-        let text = |path| vtable_tools::clip(&Js::global().get(path).text(), 500).into_owned();
-        let runtimes = self.runtimes().into_iter().map(Into::into).collect();
-        PageInfo { title: text("document.title"), url: text("location.href"), runtimes }
+        let (document, brief) =
+            (Js::global().get("document"), |text: String| vtable_tools::clip(&text, 500).into_owned());
+        PageInfo {
+            title: brief(bridge_page::title::of(&document)),
+            url: brief(Js::global().get("location.href").text()),
+            runtimes: self.runtimes().into_iter().map(Into::into).collect(),
+            mode: self.attachments.mode(),
+            is_paused: self.consent.is_tab_paused(),
+            is_hidden: document.get("hidden").is_truthy(),
+        }
     }
 
     /// A quick check, since each heartbeat asks.
@@ -160,7 +170,7 @@ impl Bridge {
     pub fn detach(&self, attachment: u32) {
         if self.attachments.is_last_held(attachment) && !link::is_hosted() {
             self.set_active(false);
-            self.consent.questions().iter().for_each(|question| self.consent.answer(question.id, false));
+            self.consent.deny_all();
             link::disconnect(self);
             self.watch.stop();
         }
@@ -170,8 +180,8 @@ impl Bridge {
 
     pub fn show_attachments(&self) {
         webmcp::refresh(self);
-        self.consent.restore_pause(self.attachments.show_badge() && badge::can_be_shown());
-        badge::refresh(self);
+        self.consent.restore_pause(access::can_keep_pause(self));
+        access::announce(self);
     }
 
     pub fn is_active(&self) -> bool {
@@ -191,8 +201,8 @@ impl Bridge {
     pub fn set_status(&self, status: Status) -> bool {
         let is_new = self.status.replace(status.clone()) != status;
         if is_new {
-            badge::refresh(self);
             self.attachments.all().iter().for_each(|attachment| self.tell_status(attachment));
+            access::announce(self);
         }
         is_new
     }
@@ -239,12 +249,15 @@ impl Bridge {
         let dialogs = request
             .accepts_dialogs()
             .and_then(|accepts| self.watch.answer_dialogs(accepts, self.consent.clone()));
+        let _activity = self.badge.activity.begin(self, may_edit);
         let mut outcome = self.run(request, call).await;
         if let Some(dialogs) = dialogs {
             outcome = dialogs.report(outcome, max_bytes);
         }
-        if may_edit {
-            badge::refresh(self);
+        match &outcome {
+            Err(error) if call.was_approved() => badge::report_failed_approval(self, error),
+            _ if may_edit => badge::refresh(self),
+            _ => {}
         }
         outcome.map_err(|error| match error.code {
             Code::NoRuntime => error.code.error(format!(
@@ -296,7 +309,7 @@ impl Bridge {
 }
 
 /// A faulty callback is the page's business, and must not fail the call.
-fn notify(callback: &Js, args: impl js::Arguments) {
+pub fn notify(callback: &Js, args: impl js::Arguments) {
     if callback.is_function()
         && let Err(error) = callback.apply(&Js::UNDEFINED, args)
     {

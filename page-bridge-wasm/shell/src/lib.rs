@@ -5,6 +5,7 @@
 
 #![cfg_attr(not(test), deny(clippy::expect_used, clippy::indexing_slicing, clippy::panic))]
 
+mod access;
 mod attach;
 mod attachment;
 mod badge;

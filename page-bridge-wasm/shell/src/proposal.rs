@@ -1,6 +1,5 @@
 //! What the user is shown of a call, beside its arguments.
 
-use bridge_engine::history::Preview;
 use bridge_engine::value::Value;
 use bridge_page::call::CallContext;
 use bridge_page::consent::{self, Proposal};
@@ -23,8 +22,8 @@ pub async fn obtain_consent(request: &Call, bridge: &Bridge, call: &CallContext)
 async fn propose(request: &Call, bridge: &Bridge, call: &CallContext) -> Result<Proposal> {
     let mut proposal = match request {
         Call::Page(BridgeCall::History(args)) => {
-            let (edit, Preview { rows, changes }) = bridge.history.preview(args)?;
-            Proposal { rows, changes, values: vec![(edit, Value::Null)], ..Proposal::default() }
+            let (edit, preview) = bridge.history.preview(args)?;
+            Proposal { values: vec![(edit, Value::Null)], ..preview.into() }
         }
         Call::Page(BridgeCall::CallTool(args)) => {
             bridge_page_tools::proposal(args, &bridge.attachments.tools())?

@@ -9,8 +9,10 @@ tools! {
 
     /// List the connected browser tabs. The primary is the default for reads and the only one that accepts
     /// writes.
-    Reads "page_sessions" Sessions {} -> "`tabs`: `[{tab, role, title, url, runtimes, responsive}]`, oldest first, and \
-        a `note` on pages that were refused or have left. A frame of another origin also has `parent` and `frame`."
+    Reads "page_sessions" Sessions {} -> "`tabs`: `[{tab, role, title, url, runtimes, responsive, mode, \
+        attached_at}]`, oldest first, and a `note` on pages that were refused or have left. `mode` is `write`, `ask` or \
+        `read`. A tab has `paused` while the user has paused it or all tabs, and `hidden` while it is out of their sight. \
+        A frame of another origin also has `parent` and `frame`."
     replay: Replay::NotAStep,
     secrets: [];
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Patch;
 use super::identity::{Contents, RecordRef};
 use crate::grid::{Field, Handle, Record, Stored};
-use crate::history::{Counts, Difference, Displayed, Place, What};
+use crate::history::{Captions, Counts, Difference, Displayed, Place, What};
 use crate::table::{FindTables, Table};
 
 #[derive(Clone)]
@@ -167,11 +167,13 @@ pub struct Transaction {
     pub parts: Vec<TableChange>,
     /// The same by key, once it has been made, for when the grid no longer holds the records.
     pub patch: Option<Rc<Patch>>,
+    /// Set once it has been made.
+    pub captions: Vec<Captions>,
 }
 
 impl Transaction {
     pub fn new(find: FindTables, parts: Vec<TableChange>) -> Self {
-        Self { find, parts, patch: None }
+        Self { find, parts, patch: None, captions: Vec::new() }
     }
 
     pub fn is_empty(&self) -> bool {

@@ -228,7 +228,10 @@ fn for_history(change: Transaction, tables: &[Rc<Table>]) -> Result<Option<Rc<dy
         (is_of_use && !part.moves_records()).then(|| PagePatch::of(table, part, &[]))
     };
     let pages = change.parts.iter().map(by_key).collect::<Option<Result<Vec<_>>>>().transpose()?;
+    let captions =
+        |part: &TableChange| Some(part.captions(tables.iter().find(|table| table.name == part.table)?));
     Ok(Some(Rc::new(Transaction {
+        captions: change.parts.iter().filter_map(captions).collect(),
         patch: pages.map(|pages| Rc::new(Patch { pages: pages.concat() })),
         ..change
     })))

@@ -99,9 +99,9 @@ impl Edit {
             let mut part = plan::plan(&table, staged, &identity)?;
             check::check(&table, &mut part, Some(&mut pending))?;
             displayed::note(&table, &mut part.cells, Side::Before);
-            // The rest are only listed once they are written.
+            // The user is shown totals of all. For an agent, the rest are only listed once they are written.
             part.cells
-                .chunks_mut(ROWS_SHOWN)
+                .chunks_mut(if request.needs_approval { usize::MAX } else { ROWS_SHOWN })
                 .take(1)
                 .for_each(|cells| displayed::note_simulated(&table, cells, Side::After));
             if pending.must_wait() || request.needs_approval {

@@ -13,7 +13,7 @@ use super::check::values_in;
 use super::identity::{Contents, RecordRef};
 use crate::Task;
 use crate::grid::{Field, Stored};
-use crate::history::{Change, Counts, Difference, Displayed, Item, Key, Outcome, Place, What};
+use crate::history::{Captions, Change, Counts, Difference, Displayed, Item, Key, Outcome, Place, What};
 use crate::run::Run;
 use crate::table::{FindTables, Identity, Signature, Table, TableRef};
 use crate::value::{TypedValue, Value};
@@ -31,6 +31,8 @@ pub struct PagePatch {
     pub page: Option<usize>,
     pub identity: Identity,
     pub records: Vec<RecordPatch>,
+    #[serde(default)]
+    pub captions: Captions,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -83,13 +85,26 @@ impl PagePatch {
                 .filter_map(|cells| Some(RecordPatch::of(table, &cells.first()?.target, cells, premises)));
             let identity =
                 cells.first().map(|cell| Identity::clone(&cell.target.identity)).unwrap_or_default();
-            Ok(Self { table: reference.clone(), page, identity, records: records.collect::<Result<_>>()? })
+            let captions = Captions::of(table, cells.iter().map(|cell| cell.field.as_str()));
+            Ok(Self {
+                table: reference.clone(),
+                page,
+                identity,
+                records: records.collect::<Result<_>>()?,
+                captions,
+            })
         };
         alike.map(patch).collect()
     }
 
     pub fn with(&self, records: Vec<RecordPatch>) -> Self {
-        Self { table: self.table.clone(), page: self.page, identity: self.identity.clone(), records }
+        Self {
+            table: self.table.clone(),
+            page: self.page,
+            identity: self.identity.clone(),
+            records,
+            captions: self.captions.clone(),
+        }
     }
 }
 
@@ -205,6 +220,10 @@ impl Change for KeyedChange {
 
     fn revert<'a>(&'a self, run: &'a Run<'a>) -> Task<'a, Result<Outcome>> {
         Box::pin(apply(self.patch.inverse(), self.find.clone(), Purpose::Revert, run))
+    }
+
+    fn captions(&self) -> Vec<Captions> {
+        self.patch.pages.iter().map(|page| page.captions.clone().for_table(&page.table.name)).collect()
     }
 
     fn by_key(&self) -> Option<Rc<Patch>> {

@@ -9,7 +9,7 @@ use super::check::{cell_conflicts, check_additions, check_removals};
 use super::verify::item;
 use super::{KeyedChange, Patch, identity};
 use crate::Task;
-use crate::history::{Change, Counts, Difference, Outcome, Refusal};
+use crate::history::{Captions, Change, Counts, Difference, Outcome, Refusal, Row};
 use crate::run::Run;
 use crate::table::{Table, Tables};
 
@@ -20,6 +20,14 @@ impl Change for Transaction {
 
     fn differences(&self, offset: usize, count: usize) -> Vec<Difference> {
         self.differences(offset, count)
+    }
+
+    fn captions(&self) -> Vec<Captions> {
+        self.captions.clone()
+    }
+
+    fn changed_since(&self) -> Option<Row> {
+        self.first_changed_cell()
     }
 
     fn by_key(&self) -> Option<Rc<Patch>> {

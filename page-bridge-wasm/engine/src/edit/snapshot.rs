@@ -53,6 +53,7 @@ pub fn patch(
         page: records.first().and_then(|record| page_of(record.signature.row)),
         identity: identity.clone(),
         records: records.to_vec(),
+        captions: whole.captions.clone(),
     });
     Ok(Patch { pages: pages.collect() })
 }

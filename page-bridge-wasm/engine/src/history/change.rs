@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use vtable_tools::{Result, clip};
 
-use super::{Report, State};
+use super::{Captions, Report, Row, State};
 use crate::Task;
 use crate::edit::Patch;
 use crate::run::Run;
@@ -21,6 +21,20 @@ pub struct Difference {
     pub place: Place,
     #[serde(flatten)]
     pub what: What,
+}
+
+impl Difference {
+    /// What takes it back.
+    pub fn reversed(self) -> Self {
+        let what = match self.what {
+            What::Changed { field, before, after, displayed } => {
+                What::Changed { field, before: after, after: before, displayed: displayed.reversed() }
+            }
+            What::Inserted { inserted, after } => What::Deleted { deleted: inserted, before: after },
+            What::Deleted { deleted, before } => What::Inserted { inserted: deleted, after: before },
+        };
+        Self { what, ..self }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -92,14 +106,26 @@ impl Displayed {
         Self { before_text: self.after_text, after_text: self.before_text }
     }
 
-    /// Both sides for a person, who knows the text but is about to approve the value.
-    pub fn beside(&self, before: &Value, after: &Value) -> [String; 2] {
-        [(before, &self.before_text), (after, &self.after_text)].map(|(value, text)| {
-            match (value.to_text(), text) {
-                (value, Some(text)) if !value.is_empty() && !text.is_empty() => format!("{text} ({value})"),
-                (value, _) => value,
-            }
+    /// Both sides for a person. The values are added only where the texts would not show the change.
+    pub fn for_user(&self, before: &Value, after: &Value) -> [String; 2] {
+        let sides = [(before, &self.before_text), (after, &self.after_text)];
+        let [old, new] = sides.map(|(value, text)| Self::text_or(value, text.as_deref()));
+        if old != new {
+            return [old, new];
+        }
+        [before, after].map(|value| match value.to_text() {
+            value if value == old => value,
+            value => format!("{old} ({value})"),
         })
+    }
+
+    /// One side for a person.
+    pub fn text_or(value: &Value, text: Option<&str>) -> String {
+        match (text.filter(|text| !text.is_empty() && *value != Value::Null), value) {
+            (Some(text), _) => text.into(),
+            (None, Value::Bool(is_on)) => if *is_on { "☑" } else { "☐" }.into(),
+            (None, value) => value.to_text(),
+        }
     }
 }
 
@@ -125,6 +151,16 @@ pub trait Change {
     /// Takes it back. An error means that nothing was changed, unless it says otherwise.
     fn revert<'a>(&'a self, run: &'a Run<'a>) -> Task<'a, Result<Outcome>>;
 
+    /// What the user calls its tables and fields.
+    fn captions(&self) -> Vec<Captions> {
+        Vec::new()
+    }
+
+    /// The first value that is no longer as this left it: `before` as it was left, and `after` as it is now.
+    fn changed_since(&self) -> Option<Row> {
+        None
+    }
+
     /// The same change in a form that outlasts a reload, if it has one.
     fn by_key(&self) -> Option<Rc<Patch>> {
         None
@@ -132,6 +168,15 @@ pub trait Change {
 
     /// For a change that is on the app's own undo stack, where the user can undo and redo it without the bridge.
     fn on_user_undo(&self, _listener: UserUndoListener) {}
+}
+
+impl dyn Change + '_ {
+    /// All that it changed, a batch at a time.
+    pub fn all_differences(&self) -> impl Iterator<Item = Difference> {
+        const BATCH: usize = 10_000;
+        let batches = (0..).map(|batch| self.differences(batch * BATCH, BATCH));
+        batches.take_while(|batch| !batch.is_empty()).flatten()
+    }
 }
 
 /// Is told the state that the user has left an edit in, and the change that did so.

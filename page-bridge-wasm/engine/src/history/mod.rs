@@ -1,5 +1,6 @@
 //! The edits made through the bridge in this tab. A runtime takes part by handing over a [`Change`].
 
+mod captions;
 mod change;
 mod preview;
 mod report;
@@ -7,13 +8,15 @@ mod saved;
 #[cfg(test)]
 mod tests;
 mod tool;
+mod totals;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+pub use captions::Captions;
 pub use change::{Change, Counts, Difference, Displayed, Outcome, Place, SAMPLE, UserUndoListener, What};
-pub use preview::{Preview, ROWS_SHOWN, Row};
+pub use preview::{Action, Group, Preview, ROWS_SHOWN, Row, Subject};
 pub use report::{Adjustment, Item, Key, Refusal, Report, Settlement, SideEffects};
 pub use saved::Storage;
 use serde::{Deserialize, Serialize};
@@ -92,11 +95,14 @@ struct Entry {
     /// As it is saved, until it changes.
     #[serde(skip)]
     json: OnceCell<Option<Rc<RawValue>>>,
+    /// Of `original`, once the user has looked.
+    #[serde(skip)]
+    summary: Rc<OnceCell<Rc<[Group]>>>,
 }
 
 impl Entry {
     fn new(edit: String, origin: Origin, change: Rc<dyn Change>, mask: Vec<String>) -> Self {
-        let (counts, original, (rejected, step, json)) =
+        let (counts, original, (rejected, step, json, summary)) =
             (change.counts(), change.clone(), Default::default());
         Self {
             edit,
@@ -109,6 +115,7 @@ impl Entry {
             step,
             mask,
             json,
+            summary,
         }
     }
 }
@@ -119,8 +126,9 @@ pub struct Summary {
     pub who: String,
     pub when: String,
     pub state: State,
-    pub changes: usize,
-    pub first: Option<Row>,
+    pub counts: Counts,
+    /// Empty if only the counts have outlasted a reload.
+    pub groups: Rc<[Group]>,
 }
 
 pub struct History {
@@ -173,7 +181,7 @@ impl History {
                     entry.state = if change.is_some() { State::Applied } else { State::Rejected };
                     entry.counts = change.as_ref().map(|kept| kept.counts()).unwrap_or_default();
                     if let Some(kept) = change {
-                        (entry.original, entry.latest) = (kept.clone(), kept);
+                        (entry.original, entry.latest, entry.summary) = (kept.clone(), kept, Rc::default());
                     }
                 });
             }));
@@ -299,23 +307,33 @@ impl History {
         }
     }
 
-    /// The user's own undo, from the badge.
-    pub async fn undo(self: &Rc<Self>, edit: &str, reply: &Reply) -> Result<()> {
-        let entry = self.entry_to_revert(Some(edit), State::Undone)?;
-        let outcome = self.revert(entry, State::Undone, &Run::new(&User, None, false)).await?;
+    /// The user's own undo or redo, from the badge.
+    pub async fn revert_for_user(self: &Rc<Self>, edit: &str, to: State, reply: &Reply) -> Result<()> {
+        let entry = self.entry_to_revert(Some(edit), to)?;
+        let outcome = self.revert(entry, to, &Run::new(&User, None, false)).await?;
         outcome.report.check_whole(None, reply)
     }
 
+    /// What stands in the way of reverting an edit, if it is a value that someone has changed since.
+    pub fn changed_since(&self, edit: &str) -> Option<Row> {
+        self.entry(edit).ok()?.latest.changed_since()
+    }
+
+    pub fn is_undone(&self, edit: &str) -> bool {
+        self.entry(edit).is_ok_and(|entry| entry.state == State::Undone)
+    }
+
+    pub fn count_in_force(&self) -> usize {
+        self.log.borrow().entries.iter().filter(|entry| entry.state.leads_to(State::Undone)).count()
+    }
+
     /// Newest first.
-    pub fn latest(&self, count: usize) -> Vec<Summary> {
-        let entries: Vec<_> = self.log.borrow().entries.iter().rev().take(count).cloned().collect();
-        let summary = |Entry { edit, state, origin, counts, original, .. }| Summary {
-            edit,
-            who: origin.who,
-            when: origin.when,
-            state,
-            changes: counts.changes(),
-            first: original.differences(0, 1).pop().map(Row::from),
+    pub fn summaries(&self) -> Vec<Summary> {
+        let entries: Vec<_> = self.log.borrow().entries.iter().rev().cloned().collect();
+        let summary = |Entry { edit, state, origin, counts, original, summary, .. }| {
+            let groups = || Preview::of(original.all_differences(), &original.captions()).summary.into();
+            let groups = summary.get_or_init(groups).clone();
+            Summary { edit, who: origin.who, when: origin.when, state, counts, groups }
         };
         entries.into_iter().map(summary).collect()
     }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use vtable_tools::catalog::page::{History as Args, HistoryAction};
 use vtable_tools::{Code, Result};
 
-use super::{Change, Difference, Entry, History, Outcome, Preview, ROWS_SHOWN, Row, State};
+use super::{Change, Difference, Entry, History, Outcome, Preview, State};
 use crate::files::needs_hub;
 use crate::mask;
 use crate::reply::{Json, Reply, first};
@@ -62,10 +62,8 @@ impl History {
             HistoryAction::Redo => State::Applied,
             HistoryAction::List | HistoryAction::Export => return Err(needs_hub()),
         };
-        let Entry { edit, latest, counts, .. } =
-            self.for_agent(self.entry_to_revert(args.edit.as_deref(), to)?)?;
-        let rows = latest.differences(0, ROWS_SHOWN).into_iter().map(|change| Row::from(change).reversed());
-        Ok((edit, Preview { rows: rows.collect(), changes: counts.changes() }))
+        let Entry { edit, latest, .. } = self.for_agent(self.entry_to_revert(args.edit.as_deref(), to)?)?;
+        Ok((edit, Preview::of(latest.all_differences().map(Difference::reversed), &latest.captions())))
     }
 
     /// Its input, its values and its records' labels may all hold what has been masked since.

@@ -122,6 +122,12 @@ impl Table {
         simulation.set(record, field, value).then(|| self.text_of(record, field))?
     }
 
+    /// What the field's formatter makes of a record, if it has one and that shows nothing masked.
+    pub fn formatted(&self, record: &Record, field: &Field) -> Option<String> {
+        let may_show = field.is_formatted() && !self.shows_masked(field, std::slice::from_ref(record));
+        may_show.then(|| self.text_of(record, field))?
+    }
+
     /// None if the formatter throws, as it may well do on a value that it has never met.
     fn text_of(&self, record: &Record, field: &Field) -> Option<String> {
         Some(self.grid.displayed(Subset::one(record), field).ok()?.get(0).value.to_text())

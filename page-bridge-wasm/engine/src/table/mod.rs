@@ -260,7 +260,17 @@ impl Table {
 
     /// Names a record for the user.
     pub fn place(&self, record: &Record) -> String {
-        format!("{} · {}", self.name, self.label(record).to_text())
+        self.label(record).to_text()
+    }
+
+    /// Names it for the user, who knows it by its first columns.
+    pub fn title(&self) -> String {
+        const COLUMNS: usize = 3;
+        let columns =
+            self.fields.iter().filter(|field| field.is_in_grid()).filter_map(|field| field.columns.first());
+        let mut titles = columns.map(|column| column.title.as_str()).filter(|title| !title.is_empty());
+        let first: Vec<_> = titles.by_ref().take(COLUMNS).collect();
+        first.join(", ") + if titles.next().is_some() { ", …" } else { "" }
     }
 
     /// Names a record in a message.

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use bridge_engine::history::{Change, Report, SAMPLE, What};
+use bridge_engine::history::{Change, Preview, Report, SAMPLE, What};
 use bridge_engine::reply::{Json, Reply, json_len};
 use bridge_engine::value::Value;
 use bridge_page::call::CallContext;
-use bridge_page::consent::{self, Proposal, ROWS_SHOWN, Row};
+use bridge_page::consent::{self, Proposal};
 use bridge_page::dom::wait::is_hidden;
 use serde::Serialize;
 use vtable_tools::document::Statistics;
@@ -103,10 +103,8 @@ impl Plan {
         let all = describe(before, &after, &regions);
         let removed = all.iter().filter(|one| !matches!(one.what, What::Inserted { .. }));
         Ok(Proposal {
-            changes: all.len(),
             values: removed.map(|one| (plain(one.part), Value::Null)).collect(),
-            rows: all.into_iter().take(ROWS_SHOWN).map(|one| Row::from(difference(one, None))).collect(),
-            ..Proposal::default()
+            ..Preview::of(all.into_iter().map(|one| difference(one, None)), &[]).into()
         })
     }
 

@@ -1,12 +1,11 @@
 //! `vtable_edit`: the engine's edit, with the waits for the app and for the user.
 
 use bridge_engine::edit::{Edit, Request};
-use bridge_engine::history::Preview;
 use bridge_engine::reply::{Json, Reply};
 use bridge_engine::run::Run;
 use bridge_engine::table::FindTables;
 use bridge_page::call::CallContext;
-use bridge_page::consent::{self, Proposal};
+use bridge_page::consent;
 use serde::Serialize;
 use vtable_tools::catalog::vtable::Edit as Args;
 use vtable_tools::{Code, Result};
@@ -39,13 +38,9 @@ pub async fn handle(
         call.wait(edit.await_validators()).await?;
     }
     if call.needs_consent() && !edit.changes_nothing() {
-        let Preview { rows, changes } = edit.preview()?;
-        consent::ask(call, Proposal { rows, changes, ..Proposal::default() }).await?;
-        let checked = async {
-            edit.check_after_approval()?;
-            call.wait(edit.await_validators()).await
-        };
-        checked.await.map_err(|error| call.consent.report_refusal(error))?;
+        consent::ask(call, edit.preview()?.into()).await?;
+        edit.check_after_approval()?;
+        call.wait(edit.await_validators()).await?;
     }
 
     let mut head = Head { edit: None, dry_run: args.dry_run, matched: edit.matched };

@@ -107,18 +107,18 @@ impl GridTools {
 
     /// What the user is shown of a call, other than an edit, which asks for itself.
     pub fn proposal(&self, request: &Call) -> Result<Proposal> {
-        use proposal::of_cell;
+        use proposal::{of_cell, of_table};
         match request {
             Call::Cell(CellCall::CellClick(args)) => of_cell(self, &CellName::of(&args.cell), None),
             Call::Cell(CellCall::CellType(args)) => {
                 of_cell(self, &CellName::of(&args.cell), Some(&args.text))
             }
             Call::Cell(CellCall::DropFiles(args)) => of_cell(self, &CellName::of(&args.cell), None),
-            Call::Vtable(
-                VtableCall::View(View { table, .. }) | VtableCall::Collect(Collect { table, .. }),
-            ) => {
-                let table = PageTables::new(&self.registry).table(table.as_deref())?;
-                Ok(Proposal { targets: vec![table.name.clone()], ..Proposal::default() })
+            Call::Vtable(VtableCall::View(View { table, field, .. })) => {
+                of_table(self, table.as_deref(), field.as_deref())
+            }
+            Call::Vtable(VtableCall::Collect(Collect { table, .. })) => {
+                of_table(self, table.as_deref(), None)
             }
             _ => Ok(Proposal::default()),
         }

@@ -114,7 +114,7 @@ pub fn handle(args: &Snapshot, ui: &Ui, reply: &Reply) -> Result<Json> {
     let entries = parts.iter().skip(offset.saturating_sub(messages.len())).map(|part| entry(ui, part));
     let entries: Vec<_> = messages.iter().skip(offset).cloned().chain(entries).take(most).collect();
     let head = (offset == 0).then(|| Head {
-        title: clip(&Js::of(region.document()).get("title").text(), 100).into(),
+        title: clip(&bridge_page::title::of(&Js::of(region.document())), 100).into(),
         overlay: top.map(|top| top_overlay(ui, top)),
         tables: ui
             .tables

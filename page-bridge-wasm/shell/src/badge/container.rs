@@ -1,7 +1,7 @@
 //! Where the badge lives: a closed shadow root in the top layer, which neither the app's styles nor any tool can
 //! get into, and whose events the app never sees.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use bridge_page::dom::{BADGE_TAG, children, document, html, matches, select, window};
@@ -11,7 +11,8 @@ use vtable_tools::Result;
 use wasm_bindgen::JsCast;
 use web_sys::{CssStyleSheet, Element, HtmlElement, MouseEvent, ShadowRoot, ShadowRootInit, ShadowRootMode};
 
-use super::view::{Command, Drawing};
+use super::Command;
+use super::view::Drawing;
 
 const SIDE_KEY: &str = "vtable-bridge-badge-side";
 /// An app takes these, outside its dropdown or its cell editor, as the sign to close it.
@@ -28,6 +29,9 @@ const HIDDEN_FROM_APP: [&str; 11] = [
     "keyup",
     "focusin",
 ];
+/// A press this soon after a click, and this near to it, is the second half of a double click.
+const DOUBLE_CLICK_MS: f64 = 500.0;
+const DOUBLE_CLICK_PX: i32 = 5;
 
 pub struct Container {
     parts: Rc<Parts>,
@@ -43,11 +47,14 @@ struct Parts {
     buttons: RefCell<Vec<(Element, Command)>>,
     /// Where the focus was before the shortcut brought it here.
     previous_focus: RefCell<Option<Element>>,
-    on_command: fn(Command),
+    /// When and where a button was last clicked.
+    last_click: Cell<Option<(f64, i32, i32)>>,
+    /// Returns whether it was carried out.
+    on_command: fn(Command) -> bool,
 }
 
 impl Container {
-    pub fn new(on_command: fn(Command)) -> Result<Self> {
+    pub fn new(on_command: fn(Command) -> bool) -> Result<Self> {
         let create = |tag| document().create_element(tag).map_err(thrown);
         let (host, frame) = (create(BADGE_TAG)?, create("div")?.unchecked_into::<HtmlElement>());
         let root = host.attach_shadow(&ShadowRootInit::new(ShadowRootMode::Closed)).map_err(thrown)?;
@@ -68,6 +75,7 @@ impl Container {
             frame,
             buttons: RefCell::default(),
             previous_focus: RefCell::default(),
+            last_click: Cell::default(),
             on_command,
         });
         let listen = |name| {
@@ -98,10 +106,13 @@ impl Container {
             found.extend(select(&element, "button").zip(section.commands));
             shown.push(element);
         }
+        let list = || select(frame, ".edits").next();
+        let scrolled = list().map(|list| list.scroll_top());
         old.iter().filter(|old| !shown.contains(old)).for_each(Element::remove);
         for (place, element) in shown.iter().enumerate().filter(|(_, element)| !old.contains(element)) {
             frame.insert_before(element, children(frame).nth(place).as_deref()).map_err(thrown)?;
         }
+        list().zip(scrolled).inspect(|(list, top)| list.set_scroll_top(*top));
         frame.set_lang(language);
         buttons.replace(found);
         self.place(is_asking)?;
@@ -152,11 +163,14 @@ impl Parts {
         let is_shortcut = is_key("code", "KeyB") && mouse.alt_key() && mouse.shift_key();
         let is_inside = event.target().as_ref() == Some(self.host.as_ref());
         let is_users = event.is_trusted() && !self.frame.inert();
-        if is_inside || is_shortcut && is_users {
+        // Whatever has come to lie under the pointer, in the badge or in the app, was not meant.
+        let is_repeat = is_users && self.repeats_click(name, mouse);
+        if is_inside || is_repeat || is_shortcut && is_users {
             event.stop_immediate_propagation();
         }
         match name {
             _ if !is_users => {}
+            _ if is_repeat => event.prevent_default(),
             "keydown" if is_shortcut => {
                 event.prevent_default();
                 self.take_focus()?;
@@ -170,17 +184,33 @@ impl Parts {
                 (self.on_command)(Command::Close);
                 self.give_focus_back()?;
             }
+            "keydown" if is_key("key", "Enter") && Js::of(event).get("repeat").is_truthy() => {
+                event.prevent_default()
+            }
             "click" => {
                 let is_by_key = mouse.detail() == 0;
                 let target = match is_by_key {
                     true => self.root.active_element(),
                     false => self.root.element_from_point(mouse.client_x() as f32, mouse.client_y() as f32),
                 };
-                self.command_at(target).into_iter().for_each(self.on_command);
+                if self.command_at(target).is_some_and(self.on_command) && !is_by_key {
+                    self.last_click.set(Some((event.time_stamp(), mouse.client_x(), mouse.client_y())));
+                }
             }
             _ => {}
         }
         Ok(())
+    }
+
+    fn repeats_click(&self, name: &str, event: &MouseEvent) -> bool {
+        let is_of_mouse = ["pointer", "mouse", "click", "dblclick"].iter().any(|kind| name.starts_with(kind));
+        is_of_mouse
+            && self.last_click.get().is_some_and(|(time, x, y)| {
+                // The user may have set their system to wait longer.
+                let limit = if event.detail() > 1 { 2.0 * DOUBLE_CLICK_MS } else { DOUBLE_CLICK_MS };
+                let distance = (event.client_x() - x).abs().max((event.client_y() - y).abs());
+                event.time_stamp() - time < limit && distance <= DOUBLE_CLICK_PX
+            })
     }
 
     fn command_at(&self, element: Option<Element>) -> Option<Command> {

@@ -2,7 +2,6 @@
 
 use bridge_page::js::Js;
 use vtable_tools::wire::Refusal;
-use vtable_tools::{Code, Error};
 
 use crate::link::Cause;
 
@@ -31,8 +30,21 @@ impl Language {
         self.of(("en", "zh-CN"))
     }
 
-    pub fn changes(self, count: usize) -> String {
-        self.of((format!("{count} change{}", if count == 1 { "" } else { "s" }), format!("{count} 处修改")))
+    /// `unit` is the English singular, and what follows the number in Chinese.
+    pub fn counted(self, count: usize, unit: (&str, &str)) -> String {
+        let number = Js::of(count as f64).call("toLocaleString", (self.tag(),));
+        let number = number.map_or_else(|_| count.to_string(), |number| number.text());
+        let plural = if count == 1 || self == Self::Chinese { "" } else { "s" };
+        format!("{number} {}{plural}", self.of(unit))
+    }
+
+    /// A caller's name. The bridge's own programs have names that tell a user nothing.
+    pub fn caller(self, name: &str) -> &str {
+        match name {
+            "cli" | "api" | "replay" | "hub page" => self.of(("An agent", "智能体")),
+            "page" | "webmcp" => self.of(("This page's agent", "本页的智能体")),
+            name => name,
+        }
     }
 
     pub fn not_shown(self, count: usize) -> String {
@@ -49,31 +61,6 @@ impl Language {
             .construct((iso,))
             .and_then(|date| date.call("toLocaleTimeString", (self.tag(),)));
         time.map(|time| time.text()).unwrap_or_default()
-    }
-
-    /// Follows the agent's name.
-    pub fn request_phrase(self, tool: &str) -> String {
-        let (english, chinese) = match tool {
-            "vtable_edit" => ("edit the table", "修改表格"),
-            "vtable_view" => ("change your view of the table", "调整表格视图"),
-            "vtable_cell_click" => ("click a cell", "点击单元格"),
-            "vtable_cell_type" => ("type into a cell", "在单元格中输入"),
-            "vtable_drop_files" => ("drop files on a cell", "将文件拖放到单元格"),
-            "ui_interact" => ("use a control", "操作页面控件"),
-            "page_call" => ("use one of the page's tools", "使用页面提供的工具"),
-            "page_history" => ("undo or redo an edit", "撤销或重做修改"),
-            _ if tool.starts_with("doc_") => ("edit the document", "修改文档"),
-            _ if tool.starts_with("sheet_") => ("change the workbook", "修改工作簿"),
-            _ => ("change this page", "修改此页面"),
-        };
-        self.of((format!(" wants to {english}"), format!(" 请求{chinese}")))
-    }
-
-    /// The message itself is in English, and names the cell.
-    pub fn refusal(self, error: &Error) -> String {
-        let why =
-            if error.code == Code::Conflict { "数据已被修改，未执行。" } else { "未执行。" };
-        format!("{}{}", self.of(("Not done. ", why)), error.message)
     }
 
     pub fn cause(self, cause: &Cause) -> String {

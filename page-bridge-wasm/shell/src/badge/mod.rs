@@ -1,38 +1,71 @@
-//! The user's controls: the tab's role, pause, the last edits, and the questions of `mode: "ask"`.
+//! The user's controls: what agents may do and are doing, pause, the edits, and the questions of `mode: "ask"`.
 
+mod activity;
 mod container;
 mod language;
+mod node;
+mod notice;
+mod panel;
+mod question;
+mod summary;
 mod view;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use bridge_engine::history::State as EditState;
 use bridge_engine::reply::Reply;
 use bridge_page::consent::Prompt;
 use bridge_page::dom::document;
 use bridge_page::js::{self, Js};
-use vtable_tools::Error;
+use bridge_page::title::{MARKS, MarkedTitle};
 use vtable_tools::limits::DEFAULT_RESULT_BYTES;
+use vtable_tools::wire::{Mode, Reversal, Role};
+use vtable_tools::{Code, Error};
 use wasm_bindgen_futures::spawn_local;
 
-use crate::attachment::Mode;
-use crate::bridge::Bridge;
+use crate::access::{self, Scope};
+use crate::bridge::{Bridge, Status};
 use crate::link;
+pub use activity::Activity;
 use container::Container;
-use view::{Command, State};
+use language::Language;
+use notice::{Attempt, Notice};
+use view::State;
 
-/// A click that was meant for whatever was there a moment ago must not approve.
-const APPROVE_AFTER_MS: f64 = 500.0;
+/// A click that was meant for whatever was there a moment ago must not answer.
+const ANSWER_AFTER_MS: f64 = 500.0;
+
+#[derive(Clone, PartialEq)]
+enum Command {
+    Toggle,
+    Close,
+    Move,
+    Pause(Scope),
+    Resume,
+    TakeOver,
+    /// Undoes an edit, or redoes it if it is undone.
+    Revert(String),
+    Approve(u32),
+    Deny(u32),
+    ShowCall,
+    ShowError,
+    Dismiss,
+}
 
 #[derive(Default)]
 pub struct Badge {
     container: RefCell<Option<Rc<Container>>>,
     is_open: Cell<bool>,
-    /// Why the last thing that the user asked for was not done.
-    refusal: RefCell<Option<Error>>,
+    pub activity: Activity,
+    notice: RefCell<Option<Rc<Notice>>>,
     /// The question that is shown, and since when.
     showing: Cell<Option<(u32, f64)>>,
-    can_approve: Cell<bool>,
+    can_answer: Cell<bool>,
+    /// Whether the details of a question are open, and those of a notice.
+    shows_call: Cell<bool>,
+    shows_error: Cell<bool>,
+    title: Cell<Option<MarkedTitle>>,
     /// How many of the browser's services are under way that the badge must be inert for, and hidden for.
     suspensions: Cell<(u32, u32)>,
 }
@@ -49,23 +82,17 @@ pub fn refresh(bridge: &Bridge) {
     let first = questions.first().map(|question| question.id);
     if badge.showing.get().map(|(id, _)| id) != first {
         badge.showing.set(first.map(|id| (id, js::now())));
-        badge.can_approve.set(false);
+        badge.can_answer.set(false);
     }
-    if !can_be_shown() || !has_pill && first.is_none() {
+    badge.mark_title();
+    let notice = badge.notice.borrow().clone();
+    if !can_be_shown() || !has_pill && first.is_none() && notice.is_none() {
         return drop(badge.container.take());
     }
     let known = badge.container.borrow().clone();
     let Some(container) = known.or_else(|| Container::new(on_command).ok().map(Rc::new)) else { return };
     badge.container.replace(Some(container.clone()));
-    let refusal = badge.refusal.borrow().clone();
-    let state = State {
-        bridge,
-        questions,
-        has_pill,
-        is_open: badge.is_open.get(),
-        can_approve: badge.can_approve.get(),
-        refusal,
-    };
+    let state = State { bridge, questions, has_pill, notice, language: Language::of_page() };
     if let Err(error) = view::draw(&state).and_then(|drawing| container.show(drawing, first.is_some())) {
         js::warn(&format!("the badge could not be drawn. {}", error.message));
     }
@@ -77,9 +104,10 @@ fn keep_visible(bridge: &Bridge) {
     let badge = &bridge.badge;
     let Some((id, since)) = badge.showing.get() else { return };
     let container = badge.container.borrow().clone();
+    badge.mark_title();
     if document().hidden() {
         badge.showing.set(Some((id, js::now())));
-    } else if js::now() - since >= APPROVE_AFTER_MS && !badge.can_approve.replace(true) {
+    } else if js::now() - since >= ANSWER_AFTER_MS && !badge.can_answer.replace(true) {
         refresh(bridge);
     } else if let Some(container) = container {
         container.place(true).ok();
@@ -102,46 +130,80 @@ impl Prompt for BadgePrompt {
         Bridge::of_page().iter().for_each(|bridge| keep_visible(bridge));
     }
 
-    fn show_refusal(&self, error: &Error) {
-        let Ok(bridge) = Bridge::of_page() else { return };
-        bridge.badge.refusal.replace(Some(error.clone()));
-        bridge.badge.is_open.set(true);
-        refresh(&bridge);
-    }
-
     fn is_read_only(&self) -> bool {
         Bridge::of_page().map_or(true, |bridge| bridge.attachments.mode() == Mode::Read)
     }
 }
 
-fn on_command(command: Command) {
-    let Ok(bridge) = Bridge::of_page() else { return };
+/// Returns whether it was carried out.
+fn on_command(command: Command) -> bool {
+    let Ok(bridge) = Bridge::of_page() else { return false };
     let badge = &bridge.badge;
-    badge.refusal.take();
+    let toggle = |flag: &Cell<bool>| flag.set(!flag.get());
+    if matches!(command, Command::Approve(_) | Command::Deny(_)) && !badge.can_answer.get() {
+        return false;
+    }
+    if !matches!(command, Command::ShowCall | Command::ShowError) {
+        badge.notice.take();
+        badge.shows_error.set(false);
+    }
     match command {
-        Command::Toggle => badge.is_open.set(!badge.is_open.get()),
+        Command::Toggle => toggle(&badge.is_open),
         Command::Close => badge.is_open.set(false),
         Command::Move => {
             badge.container.borrow().clone().into_iter().for_each(|container| container.change_sides())
         }
-        Command::Pause => bridge.consent.set_paused(!bridge.consent.is_paused()),
+        Command::Pause(scope) => access::pause(&bridge, scope),
+        Command::Resume => access::resume(&bridge),
         Command::TakeOver => link::take_over(),
-        Command::Undo(edit) => spawn_local(undo(bridge.clone(), edit)),
-        Command::Approve(id) if badge.can_approve.get() => bridge.consent.answer(id, true),
-        Command::Approve(_) => {}
+        Command::Revert(edit) => spawn_local(revert(bridge.clone(), edit)),
+        Command::Approve(id) => bridge.consent.answer(id, true),
         Command::Deny(id) => bridge.consent.answer(id, false),
+        Command::ShowCall => toggle(&badge.shows_call),
+        Command::ShowError => toggle(&badge.shows_error),
+        Command::Dismiss => {}
     }
+    refresh(&bridge);
+    true
+}
+
+async fn revert(bridge: Rc<Bridge>, edit: String) {
+    let reply = Reply::new(bridge.tab.clone(), DEFAULT_RESULT_BYTES as usize);
+    let is_redo = bridge.history.is_undone(&edit);
+    let (to, attempt) =
+        if is_redo { (EditState::Applied, Attempt::Redo) } else { (EditState::Undone, Attempt::Undo) };
+    let error = bridge.history.revert_for_user(&edit, to, &reply).await.err();
+    if let Some(error) = error.clone() {
+        let changed = (error.code == Code::Conflict).then(|| bridge.history.changed_since(&edit)).flatten();
+        bridge.badge.notice.replace(Some(Rc::new(Notice { attempt, error, changed })));
+    }
+    link::report_reversal(Reversal {
+        edit,
+        is_redo,
+        error: error.map(|error| error.code.error(error.message)),
+    });
     refresh(&bridge);
 }
 
-async fn undo(bridge: Rc<Bridge>, edit: String) {
-    let reply = Reply::new(bridge.tab.clone(), DEFAULT_RESULT_BYTES as usize);
-    let refusal = bridge.history.undo(&edit, &reply).await.err();
-    bridge.badge.refusal.replace(refusal);
-    refresh(&bridge);
+/// Tells the user that a call which they approved has failed.
+pub fn report_failed_approval(bridge: &Bridge, error: &Error) {
+    // The hub withdraws a call without saying why.
+    let is_observers = error.code == Code::Timeout && bridge.status() == Status::Connected(Role::Observer);
+    let error = if is_observers { Code::NotPrimary.error(&error.message) } else { error.clone() };
+    bridge.badge.notice.replace(Some(Rc::new(Notice { attempt: Attempt::Approval, error, changed: None })));
+    refresh(bridge);
 }
 
 impl Badge {
+    fn mark_title(&self) {
+        let title = self.title.take();
+        if self.showing.get().is_some() {
+            let mut title = title.unwrap_or_default();
+            title.keep(Language::of_page().of(MARKS));
+            self.title.set(Some(title));
+        }
+    }
+
     /// Starts or ends a time in which the badge is hidden, or else inert. Returns whether the page shows that.
     pub fn suspend(&self, is_hidden: bool, is_starting: bool) -> bool {
         let (inert, hidden) = self.suspensions.get();

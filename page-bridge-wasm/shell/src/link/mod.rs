@@ -2,6 +2,7 @@
 
 mod call;
 mod diagnosis;
+mod memory;
 mod socket;
 
 use std::cell::{Cell, RefCell};
@@ -14,12 +15,14 @@ use futures_channel::mpsc::{UnboundedReceiver, unbounded};
 use futures_util::StreamExt;
 use futures_util::future::{AbortHandle, Abortable, select};
 use vtable_tools::Result;
-use vtable_tools::wire::{Departure, Role, ToHub};
+use vtable_tools::wire::{Departure, Memory, Restrictions, Reversal, Role, SharedPause, ToHub};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::EventTarget;
 
+use crate::access;
 use crate::bridge::{Bridge, Status};
 pub use diagnosis::Cause;
+pub use memory::LinkMemory;
 use socket::Ending;
 use socket::Socket;
 
@@ -119,8 +122,41 @@ pub fn take_over() {
     tell(&ToHub::TakeOver);
 }
 
+/// None while there is no link, and with a hub too old to tell. Such a hub would not know the messages below either.
+pub fn restrictions() -> Option<Restrictions> {
+    current_socket()?.restrictions()
+}
+
+fn tell_if_known(message: impl FnOnce() -> ToHub) {
+    if restrictions().is_some() {
+        tell(&message());
+    }
+}
+
+pub fn report_page(bridge: &Bridge) {
+    tell_if_known(|| ToHub::Changed(bridge.page_info()));
+}
+
+pub fn report_reversal(reversal: Reversal) {
+    tell_if_known(|| ToHub::Reverted(reversal));
+}
+
+pub fn pause_all(bridge: &Bridge, is_on: bool) {
+    bridge.link_memory.turn_pause(is_on);
+    tell_if_known(|| ToHub::PauseAll(is_on));
+}
+
+/// What the hello brings along. The hub follows the tabs of its own browser over a reload by itself.
+fn memory_for_hub(bridge: &Bridge) -> Memory {
+    let Memory { primary_since, pause } = bridge.link_memory.get();
+    Memory {
+        primary_since: primary_since.filter(|_| !is_hosted()),
+        pause: if access::can_keep_pause(bridge) { pause } else { SharedPause::default() },
+    }
+}
+
 async fn stay_connected(bridge: Rc<Bridge>, hub: Hub) -> Result<()> {
-    let mut life = LifeCycle::follow()?;
+    let mut life = LifeCycle::follow(&bridge)?;
     let policy = diagnosis::PolicyWatch::new(&hub.url)?;
     let mut delay = FIRST_RETRY_MS;
     loop {
@@ -134,7 +170,7 @@ async fn stay_connected(bridge: Rc<Bridge>, hub: Hub) -> Result<()> {
             Err(error) => Ending::NotOpened(error),
         };
         if let Ending::Lost(role) = ending {
-            // After a hub restart the first tab back is the primary, and that should be the one it was.
+            // After a quick restart of the hub, no other tab need stand in for the primary.
             delay = if role == Role::Primary { FIRST_RETRY_MS } else { LONGEST_RETRY_MS + FIRST_RETRY_MS };
         }
         let reason = diagnosis::explain(&ending, &hub, &policy).await;
@@ -155,16 +191,17 @@ struct LifeCycle {
 }
 
 impl LifeCycle {
-    fn follow() -> Result<Self> {
+    fn follow(bridge: &Rc<Bridge>) -> Result<Self> {
         let (window, document) = (EventTarget::from(window()), EventTarget::from(document()));
         let (is_asleep, (wake, wake_ups)) = (Rc::new(Cell::new(false)), unbounded());
         let mut listeners = Vec::new();
         for (target, event, departure) in
             [(&window, "pagehide", Departure::Unloaded), (&document, "freeze", Departure::Frozen)]
         {
-            let is_asleep = is_asleep.clone();
+            let (is_asleep, bridge) = (is_asleep.clone(), bridge.clone());
             listeners.push(Listener::new(target, event, move |_| {
                 is_asleep.set(true);
+                bridge.link_memory.hand_to_next_page();
                 leave(departure);
             })?);
         }
@@ -172,9 +209,10 @@ impl LifeCycle {
         for (target, event, ends_sleep) in
             [(&window, "pageshow", true), (&document, "resume", true), (&document, "visibilitychange", false)]
         {
-            let (is_asleep, wake) = (is_asleep.clone(), wake.clone());
+            let (is_asleep, wake, bridge) = (is_asleep.clone(), wake.clone(), bridge.clone());
             listeners.push(Listener::new(target, event, move |_| {
                 is_asleep.set(is_asleep.get() && !ends_sleep);
+                report_page(&bridge);
                 if current_socket().is_none_or(|socket| socket.is_over()) {
                     wake.unbounded_send(()).ok();
                 }

@@ -15,7 +15,7 @@ use serde_json::value::RawValue;
 use vtable_tools::host::Service;
 use vtable_tools::limits::SILENCE;
 use vtable_tools::wire::{
-    CallId, Departure, Outcome, PROTOCOL, PageCall, PageTime, Refusal, Role, ToHub, ToPage,
+    CallId, Departure, Outcome, PROTOCOL, PageCall, PageTime, Refusal, Restrictions, Role, ToHub, ToPage,
 };
 use vtable_tools::{Code, Error, Result};
 use wasm_bindgen::JsCast;
@@ -24,6 +24,7 @@ use web_sys::Element;
 
 use super::Hub;
 use super::call::LinkedCall;
+use crate::access;
 use crate::bridge::{Bridge, Status};
 
 const HEARTBEAT_EVERY_MS: f64 = 500.0;
@@ -73,6 +74,7 @@ pub struct Socket {
     is_over: Cell<bool>,
     calls: RefCell<Vec<Running>>,
     last_serial: Cell<u64>,
+    restrictions: Cell<Option<Restrictions>>,
     /// Waits for the hub to serve the request with that serial.
     asked: Cell<Option<oneshot::Sender<Option<Error>>>>,
 }
@@ -107,6 +109,7 @@ impl Socket {
             is_over,
             calls,
             last_serial,
+            restrictions: Cell::default(),
             asked,
         };
         Ok((Rc::new(socket), receiver))
@@ -125,7 +128,13 @@ impl Socket {
                 Some(Event::Message(text)) => match serde_json::from_str(&text) {
                     Ok(ToPage::Role(given)) => {
                         role = Some(given);
+                        bridge.link_memory.note_role(given);
                         bridge.set_status(Status::Connected(given));
+                    }
+                    Ok(ToPage::Restrictions(restrictions)) => {
+                        self.restrictions.set(Some(restrictions));
+                        bridge.link_memory.note_pause(restrictions.pause);
+                        access::announce(bridge);
                     }
                     Ok(ToPage::Ping { serial }) => {
                         self.send(&ToHub::Pong {
@@ -174,7 +183,8 @@ impl Socket {
 
     fn send_hello(&self, bridge: &Bridge, token: &str) {
         let (tab, page, clock) = (bridge.tab.clone(), bridge.page_info(), PageTime(js::now()));
-        self.send(&ToHub::Hello { protocol: PROTOCOL, token: token.into(), tab, page, clock });
+        let memory = Some(super::memory_for_hub(bridge));
+        self.send(&ToHub::Hello { protocol: PROTOCOL, token: token.into(), tab, page, clock, memory });
         let trap_notice = serde_json::to_string(&ToHub::Leaving(Departure::Trapped)).ok();
         self.trap_notice.set(trap_notice.map(|text| Cleanup::new(&self.socket, "send", (text,))));
     }
@@ -255,6 +265,10 @@ impl Socket {
         self.send(&ToHub::Leaving(departure));
         self.close();
         self.events.unbounded_send(Event::Left).ok();
+    }
+
+    pub fn restrictions(&self) -> Option<Restrictions> {
+        self.restrictions.get().filter(|_| !self.is_over())
     }
 
     pub fn is_over(&self) -> bool {

@@ -2,16 +2,16 @@
 
 import { Space, Tabs, Tag } from "antd";
 import { useEffect, useState } from "react";
-import { WORDING } from "../../bridge-panel.ts";
+import { followStanding, WORDING } from "../../bridge-panel.ts";
 import { mount } from "../layout.tsx";
 
 const MODULES = { purchasing: "Purchasing", materials: "Bill of materials" };
-const TONES = { absent: "default", connecting: "orange", primary: "green", observer: "blue", disconnected: "red" };
+const TONES = { absent: "default", connecting: "orange", primary: "green", ask: "green", read: "green", paused: "orange", observer: "blue", disconnected: "red" };
 
 function BridgeStatus() {
   const [status, setStatus] = useState<keyof typeof WORDING>(window.VTableBridge ? "connecting" : "absent");
   useEffect(() => {
-    window.VTableBridge?.attachBridge({ onStatus: setStatus }).catch(() => setStatus("disconnected"));
+    window.VTableBridge?.attachBridge(followStanding(setStatus)).catch(() => setStatus("disconnected"));
   }, []);
   const [label, explanation] = WORDING[status];
   return (

@@ -1,7 +1,9 @@
-//! What the user is asked to approve, for a call that is aimed at a cell.
+//! What the user is asked to approve, for a call that is aimed at a cell or a table.
 
 use bridge_engine::edit::contents;
-use bridge_engine::history::Row;
+use bridge_engine::history::{Displayed, Row};
+use bridge_engine::table::Table;
+use bridge_engine::value::Value;
 use bridge_page::consent::Proposal;
 use bridge_page::dom::geometry::Point;
 use vtable_tools::Result;
@@ -11,21 +13,42 @@ use super::target::{CellName, Target};
 use crate::GridTools;
 use crate::tables::PageTables;
 
+fn about(table: &Table) -> Proposal {
+    Proposal {
+        table: Some(table.title()),
+        values: vec![(table.name.clone(), Value::Null)],
+        ..Proposal::default()
+    }
+}
+
+pub fn of_table(tools: &GridTools, name: Option<&str>, field: Option<&str>) -> Result<Proposal> {
+    let table = PageTables::new(&tools.registry).table(name)?;
+    let column = field.and_then(|name| table.field(name).ok()).map(|field| field.title());
+    Ok(Proposal { targets: column.into_iter().collect(), ..about(&table) })
+}
+
 /// `text` is what is to be typed into it.
 pub fn of_cell(tools: &GridTools, name: &CellName<'_>, text: Option<&str>) -> Result<Proposal> {
     let target = Target::resolve(&PageTables::new(&tools.registry), name)?;
     let (table, record) = (&target.table, target.record());
-    let place = record.as_ref().map_or_else(|| table.name.clone(), |record| table.place(record));
+    let place = record.as_ref().map(|record| table.place(record));
     let title = target.field().map(|field| field.title()).or_else(|| target.grid.name_of_line(target.line));
     let values = record.as_ref().map(|record| contents(table, record)).transpose()?.unwrap_or_default();
-    let mut proposal = Proposal { values, ..Proposal::default() };
+    let mut proposal = about(table);
+    proposal.values.extend(values);
     match (text, target.field(), record) {
-        (Some(text), Some(field), Some(_)) => {
-            let before = target.stored_value()?.map(|value| value.to_text());
-            let row = Row { place, field: field.title(), before, after: Some(text.into()) };
+        (Some(text), Some(field), Some(record)) => {
+            let shown = table.formatted(&record, field);
+            let before = target.stored_value()?.map(|value| Displayed::text_or(&value, shown.as_deref()));
+            let row = Row {
+                place: place.unwrap_or_default(),
+                field: field.title(),
+                before,
+                after: Some(text.into()),
+            };
             (proposal.rows, proposal.changes) = (vec![row], 1);
         }
-        _ => proposal.targets.push([place].into_iter().chain(title).collect::<Vec<_>>().join(" · ")),
+        _ => proposal.targets.push(place.into_iter().chain(title).collect::<Vec<_>>().join(" · ")),
     }
     Ok(proposal)
 }
