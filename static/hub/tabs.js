@@ -3,7 +3,7 @@
 import { callTool } from "./api.js";
 import { byId, h, pill, timeOfDay } from "./dom.js";
 
-const MODES = { write: "Can edit", ask: "Asks first", read: "Read only" };
+const MODES = { ask: "Asks first", read: "Read only" };
 
 let shown = "";
 
@@ -44,7 +44,7 @@ function row({ tab, role, title, url, runtimes, responsive, mode, paused, hidden
       { className: "traits" },
       !responsive && pill("Not responding", "bad"),
       paused && pill("Paused", "warn"),
-      pill(MODES[mode]),
+      mode !== "write" && pill(MODES[mode]),
       role === "observer" && !parent && h("button", { className: "small", onclick: promote }, "Make primary"),
     ),
   );

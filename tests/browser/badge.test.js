@@ -120,10 +120,13 @@ test("a pause of all tabs holds for new tabs and over a restart, everyone is tol
 
 test("the primary stays the primary over its reload and over a restart, and a copy of its tab does not displace it", async (t) => {
   const hub = await hubFor(t);
-  const context = await stage.browser.newContext();
-  t.after(() => context.close());
-  const openOn = () => stage.attach(stage.site.add(bridgeTag(hub)), t, hub, context);
+  async function openOn() {
+    const context = await stage.browser.newContext();
+    t.after(() => context.close());
+    return stage.attach(stage.site.add(bridgeTag(hub)), t, hub, context);
+  }
   const [observer, primary] = [await openOn(), await openOn()];
+  await (await badgeOf(primary)).shows(/^Agent can edit$/);
   const rolesAre = (expected) => until(async () => (await tabsOf(hub)).map(({ url, role }) => `${url === observer.url() ? "other" : "own"} ${role}`).join() === expected);
   await primary.reload();
   await until(async () => (await tabsOf(hub)).every(({ tab }) => tab !== primary.tab));
@@ -151,10 +154,9 @@ test("a double click counts once", async (t) => {
   await doubleClick("Pause all tabs");
   await page.badge.shows(/All tabs paused$/);
   await assert.rejects(page.rows("SELECT 1"), { code: "denied" });
-  await page.badge.press("Move badge");
-  await page.badge.press("Resume all tabs");
+  for (const key of ["Alt+Shift+KeyB", "Shift+Tab", "Shift+Tab", "Enter"]) await page.keyboard.press(key);
   await until(async () => !(await tabsOf(stage.hub))[0].paused);
-  await page.badge.open();
+  await page.keyboard.press("Escape");
 
   await page.evaluate(() => window.VTableBridge.attachBridge({ mode: "ask" }).then(() => (window.clicks = 0)));
   const first = outcomeOf(page.edit("UPDATE t1 SET n = 1 WHERE id = 'a'", 1));

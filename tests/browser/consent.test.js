@@ -61,7 +61,7 @@ describe('mode "ask"', () => {
       "In the table with the columns Order, Note, Price, …",
       "Delete:|SO-299|1 row",
       "Note:|empty|→|late|200 rows",
-      "Price|299 rows|For example, SO-0|$10.00|→|$11.00|Total of these|$3435.51|→|$3734.51",
+      "Price|299 rows|For example, SO-0|$10.00|→|$11.00|Total of these|$3,435.51|→|$3,734.51",
       "Quantity:|5|→|10|299 rows|Total of these|1,495|→|2,990",
       "Status:|Pending|→|Cancelled|3 rows",
     ]);
@@ -71,6 +71,15 @@ describe('mode "ask"', () => {
     await badge.shows(/UPDATE t SET memo/);
     await badge.press("Technical details");
     assert.equal(await edit.answer("Deny"), "denied");
+  });
+
+  test("the second half of a double click does not reach the app, once the question has gone", async () => {
+    await app.mount(() => mount());
+    await app.run(() => document.addEventListener("pointerdown", () => (window.wasPressed = true), { once: true }));
+    const { outcome } = await asked(app.edit("DELETE FROM t", 5), /Approve/);
+    const { x, y } = await badge.pointOf("Deny");
+    await app.page.mouse.dblclick(x, y);
+    assert.deepEqual([await outcome, await app.run(() => window.wasPressed)], ["denied", undefined]);
   });
 
   test("a waiting question shows in the tab's title, which agents still read as the app's", async () => {

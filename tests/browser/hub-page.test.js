@@ -77,7 +77,7 @@ describe("the hub's page and audit log", () => {
     two.send({ changed: Object.assign(two.info, { mode: "ask", is_paused: true, is_hidden: true }) });
     const rows = page.locator("#tabs li", { hasText: "Shop" });
     await rows.getByText("Paused").waitFor();
-    assert.match((await rows.allInnerTexts()).join("|"), /one · on screen · attached \d.*Can edit.*\|.*two · in the background.*Paused\s+Asks first/s);
+    assert.match((await rows.allInnerTexts()).join("|"), /one · on screen · attached \d.*\|.*two · in the background.*Paused\s+Asks first/s);
     await Promise.all([one.leave(), two.leave()]);
   });
 

@@ -220,7 +220,7 @@ describe("sheets", () => {
   test('mode "ask" shows the cells first', async () => {
     await run(() => void window.VTableBridge.attachBridge({ mode: "ask" }));
     const [badge, outcome] = [await badgeOf(page), outcomeOf(set("B2", [[9]]))];
-    await badge.shows(/change the workbook.*Stock!B2\|.*3\|9/s);
+    await badge.shows(/change the workbook.*In the sheet Stock\|Column B:.*Stock!B2\|.*3\|9/s);
     await badge.press("Deny");
     assert.deepEqual([await outcome, await values("B2")], ["denied", [[3]]]);
   });

@@ -3,8 +3,8 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use bridge_engine::history::{Group, Preview};
-pub use bridge_engine::history::{ROWS_SHOWN, Row};
+use bridge_engine::history::Group;
+pub use bridge_engine::history::{Preview, ROWS_SHOWN, Row};
 use bridge_engine::value::Value;
 use futures_channel::oneshot;
 use futures_util::future::{Either, select};

@@ -106,7 +106,7 @@ impl Displayed {
         Self { before_text: self.after_text, after_text: self.before_text }
     }
 
-    /// Both sides for a person. The values are added only where the texts would not show the change.
+    /// Both sides for a person. A value is added only if it is a formula, or the texts would not show the change.
     pub fn for_user(&self, before: &Value, after: &Value) -> [String; 2] {
         let sides = [(before, &self.before_text), (after, &self.after_text)];
         let [old, new] = sides.map(|(value, text)| Self::text_or(value, text.as_deref()));
@@ -122,6 +122,7 @@ impl Displayed {
     /// One side for a person.
     pub fn text_or(value: &Value, text: Option<&str>) -> String {
         match (text.filter(|text| !text.is_empty() && *value != Value::Null), value) {
+            (Some(text), Value::Text(formula)) if formula.starts_with('=') => format!("{text} ({formula})"),
             (Some(text), _) => text.into(),
             (None, Value::Bool(is_on)) => if *is_on { "☑" } else { "☐" }.into(),
             (None, value) => value.to_text(),

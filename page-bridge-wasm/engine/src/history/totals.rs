@@ -45,7 +45,10 @@ impl Totals {
 fn sums(column: &Column, form: &Form) -> Option<[String; 2]> {
     let written = match form {
         Form::Number => NumberForm { decimals: 8, grouping: Some(','), ..NumberForm::plain(Mark::Point) },
-        Form::Decimal(own) if !own.may_be_codes && !own.is_percent() => own.clone(),
+        Form::Decimal(own) if !own.may_be_codes && !own.is_percent() => {
+            let usual = if own.mark == Mark::Point { ',' } else { '.' };
+            NumberForm { grouping: own.grouping.or(Some(usual)), ..own.clone() }
+        }
         _ => return None,
     };
     let sum = |side| {
@@ -61,4 +64,40 @@ fn sums(column: &Column, form: &Form) -> Option<[String; 2]> {
         written.write(decimal::round(sum, scale)).filter(|_| sum.is_finite())
     };
     Some([sum(0)?, sum(1)?])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each side is a stored number and its displayed text, if any.
+    fn totals(cells: &[[(f64, &str); 2]]) -> Option<String> {
+        let mut totals = Totals::default();
+        for [(before, old), (after, new)] in cells {
+            let [before_text, after_text] =
+                [old, new].map(|text| Some(text.to_string()).filter(|text| !text.is_empty()));
+            totals.add(
+                &Value::Number(*before),
+                &Value::Number(*after),
+                &Displayed { before_text, after_text },
+            );
+        }
+        totals.finish("Value").map(|sides| sides.join(" to "))
+    }
+
+    #[test]
+    fn amounts_add_up_as_they_are_displayed() {
+        assert_eq!(totals(&[[(0.1, ""), (1000.0, "")], [(0.2, ""), (2.5, "")]]).unwrap(), "0.3 to 1,002.5");
+        assert_eq!(totals(&[[(1200.0, "1,200"), (5.0, "")]; 2]).unwrap(), "2,400 to 10");
+        assert_eq!(totals(&[[(90050.0, "900,50 €"), (125.0, "1,25 €")]; 2]).unwrap(), "1.801,00 € to 2,50 €");
+    }
+
+    #[test]
+    fn what_is_no_amount_has_no_total() {
+        for [before, after] in
+            [["Pending", "Cancelled"], ["2026-01-02", "2026-01-03"], ["10%", "20%"], ["$1.50", "€2.50"]]
+        {
+            assert_eq!(totals(&[[(1.0, before), (2.0, after)]; 2]), None, "{before}");
+        }
+    }
 }

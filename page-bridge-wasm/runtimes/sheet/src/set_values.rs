@@ -7,7 +7,7 @@ use bridge_engine::history::{Change, Report};
 use bridge_engine::reply::{Json, Reply, json_len};
 use bridge_engine::value::{MAX_SAFE_INTEGER, Value};
 use bridge_page::call::CallContext;
-use bridge_page::consent::{self, Proposal, ROWS_SHOWN, Row};
+use bridge_page::consent::{self, Preview, Proposal};
 use serde::Serialize;
 use vtable_tools::catalog::sheet::SetValues;
 use vtable_tools::{Code, Result};
@@ -148,12 +148,8 @@ fn plan(args: &SetValues, books: &Rc<Workbooks>) -> Result<Plan> {
 
 impl Plan {
     fn proposal(&self) -> Proposal {
-        Proposal {
-            rows: self.edit.differences(0, ROWS_SHOWN).into_iter().map(Row::from).collect(),
-            changes: self.edit.counts().cells,
-            values: self.edit.replaced(),
-            ..Proposal::default()
-        }
+        let preview = Preview::of(<dyn Change>::all_differences(&self.edit), &[]);
+        Proposal { values: self.edit.replaced(), ..preview.into() }
     }
 }
 

@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use bridge_page::dom::{BADGE_TAG, children, document, html, matches, select, window};
-use bridge_page::js::{Js, Listener, thrown};
+use bridge_page::js::{self, Js, Listener, thrown};
 use bridge_page::recovery::Cleanup;
 use vtable_tools::Result;
 use wasm_bindgen::JsCast;
@@ -49,12 +49,11 @@ struct Parts {
     previous_focus: RefCell<Option<Element>>,
     /// When and where a button was last clicked.
     last_click: Cell<Option<(f64, i32, i32)>>,
-    /// Returns whether it was carried out.
-    on_command: fn(Command) -> bool,
+    on_command: fn(Command),
 }
 
 impl Container {
-    pub fn new(on_command: fn(Command) -> bool) -> Result<Self> {
+    pub fn new(on_command: fn(Command)) -> Result<Self> {
         let create = |tag| document().create_element(tag).map_err(thrown);
         let (host, frame) = (create(BADGE_TAG)?, create("div")?.unchecked_into::<HtmlElement>());
         let root = host.attach_shadow(&ShadowRootInit::new(ShadowRootMode::Closed)).map_err(thrown)?;
@@ -134,6 +133,11 @@ impl Container {
         Ok(())
     }
 
+    /// For how much longer the second half of a double click may come.
+    pub fn double_click_ms_left(&self) -> f64 {
+        self.parts.last_click.get().map_or(0.0, |(time, ..)| time + DOUBLE_CLICK_MS - js::now())
+    }
+
     /// The corner may hold something that the user needs, such as a pager.
     pub fn change_sides(&self) {
         let is_left = self.parts.frame.class_list().toggle("left").unwrap_or(false);
@@ -193,9 +197,10 @@ impl Parts {
                     true => self.root.active_element(),
                     false => self.root.element_from_point(mouse.client_x() as f32, mouse.client_y() as f32),
                 };
-                if self.command_at(target).is_some_and(self.on_command) && !is_by_key {
-                    self.last_click.set(Some((event.time_stamp(), mouse.client_x(), mouse.client_y())));
-                }
+                let Some(command) = self.command_at(target) else { return Ok(()) };
+                let click = (event.time_stamp(), mouse.client_x(), mouse.client_y());
+                self.last_click.set(Some(click).filter(|_| !is_by_key));
+                (self.on_command)(command);
             }
             _ => {}
         }

@@ -85,11 +85,19 @@ pub fn refresh(bridge: &Bridge) {
         badge.can_answer.set(false);
     }
     badge.mark_title();
-    let notice = badge.notice.borrow().clone();
-    if !can_be_shown() || !has_pill && first.is_none() && notice.is_none() {
-        return drop(badge.container.take());
-    }
+    let notice = badge.notice.borrow().clone().filter(|_| bridge.is_active());
     let known = badge.container.borrow().clone();
+    if !can_be_shown() || !has_pill && first.is_none() && notice.is_none() {
+        // It stays, empty, for as long as it must keep a double click from the app.
+        let Some(left) = known.as_ref().map(|own| own.double_click_ms_left()).filter(|left| *left > 0.0)
+        else {
+            return drop(badge.container.take());
+        };
+        spawn_local(async move {
+            js::sleep(left).await;
+            BadgePrompt.refresh();
+        });
+    }
     let Some(container) = known.or_else(|| Container::new(on_command).ok().map(Rc::new)) else { return };
     badge.container.replace(Some(container.clone()));
     let state = State { bridge, questions, has_pill, notice, language: Language::of_page() };
@@ -135,13 +143,12 @@ impl Prompt for BadgePrompt {
     }
 }
 
-/// Returns whether it was carried out.
-fn on_command(command: Command) -> bool {
-    let Ok(bridge) = Bridge::of_page() else { return false };
+fn on_command(command: Command) {
+    let Ok(bridge) = Bridge::of_page() else { return };
     let badge = &bridge.badge;
     let toggle = |flag: &Cell<bool>| flag.set(!flag.get());
     if matches!(command, Command::Approve(_) | Command::Deny(_)) && !badge.can_answer.get() {
-        return false;
+        return;
     }
     if !matches!(command, Command::ShowCall | Command::ShowError) {
         badge.notice.take();
@@ -164,7 +171,6 @@ fn on_command(command: Command) -> bool {
         Command::Dismiss => {}
     }
     refresh(&bridge);
-    true
 }
 
 async fn revert(bridge: Rc<Bridge>, edit: String) {

@@ -76,6 +76,7 @@ fn request(asked: &Asked, proposal: &Proposal) -> (&'static str, &'static str) {
         ("page_history", "undo") => ("undo an edit", "撤销修改"),
         ("page_history", _) => ("redo an edit", "重做修改"),
         (tool, _) if tool.starts_with("doc_") => ("edit the document", "修改文档"),
+        (_, "activate") => ("show you another sheet", "切换工作表"),
         (tool, _) if tool.starts_with("sheet_") => ("change the workbook", "修改工作簿"),
         _ => ("change this page", "修改此页面"),
     }

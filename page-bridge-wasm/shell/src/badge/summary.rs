@@ -111,7 +111,7 @@ pub fn line(language: Language, group: &Group) -> Node {
     let place = match (group.count, &group.subject) {
         (1, Subject::Document) => None,
         (1, _) => (group.action == Action::Changed).then(|| group.first.place.clone()),
-        _ => Some(amount(language, group)),
+        _ => Some(amount(language, group) + " ·"),
     };
     node("div", "")
         .with_children(place.map(|place| text("bdi", "place", &place)))
