@@ -203,11 +203,8 @@ test("it works under a strict policy on styles, the user can move it, and a page
   await page.badge.open();
   await page.badge.press("Move badge");
   assert.ok((await page.badge.pointOf("VTable Bridge")).x < 200);
-  const counts = await page.evaluate(async () => {
-    const count = () => document.querySelectorAll("vtable-bridge-badge").length;
-    const before = count();
-    await window.VTableBridge.attachBridge({ badge: false });
-    return [before, count(), await window.VTableBridge.attachBridge({ badge: "false" }).catch(({ code }) => code)];
-  });
-  assert.deepEqual(counts, [1, 0, "bad_arguments"]);
+  assert.equal(await page.locator("vtable-bridge-badge").count(), 1);
+  await page.evaluate(() => window.VTableBridge.attachBridge({ badge: false }).then(() => {}));
+  await page.locator("vtable-bridge-badge").waitFor({ state: "detached" });
+  assert.equal(await page.evaluate(() => window.VTableBridge.attachBridge({ badge: "false" }).catch(({ code }) => code)), "bad_arguments");
 });

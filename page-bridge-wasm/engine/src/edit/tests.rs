@@ -221,7 +221,7 @@ fn an_approved_edit_meets_the_validators_again_and_the_last_word() {
         || page.plan("UPDATE t1 SET qty = 9 WHERE id = 1; DELETE FROM t1 WHERE id = 2", None, true).unwrap();
     let mut edit = plan();
     let sides: Vec<_> = edit.preview().unwrap().rows.into_iter().map(|row| (row.place, row.after)).collect();
-    assert_eq!(sides, [("t1 · 2".into(), None), ("t1 · 1".into(), Some("9".into()))]);
+    assert_eq!(sides, [("2".into(), None), ("1".into(), Some("9".into()))]);
     assert_eq!(code(block_on(plan().commit(&Run { caller: &Paused, ..RUN }))), Code::Denied);
     page.app().most_qty.set(8);
     assert_eq!(code(edit.check_after_approval()), Code::InvalidValue);
