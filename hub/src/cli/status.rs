@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow};
 use vtable_client::Client;
 use vtable_client::api::{HUB_NAME, Session, Status};
-use vtable_tools::wire::{Mode, Role};
+use vtable_tools::wire::Role;
 
 pub async fn report(client: &Client) -> Result<String> {
     let Status { version, pid, read_only, allowed_origins, sessions, hub_page, audit_log, .. } =
@@ -23,12 +23,7 @@ pub async fn report(client: &Client) -> Result<String> {
 
 fn describe(session: &Session) -> String {
     let Session { tab, role, title, url, runtimes, responsive, mode, paused, parent, frame, .. } = session;
-    let access = match mode {
-        _ if *paused => ", paused",
-        Mode::Write => "",
-        Mode::Ask => ", asks first",
-        Mode::Read => ", read-only",
-    };
+    let mode = format!("{}{}", mode.name(), if *paused { ", paused by the user" } else { "" });
     let role = match role {
         Role::Primary => "primary",
         Role::Observer => "observer",
@@ -39,6 +34,6 @@ fn describe(session: &Session) -> String {
         parent.as_ref().zip(frame.as_ref()).map(|(parent, frame)| format!(", frame {frame} of {parent}"));
     let place = place.unwrap_or_default();
     format!(
-        "Tab {tab} ({role}{place}{access}{health})\n  title     {title}\n  url       {url}\n  runtimes  {runtimes}"
+        "Tab {tab} ({role}{place}{health})\n  title     {title}\n  url       {url}\n  runtimes  {runtimes}\n  mode      {mode}"
     )
 }

@@ -46,6 +46,7 @@ pub fn note_simulated(table: &Table, cells: &mut [CellChange], side: Side) {
     let is_formatted = |cell: &CellChange| table.field(&cell.field).is_ok_and(|field| field.is_formatted());
     let mut simulation = Simulation::on(&*table.grid);
     let mut simulate = |cell: &CellChange| {
+        table.keep_alive();
         table.field(&cell.field).is_ok_and(|field| simulation.set(&cell.target.record, field, side.of(cell)))
     };
     if cells.iter().any(is_formatted) && cells.iter().all(|cell| simulate(cell) || !is_formatted(cell)) {

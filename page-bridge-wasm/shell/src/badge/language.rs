@@ -32,7 +32,10 @@ impl Language {
 
     /// `unit` is the English singular, and what follows the number in Chinese.
     pub fn counted(self, count: usize, unit: (&str, &str)) -> String {
-        let number = Js::of(count as f64).call("toLocaleString", (self.tag(),));
+        let number = Js::global()
+            .get("Intl.NumberFormat")
+            .construct((self.tag(),))
+            .and_then(|format| format.call("format", (count as f64,)));
         let number = number.map_or_else(|_| count.to_string(), |number| number.text());
         let plural = if count == 1 || self == Self::Chinese { "" } else { "s" };
         format!("{number} {}{plural}", self.of(unit))
@@ -48,7 +51,8 @@ impl Language {
     }
 
     pub fn not_shown(self, count: usize) -> String {
-        self.of((format!("And {count} more, not shown here."), format!("另有 {count} 处未在此显示。")))
+        let changes = self.counted(count, ("more change", "处修改"));
+        self.of((format!("{changes} not listed here."), format!("另有 {changes}未在此列出。")))
     }
 
     pub fn more_waiting(self, count: usize) -> String {
