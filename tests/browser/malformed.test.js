@@ -67,7 +67,9 @@ const editorCalls = ({ paragraph: node_id, table }) => [
   ["sheet_edit_rows_cols", { sheet: "Totals", action: "delete_rows", at: "4", count: 1 }],
   ["sheet_edit_rows_cols", { sheet: "Totals", action: "insert_cols", at: "B", count: 1 }],
   ["sheet_manage_sheets", { action: "rename", sheet: "Targets", new_name: "Goals 1" }],
+  ["sheet_set_values", { sheet: "Totals", range: "B3:C4", number_format: "#,##0.00;[Red]-0" }],
   ["sheet_export_xlsx", { path: "a.xlsx" }],
+  ["sheet_import_xlsx", { path: "a.xlsx", append: true }],
 ];
 
 async function definitions() {
@@ -159,7 +161,8 @@ test("messages from a hub", async (t) => {
     });
     for (const message of [...samples.with(at, mangler(random).value(samples[at])), { ping: { serial: 12345 } }]) socket.send(JSON.stringify(message));
     endings.add(await ending);
-    await page.evaluate(() => window.bridge.call("ui_events"));
+    // A damaged message may be a pause of all tabs.
+    assert.match(await page.evaluate(() => window.bridge.call("ui_events").then(() => "ok", ({ code }) => code)), /^(ok|denied)$/);
     assert.deepEqual(page.crashes, [], `seed ${seed}`);
   }
   assert.equal(endings.size, 2);

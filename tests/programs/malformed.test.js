@@ -5,11 +5,11 @@ import { test } from "node:test";
 import { attach, edit } from "../support/fake-page.js";
 import { CODES, TIMES, mangler, wireSamples } from "../support/mangle.js";
 import { randomness } from "../support/page/random.js";
-import { hubFor, temporaryFolder } from "../support/programs.js";
+import { hubFor, temporaryFolder, until } from "../support/programs.js";
 
 test("each call ends in a result or a known code, and other tabs are served", async (t) => {
   const hub = await hubFor(t, { args: ["--out-dir", temporaryFolder(), "--audit-log", `${temporaryFolder()}/audit.jsonl`] });
-  await attach(hub, "bystander");
+  const bystander = await attach(hub, "bystander");
   const endings = new Set();
   for (let seed = 0; seed < 150 * TIMES; seed++) {
     const random = randomness(seed);
@@ -34,6 +34,9 @@ test("each call ends in a result or a known code, and other tabs are served", as
     const ending = await outcome;
     assert.ok(["result", ...CODES].includes(ending), `seed ${seed}: ${ending}`);
     endings.add(ending);
+    // One of the messages may have paused all tabs, as any page can.
+    bystander.send({ pause_all: false });
+    await until(async () => !(await hub.call("page_sessions")).tabs[0].paused);
   }
   assert.ok(endings.has("result") && endings.has("outcome_unknown"), [...endings].join());
   assert.equal((await hub.call("vtable_meta")).tab, "bystander");

@@ -22,7 +22,12 @@ fn preview(language: Language, Question { id, client, asked, proposal, .. }: &Qu
     let title =
         node("h1", "").with_children([text("bdi", "", language.caller(client)), text("span", "", &wish)]);
     let has_summary = !proposal.summary.is_empty();
-    let sizes = if has_summary { summary::sizes(&proposal.summary) } else { [0, 0, proposal.changes] };
+    let sizes = match &proposal.rows {
+        _ if has_summary => summary::sizes(&proposal.summary),
+        rows if rows.iter().all(|row| row.after.is_none()) => [proposal.changes, 0, 0],
+        rows if rows.iter().all(|row| row.before.is_none()) => [0, proposal.changes, 0],
+        _ => [0, 0, proposal.changes],
+    };
     let count = (proposal.changes > 0).then(|| text("span", "chip", &summary::tally(language, sizes)));
     let stated = asked
         .args

@@ -18,6 +18,8 @@ pub struct Protection {
 #[derive(Clone, Copy)]
 pub enum Permission {
     SetValues,
+    SetFormats,
+    SetWidths,
     Insert(Axis),
     Delete(Axis),
     RenameSheet,
@@ -87,6 +89,8 @@ impl Sheet {
         }
         let (of_book, of_sheet, words) = match wanted {
             Permission::SetValues => ("Edit", "SetCellValue", "change cells of"),
+            Permission::SetFormats => ("Edit", "SetCellStyle", "change number formats in"),
+            Permission::SetWidths => ("Edit", "SetColumnStyle", "resize columns of"),
             Permission::Insert(Axis::Rows) => ("InsertRow", "InsertRow", "insert rows in"),
             Permission::Insert(Axis::Cols) => ("InsertColumn", "InsertColumn", "insert columns in"),
             Permission::Delete(Axis::Rows) => ("DeleteRow", "DeleteRow", "delete rows of"),
