@@ -67,7 +67,7 @@ describe('mode "ask"', () => {
     ]);
     for (const row of ["SO-299|Delete|Order: SO-299 · Price: $12.99 · Status: Pending", "SO-0|Note|", "SO-0|Price|", "SO-298|Status|Pending|Cancelled"]) assert.ok(rows.includes(row), row);
     assert.doesNotMatch(summary + rows, /\bt\d|_row|expect_records|UPDATE/);
-    assert.match(rows, /\|602 more changes not listed here/);
+    assert.match(rows, /\|603 more changes not listed here/);
     await badge.press("Technical details");
     await badge.shows(/UPDATE t SET memo/);
     await badge.press("Technical details");
