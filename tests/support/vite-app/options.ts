@@ -21,6 +21,7 @@ const everything: Required<BridgeOptions> = {
   profile: { modal: [".dialog"] },
   webmcp: true,
   onStatus: (status, reason) => status === "primary" || reason?.length,
+  onAccess: ({ mode, paused }) => console.log(mode, paused),
   onCall: ({ tool, args }) => [tool.length, args.sql],
 };
 
