@@ -161,7 +161,8 @@ test("messages from a hub", async (t) => {
     });
     for (const message of [...samples.with(at, mangler(random).value(samples[at])), { ping: { serial: 12345 } }]) socket.send(JSON.stringify(message));
     endings.add(await ending);
-    await page.evaluate(() => window.bridge.call("ui_events"));
+    // A damaged message may be a pause of all tabs.
+    assert.match(await page.evaluate(() => window.bridge.call("ui_events").then(() => "ok", ({ code }) => code)), /^(ok|denied)$/);
     assert.deepEqual(page.crashes, [], `seed ${seed}`);
   }
   assert.equal(endings.size, 2);

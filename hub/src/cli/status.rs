@@ -21,7 +21,9 @@ pub async fn report(client: &Client) -> Result<String> {
     Ok(paragraphs.join("\n\n"))
 }
 
-fn describe(Session { tab, role, title, url, runtimes, responsive, parent, frame }: &Session) -> String {
+fn describe(session: &Session) -> String {
+    let Session { tab, role, title, url, runtimes, responsive, mode, paused, parent, frame, .. } = session;
+    let mode = format!("{}{}", mode.name(), if *paused { ", paused by the user" } else { "" });
     let role = match role {
         Role::Primary => "primary",
         Role::Observer => "observer",
@@ -32,6 +34,6 @@ fn describe(Session { tab, role, title, url, runtimes, responsive, parent, frame
         parent.as_ref().zip(frame.as_ref()).map(|(parent, frame)| format!(", frame {frame} of {parent}"));
     let place = place.unwrap_or_default();
     format!(
-        "Tab {tab} ({role}{place}{health})\n  title     {title}\n  url       {url}\n  runtimes  {runtimes}"
+        "Tab {tab} ({role}{place}{health})\n  title     {title}\n  url       {url}\n  runtimes  {runtimes}\n  mode      {mode}"
     )
 }

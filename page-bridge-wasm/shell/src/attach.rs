@@ -34,6 +34,7 @@ const OPTIONS: &[&str] = &[
     "profile",
     "webmcp",
     "onStatus",
+    "onAccess",
     "onCall",
 ];
 /// Set by the loader.
