@@ -47,8 +47,35 @@ export interface PageOptions {
   webmcp?: boolean;
   /** Called at once and on each change. `"disconnected"` comes with a reason. */
   onStatus?(status: Status, reason?: string): void;
-  /** Called before each tool runs. */
-  onCall?(call: { tool: string; args: Record<string, unknown> }): void;
+  /** Called before each tool runs. If it returns a function, that is called with how the tool ended. */
+  onCall?(call: { tool: string; args: Record<string, unknown> }): ((outcome: CallOutcome) => void) | Ignored;
+  /** Called after the bridge has changed a grid's filter, sort or page, or has put them back. */
+  onView?(view: ViewEvent): void;
+}
+
+/** Any other value. Unlike `unknown`, it leaves the function beside it its parameter's type. */
+type Ignored = NonNullable<unknown> | null | void;
+
+export type CallOutcome =
+  | { result: Record<string, unknown>; error?: undefined }
+  | { result?: undefined; error: { code: string; message: string } };
+
+/** A grid as it is after the change. */
+export interface ViewEvent {
+  /** Such as `t1`. */
+  table: string;
+  /** The VTable instance. */
+  instance: object;
+  /** Whether the agent has replaced or removed the app's filter. It is false again once that is back. */
+  filterReplaced: boolean;
+  /** The SQL condition of the agent's filter, if the grid has one. */
+  where?: string;
+  /** How many records pass the filter. */
+  shown: number;
+  /** How many the grid holds. */
+  total: number;
+  /** From 1, in a grid that has pages of its own. */
+  page?: number;
 }
 
 /** Pages count from 1. Each function but `page` may return a promise. */

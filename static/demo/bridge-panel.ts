@@ -3,7 +3,7 @@
 
 import type { attachBridge, BridgeOptions, Status } from "../../package/index.js";
 import { element } from "./dom.ts";
-import { createFeed } from "./feed.ts";
+import { createCallFeed } from "./call-feed.ts";
 
 declare global {
   interface Window {
@@ -19,13 +19,12 @@ export const WORDING: Record<Status | "absent", [label: string, explanation: str
   disconnected: ["Disconnected", "The hub can't be reached."],
 };
 
-export function showBridge(options?: Pick<BridgeOptions, "tools" | "runtimes">): void {
-  const addCall = createFeed(element("calls", HTMLElement));
+export function showBridge(options?: Pick<BridgeOptions, "tools" | "runtimes" | "onView">): void {
   drawStatus(window.VTableBridge ? "connecting" : "absent");
   window.VTableBridge?.attachBridge({
     ...options,
     onStatus: drawStatus,
-    onCall: ({ tool, args }) => addCall({ title: tool, detail: String(args.sql ?? args.action ?? args.name ?? "") }),
+    onCall: createCallFeed(),
   }).catch((error: Error) => drawStatus("disconnected", error.message));
 }
 

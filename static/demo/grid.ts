@@ -14,20 +14,23 @@ function figure(field: keyof OrderLine, format: (value: unknown) => string) {
   return { field, fieldFormat: (line?: OrderLine) => format(line?.[field]), style, headerStyle: style };
 }
 
+/** Tight, so that all ten columns fit beside the panels in a window 1280 px wide. */
+const PADDING = [0, 5, 0, 9];
+
 const FIXED_COLUMNS = [
-  { field: "id", title: "Order", width: 104, style: { fontWeight: 600 } },
-  { field: "date", title: "Date", width: 98, style: { color: MUTED } },
-  { field: "warehouse", title: "Warehouse", width: 124, editor: new ListEditor({ values: WAREHOUSES }) },
-  { field: "sku", title: "SKU", width: 74, style: { color: MUTED } },
-  { field: "item", title: "Item", width: 226 },
-  { ...figure("qty", formatCount), title: "Qty", width: 72, editor: new NumberEditor(QUANTITY_RULE, showToast) },
-  { ...figure("price", formatMoney), title: "Price", width: 82, editor: new NumberEditor(PRICE_RULE, showToast) },
-  { ...figure("amount", formatMoney), title: "Amount", width: 102 },
+  { field: "id", title: "Order", width: 94, style: { fontWeight: 600 } },
+  { field: "date", title: "Date", width: 86, style: { color: MUTED } },
+  { field: "warehouse", title: "Warehouse", width: 114, editor: new ListEditor({ values: WAREHOUSES }) },
+  { field: "sku", title: "SKU", width: 66, style: { color: MUTED } },
+  { field: "item", title: "Item", width: 214 },
+  { ...figure("qty", formatCount), title: "Qty", width: 62, editor: new NumberEditor(QUANTITY_RULE, showToast) },
+  { ...figure("price", formatMoney), title: "Price", width: 72, editor: new NumberEditor(PRICE_RULE, showToast) },
+  { ...figure("amount", formatMoney), title: "Amount", width: 92 },
   {
     field: "status",
     fieldFormat: (line?: OrderLine) => formatStatus(line?.status),
     title: "Status",
-    width: 92,
+    width: 80,
     style: { fontWeight: 600, color: ({ dataValue }) => STATUSES[Number(dataValue)]?.color ?? INK },
     editor: new CodeEditor(STATUSES.map(({ label }) => label)),
   },
@@ -46,7 +49,7 @@ export function createGrid(container: HTMLElement, records: OrderLine[]): ListTa
   return new ListTable(container, {
     records,
     columns: [...FIXED_COLUMNS, NOTE_COLUMN].map((column) => ({ ...column, sort: true })),
-    theme: THEME,
+    theme: { ...THEME, headerStyle: { ...THEME.headerStyle, padding: PADDING }, bodyStyle: { ...THEME.bodyStyle, padding: PADDING } },
     frozenColCount: 1,
     defaultRowHeight: 34,
     defaultHeaderRowHeight: 38,

@@ -6,7 +6,8 @@ import { element, oncePerFrame } from "./dom.ts";
 import { createGrid } from "./grid.ts";
 import type { OrderLine } from "./orders.ts";
 import { sampleOrderLines } from "./sample-data.ts";
-import { connectToolbar, drawPager } from "./toolbar.ts";
+import { connectSwitches } from "./switches.ts";
+import { connectToolbar, drawFilter, drawPager } from "./toolbar.ts";
 import { drawTotals } from "./totals.ts";
 
 declare global {
@@ -37,6 +38,13 @@ watchChanges(table, (change) => {
 keepAmountsCurrent(table);
 connectToolbar(table, records, drawSummary);
 drawSummary();
-showBridge();
+showBridge({
+  // VTable has no event for a filter or a page.
+  onView({ where }) {
+    drawFilter(table, where);
+    drawSummary();
+  },
+});
+connectSwitches();
 
 window.demo = { table, records, events };

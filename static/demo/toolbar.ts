@@ -11,6 +11,7 @@ const warehouse = element("warehouse", HTMLSelectElement);
 const paged = element("paged", HTMLInputElement);
 const previous = element("previous-page", HTMLButtonElement);
 const next = element("next-page", HTMLButtonElement);
+const agentsFilter = new Option("The agent's filter");
 
 export function connectToolbar(table: ListTable, records: OrderLine[], onViewChange: () => void): void {
   const turnTo = (currentPage: number) => {
@@ -19,7 +20,10 @@ export function connectToolbar(table: ListTable, records: OrderLine[], onViewCha
     onViewChange();
   };
   const applyFilter = () => {
-    table.updateFilterRules(warehouse.value ? [{ filterKey: "warehouse", filteredValues: [warehouse.value] }] : []);
+    if (!agentsFilter.selected) {
+      table.updateFilterRules(warehouse.value ? [{ filterKey: "warehouse", filteredValues: [warehouse.value] }] : []);
+      drawFilter(table);
+    }
     turnTo(0);
   };
 
@@ -33,6 +37,20 @@ export function connectToolbar(table: ListTable, records: OrderLine[], onViewCha
   };
   previous.onclick = () => turnTo(currentPage(table) - 1);
   next.onclick = () => turnTo(currentPage(table) + 1);
+}
+
+/** Shows the filter that the grid has. `where` is the condition of an agent's. */
+export function drawFilter(table: ListTable, where?: string): void {
+  warehouse.title = where ?? "";
+  if (where !== undefined) {
+    warehouse.append(agentsFilter);
+    agentsFilter.selected = true;
+    return;
+  }
+  const rule = table.dataSource.dataConfig?.filterRules?.[0];
+  agentsFilter.selected = false;
+  agentsFilter.remove();
+  warehouse.value = String((rule && "filteredValues" in rule && rule.filteredValues?.[0]) || "");
 }
 
 export function drawPager(table: ListTable): void {

@@ -25,6 +25,7 @@ async function acceptedOptions([link, profileParts]) {
     webmcp: { webmcp: true },
     onStatus: { onStatus() {} },
     onCall: { onCall() {} },
+    onView: { onView() {} },
     mask: { mask: ["n"] },
     "an unknown option": { unknown: true },
   };

@@ -2,10 +2,10 @@
 
 import { until } from "./programs.js";
 
-export async function badgeOf(page) {
+export async function badgeOf(page, tag = "vtable-bridge-badge") {
   const devtools = await page.context().newCDPSession(page);
   async function nodes() {
-    const { result } = await devtools.send("Runtime.evaluate", { expression: "document.querySelector('vtable-bridge-badge')" });
+    const { result } = await devtools.send("Runtime.evaluate", { expression: `document.querySelector('${tag}')` });
     if (!result.objectId) return [];
     const { node } = await devtools.send("DOM.describeNode", { objectId: result.objectId, depth: 2, pierce: true });
     const all = (await devtools.send("Accessibility.getFullAXTree")).nodes;

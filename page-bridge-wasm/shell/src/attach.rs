@@ -35,6 +35,7 @@ const OPTIONS: &[&str] = &[
     "webmcp",
     "onStatus",
     "onCall",
+    "onView",
 ];
 /// Set by the loader.
 const FROM_SCRIPT_TAG: &str = "fromScriptTag";

@@ -32,6 +32,7 @@ pub struct Attachment {
     pub tools: Vec<Rc<PageTool>>,
     pub offers_webmcp: bool,
     pub allows_network_formulas: bool,
+    pub on_view: Js,
     pub on_status: Js,
     pub on_call: Js,
     _last_status: Cleanup,
@@ -58,6 +59,7 @@ impl Attachment {
             tools: PageTool::from_option(&options.get("tools"))?,
             offers_webmcp: flag(options, "webmcp")?.unwrap_or(false),
             allows_network_formulas: flag(options, "networkFormulas")?.unwrap_or(false),
+            on_view: options.get("onView"),
             on_status: options.get("onStatus"),
             on_call: options.get("onCall"),
             _last_status: Cleanup::calling(&options.get("onStatus"), ("disconnected", "the bridge failed")),
@@ -84,6 +86,7 @@ impl Attachment {
             ("networkFormulas", self.allows_network_formulas.into()),
             ("onStatus", (&self.on_status).into()),
             ("onCall", (&self.on_call).into()),
+            ("onView", (&self.on_view).into()),
         ])
     }
 

@@ -28,8 +28,9 @@ use crate::badge::{self, Badge};
 use crate::link::{self, Cause};
 use crate::replay;
 use crate::session_storage::SessionStorage;
+use crate::view_notice::{self, ViewNotices};
 use crate::webmcp;
-use crate::{proposal, wiring};
+use crate::{call_listeners, proposal, wiring};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Status {
@@ -50,6 +51,7 @@ pub struct Bridge {
     pub consent: Rc<Consent>,
     pub badge: Badge,
     pub webmcp: webmcp::Registrations,
+    pub view_notices: ViewNotices,
     /// There is one pointer and one focus, and calls made inside the page do not pass through the hub's queue.
     input_lock: Mutex<()>,
     /// From an `attachBridge` until the last handle has detached.
@@ -109,6 +111,7 @@ impl Bridge {
             consent: Rc::new(Consent::new(badge::BadgePrompt)),
             badge: Badge::default(),
             webmcp: webmcp::Registrations::default(),
+            view_notices: ViewNotices::default(),
             input_lock: Mutex::default(),
             is_active: Cell::new(false),
             status: RefCell::new(Status::Disconnected(Cause::NoHubNamed)),
@@ -228,13 +231,8 @@ impl Bridge {
         if request.files.names_any() && call.transfer.is_none() {
             return Err(bridge_engine::files::needs_hub());
         }
-        for attachment in self.attachments.all().iter().filter(|attachment| attachment.on_call.is_function())
-        {
-            let args = Js::global()
-                .get("JSON")
-                .call("parse", (serde_json::Value::from(args.clone()).to_string(),))?;
-            notify(&attachment.on_call, (Js::object([("tool", tool.into()), ("args", args.into())]),));
-        }
+        let listeners = call_listeners::announce(&self.attachments, tool, args)?;
+        let _views = view_notice::CallGuard::new(self, request.tool.effect == Effect::Acts);
         call.remark(|| replay::remark_on(&request.call, self));
         let (may_edit, max_bytes) = (request.may_change_page(), request.max_bytes);
         let dialogs = request
@@ -247,14 +245,17 @@ impl Bridge {
         if may_edit {
             badge::refresh(self);
         }
-        outcome.map_err(|error| match error.code {
-            Code::NoRuntime => error.code.error(format!(
-                "{} The page's runtimes: {}.",
-                error.message,
-                self.runtimes().join(", ")
-            )),
-            _ => error,
-        })
+        outcome
+            .map_err(|error| match error.code {
+                Code::NoRuntime => error.code.error(format!(
+                    "{} The page's runtimes: {}.",
+                    error.message,
+                    self.runtimes().join(", ")
+                )),
+                _ => error,
+            })
+            .inspect(|result| listeners.tell_result(result))
+            .inspect_err(|error| listeners.tell_error(error))
     }
 
     fn disturbance_by(&self, request: &Request) -> Option<Disturbance> {
@@ -311,7 +312,7 @@ impl Bridge {
 }
 
 /// A faulty callback is the page's business, and must not fail the call.
-fn notify(callback: &Js, args: impl js::Arguments) {
+pub fn notify(callback: &Js, args: impl js::Arguments) {
     if callback.is_function()
         && let Err(error) = callback.apply(&Js::UNDEFINED, args)
     {

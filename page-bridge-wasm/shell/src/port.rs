@@ -36,5 +36,8 @@ pub async fn veil_grids(is_starting: bool) -> String {
 /// Makes the badge inert around the browser's own input, or hides it around a picture. Returns whether it has.
 #[wasm_bindgen(js_name = stepAside)]
 pub fn step_aside(is_hidden: bool, is_starting: bool) -> bool {
-    Bridge::of_page().is_ok_and(|bridge| bridge.badge.suspend(is_hidden, is_starting))
+    Bridge::of_page().is_ok_and(|bridge| {
+        bridge.view_notices.suspend(is_hidden, is_starting);
+        bridge.badge.suspend(is_hidden, is_starting)
+    })
 }

@@ -8,6 +8,7 @@ use wasm_bindgen::prelude::*;
 use crate::attachment::Attachment;
 use crate::bridge::Bridge;
 use crate::link::{self, Hub};
+use crate::view_notice;
 
 /// What the loader calls first in each instance.
 #[wasm_bindgen]
@@ -37,5 +38,6 @@ fn take_over() -> Result<()> {
     }
     hub.into_iter().for_each(|hub| link::connect(&bridge, hub));
     bridge.show_attachments();
+    view_notice::resume(&bridge);
     Ok(())
 }

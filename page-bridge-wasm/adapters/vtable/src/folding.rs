@@ -129,7 +129,7 @@ impl VTable {
     /// `wanted` gets a node's row in the view and its name in [`FirstStates`].
     fn fold(&self, folds: &FirstStates, wanted: &dyn Fn(usize, &Js) -> Option<bool>) -> Result<usize> {
         let (view, mut changed, mut to_fetch) = (self.view_records()?, 0, Vec::new());
-        let is_master = self.master_plugin().is_some();
+        let (is_master, mut toggled) = (self.master_plugin().is_some(), Vec::new());
         for (row, children) in loops::read(&view.nodes(), &Js::of("children"))?.items().enumerate() {
             if children.len() == 0 && children != Js::of(true) {
                 continue;
@@ -143,9 +143,10 @@ impl VTable {
             if wanted(row, &name) == Some(!is_open) {
                 folds.note(&name, is_open)?;
                 if children.is_array() {
-                    node.set("hierarchyState", state_name(!is_open))?
+                    node.set("hierarchyState", state_name(!is_open))?;
+                    toggled.push(node);
                 } else {
-                    to_fetch.push(node)
+                    to_fetch.push(node);
                 }
                 changed += 1;
             }
@@ -153,18 +154,16 @@ impl VTable {
         if changed > 0 {
             self.keeping_details_open(|| self.reorder().map(|()| self.repaint()))?;
         }
-        // The app fetches these children when it hears of the node being opened.
         let tree_line = self
             .layout_map()
             .get("columnObjects")
             .items()
             .position(|column| column.get("define.tree").is_truthy());
+        let line = self.row_number_columns() + tree_line.unwrap_or(0);
+        self.announce_folds(&toggled, line)?;
+        // The app fetches these children when it hears of the node being opened.
         for node in to_fetch {
-            let at = self
-                .on_page(&Js::from_iter([node]))?
-                .cells_along(self.row_number_columns() + tree_line.unwrap_or(0))
-                .next()
-                .flatten();
+            let at = self.on_page(&Js::from_iter([node]))?.cells_along(line).next().flatten();
             match at {
                 Some(at) => drop(self.table.call("toggleHierarchyState", cell_args(at))?),
                 None => changed -= 1,

@@ -37,6 +37,7 @@ mod shapes;
 mod structure;
 mod toggles;
 mod view;
+mod view_events;
 mod viewport;
 mod write;
 

@@ -10,25 +10,23 @@ use crate::{VTable, cell_args};
 impl VTable {
     /// Filters, groups, sorts and totals again, with the same rules, ticks, open groups and scroll position.
     pub fn refresh(&self) -> Result<()> {
-        self.refilter(&self.filter_rules(), || Ok(())).map(drop)
+        self.refilter(&self.filter_rules(), || Ok(()))
     }
 
-    /// Runs `change_records`, then derives the view with `rules`. Returns how many ticked records it hides.
-    pub fn refilter(&self, rules: &Js, change_records: impl FnOnce() -> Result<()>) -> Result<usize> {
+    /// Runs `change_records`, then derives the view with `rules`.
+    pub fn refilter(&self, rules: &Js, change_records: impl FnOnce() -> Result<()>) -> Result<()> {
         if self.kind().is_pivot() {
             let settings = self.table.get("internalProps");
             settings.set("dataConfig", settings.get("dataConfig").or_else(|| Js::object([])))?;
-            return self
-                .keeping_scroll(|| self.table.call("updateFilterRules", (rules,)).map(drop))
-                .map(|()| 0);
+            return self.keeping_scroll(|| self.table.call("updateFilterRules", (rules,)).map(drop));
         }
         self.keeping_details_open(|| self.refilter_list(rules, change_records))
     }
 
-    fn refilter_list(&self, rules: &Js, change_records: impl FnOnce() -> Result<()>) -> Result<usize> {
+    fn refilter_list(&self, rules: &Js, change_records: impl FnOnce() -> Result<()>) -> Result<()> {
         let (source, sort) = (self.source(), self.applied_sort());
         let counts_records = self.table.get("pagination.totalCount") == source.get("sourceLength");
-        let hidden = self.keeping_ticks(|| {
+        self.keeping_ticks(|| {
             change_records()?;
             // The records as they were before any edit, filed by index.
             let originals = source.get("beforeChangedRecordsMap");
@@ -48,7 +46,7 @@ impl VTable {
         })?;
         self.repaint();
         self.table.get("internalProps.emptyTip").call_if_present("resetVisible", ())?;
-        Ok(hidden)
+        Ok(())
     }
 
     /// Lists the rows again, by the open nodes and the sort. VTable's own ways leave a tree's children out when

@@ -16,7 +16,7 @@ use crate::cell::ConfirmedCell;
 use crate::columns::define_of;
 use crate::loops::cascade;
 use crate::records::IndexKey;
-use crate::{VTable, as_list, cell_args, is_group};
+use crate::{VTable, as_list, cell_args};
 
 pub fn is_on_or_off(value: &Value) -> bool {
     [0.0, 1.0].map(Value::Number).contains(value)
@@ -170,16 +170,15 @@ impl VTable {
         option.apply(&Js::UNDEFINED, (Js::object(cell),))
     }
 
-    /// Runs `change_view` and files each tick under its record's new key. Returns how many ticked records are
-    /// then out of the view, where the app no longer counts them; theirs come back when the records do.
-    pub fn keeping_ticks(&self, change_view: impl FnOnce() -> Result<()>) -> Result<usize> {
+    /// Runs `change_view` and files each tick under its record's new key. VTable keeps none for a record
+    /// that is out of the view, so those are kept here until the record is back.
+    pub fn keeping_ticks(&self, change_view: impl FnOnce() -> Result<()>) -> Result<()> {
         let toggles: Vec<_> = self.columns().into_iter().filter(|column| column.toggle.is_some()).collect();
         if toggles.is_empty() {
-            return change_view().map(|()| 0);
+            return change_view();
         }
         let radios = || toggles.iter().filter(|column| column.toggle == Some(Toggle::Radio));
-        let (saved, ticks) = (self.hidden_ticks(), self.ticks().all());
-        let mut ticked = Vec::new();
+        let (saved, ticks) = (self.saved_ticks(), self.ticks().all());
         for (record, key) in self.keyed_view()? {
             let (tick, chosen) = (ticks.get(&key).cloned().unwrap_or_default(), Js::object([]));
             let mut is_ticked = toggles.iter().any(|column| tick.at(state_name(column)) == Js::of(true));
@@ -190,8 +189,8 @@ impl VTable {
                     is_ticked = true;
                 }
             }
-            saved.call("set", (&record, Js::object([("tick", tick.into()), ("chosen", chosen.into())])))?;
-            ticked.extend((is_ticked && !is_group(&record)).then_some(record));
+            let state = [("tick", tick.into()), ("chosen", chosen.into()), ("isTicked", is_ticked.into())];
+            saved.call("set", (&record, Js::object(state)))?;
         }
         let header = self.table.get("stateManager.headerCheckedState");
         change_view()?;
@@ -211,11 +210,21 @@ impl VTable {
                     .map_or(Ok(()), |chosen| self.choose(column, &key, &chosen))?;
             }
         }
-        toggles.iter().try_for_each(|column| self.update_header_checkbox(column))?;
-        Ok(self.passing_filter(&ticked.into_iter().collect())?.into_iter().filter(|shown| !shown).count())
+        toggles.iter().try_for_each(|column| self.update_header_checkbox(column))
     }
 
-    fn hidden_ticks(&self) -> Js {
+    pub fn hidden_tick_count(&self) -> Result<usize> {
+        if self.kind().is_pivot() || self.columns().iter().all(|column| column.toggle.is_none()) {
+            return Ok(0);
+        }
+        let saved = self.saved_ticks();
+        let is_ticked =
+            |record: &Js| saved.call("get", (record,)).is_ok_and(|own| own.get("isTicked").is_truthy());
+        let ticked = self.records(Hold::Copy)?.nodes().items().filter(is_ticked).collect();
+        Ok(self.passing_filter(&ticked)?.into_iter().filter(|shown| !shown).count())
+    }
+
+    fn saved_ticks(&self) -> Js {
         let (tables, key) = (HIDDEN_TICKS.with(Clone::clone), self.table.raw().unchecked_ref());
         if !tables.has(key) {
             tables.set(key, &WeakMap::new());

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use bridge_engine::grid::{
     Accessor, Aspect, Block, Direction, Folds, GridColumn, GridLayout, GridRead, GridView, Handle, Kind,
-    Nodes, Place, Record, RecordSet, Setting, Subset, Width,
+    Nodes, Place, Record, RecordSet, Setting, Sorter, Subset, Width,
 };
 use bridge_page::js::Js;
 use bridge_records::array_of;
@@ -51,19 +51,23 @@ impl GridView for VTable {
     }
 
     fn restore(&self, setting: &Setting) -> Result<()> {
-        self.as_history_step(|| self.put_back(setting))
+        let put_back = || self.put_back(setting);
+        self.as_history_step(|| match setting.state.get() {
+            Some(State::Sort(keys, _)) => self.announcing_sort(keys, put_back).map(drop),
+            _ => put_back(),
+        })
     }
 
     fn restore_wiped(&self, setting: &Setting) -> Result<()> {
         self.outside_history(|| self.put_back(setting))
     }
 
-    fn sort(&self, key: Option<(&GridColumn, Direction)>) -> Result<()> {
+    fn sort(&self, key: Option<(&GridColumn, Direction)>) -> Result<Sorter> {
         let Some((column, direction)) = key else {
             return if self.kind().is_pivot() {
-                self.sort_pivot_by(&[])
+                self.sort_pivot_by(&[]).map(|()| Sorter::Grid)
             } else {
-                self.as_history_step(|| self.sort_by(&[], true))
+                self.sort_list(&[])
             };
         };
         let (define, order) =
@@ -72,6 +76,7 @@ impl GridView for VTable {
             Place::Dimension => {
                 let (field, order) = (column.accessor.name().into(), order.to_uppercase().into());
                 self.sort_pivot_by(&[Js::object([("sortField", field), ("sortType", order)])])
+                    .map(|()| Sorter::Grid)
             }
             Place::Indicator => Err(unsupported(
                 "A pivot table is sorted by one of its dimensions; an indicator has many columns.",
@@ -80,7 +85,7 @@ impl GridView for VTable {
                 Err(unsupported("VTable would sort by the records' own values, not by what is ticked."))
             }
             Place::Line(_) if define.get("sort") != Js::of(false) && !define.get("field").is_nullish() => {
-                self.as_history_step(|| self.sort_by(&[(define.get("field"), Js::of(order))], true))
+                self.sort_list(&[(define.get("field"), Js::of(order))])
             }
             _ => Err(unsupported(
                 "The app does not let the grid sort by this column. Use ORDER BY in a query.",
@@ -88,9 +93,18 @@ impl GridView for VTable {
         }
     }
 
-    fn filter(&self, only: Option<(RecordSet<'_>, &str)>) -> Result<usize> {
+    fn filter(&self, only: Option<(RecordSet<'_>, &str)>) -> Result<()> {
         let rule = only.map(|(records, condition)| Members::of(records)?.into_filter_rule(condition));
         self.as_history_step(|| self.filter_by(rule.transpose()?.as_slice()))
+    }
+
+    fn hidden_ticks(&self) -> Result<usize> {
+        self.hidden_tick_count()
+    }
+
+    fn sizes(&self) -> Vec<usize> {
+        let all = self.source().get("dataSourceObj.records").or_else(|| self.table.get("records"));
+        vec![all.len(), self.count("internalProps.dataSource.sourceLength"), self.size().1]
     }
 
     fn watch_filter(&self, on_reload: Box<dyn Fn()>) -> Result<()> {
@@ -133,10 +147,11 @@ impl GridView for VTable {
                 ),
             ])
         };
+        let had_any = !self.selection().is_empty();
         self.table.call("clearSelected", ())?;
         let ranges: Js =
             blocks.iter().filter(|block| block.col < cols && block.row < rows).map(range).collect();
-        self.table.call("selectCells", (ranges,)).map(drop)
+        self.table.call("selectCells", (ranges,)).map(|_| self.announce_selection(had_any))
     }
 
     /// Scrolls only along an axis on which the cell is not in plain sight.
@@ -185,7 +200,8 @@ impl GridView for VTable {
         if !width.is_manual {
             self.table.get("internalProps._widthResizedColMap").call("delete", (col,))?;
         }
-        self.table.get("scenegraph").call("updateNextFrame", ()).map(drop)
+        self.table.get("scenegraph").call("updateNextFrame", ())?;
+        self.announce_width(col)
     }
 
     fn move_line(&self, from: usize, to: usize) -> Result<()> {
@@ -218,6 +234,9 @@ impl GridView for VTable {
         }
         self.table.get("internalProps._colRangeWidthsMap").call_if_present("clear", ())?;
         self.repaint();
+        if from != to {
+            self.announce_move(self.cell_at(from, header), self.cell_at(to, header));
+        }
         Ok(())
     }
 
@@ -246,7 +265,7 @@ impl GridView for VTable {
 impl VTable {
     fn put_back(&self, setting: &Setting) -> Result<()> {
         match setting.state.get().ok_or_else(|| unsupported("The setting is not one of this table's."))? {
-            State::Filter(rules) => self.filter_by(rules).map(drop),
+            State::Filter(rules) => self.filter_by(rules),
             State::Sort(keys, is_applied) => self.sort_by(keys, *is_applied),
             State::PivotSort(rules) => self.sort_pivot_by(rules),
             State::Page(page) => self.show_page(*page),
@@ -270,8 +289,7 @@ impl VTable {
         })
     }
 
-    /// Returns how many ticked records it hides.
-    pub fn filter_by(&self, rules: &[Js]) -> Result<usize> {
+    pub fn filter_by(&self, rules: &[Js]) -> Result<()> {
         self.check_not_calendar()?;
         if self.is_lazy() {
             return Err(unsupported("VTable can't filter records that are loaded on demand."));
@@ -290,8 +308,12 @@ impl VTable {
         self.table.call("updateSortRules", (rules.iter().collect::<Js>(),)).map(drop)
     }
 
-    /// Unless it `is_applied`, only the headers show it.
-    pub fn sort_by(&self, keys: &[(Js, Js)], is_applied: bool) -> Result<()> {
+    fn sort_list(&self, keys: &[(Js, Js)]) -> Result<Sorter> {
+        self.check_sortable()?;
+        self.as_history_step(|| self.announcing_sort(keys, || self.sort_by(keys, true)))
+    }
+
+    fn check_sortable(&self) -> Result<()> {
         self.check_not_calendar()?;
         if self.is_lazy() {
             return Err(unsupported("Sorting would make VTable fetch every record that is not loaded."));
@@ -299,6 +321,12 @@ impl VTable {
         if self.is_gantt_task_list() {
             return Err(unsupported("A Gantt chart's timeline would not follow a sort of its task list."));
         }
+        Ok(())
+    }
+
+    /// Unless it `is_applied`, only the headers show it.
+    pub fn sort_by(&self, keys: &[(Js, Js)], is_applied: bool) -> Result<()> {
+        self.check_sortable()?;
         let state = |field: &Js, order: JsValue| Js::object([("field", field.into()), ("order", order)]);
         // Old versions can't be given no sort, only the present one turned off.
         let states: Vec<_> = match keys {

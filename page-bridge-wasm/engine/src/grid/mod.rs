@@ -27,7 +27,7 @@ pub use layout::{Block, Cell, Dimensions, Frozen, GridLayout};
 pub use read::{GridRead, Kind, MaskedColumn, MaskedParts, Plugin, Sequence, Values};
 pub use records::{Extent, Hold, RecordList, Records, Subset};
 pub use simulation::{Simulation, Undo};
-pub use view::{Aspect, Direction, Folds, GridView, Nodes, RecordSet, Setting, Width};
+pub use view::{Aspect, Direction, Folds, GridView, Nodes, RecordSet, Setting, Sorter, Width};
 use vtable_tools::{Code, Error};
 pub use write::{
     Batch, DataCell, Editability, GridStructure, GridWrite, Inserted, Insertion, OnError, Purpose, Removal,

@@ -38,6 +38,14 @@ pub enum Direction {
     Descending,
 }
 
+/// Who carries out a sort.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sorter {
+    Grid,
+    /// The app, told of it as of a user's, has said that it does so itself.
+    App,
+}
+
 /// Records that a filter or a highlight must stay with, through any later sort, filter or page turn.
 #[derive(Clone, Copy)]
 pub struct RecordSet<'a> {
@@ -67,6 +75,7 @@ pub struct Width {
 }
 
 /// Enough for `vtable_view`. Whatever the library can't do is refused with `unsupported`, before anything changes.
+/// The app is sent the events that the library has for the same change by a user.
 pub trait GridView: GridLayout {
     /// Each aspect that the grid has, as it is now.
     fn settings(&self) -> Vec<Setting>;
@@ -79,10 +88,20 @@ pub trait GridView: GridLayout {
     }
 
     /// Sorts by one column alone, or not at all.
-    fn sort(&self, key: Option<(&GridColumn, Direction)>) -> Result<()>;
+    fn sort(&self, key: Option<(&GridColumn, Direction)>) -> Result<Sorter>;
 
-    /// Shows only the records that an SQL condition matched, or all. Returns how many ticked records that hides.
-    fn filter(&self, only: Option<(RecordSet<'_>, &str)>) -> Result<usize>;
+    /// Shows only the records that an SQL condition matched, or all.
+    fn filter(&self, only: Option<(RecordSet<'_>, &str)>) -> Result<()>;
+
+    /// How many ticked records that filter hides.
+    fn hidden_ticks(&self) -> Result<usize> {
+        Ok(0)
+    }
+
+    /// Numbers that cost nothing to read, one of which changes when records come, go or are filtered out.
+    fn sizes(&self) -> Vec<usize> {
+        vec![self.dimensions().rows]
+    }
 
     /// Has `on_reload` called soon after the app may have given the grid other records, while that filter stays.
     fn watch_filter(&self, _on_reload: Box<dyn Fn()>) -> Result<()> {

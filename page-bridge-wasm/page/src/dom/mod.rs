@@ -27,9 +27,11 @@ pub use visibility::{is_on_page, is_opaque, is_rendered, is_shown, is_visible};
 
 /// The tag of the bridge's own element in the page, which input and hit tests pass over.
 pub const BADGE_TAG: &str = "vtable-bridge-badge";
+/// That of its notices at grids, which they pass over too.
+pub const NOTICE_TAG: &str = "vtable-bridge-notice";
 
 pub fn is_badge(element: &Element) -> bool {
-    tag_of(element) == BADGE_TAG
+    [BADGE_TAG, NOTICE_TAG].contains(&&*tag_of(element))
 }
 
 /// The element's slot or parent, or the host of its shadow root. It stops at its document.

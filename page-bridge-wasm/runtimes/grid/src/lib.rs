@@ -38,6 +38,7 @@ use cell::{analysis, click, drop_files, info, proposal, replay_name, screenshot,
 pub use registry::Registry;
 pub use table_options::declare_tables;
 use tables::{PageTables, finder};
+pub use view::{ViewChange, ViewStatus};
 use vtable_tools::catalog::cell::{CellCall, Screenshot};
 use vtable_tools::catalog::reflect::ReflectCall;
 use vtable_tools::catalog::vtable::{Collect, View, VtableCall};

@@ -96,6 +96,10 @@ impl Registry {
         Listing { grids, notes, has_unbound, libraries: self.library_names() }
     }
 
+    pub(crate) fn grid_of(&self, instance: &Js) -> Option<Rc<dyn PageGrid>> {
+        self.instance(instance).map(|own| own.grid)
+    }
+
     fn instance(&self, value: &Js) -> Option<Instance> {
         self.libraries.iter().find_map(|library| {
             Some(Instance { grid: library.grid_of(value)?, prefix: library.naming().prefix })

@@ -19,6 +19,7 @@ use crate::attachment::Mode;
 use crate::bridge::Bridge;
 use crate::link;
 use container::Container;
+pub use language::Language;
 use view::{Command, State};
 
 /// A click that was meant for whatever was there a moment ago must not approve.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use bridge_engine::grid::{
-    Block, Cell, Direction, Field, GridColumn, GridView, Nodes, RecordSet, Subset, Width,
+    Block, Cell, Direction, Field, GridColumn, GridView, Nodes, RecordSet, Sorter, Subset, Width,
 };
 use bridge_engine::table::Table;
 use bridge_engine::value::Value;
@@ -80,12 +80,21 @@ impl<'a> Actor<'a> {
     }
 
     fn sort(&mut self) -> Result<()> {
-        self.view.sort(match (self.column()?, self.args.order) {
+        let sorter = self.view.sort(match (self.column()?, self.args.order) {
             (_, Some(Order::None)) | (None, None) => None,
             (None, Some(_)) => return Err(needs("`field`")),
             (Some(column), Some(Order::Desc)) => Some((column, Direction::Descending)),
             (Some(column), Some(Order::Asc) | None) => Some((column, Direction::Ascending)),
-        })
+        })?;
+        if sorter == Sorter::App {
+            self.changes.is_sort_apps = true;
+            self.outcome.notes.push(
+                "The app sorts by itself, and was told as by a click on the header. It may take a moment, or choose another \
+                 order: check with vtable_meta, and sort again if need be. reset does not undo this."
+                    .into(),
+            );
+        }
+        Ok(())
     }
 
     fn filter(&mut self) -> Result<()> {
@@ -94,11 +103,12 @@ impl<'a> Actor<'a> {
             self.matched.iter().flatten().flat_map(|&row| self.table.records.ancestors(row).chain([row]));
         let rows = Vec::from_iter(with_ancestors.collect::<BTreeSet<_>>());
         let only = self.args.r#where.as_deref().map(|condition| Ok((self.record_set(&rows)?, condition)));
-        let hidden_ticks = self.view.filter(only.transpose()?)?;
+        self.view.filter(only.transpose()?)?;
+        let hidden_ticks = self.view.hidden_ticks()?;
         if hidden_ticks > 0 {
             self.outcome.notes.push(format!(
-                "The filter hides {hidden_ticks} ticked record(s), which the app no longer counts as ticked. Their ticks come back \
-                 when this tool shows them again."
+                "The filter hides {hidden_ticks} ticked record(s). The app may still act on them, or may leave them out. \
+                 Clear the filter, which shows their ticks again, before an action on what is ticked."
             ));
         }
         self.view.turn_to(0)
@@ -217,9 +227,14 @@ impl<'a> Actor<'a> {
     fn highlight(&mut self) -> Result<()> {
         let (view, column) = (self.view, self.column()?);
         let Some(rows) = self.matched.take() else {
-            return if column.is_some() { Err(needs("`where`")) } else { view.clear_highlight().map(drop) };
+            if column.is_some() {
+                return Err(needs("`where`"));
+            }
+            self.changes.has_highlight = false;
+            return view.clear_highlight().map(drop);
         };
         view.highlight(self.record_set(&rows)?, column)?;
+        self.changes.has_highlight = !rows.is_empty();
         if self.table.grid.kind().is_pivot() || rows.is_empty() {
             return Ok(());
         }
@@ -286,7 +301,7 @@ impl<'a> Actor<'a> {
         }
         self.view.move_line(from, to.get())?;
         let now = self.table.reopen()?.field(field).ok().and_then(Field::line).unwrap_or(from);
-        self.changes.note_move(field, from, now);
+        self.changes.note_move(field, self.view.column_id(now), from, now);
         self.outcome.at = Some(self.view.dimensions().cell_at(now, 0));
         Ok(())
     }

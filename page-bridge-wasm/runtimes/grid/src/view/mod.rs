@@ -3,6 +3,7 @@
 mod actions;
 mod changes;
 mod reapply;
+mod status;
 
 use actions::Actor;
 use bridge_engine::grid::{Arrangement, Cell, FilterRule, Paging, SortKey};
@@ -10,6 +11,7 @@ use bridge_engine::reply::{Json, Reply, first};
 use bridge_page::call::CallContext;
 pub use changes::{ViewHistory, settings};
 use serde::Serialize;
+pub use status::{ViewChange, ViewStatus};
 use vtable_tools::catalog::vtable::{View, ViewAction};
 use vtable_tools::{Code, Result};
 
@@ -73,7 +75,7 @@ pub fn handle(
 
     let mut outcome = Outcome { matched: matched.as_ref().map(Vec::len), ..Outcome::default() };
     match args.action {
-        ViewAction::Reset => history.take(&table.name, &tables.listing).reset(&table, &mut outcome)?,
+        ViewAction::Reset => history.reset(&table, &tables.listing, &mut outcome)?,
         _ => history.track(&table, &tables.listing, |changes| {
             Actor { args, table: &table, view, matched, changes, outcome: &mut outcome }.act()
         })?,
