@@ -20,9 +20,11 @@ export function createCallFeed(): BridgeOptions["onCall"] {
 function describe({ result, error }: CallOutcome): string {
   if (error) return `${error.code}: ${error.message.slice(0, LONGEST_ERROR)}${error.message.length > LONGEST_ERROR ? "…" : ""}`;
   const counted = (count: number, unit: string) => `${formatCount(count)} ${unit}${count === 1 ? "" : "s"}`;
-  if (result.dry_run) return "Previewed; nothing changed";
   if (Array.isArray(result.rows)) return `${counted(result.rows.length, "row")} read`;
   if (typeof result.shown === "number") return `${counted(result.shown, "row")} shown`;
-  if (typeof result.records === "number" && result.edit) return `${counted(result.records, "record")} changed`;
-  return "Done";
+  const changed = (["updated", "inserted", "deleted"] as const).filter((kind) => result[kind]);
+  const summary = changed.map((kind) => `${counted(Number(result[kind]), "record")} ${kind}`).join(", ");
+  if (result.edit === null) return summary ? `Preview: ${summary}` : "Nothing changed";
+  if (result.settled === false) return "Sent; the app is still saving";
+  return summary || "Done";
 }

@@ -35,7 +35,7 @@ describeOnVersions("a changed view's events", (app) => {
       return { x: canvas.x + cell.left + 20, y: canvas.y + cell.top + 10 };
     });
     await app.page.mouse.click(x, y);
-    await app.call("vtable_cell_click", { col: 1, row: 0, part: "sort" });
+    await app.call("vtable_cell_click", { col: 1, row: 0, target: "sort" });
     const users = await heard();
     assert.deepEqual([users[0], ...users.filter((event) => event.includes("sort"))], ["selected_cell 2,2 1", "sort_click n asc", "after_sort n b"]);
 
@@ -95,7 +95,7 @@ for (const trusted of [false, true]) {
       await notice.shows(/^智能体已筛选：1 行，共 4 行.*恢复视图/);
       await app.run(() => (document.documentElement.lang = "en"));
       const cover = await app.page.evaluateHandle(() => document.body.appendChild(Object.assign(document.createElement("div"), { style: "position: fixed; inset: 0; z-index: 9" })));
-      await notice.shows(/^$/);
+      await until(async () => (await notice.text()) === "");
       await cover.evaluate((element) => element.remove());
       const { y } = await notice.pointOf("Restore view");
       await notice.press("Move this notice");
@@ -155,7 +155,7 @@ describe("the demo", () => {
     await Promise.all([denied, shows("#calls .failed", "denied")]);
     await page.getByLabel("Ask before each change").click();
     await edit(77.31);
-    await Promise.all([shows("#calls .done", "1 record changed"), shows("#changes", "77.31")]);
+    await Promise.all([shows("#calls .done", "1 record updated"), shows("#changes", "77.31")]);
 
     await page.getByLabel("Hide prices").click();
     await assert.rejects(page.rows("SELECT price FROM t1"), /mask/);

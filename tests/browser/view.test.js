@@ -84,7 +84,7 @@ describeOnVersions("the view", (app) => {
       mount({ records: [{ ...a, children: [{ ...b, children: [c] }, d] }, { ...e, children: true }], columns: baseColumns({ id: { tree: true } }) });
     });
     await view("expand");
-    assert.deepEqual([await ids(), (await app.events()).map(([type, id]) => `${type} ${id}`)], ["abcde", ["tree_hierarchy_state_change e"]]);
+    assert.deepEqual([await ids(), (await app.events()).map(([type, id]) => `${type} ${id}`)], ["abcde", ["b", "a", "e"].map((id) => `tree_hierarchy_state_change ${id}`)]);
     await view("filter", { where: "id = 'c'" });
     assert.equal(await ids(), "abc");
     await view("collapse", { where: "id = 'b'" });

@@ -5,8 +5,8 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use bridge_grid_tools::ViewStatus;
-use bridge_page::dom::geometry::rect_of;
-use bridge_page::dom::{NOTICE_TAG, document, html, matches, select, window};
+use bridge_page::dom::geometry::{Rect, rect_of};
+use bridge_page::dom::{NOTICE_TAG, WeakElement, document, html, matches, select, window};
 use bridge_page::js::{self, Js, Listener, thrown};
 use bridge_page::recovery::Cleanup;
 use vtable_tools::Result;
@@ -48,11 +48,13 @@ struct Parts {
 
 struct Notice {
     table: String,
-    surface: Element,
+    /// Weak, so that a grid which the app has dropped can go.
+    surface: WeakElement,
     element: Element,
     text: Element,
     restore: Element,
     mover: Element,
+    footer: Cell<Option<Rect>>,
     prefers_top: Cell<bool>,
     held_until: Cell<f64>,
 }
@@ -189,12 +191,13 @@ impl Notice {
         text.set_attribute("role", "status").map_err(thrown)?;
         let (restore, mover) = (append(&element, "button", "")?, append(&element, "button", "move")?);
         mover.set_text_content(Some("↕"));
-        let (table, surface) = (status.table.clone(), status.grid.surface().clone());
-        let (prefers_top, held_until) = Default::default();
-        Ok(Self { table, surface, element, text, restore, mover, prefers_top, held_until })
+        let (table, surface) = (status.table.clone(), WeakElement::new(status.grid.surface()));
+        let (footer, prefers_top, held_until) = Default::default();
+        Ok(Self { table, surface, element, text, restore, mover, footer, prefers_top, held_until })
     }
 
     fn describe(&self, status: &ViewStatus, language: Language) -> Result<()> {
+        self.footer.set(placement::footer_of(status));
         let text = wording::describe(status, language);
         // A screen reader would read it out again.
         if self.text.text_content().as_ref() == Some(&text) {
@@ -216,7 +219,10 @@ impl Notice {
     }
 
     fn place(&self) {
-        let corner = placement::place(&self.surface, rect_of(&self.element), self.prefers_top.get());
+        let place = |surface| {
+            placement::place(&surface, self.footer.get(), rect_of(&self.element), self.prefers_top.get())
+        };
+        let corner = self.surface.get().and_then(place);
         let css = corner.map_or("visibility:hidden".into(), |(x, y)| format!("left:{x:.0}px;top:{y:.0}px"));
         Js::of(&self.element).get("style").set("cssText", css).ok();
     }

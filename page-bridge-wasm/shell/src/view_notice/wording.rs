@@ -11,7 +11,10 @@ pub const MOVE: (&str, &str) = ("Move this notice", "移动此提示");
 /// Such as "Filtered by the agent: 37 of 3,999 · sorted".
 pub fn describe(status: &ViewStatus, language: Language) -> String {
     let number = |count: usize| {
-        let grouped = Js::of(count).call("toLocaleString", (language.tag(),));
+        let grouped = Js::global()
+            .get("Intl.NumberFormat")
+            .construct((language.tag(),))
+            .and_then(|format| format.call("format", (count,)));
         grouped.map_or_else(|_| count.to_string(), |grouped| grouped.text())
     };
     let (shown, total) = (number(status.counts.shown), number(status.counts.total));
