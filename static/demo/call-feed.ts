@@ -13,11 +13,13 @@ export function createCallFeed(): BridgeOptions["onCall"] {
   return ({ tool, args }) => {
     const detail = [args.sql, args.action, args.name, args.field, args.where].filter((part) => typeof part === "string").join(" ");
     const update = add({ title: tool, detail, outcome: { state: "running", text: "In progress" } });
-    return (outcome) => update({ outcome: { state: outcome.error ? "failed" : "done", text: describe(outcome) } });
+    return (outcome) => update({ outcome: { state: outcome.error ? "failed" : "done", text: describe(tool, outcome) } });
   };
 }
 
-function describe({ result, error }: CallOutcome): string {
+function describe(tool: string, { result, error }: CallOutcome): string {
+  // Such a message quotes the text that was looked for, which the next try would then find here.
+  if (error && tool.startsWith("ui_")) return error.code;
   if (error) return `${error.code}: ${error.message.slice(0, LONGEST_ERROR)}${error.message.length > LONGEST_ERROR ? "…" : ""}`;
   const counted = (count: number, unit: string) => `${formatCount(count)} ${unit}${count === 1 ? "" : "s"}`;
   if (Array.isArray(result.rows)) return `${counted(result.rows.length, "row")} read`;

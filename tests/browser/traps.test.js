@@ -59,6 +59,18 @@ for (const trusted of [false, true]) {
       await page.back();
     }
 
+    if (!trusted) {
+      test("the user can still see the agent's filter, and clear it", async (t) => {
+        const page = await open(t);
+        await page.call("vtable_view", { action: "filter", where: "g = 'x'" });
+        await trap(page);
+        const notice = await badgeOf(page, "vtable-bridge-notice");
+        await notice.shows(/^Filtered by the agent: 2 of 5/);
+        await notice.press("Restore view");
+        await page.waitForFunction(() => app.table.rowCount === 6);
+      });
+    }
+
     test("a write is in doubt, a waiting read fails, and the app and the handle go on working", async (t) => {
       const page = await open(t);
       const waiting = assert.rejects(page.call("ui_wait", { text: "never", timeout_ms: 25_000 }), { code: "page_error" });

@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { badgeOf } from "../support/badge.js";
-import { DEMO_FOLDER, describeOnVersions, useApp, useStage } from "../support/browser.js";
+import { APP_TAGS, DEMO_FOLDER, describeOnVersions, tabsOf, useApp, useStage } from "../support/browser.js";
+import { onOtherSite } from "../support/managed.js";
 import { until } from "../support/programs.js";
 
 const noticeOf = (page) => badgeOf(page, "vtable-bridge-notice");
@@ -82,7 +83,24 @@ for (const trusted of [false, true]) {
       await noticeLeaves(app.page);
       assert.deepEqual(await app.run(() => [app.table.rowCount, window.pressed]), [201, false]);
     });
-    if (trusted) return;
+
+    if (trusted) {
+      test("so it does in a frame of another origin", async (t) => {
+        const { site, hub } = app.stage;
+        const frame = site.add(`${APP_TAGS}<script>
+          mount({ records: Array.from({ length: 200 }, (_, n) => ({ id: n, n })), widthMode: "adaptive" }).on("click_cell", ({ row }) => (window.clicked = row));
+        </script>`);
+        const page = await app.stage.open(site.add(`<iframe src="${onOtherSite(frame)}" width="800" height="400"></iframe>`), t);
+        const { tab } = await until(async () => (await tabsOf(hub)).find(({ url }) => url === onOtherSite(frame)));
+        await hub.call("vtable_view", { tab, action: "filter", where: "n >= 100" });
+        // The middle of the last row in sight.
+        const isCovered = () => page.frames()[1].evaluate(() => document.elementFromPoint(358, 305).localName === "vtable-bridge-notice");
+        await until(isCovered);
+        await hub.call("vtable_cell_click", { tab, col: 1, row: 7 });
+        assert.deepEqual([await page.frames()[1].evaluate(() => window.clicked), await isCovered()], [7, true]);
+      });
+      return;
+    }
 
     test("it follows the app's records and language, hides with the grid, and leaves with the agent's filter", async () => {
       await app.mount(() => mount());
@@ -132,7 +150,7 @@ describe("the demo", () => {
     const notice = await noticeOf(page);
     const shows = (selector, hasText) => page.locator(selector).filter({ hasText }).first().waitFor({ state: "attached" });
     const warehouse = (name) => shows("#warehouse option:checked", name);
-    assert.ok(await page.evaluate(() => demo.table.getAllColsWidth() <= demo.table.tableNoFrameWidth), "the columns fit");
+    assert.ok(await page.evaluate(() => window.demo.table.getAllColsWidth() <= window.demo.table.tableNoFrameWidth), "the columns fit");
 
     await page.getByLabel("Show in pages").click();
     await page.call("vtable_view", { action: "page", page: 7 });
@@ -146,6 +164,7 @@ describe("the demo", () => {
     await notice.press("Restore view");
     await Promise.all([warehouse("Rotterdam"), shows("#total-lines", "20,043")]);
 
+    await page.selectOption("#warehouse", "");
     const badge = await badgeOf(page);
     const edit = (price) => page.edit(`UPDATE t1 SET price = ${price} WHERE id = 'SO-000001'`, 1);
     await page.getByLabel("Ask before each change").click();
@@ -158,20 +177,23 @@ describe("the demo", () => {
     await Promise.all([shows("#calls .done", "1 record updated"), shows("#changes", "77.31")]);
 
     await page.getByLabel("Hide prices").click();
-    await assert.rejects(page.rows("SELECT price FROM t1"), /mask/);
-    await assert.rejects(page.call("ui_interact", { action: "click", css: "#mask" }));
+    await assert.rejects(page.rows("SELECT price FROM t1"), /Masked by the page/);
+    await assert.rejects(page.call("ui_interact", { action: "click", css: "#mask" }), { message: /mask(s|ed)/ });
     await assert.rejects(page.call("ui_wait", { text: "77.31", timeout_ms: 300 }), ({ message }) => !message.includes("$77.31"));
 
     for (const width of [720, 360]) {
       await page.setViewportSize({ width, height: 720 });
       await page.waitForFunction(() => document.documentElement.scrollWidth <= innerWidth);
     }
+    await Promise.all([page.waitForEvent("load"), page.getByLabel("Hide prices").click()]);
+    const read = () => page.evaluate(async () => (await window.VTableBridge.attachBridge()).call("vtable_query", { sql: "SELECT price FROM t1 LIMIT 1" }));
+    assert.deepEqual((await read()).rows, [[8.4]]);
   });
 
   test("in the ERP's frame a filter shows, with the ticks that it hides, and can be cleared", async (t) => {
     const page = await stage.openErp(t);
     const notice = await noticeOf(page);
-    await page.evaluate(async () => void (await VTableBridge.attachBridge({ tables: { orders: frames.purchasing.erp.tables.orders } })));
+    await page.evaluate(async () => void (await window.VTableBridge.attachBridge({ tables: { orders: frames.purchasing.erp.tables.orders } })));
     const [[first], [second], [third]] = await page.rows("SELECT id FROM orders LIMIT 3");
     await page.edit(`UPDATE orders SET ticked = 1 WHERE id IN ('${first}', '${second}')`, 2);
     const filter = (where) => page.call("vtable_view", { table: "orders", action: "filter", where });
@@ -180,6 +202,6 @@ describe("the demo", () => {
     await page.module.getByLabel("Search").fill(first);
     await notice.shows(/^Filtered by the agent: 0 of 1 · 1 ticked row hidden/);
     await notice.press("Restore view");
-    await page.module.waitForFunction((id) => erp.tables.orders.records[0]?.id === id, first);
+    await page.module.waitForFunction((id) => window.erp.tables.orders.records[0]?.id === id, first);
   });
 });
