@@ -176,10 +176,11 @@ describe("the demo", () => {
     await edit(77.31);
     await Promise.all([shows("#calls .done", "1 record updated"), shows("#changes", "77.31")]);
 
+    await page.call("ui_wait", { text: "→ $77.31" });
     await page.getByLabel("Hide prices").click();
     await assert.rejects(page.rows("SELECT price FROM t1"), /Masked by the page/);
     await assert.rejects(page.call("ui_interact", { action: "click", css: "#mask" }), { message: /mask(s|ed)/ });
-    await assert.rejects(page.call("ui_wait", { text: "77.31", timeout_ms: 300 }), ({ message }) => !message.includes("$77.31"));
+    await assert.rejects(page.call("ui_wait", { text: "→ $77.31", timeout_ms: 0 }), { code: "timeout" });
 
     for (const width of [720, 360]) {
       await page.setViewportSize({ width, height: 720 });

@@ -18,11 +18,15 @@ const everything: Required<BridgeOptions> = {
     { name: "untyped", description: "Untyped.", readOnly: true, execute: ({ id }) => id },
   ],
   mask: ["salary"],
+  maskRegions: ["#totals"],
   profile: { modal: [".dialog"] },
   webmcp: true,
   onStatus: (status, reason) => status === "primary" || reason?.length,
   onCall: ({ tool, args }) => [tool.length, args.sql],
+  onView: ({ where, shown, page }) => [where?.length, shown.toFixed(), page?.toFixed()],
 };
+
+await attachBridge({ onCall: () => ({ result, error }) => (error ? error.code.length : result.tab) });
 
 const bridge = await attachBridge(everything);
 export const { rows } = await bridge.call<{ rows: unknown[][] }>(toolDefinitions[0].name, { sql: "SELECT 1" });
