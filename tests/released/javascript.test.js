@@ -26,6 +26,7 @@ async function acceptedOptions([link, profileParts]) {
     onStatus: { onStatus() {} },
     onAccess: { onAccess() {} },
     onCall: { onCall() {} },
+    onView: { onView() {} },
     mask: { mask: ["n"] },
     "an unknown option": { unknown: true },
   };

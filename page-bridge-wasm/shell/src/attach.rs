@@ -36,6 +36,7 @@ const OPTIONS: &[&str] = &[
     "onStatus",
     "onAccess",
     "onCall",
+    "onView",
 ];
 /// Set by the loader.
 const FROM_SCRIPT_TAG: &str = "fromScriptTag";

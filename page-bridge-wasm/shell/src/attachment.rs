@@ -26,6 +26,7 @@ pub struct Attachment {
     pub tools: Vec<Rc<PageTool>>,
     pub offers_webmcp: bool,
     pub allows_network_formulas: bool,
+    pub on_view: Js,
     pub on_status: Js,
     pub on_call: Js,
     pub on_access: Js,
@@ -55,6 +56,7 @@ impl Attachment {
             tools: PageTool::from_option(&options.get("tools"))?,
             offers_webmcp: flag(options, "webmcp")?.unwrap_or(false),
             allows_network_formulas: flag(options, "networkFormulas")?.unwrap_or(false),
+            on_view: options.get("onView"),
             on_status: options.get("onStatus"),
             on_call: options.get("onCall"),
             on_access: options.get("onAccess"),
@@ -79,6 +81,7 @@ impl Attachment {
             ("onStatus", (&self.on_status).into()),
             ("onAccess", (&self.on_access).into()),
             ("onCall", (&self.on_call).into()),
+            ("onView", (&self.on_view).into()),
         ])
     }
 

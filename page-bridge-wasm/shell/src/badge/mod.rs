@@ -29,7 +29,7 @@ use crate::bridge::{Bridge, Status};
 use crate::link;
 pub use activity::Activity;
 use container::Container;
-use language::Language;
+pub use language::Language;
 use notice::{Attempt, Notice};
 use view::State;
 
