@@ -144,7 +144,8 @@ impl State {
             self.borrowed_since.get().is_some_and(|since| !monitor.opened_since(since).is_empty())
                 || home.element().and_then(|home| monitor.grids.is_in_open_editor(&home)) == Some(false)
         };
-        (!was_away || !self.held_text.borrow().is_empty() || !is_needed()) && self.return_focus() && was_away
+        let must_stay = was_away && self.held_text.borrow().is_empty() && is_needed();
+        !must_stay && self.return_focus() && was_away
     }
 }
 
