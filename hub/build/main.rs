@@ -43,7 +43,7 @@ fn build() -> Result<()> {
     require_wasm_target()?;
     require_clang()?;
     let target_dir = env::var_os(TARGET_DIR).map_or_else(|| out.join("target"), PathBuf::from);
-    let (profile, level) = if env::var("PROFILE")? == "release" { ("bridge", 19) } else { ("bridge-dev", 1) };
+    let (profile, level) = if env::var("PROFILE")? == "release" { ("bridge", 19) } else { ("bridge-dev", 3) };
     let modules = compile(&root, &target_dir, profile)?;
     Ok(fs::write(out.join("bridge.js"), bundle(&modules, &root.join("page-bridge-wasm/js"), level)?)?)
 }

@@ -23,6 +23,9 @@ use crate::api::{
 };
 use crate::{Address, TOKEN_VARIABLE, Token};
 
+/// A debug build's `bridge.js` is larger than any reply may be.
+const MAX_SCRIPT_BYTES: usize = 16 << 20;
+
 const PROVE_WITHIN: Duration = Duration::from_secs(3);
 
 /// A request to an agent route, kept apart from any connection.
@@ -113,7 +116,7 @@ impl Connection {
     pub(crate) async fn fetch(&mut self, path: &str) -> Option<String> {
         let response = self.begin(Request::get(path), Bytes::new()).await.ok()?;
         let body = response.status().is_success().then(|| response.into_body())?;
-        String::from_utf8(read(body, None).await.ok()?).ok()
+        String::from_utf8(read(body, MAX_SCRIPT_BYTES, None).await.ok()?).ok()
     }
 
     async fn exchange<T: DeserializeOwned>(
@@ -123,7 +126,8 @@ impl Connection {
         stage: Option<&watch::Sender<Stage>>,
     ) -> std::result::Result<T, Loss> {
         let response = self.begin(request, body).await?;
-        serde_json::from_slice(&read(response.into_body(), stage).await?).map_err(|_| Loss::Broken)
+        serde_json::from_slice(&read(response.into_body(), MAX_FRAME_BYTES, stage).await?)
+            .map_err(|_| Loss::Broken)
     }
 
     async fn begin(
@@ -142,8 +146,12 @@ impl Connection {
 }
 
 /// The body, without the lines at its start that go to `stage`.
-async fn read(body: Incoming, stage: Option<&watch::Sender<Stage>>) -> std::result::Result<Vec<u8>, Loss> {
-    let (mut body, mut rest) = (Limited::new(body, MAX_FRAME_BYTES), Vec::new());
+async fn read(
+    body: Incoming,
+    max_bytes: usize,
+    stage: Option<&watch::Sender<Stage>>,
+) -> std::result::Result<Vec<u8>, Loss> {
+    let (mut body, mut rest) = (Limited::new(body, max_bytes), Vec::new());
     while let Some(frame) = body.frame().await {
         rest.extend_from_slice(&frame.map_err(|_| Loss::Broken)?.into_data().unwrap_or_default());
         while let Some(sender) = stage

@@ -12,6 +12,7 @@ mod badge;
 mod bridge;
 mod call_listeners;
 mod link;
+mod popover;
 mod port;
 mod proposal;
 mod replay;

@@ -25,7 +25,7 @@ const STEPS: usize = 12;
 /// `qty` by id.
 type Stored = BTreeMap<usize, usize>;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, serde::Serialize)]
 struct Tally {
     kept: usize,
     adjusted: usize,
@@ -283,29 +283,7 @@ fn every_reply_agrees_with_the_server() {
         assert!(outcome.is_ok(), "seed {seed} failed");
     }
     println!("{tally:?}");
-    let Tally {
-        kept,
-        adjusted,
-        rejected,
-        pending,
-        not_tried,
-        conflicts,
-        across_pages,
-        reverted,
-        reverted_after_reload,
-        skipped,
-    } = tally;
-    let counts = [
-        kept,
-        adjusted,
-        rejected,
-        pending,
-        not_tried,
-        conflicts,
-        across_pages,
-        reverted,
-        reverted_after_reload,
-        skipped,
-    ];
-    assert!(counts.iter().all(|count| *count as u64 > seeds / 20), "some outcome hardly occurs");
+    let counts: BTreeMap<String, usize> =
+        serde_json::from_value(serde_json::to_value(tally).unwrap()).unwrap();
+    assert!(counts.values().all(|count| *count as u64 > seeds / 20), "some outcome hardly occurs");
 }

@@ -114,3 +114,9 @@ impl WeakElement {
         as_element(self.0.call_if_present("deref", ()).ok()?)
     }
 }
+
+/// Many a Chinese app keeps its template's `lang="en"`, so the browser's language counts too.
+pub fn prefers_chinese() -> bool {
+    let is_chinese = |path| Js::global().get(path).text().to_lowercase().starts_with("zh");
+    ["document.documentElement.lang", "navigator.language"].into_iter().any(is_chinese)
+}

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use vtable_tools::Result;
 use wasm_bindgen_futures::spawn_local;
 
-use crate::dom::{create_styled, document, invoke};
+use crate::dom::{create_styled, document, invoke, prefers_chinese};
 use crate::js::{self, Js, thrown};
 use crate::recovery::Cleanup;
 
@@ -29,12 +29,10 @@ pub fn show() {
 }
 
 async fn show_briefly() -> Result<()> {
-    let (page, is_chinese) =
-        (document(), |path| Js::global().get(path).text().to_lowercase().starts_with("zh"));
+    let page = document();
     let (host, note) =
         (page.create_element("vtable-bridge-hint").map_err(thrown)?, create_styled(&page, STYLE)?);
-    let is_chinese = ["document.documentElement.lang", "navigator.language"].into_iter().any(is_chinese);
-    note.set_text_content(Some(if is_chinese { CHINESE } else { ENGLISH }));
+    note.set_text_content(Some(if prefers_chinese() { CHINESE } else { ENGLISH }));
     note.set_attribute("role", "alert")
         .and_then(|()| note.set_attribute("popover", "manual"))
         .map_err(thrown)?;

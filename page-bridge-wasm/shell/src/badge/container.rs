@@ -1,36 +1,21 @@
-//! Where the badge lives: a closed shadow root in the top layer, which neither the app's styles nor any tool can
-//! get into, and whose events the app never sees.
+//! The badge's elements, and its events, which the app never sees.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use bridge_page::dom::{BADGE_TAG, children, document, html, matches, select, window};
+use bridge_page::dom::{BADGE_TAG, children, document, html, select, window};
 use bridge_page::js::{self, Js, Listener, thrown};
 use bridge_page::recovery::Cleanup;
 use vtable_tools::Result;
 use wasm_bindgen::JsCast;
-use web_sys::{CssStyleSheet, Element, HtmlElement, MouseEvent, ShadowRoot, ShadowRootInit, ShadowRootMode};
+use web_sys::{Element, MouseEvent};
 
 use super::Command;
 use super::view::Drawing;
+use crate::popover::{DOUBLE_CLICK_MS, HIDDEN_FROM_APP, Popover};
 
 const SIDE_KEY: &str = "vtable-bridge-badge-side";
-/// An app takes these, outside its dropdown or its cell editor, as the sign to close it.
-const HIDDEN_FROM_APP: [&str; 11] = [
-    "pointerdown",
-    "pointerup",
-    "mousedown",
-    "mouseup",
-    "touchstart",
-    "touchend",
-    "click",
-    "dblclick",
-    "keydown",
-    "keyup",
-    "focusin",
-];
-/// A press this soon after a click, and this near to it, is the second half of a double click.
-const DOUBLE_CLICK_MS: f64 = 500.0;
+/// How near to a click the second half of a double click comes.
 const DOUBLE_CLICK_PX: i32 = 5;
 
 pub struct Container {
@@ -40,9 +25,7 @@ pub struct Container {
 }
 
 struct Parts {
-    host: Element,
-    root: ShadowRoot,
-    frame: HtmlElement,
+    popover: Popover,
     /// In the order of the page.
     buttons: RefCell<Vec<(Element, Command)>>,
     /// Where the focus was before the shortcut brought it here.
@@ -54,24 +37,14 @@ struct Parts {
 
 impl Container {
     pub fn new(on_command: fn(Command)) -> Result<Self> {
-        let create = |tag| document().create_element(tag).map_err(thrown);
-        let (host, frame) = (create(BADGE_TAG)?, create("div")?.unchecked_into::<HtmlElement>());
-        let root = host.attach_shadow(&ShadowRootInit::new(ShadowRootMode::Closed)).map_err(thrown)?;
-        // A Content Security Policy would block a <style>.
-        let sheet = CssStyleSheet::new().map_err(thrown)?;
-        sheet.replace_sync(include_str!("style.css")).map_err(thrown)?;
-        Js::of(&root).set("adoptedStyleSheets", Js::from_iter([sheet]))?;
+        let popover = Popover::new(BADGE_TAG, include_str!("style.css"))?;
         let is_moved = Js::global()
             .get("localStorage")
             .call("getItem", (SIDE_KEY,))
             .is_ok_and(|side| side.text() == "left");
-        frame.set_class_name(if is_moved { "frame left" } else { "frame" });
-        frame.set_popover(Some("manual")).map_err(thrown)?;
-        root.append_with_node_1(&frame).map_err(thrown)?;
+        popover.frame.class_list().toggle_with_force("left", is_moved).map_err(thrown)?;
         let parts = Rc::new(Parts {
-            host,
-            root,
-            frame,
+            popover,
             buttons: RefCell::default(),
             previous_focus: RefCell::default(),
             last_click: Cell::default(),
@@ -81,7 +54,7 @@ impl Container {
             let parts = parts.clone();
             Listener::capturing(&window(), name, move |event| drop(parts.on_event(name, &event)))
         };
-        let removal = Cleanup::new(&Js::of(&parts.host), "remove", ());
+        let removal = Cleanup::new(&Js::of(&parts.popover.host), "remove", ());
         Ok(Self {
             removal,
             _listeners: HIDDEN_FROM_APP.into_iter().map(listen).collect::<Result<_>>()?,
@@ -91,8 +64,8 @@ impl Container {
 
     /// Parts that look as they did stay in place, and so keep their scroll position and the focus.
     pub fn show(&self, Drawing { language, sections }: Drawing, is_asking: bool) -> Result<()> {
-        let Parts { frame, buttons, .. } = &*self.parts;
-        let focused = self.parts.command_at(self.parts.root.active_element());
+        let Parts { popover: Popover { frame, .. }, buttons, .. } = &*self.parts;
+        let focused = self.parts.command_at(self.parts.popover.root.active_element());
         let old: Vec<_> = children(frame).collect();
 
         let (mut shown, mut found) = (Vec::new(), Vec::new());
@@ -118,19 +91,8 @@ impl Container {
         focused.map_or(Ok(()), |command| self.parts.keep_focus(&command))
     }
 
-    /// A modal dialog makes all else inert, so a question goes inside it.
     pub fn place(&self, is_asking: bool) -> Result<()> {
-        let Parts { host, frame, .. } = &*self.parts;
-        let modal = select(&document(), "dialog:modal").next_back().filter(|_| is_asking);
-        let parent = modal.or_else(|| document().document_element());
-        if let Some(parent) = parent.filter(|parent| host.parent_element().as_ref() != Some(parent)) {
-            parent.append_with_node_1(host).map_err(thrown)?;
-        }
-        if !matches(frame, ":popover-open") {
-            // An older browser has no top layer.
-            Js::of(frame).call_if_present("showPopover", ())?;
-        }
-        Ok(())
+        self.parts.popover.show(is_asking)
     }
 
     /// For how much longer the second half of a double click may come.
@@ -140,7 +102,7 @@ impl Container {
 
     /// The corner may hold something that the user needs, such as a pager.
     pub fn change_sides(&self) {
-        let is_left = self.parts.frame.class_list().toggle("left").unwrap_or(false);
+        let is_left = self.parts.popover.frame.class_list().toggle("left").unwrap_or(false);
         Js::global()
             .get("localStorage")
             .call("setItem", (SIDE_KEY, if is_left { "left" } else { "right" }))
@@ -149,13 +111,7 @@ impl Container {
 
     /// Returns whether it has.
     pub fn suspend(&self, (inert, hidden): (u32, u32)) -> bool {
-        let Parts { frame, root, .. } = &*self.parts;
-        let focused = root.active_element().filter(|_| inert > 0);
-        if focused.is_some_and(|focused| html(&focused).blur().is_err()) {
-            return false;
-        }
-        frame.set_inert(inert > 0);
-        frame.class_list().toggle_with_force("unseen", hidden > 0).is_ok()
+        self.parts.popover.suspend(inert > 0, hidden > 0)
     }
 }
 
@@ -165,8 +121,8 @@ impl Parts {
         // A key event has the same modifier flags.
         let mouse = event.unchecked_ref::<MouseEvent>();
         let is_shortcut = is_key("code", "KeyB") && mouse.alt_key() && mouse.shift_key();
-        let is_inside = event.target().as_ref() == Some(self.host.as_ref());
-        let is_users = event.is_trusted() && !self.frame.inert();
+        let is_inside = self.popover.is_target_of(event);
+        let is_users = event.is_trusted() && !self.popover.frame.inert();
         // Whatever has come to lie under the pointer, in the badge or in the app, was not meant.
         let is_repeat = is_users && self.repeats_click(name, mouse);
         if is_inside || is_repeat || is_shortcut && is_users {
@@ -193,11 +149,7 @@ impl Parts {
             }
             "click" => {
                 let is_by_key = mouse.detail() == 0;
-                let target = match is_by_key {
-                    true => self.root.active_element(),
-                    false => self.root.element_from_point(mouse.client_x() as f32, mouse.client_y() as f32),
-                };
-                let Some(command) = self.command_at(target) else { return Ok(()) };
+                let Some(command) = self.command_at(self.popover.clicked(mouse)) else { return Ok(()) };
                 let click = (event.time_stamp(), mouse.client_x(), mouse.client_y());
                 self.last_click.set(Some(click).filter(|_| !is_by_key));
                 (self.on_command)(command);
@@ -234,7 +186,7 @@ impl Parts {
     }
 
     fn take_focus(&self) -> Result<()> {
-        if document().active_element().as_ref() != Some(&self.host) {
+        if document().active_element().as_ref() != Some(&self.popover.host) {
             self.previous_focus.replace(bridge_page::input::focus::focused());
         }
         self.default_button().map_or(Ok(()), focus_on)
@@ -260,7 +212,7 @@ fn focus_on(element: Element) -> Result<()> {
 
 impl Drop for Container {
     fn drop(&mut self) {
-        if self.parts.root.active_element().is_some() {
+        if self.parts.popover.root.active_element().is_some() {
             self.parts.give_focus_back().ok();
         }
         self.removal.run().ok();

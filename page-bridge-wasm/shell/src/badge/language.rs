@@ -1,5 +1,6 @@
 //! The badge in English and Chinese.
 
+use bridge_page::dom::prefers_chinese;
 use bridge_page::js::Js;
 use vtable_tools::wire::Refusal;
 
@@ -12,14 +13,8 @@ pub enum Language {
 }
 
 impl Language {
-    /// Many a Chinese app keeps its template's `lang="en"`, so the browser's language counts too.
     pub fn of_page() -> Self {
-        let is_chinese = |path| Js::global().get(path).text().to_lowercase().starts_with("zh");
-        if ["document.documentElement.lang", "navigator.language"].into_iter().any(is_chinese) {
-            Self::Chinese
-        } else {
-            Self::English
-        }
+        if prefers_chinese() { Self::Chinese } else { Self::English }
     }
 
     pub fn of<T>(self, (english, chinese): (T, T)) -> T {

@@ -1,36 +1,20 @@
-//! The notices' elements. Like the badge they are in a closed shadow root in the top layer, which no tool can get
-//! into, and whose events the app never sees.
+//! The notices' elements, and their events, which the app never sees.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use bridge_grid_tools::ViewStatus;
 use bridge_page::dom::geometry::{Rect, rect_of};
-use bridge_page::dom::{NOTICE_TAG, WeakElement, document, html, matches, select, window};
+use bridge_page::dom::{NOTICE_TAG, WeakElement, document, window};
 use bridge_page::js::{self, Js, Listener, thrown};
 use bridge_page::recovery::Cleanup;
 use vtable_tools::Result;
 use wasm_bindgen::JsCast;
-use web_sys::{CssStyleSheet, Element, Event, MouseEvent, ShadowRoot, ShadowRootInit, ShadowRootMode};
+use web_sys::{Element, Event, MouseEvent};
 
 use super::{placement, wording};
 use crate::badge::Language;
-
-const HIDDEN_FROM_APP: [&str; 11] = [
-    "pointerdown",
-    "pointerup",
-    "mousedown",
-    "mouseup",
-    "touchstart",
-    "touchend",
-    "click",
-    "dblclick",
-    "keydown",
-    "keyup",
-    "focusin",
-];
-/// For this long after a click a notice stays where it is, so that a double click does not end on the grid.
-const DOUBLE_CLICK_MS: f64 = 500.0;
+use crate::popover::{DOUBLE_CLICK_MS, HIDDEN_FROM_APP, Popover};
 
 pub struct Layer {
     parts: Rc<Parts>,
@@ -39,9 +23,7 @@ pub struct Layer {
 }
 
 struct Parts {
-    host: Element,
-    root: ShadowRoot,
-    frame: Element,
+    popover: Popover,
     notices: RefCell<Vec<Rc<Notice>>>,
     on_restore: fn(&str),
 }
@@ -68,16 +50,9 @@ fn append(parent: &web_sys::Node, tag: &str, class: &str) -> Result<Element> {
 
 impl Layer {
     pub fn new(on_restore: fn(&str)) -> Result<Self> {
-        let host = document().create_element(NOTICE_TAG).map_err(thrown)?;
-        let root = host.attach_shadow(&ShadowRootInit::new(ShadowRootMode::Closed)).map_err(thrown)?;
-        // A Content Security Policy would block a <style>.
-        let sheet = CssStyleSheet::new().map_err(thrown)?;
-        sheet.replace_sync(include_str!("style.css")).map_err(thrown)?;
-        Js::of(&root).set("adoptedStyleSheets", Js::from_iter([sheet]))?;
-        let frame = append(&root, "div", "frame")?;
-        frame.set_attribute("popover", "manual").map_err(thrown)?;
-        let removal = Cleanup::new(&Js::of(&host), "remove", ());
-        let parts = Rc::new(Parts { host, root, frame, notices: RefCell::default(), on_restore });
+        let popover = Popover::new(NOTICE_TAG, include_str!("style.css"))?;
+        let removal = Cleanup::new(&Js::of(&popover.host), "remove", ());
+        let parts = Rc::new(Parts { popover, notices: RefCell::default(), on_restore });
         let listen = |name| {
             let parts = parts.clone();
             Listener::capturing(&window(), name, move |event| parts.on_event(name, &event))
@@ -87,7 +62,7 @@ impl Layer {
     }
 
     pub fn show(&self, statuses: &[ViewStatus]) -> Result<()> {
-        let (Parts { host, frame, .. }, language) = (&*self.parts, Language::of_page());
+        let (frame, language) = (&self.parts.popover.frame, Language::of_page());
         let mut notices = self.parts.notices();
         notices.retain(|notice| {
             let is_over = statuses.iter().all(|status| status.table != notice.table);
@@ -106,16 +81,9 @@ impl Layer {
             own.try_for_each(|notice| notice.describe(status, language))?;
         }
         self.parts.notices.replace(notices);
-        html(frame).set_lang(language.tag());
-        // A modal dialog makes all else inert, and may hold a grid.
-        let parent =
-            select(&document(), "dialog:modal").next_back().or_else(|| document().document_element());
-        if let Some(parent) = parent.filter(|parent| host.parent_element().as_ref() != Some(parent)) {
-            parent.append_with_node_1(host).map_err(thrown)?;
-        }
-        if !matches(frame, ":popover-open") {
-            Js::of(frame).call_if_present("showPopover", ())?;
-        }
+        frame.set_lang(language.tag());
+        // A modal dialog may hold a grid.
+        self.parts.popover.show(true)?;
         self.parts.place();
         Ok(())
     }
@@ -125,10 +93,7 @@ impl Layer {
     }
 
     pub fn suspend(&self, is_inert: bool, is_hidden: bool) {
-        let Parts { root, frame, .. } = &*self.parts;
-        root.active_element().filter(|_| is_inert).inspect(|focused| drop(html(focused).blur()));
-        html(frame).set_inert(is_inert);
-        frame.class_list().toggle_with_force("unseen", is_hidden).ok();
+        self.parts.popover.suspend(is_inert, is_hidden);
     }
 }
 
@@ -152,12 +117,12 @@ impl Parts {
         if !HIDDEN_FROM_APP.contains(&name) {
             return self.place();
         }
-        if event.target().as_ref() != Some(self.host.as_ref()) {
+        if !self.popover.is_target_of(event) {
             return;
         }
         event.stop_immediate_propagation();
         match name {
-            _ if !event.is_trusted() || html(&self.frame).inert() => {}
+            _ if !event.is_trusted() || self.popover.frame.inert() => {}
             // The focus stays in the app.
             "mousedown" => event.prevent_default(),
             "click" => self.on_click(event.unchecked_ref()),
@@ -166,10 +131,7 @@ impl Parts {
     }
 
     fn on_click(&self, click: &MouseEvent) {
-        let target = match click.detail() {
-            0 => self.root.active_element(),
-            _ => self.root.element_from_point(click.client_x() as f32, click.client_y() as f32),
-        };
+        let target = self.popover.clicked(click);
         for notice in self.notices().iter().filter(|notice| !notice.is_held()) {
             if target.as_ref() == Some(&notice.restore) {
                 notice.hold();
@@ -210,6 +172,7 @@ impl Notice {
             .try_for_each(|name| self.mover.set_attribute(name, language.of(wording::MOVE)).map_err(thrown))
     }
 
+    /// Keeps it where it is for a moment, so that a double click does not end on the grid.
     fn hold(&self) {
         self.held_until.set(js::now() + DOUBLE_CLICK_MS);
     }
