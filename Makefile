@@ -43,8 +43,8 @@ test: setup-tests ## Run every check, with the table suite on the oldest and the
 	@$(MAKE) --no-print-directory -j2 --output-sync -o setup -o programs -o static program-tests lint-rust unit
 	@$(MAKE) --no-print-directory -o setup -o setup-tests -o programs -o static browser-tests
 
-test-all: ## The same on every version of VTable, and the size of the bridge
-	@VTABLE_VERSIONS=$$(echo $(VERSIONS) | tr ' ' ,) $(MAKE) --no-print-directory test
+test-all: ## The same on every version of VTable and with both kinds of input, and the size of the bridge
+	@VTABLE_VERSIONS=$$(echo $(VERSIONS) | tr ' ' ,) $(MAKE) --no-print-directory test TRUSTED_TESTS="$(ACTION_TESTS)"
 	@$(MAKE) --no-print-directory size
 
 lint: lint-rust lint-js ## Formatting, lints and types
@@ -62,7 +62,8 @@ lint-js: setup
 unit: setup ## The Rust tests
 	MAKEFLAGS= cargo test --locked --workspace
 
-# They run a second time, with the browser's own input.
+# They run a second time, with the browser's own input: a few in `make test`, and all in `make test-all`.
+TRUSTED_TESTS := click keyboard typing
 ACTION_TESTS := badge click controls drop-files forms interact keyboard overlays qa-jobs random-clicks typing
 
 # One file more than two cores can run, since a browser test spends part of its time waiting for frames and deadlines.
@@ -75,7 +76,7 @@ program-tests: programs
 
 browser-tests: setup-tests programs static test-libraries
 	$(NODE_TEST) $(filter-out tests/programs/%,$(wildcard tests/*/*.test.js))
-	VTABLE_INPUT=trusted VTABLE_VERSIONS=1.26.1 $(NODE_TEST) $(ACTION_TESTS:%=tests/browser/%.test.js)
+	VTABLE_INPUT=trusted VTABLE_VERSIONS=1.26.1 $(NODE_TEST) $(TRUSTED_TESTS:%=tests/browser/%.test.js)
 
 .PHONY: soak
 soak: release target/libraries/vtable@1.26.1.js ## 100,000 calls while tabs, sockets and the hub fail; CALLS and SEED change it
