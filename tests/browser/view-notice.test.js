@@ -191,6 +191,21 @@ describe("the demo", () => {
     assert.deepEqual((await read()).rows, [[8.4]]);
   });
 
+  test("in a narrow window a question lies in front of the notice", async (t) => {
+    const page = await stage.openDemo(t);
+    await page.getByLabel("Ask before each change").waitFor();
+    await page.call("vtable_view", { action: "filter", where: "qty > 500" });
+    await page.getByLabel("Ask before each change").click();
+    await page.setViewportSize({ width: 720, height: 800 });
+    const [notice, badge] = [await noticeOf(page), await badgeOf(page)];
+    const denied = assert.rejects(page.edit("UPDATE t1 SET note = 'x' WHERE id = 'SO-000002'", 1), { code: "denied" });
+    await badge.pointOf("Deny");
+    const tagAt = (point) => page.evaluate(({ x, y }) => document.elementFromPoint(x, y)?.localName, point);
+    await until(async () => (await tagAt(await notice.pointOf("Restore view"))) === "vtable-bridge-badge");
+    await badge.press("Deny");
+    await denied;
+  });
+
   test("in the ERP's frame a filter shows, with the ticks that it hides, and can be cleared", async (t) => {
     const page = await stage.openErp(t);
     const notice = await noticeOf(page);

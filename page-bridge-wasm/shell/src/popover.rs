@@ -1,6 +1,8 @@
 //! Where the bridge draws for the user: a closed shadow root in the top layer, which neither the app's styles nor any
 //! tool can get into.
 
+use std::cell::Cell;
+
 use bridge_page::dom::{document, html, matches, select};
 use bridge_page::js::{Js, thrown};
 use vtable_tools::Result;
@@ -26,14 +28,18 @@ pub const HIDDEN_FROM_APP: [&str; 11] = [
 /// A press this soon after a click may be the second half of a double click.
 pub const DOUBLE_CLICK_MS: f64 = 500.0;
 
+// The top layer has no `z-index`: what was shown last is in front.
+thread_local!(static FOREMOST: Cell<&'static str> = const { Cell::new("") });
+
 pub struct Popover {
+    tag: &'static str,
     pub host: Element,
     pub root: ShadowRoot,
     pub frame: HtmlElement,
 }
 
 impl Popover {
-    pub fn new(tag: &str, css: &str) -> Result<Self> {
+    pub fn new(tag: &'static str, css: &str) -> Result<Self> {
         let create = |tag| document().create_element(tag).map_err(thrown);
         let (host, frame) = (create(tag)?, create("div")?.unchecked_into::<HtmlElement>());
         let root = host.attach_shadow(&ShadowRootInit::new(ShadowRootMode::Closed)).map_err(thrown)?;
@@ -44,7 +50,7 @@ impl Popover {
         frame.set_class_name("frame");
         frame.set_popover(Some("manual")).map_err(thrown)?;
         root.append_with_node_1(&frame).map_err(thrown)?;
-        Ok(Self { host, root, frame })
+        Ok(Self { tag, host, root, frame })
     }
 
     /// A modal dialog makes all else inert, so what must stay usable goes inside it.
@@ -57,8 +63,17 @@ impl Popover {
         if !matches(&self.frame, ":popover-open") {
             // An older browser has no top layer.
             Js::of(&self.frame).call_if_present("showPopover", ())?;
+            FOREMOST.set(self.tag);
         }
         Ok(())
+    }
+
+    /// The same, and in front of the bridge's other popovers.
+    pub fn show_foremost(&self, must_stay_usable: bool) -> Result<()> {
+        if FOREMOST.get() != self.tag && matches(&self.frame, ":popover-open") {
+            Js::of(&self.frame).call("hidePopover", ())?;
+        }
+        self.show(must_stay_usable)
     }
 
     /// Returns whether it has.

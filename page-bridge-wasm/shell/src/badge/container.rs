@@ -92,7 +92,7 @@ impl Container {
     }
 
     pub fn place(&self, is_asking: bool) -> Result<()> {
-        self.parts.popover.show(is_asking)
+        self.parts.popover.show_foremost(is_asking)
     }
 
     /// For how much longer the second half of a double click may come.
