@@ -17,7 +17,7 @@ use crate::table::{FindTables, Identity, Table, TableRef};
 
 /// Where the number of pages is not known, an app that stays this long without a word has no more.
 const NO_MORE_AFTER_MS: f64 = 1000.0;
-/// Rows that have moved may come again on the next page. They are taken for that once the app has been quiet this long.
+/// Rows that have moved may come again on the next page. They are taken for that this long after the turn.
 const SAME_ROWS_AFTER_MS: f64 = 3000.0;
 
 thread_local!(static IS_WALKING: Cell<bool> = const { Cell::new(false) });

@@ -25,13 +25,18 @@ impl Language {
         self.of(("en", "zh-CN"))
     }
 
-    /// `unit` is the English singular, and what follows the number in Chinese.
-    pub fn counted(self, count: usize, unit: (&str, &str)) -> String {
-        let number = Js::global()
+    /// With its digits grouped.
+    pub fn number(self, count: usize) -> String {
+        let grouped = Js::global()
             .get("Intl.NumberFormat")
             .construct((self.tag(),))
-            .and_then(|format| format.call("format", (count as f64,)));
-        let number = number.map_or_else(|_| count.to_string(), |number| number.text());
+            .and_then(|format| format.call("format", (count,)));
+        grouped.map_or_else(|_| count.to_string(), |grouped| grouped.text())
+    }
+
+    /// `unit` is the English singular, and what follows the number in Chinese.
+    pub fn counted(self, count: usize, unit: (&str, &str)) -> String {
+        let number = self.number(count);
         let plural = if count == 1 || self == Self::Chinese { "" } else { "s" };
         format!("{number} {}{plural}", self.of(unit))
     }

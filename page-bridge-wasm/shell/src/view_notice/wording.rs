@@ -1,7 +1,6 @@
 //! The notice in English and Chinese.
 
 use bridge_grid_tools::{ViewChange, ViewStatus};
-use bridge_page::js::Js;
 
 use crate::badge::Language;
 
@@ -10,13 +9,7 @@ pub const MOVE: (&str, &str) = ("Move this notice", "移动此提示");
 
 /// Such as "Filtered by the agent: 37 of 3,999 · sorted".
 pub fn describe(status: &ViewStatus, language: Language) -> String {
-    let number = |count: usize| {
-        let grouped = Js::global()
-            .get("Intl.NumberFormat")
-            .construct((language.tag(),))
-            .and_then(|format| format.call("format", (count,)));
-        grouped.map_or_else(|_| count.to_string(), |grouped| grouped.text())
-    };
+    let number = |count| language.number(count);
     let (shown, total) = (number(status.counts.shown), number(status.counts.total));
     let (page, pages) = status.paging.as_ref().map_or((1, 1), |paging| (paging.page, paging.pages));
     let (page, pages) = (number(page), number(pages));
