@@ -14,6 +14,6 @@ export default defineConfig(
   // Tests hand functions to the page with `page.evaluate`.
   { files: ["package/**", "static/**", "tests/**"], languageOptions: { globals: globals.browser } },
   // The test app's globals, which those functions use.
-  { files: ["tests/browser/**", "tests/managed/**", "tests/released/**", "tests/support/**"], languageOptions: { globals: Object.fromEntries(TEST_APP.map((name) => [name, "readonly"])) } },
+  { files: ["tests/browser/**", "tests/extension/**", "tests/managed/**", "tests/released/**", "tests/support/**"], languageOptions: { globals: Object.fromEntries(TEST_APP.map((name) => [name, "readonly"])) } },
   { files: ["page-bridge-wasm/js/*.js", "mcp-shim/app/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
 );

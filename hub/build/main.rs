@@ -1,6 +1,8 @@
 //! Builds the page bridge for wasm32 and bundles it as `bridge.js` in `OUT_DIR`, so that a hub always serves
 //! the bridge that speaks its protocol and no built file is committed.
 
+mod extension;
+
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -31,10 +33,20 @@ fn build() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     println!("cargo::rerun-if-env-changed={CLIPPY}");
     if env::var_os(CLIPPY).is_some() {
-        // Clippy makes no program, so nothing will serve this file.
-        return Ok(fs::write(out.join("bridge.js"), "")?);
+        // Clippy makes no program, so nothing will serve these files.
+        return Ok(["bridge.js", "extension.json"]
+            .iter()
+            .try_for_each(|name| fs::write(out.join(name), ""))?);
     }
-    for input in ["page-bridge-wasm", "tools/src", "tools/Cargo.toml", "Cargo.toml", "Cargo.lock", ".cargo"] {
+    for input in [
+        "extension",
+        "page-bridge-wasm",
+        "tools/src",
+        "tools/Cargo.toml",
+        "Cargo.toml",
+        "Cargo.lock",
+        ".cargo",
+    ] {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }
     for setting in [C_COMPILER, TARGET_DIR] {
@@ -45,7 +57,9 @@ fn build() -> Result<()> {
     let target_dir = env::var_os(TARGET_DIR).map_or_else(|| out.join("target"), PathBuf::from);
     let (profile, level) = if env::var("PROFILE")? == "release" { ("bridge", 19) } else { ("bridge-dev", 3) };
     let modules = compile(&root, &target_dir, profile)?;
-    Ok(fs::write(out.join("bridge.js"), bundle(&modules, &root.join("page-bridge-wasm/js"), level)?)?)
+    let script = bundle(&modules, &root.join("page-bridge-wasm/js"), level)?;
+    fs::write(out.join("extension.json"), extension::bundle(&root.join("extension"), &script)?)?;
+    Ok(fs::write(out.join("bridge.js"), script)?)
 }
 
 fn require_wasm_target() -> Result<()> {
@@ -106,7 +120,7 @@ fn bundle(modules: &Path, scripts: &Path, level: i32) -> Result<String> {
     Ok(format!(
         "(() => {{\n\"use strict\";\n\
          const WASM = {{ packed: \"{packed}\", length: {length}, unpacker: \"{unpacker}\" }};\n\
-         function createUnpacker() {{\n{unpacker_glue}\nreturn wasm_bindgen;\n}}\n\
+         function createUnpacker(WebAssembly) {{\n{unpacker_glue}\nreturn wasm_bindgen;\n}}\n\
          function createGlue(WebAssembly) {{\n{glue}\nreturn wasm_bindgen;\n}}\n\
          {own}\n}})();\n"
     ))

@@ -7,6 +7,7 @@
 
 mod browser;
 mod calls;
+pub mod extension;
 mod files;
 mod http;
 mod hub;

@@ -15,6 +15,8 @@ pub const MAX_MCP_SESSIONS: usize = 64;
 pub const MCP_SESSION_IDLE: Duration = Duration::from_secs(8 * 60 * 60);
 /// How long a new WebSocket has to send its hello.
 pub const HELLO_WITHIN: Duration = Duration::from_secs(5);
+/// How long a frame that comes through the browser extension waits for the page around it to become a tab.
+pub const PAGE_OF_FRAME_WITHIN: Duration = Duration::from_secs(5);
 /// Calls that wait in one tab behind the running one.
 pub const MAX_WAITING_CALLS: usize = 32;
 /// How long a call may wait there.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 /// Lowest first. A module may use only those of the layers before its own.
 const LAYERS: &[&[&str]] = &[
-    &["limits", "origin", "progress", "remarks", "site", "snippets"],
+    &["extension", "limits", "origin", "progress", "remarks", "site", "snippets"],
     &["calls", "files", "replay"],
     &["tabs"],
     &["browser"],

@@ -3,16 +3,19 @@
 /** In base64: the bridge's module, packed with Zstandard, and the module that unpacks it. `length` is in bytes, unpacked. */
 declare const WASM: { packed: string; length: number; unpacker: string };
 
-declare function createUnpacker(): {
+declare function createUnpacker(loader: Loader): {
   (options: { module_or_path: BufferSource }): Promise<unknown>;
   unpack(packed: Uint8Array, length: number): Uint8Array<ArrayBuffer> | undefined;
 };
 
-/** wasm-bindgen's glue for one instance. It takes `loader` for the global `WebAssembly`. */
-declare function createGlue(loader: {
+/** wasm-bindgen's glue for one instance. */
+declare function createGlue(loader: Loader): Glue;
+
+/** What the glue takes for the global `WebAssembly`. */
+interface Loader {
   Instance: unknown;
   instantiate(module: BufferSource, imports: WebAssembly.Imports): Promise<{ instance: { exports: object } }>;
-}): Glue;
+}
 
 interface Glue {
   (options: { module_or_path: BufferSource }): Promise<unknown>;
@@ -21,6 +24,7 @@ interface Glue {
   call(id: number, tool: string, args?: object): Promise<object>;
   detach(id: number): void;
   attachHosted(socket: new () => EventTarget): void;
+  outlineGrids(): string;
   stepAside(isHidden: boolean, isTaken: boolean): boolean;
   veilGrids(isStarting: boolean): Promise<string>;
   meetFrame(frame: Element, tab: string): string[];
@@ -28,7 +32,18 @@ interface Glue {
 }
 
 /** Only where the hub injects the script; see injection.js. */
-declare const HOST: Host | undefined;
+declare const VTABLE_BRIDGE_HOST: Host | undefined;
+
+/** Only in the browser extension; see extension/page.ts. */
+declare const VTABLE_BRIDGE_EXTENSION: ((bridge: BridgeForExtension) => void) | undefined;
+
+interface BridgeForExtension extends BridgeApi {
+  outlineGrids(): Promise<string>;
+  compileBy(compiler: Compiler): void;
+}
+
+/** Runs `work` with a `WebAssembly` that may compile. */
+type Compiler = <T>(work: (realm: Pick<typeof WebAssembly, "compile">) => Promise<T>) => Promise<T>;
 
 /** Only in the npm package; see scripts/package.js. */
 declare const IS_PACKAGE: true | undefined;

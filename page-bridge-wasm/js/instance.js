@@ -1,7 +1,7 @@
 // Starts the WASM, and starts it again after a trap: a panic, a stack overflow, or memory running out. The instance
 // can't be trusted to tidy up by then, so page/src/recovery/ has said beforehand what to undo and what to keep.
 /* global WASM, createGlue, createUnpacker */
-/* exported recovery, withBridge */
+/* exported compileBy, recovery, withBridge */
 
 const MOST_TRAPS = 5;
 const TRAPS_WITHIN_MS = 60_000;
@@ -18,6 +18,9 @@ let noteTrap;
 let trapCause;
 /** @type {number[]} */
 let trapTimes = [];
+/** @type {Compiler} */
+let withCompiler = (work) => work(WebAssembly);
+let hasFailedToStart = false;
 
 /** @typedef {[object: any, method: string, args: unknown[]]} Step */
 
@@ -88,8 +91,31 @@ function bytesOf(base64) {
   return bytes;
 }
 
-async function unpackModule() {
-  const unpacker = createUnpacker();
+/**
+ * Has the modules compiled in another way than by the page's `WebAssembly`, and lets a start that failed be tried again.
+ * @param {Compiler} compiler
+ */
+function compileBy(compiler) {
+  withCompiler = compiler;
+  if (hasFailedToStart) [coming, hasFailedToStart] = [undefined, false];
+}
+
+/**
+ * @param {Pick<typeof WebAssembly, "compile">} realm
+ * @param {(exports: WebAssembly.Exports) => object} wrap
+ * @returns {Loader}
+ */
+const loaderOf = (realm, wrap) => ({
+  Instance: WebAssembly.Instance,
+  async instantiate(bytes, imports) {
+    const { exports } = await WebAssembly.instantiate(await realm.compile(bytes), imports);
+    return { instance: { exports: wrap(exports) } };
+  },
+});
+
+/** @param {Loader} loader */
+async function unpackModule(loader) {
+  const unpacker = createUnpacker(loader);
   await unpacker({ module_or_path: bytesOf(WASM.unpacker) });
   const bytes = unpacker.unpack(bytesOf(WASM.packed), WASM.length);
   if (!bytes) throw new Error("bridge.js is damaged.");
@@ -101,19 +127,15 @@ async function start() {
   let onTrap = () => {};
   // Resolving is put off, because a promise that runs out of stack while it does so can't be resolved again.
   const trapped = new Promise((resolve) => (onTrap = () => void Promise.resolve().then(resolve)));
-  const glue = createGlue({
-    Instance: WebAssembly.Instance,
-    async instantiate(module, imports) {
-      const { instance } = await WebAssembly.instantiate(module, imports);
-      return { instance: { exports: guard(instance.exports, onTrap) } };
-    },
-  });
-  try {
-    await glue({ module_or_path: await unpackModule() });
-  } catch (cause) {
+  const glue = await withCompiler(async (realm) => {
+    const glue = createGlue(loaderOf(realm, (exports) => guard(exports, onTrap)));
+    await glue({ module_or_path: await unpackModule(loaderOf(realm, (exports) => exports)) });
+    return glue;
+  }).catch((cause) => {
+    hasFailedToStart = true;
     const advice = "If the page has a Content Security Policy (CSP), add 'wasm-unsafe-eval' to its script-src.";
     throw failure("unsupported", `the bridge's WebAssembly could not start. ${advice}`, cause);
-  }
+  });
   [live, liveFunctions, noteTrap, coming] = [glue, new WeakMap(), onTrap, trapped.then(restart)];
   coming.catch(() => {});
   try {

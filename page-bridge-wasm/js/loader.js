@@ -1,6 +1,6 @@
 // Defines window.VTableBridge. hub/build puts this file last in bridge.js, after the module's bytes, wasm-bindgen's
 // glue and the other scripts.
-/* global HOST, IS_PACKAGE, coming, live, recovery, withBridge */
+/* global IS_PACKAGE, VTABLE_BRIDGE_EXTENSION, VTABLE_BRIDGE_HOST, coming, compileBy, live, recovery, withBridge */
 
 /**
  * In the hub's own browser, links this window to the hub over a DevTools binding. No script of the page has run yet.
@@ -80,9 +80,11 @@ const mask = script?.dataset.mask?.split(",").filter((name) => name.trim());
 // A list of selectors is itself a selector, and its commas may be inside brackets.
 const maskRegions = script?.dataset.maskRegions?.trim() ? [script.dataset.maskRegions] : undefined;
 
-if (typeof HOST !== "undefined") {
-  if (parentApi) HOST.signal("shared");
-  else startHosted(HOST);
+if (typeof VTABLE_BRIDGE_HOST !== "undefined") {
+  if (parentApi) VTABLE_BRIDGE_HOST.signal("shared");
+  else startHosted(VTABLE_BRIDGE_HOST);
+} else if (typeof VTABLE_BRIDGE_EXTENSION !== "undefined") {
+  VTABLE_BRIDGE_EXTENSION({ attachBridge: api.attachBridge, outlineGrids: () => withBridge((glue) => glue.outlineGrids()), compileBy });
 } else if (script && (script.dataset.token !== undefined || (isFirstCopy && script.dataset.static !== undefined))) {
   const url = new URL("/bridge", script.src).href.replace(/^http/, "ws");
   const { token = takeTokenFromAddress(), mode, badge } = script.dataset;

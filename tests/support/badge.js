@@ -3,8 +3,10 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { until } from "./programs.js";
 
-export async function badgeOf(page, tag = "vtable-bridge-badge") {
-  const devtools = await page.context().newCDPSession(page);
+/** `frame` is one of another site, whose own badge is meant. */
+export async function badgeOf(page, tag = "vtable-bridge-badge", frame = undefined) {
+  const devtools = await page.context().newCDPSession(frame ?? page);
+  const corner = frame ? await frame.locator("html").boundingBox() : { x: 0, y: 0 };
   async function nodes() {
     const { result } = await devtools.send("Runtime.evaluate", { expression: `document.querySelector('${tag}')` });
     if (!result.objectId) return [];
@@ -12,8 +14,8 @@ export async function badgeOf(page, tag = "vtable-bridge-badge") {
     const all = (await devtools.send("Accessibility.getFullAXTree")).nodes;
     const byId = new Map(all.map((own) => [own.nodeId, own]));
     const within = (own) => [own, ...(own.childIds ?? []).flatMap((id) => (byId.has(id) ? within(byId.get(id)) : []))];
-    const frame = all.find((own) => own.backendDOMNodeId === node.shadowRoots[0].children[0].backendNodeId);
-    return frame ? within(frame).filter((own) => !own.ignored) : [];
+    const root = all.find((own) => own.backendDOMNodeId === node.shadowRoots[0].children[0].backendNodeId);
+    return root ? within(root).filter((own) => !own.ignored) : [];
   }
   const holds = (node, state) => node.properties.some(({ name, value }) => name === state && value.value);
   let lastPress = { time: -Infinity };
@@ -27,7 +29,7 @@ export async function badgeOf(page, tag = "vtable-bridge-badge") {
       until(async () => {
         const button = (await nodes()).find((node) => node.role.value === "button" && node.name.value.startsWith(name) && !holds(node, "disabled"));
         const box = button && (await devtools.send("DOM.getBoxModel", { backendNodeId: button.backendDOMNodeId }).catch(() => {}));
-        return box && { x: (box.model.border[0] + box.model.border[4]) / 2, y: (box.model.border[1] + box.model.border[5]) / 2 };
+        return box && { x: corner.x + (box.model.border[0] + box.model.border[4]) / 2, y: corner.y + (box.model.border[1] + box.model.border[5]) / 2 };
       }),
     async press(name) {
       const { x, y } = await badge.pointOf(name);

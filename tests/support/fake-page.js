@@ -8,8 +8,8 @@ const PROTOCOL = 1;
 const LOCAL_ORIGIN = "http://localhost:5173";
 
 /** Opens `/bridge` and says nothing. Rejects if the hub refuses the upgrade. */
-export async function openSocket(hub, options = { origin: LOCAL_ORIGIN }) {
-  const socket = new WebSocket(`ws://127.0.0.1:${hub.port}/bridge`, options);
+export async function openSocket(hub, { path = "/bridge", ...options } = { origin: LOCAL_ORIGIN }) {
+  const socket = new WebSocket(`ws://127.0.0.1:${hub.port}${path}`, options);
   const closed = new Promise((resolve) => {
     socket.on("close", (code, reason) => resolve({ code, reason: String(reason) }));
   });
@@ -23,8 +23,8 @@ export async function openSocket(hub, options = { origin: LOCAL_ORIGIN }) {
  * Attaches a page and resolves once it has a role; rejects with the close `code` if it is refused. By default
  * it answers each call with what it received. With `manual`, the test answers through `reply`.
  */
-export async function attach(hub, tab, { origin = LOCAL_ORIGIN, manual = false, info, hello } = {}) {
-  const { socket, closed } = await openSocket(hub, { origin });
+export async function attach(hub, tab, { origin = LOCAL_ORIGIN, manual = false, info, hello, open = openSocket } = {}) {
+  const { socket, closed } = await open(hub, { origin });
   let answered = 0;
   const page = {
     socket,

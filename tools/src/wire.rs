@@ -340,6 +340,8 @@ pub enum Departure {
     Detached,
     /// The bridge's WebAssembly trapped. A new instance reconnects, with the same id.
     Trapped,
+    /// The user turned its site off in the browser extension.
+    Revoked,
 }
 
 /// Why the hub closes a socket. The value is the WebSocket close code.

@@ -39,9 +39,17 @@ impl Token {
     /// The answer to `challenge` from the hub at `address`. The port is signed so that a listener can't pass
     /// the challenge on to a real hub elsewhere.
     pub fn proof(&self, challenge: &str, address: Address) -> String {
+        self.sign(&format!("vtable-hub:{}:{challenge}", address.port))
+    }
+
+    /// The browser extension's token, of an agent token. It does not reveal that one, and no proof equals it.
+    pub fn for_extension(&self) -> Self {
+        Self(self.sign("vtable-extension"))
+    }
+
+    fn sign(&self, text: &str) -> String {
         let mac = Hmac::<Sha256>::new_from_slice(self.0.as_bytes()).expect("HMAC takes a key of any length");
-        let signed = format!("vtable-hub:{}:{challenge}", address.port);
-        hex::encode(mac.chain_update(signed).finalize().into_bytes())
+        hex::encode(mac.chain_update(text).finalize().into_bytes())
     }
 }
 

@@ -36,7 +36,7 @@ static INJECTED: LazyLock<String> = LazyLock::new(|| {
     let (injection, script) =
         (include_str!("../../../page-bridge-wasm/js/injection.js"), crate::BRIDGE_SCRIPT);
     format!(
-        "(() => {{\n{injection}\ninject(\"{}\", \"{}\", (HOST) => {{\n{script}}});\n}})();",
+        "(() => {{\n{injection}\ninject(\"{}\", \"{}\", (VTABLE_BRIDGE_HOST) => {{\n{script}}});\n}})();",
         *BINDING, *PORT
     )
 });

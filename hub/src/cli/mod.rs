@@ -1,6 +1,7 @@
 //! The command line.
 
 mod config;
+mod extension;
 mod guards;
 mod options;
 mod package;
@@ -11,6 +12,7 @@ mod status;
 mod stop;
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
@@ -68,6 +70,11 @@ enum Command {
     Stop,
     /// Print the script tag, the bookmarklet and the console line that attach a page
     Snippet,
+    /// Write the browser extension, paired with this hub, and print how to load it
+    Extension {
+        /// Where to write it [default: the folder of last time, or ~/.vtable-bridge/extension]
+        folder: Option<PathBuf>,
+    },
     /// Print the bridge and its tools as JSON, for `make package`
     #[command(hide = true)]
     PackageParts,
@@ -95,6 +102,7 @@ impl Options {
             Command::Status => status::report(&target.client()?).await?,
             Command::Stop => stop::run(&target.client()?).await?,
             Command::Snippet => snippet::all(target).await?,
+            Command::Extension { folder } => extension::install(target, folder)?,
             Command::PackageParts => package::parts(),
             Command::Config { client } => config::registration(client, target.address()?)?,
         };

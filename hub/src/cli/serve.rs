@@ -41,6 +41,9 @@ pub async fn run(target: Target, options: Options) -> Result<()> {
     let mut record = GuardRecord::new(given)?;
     record.write(address)?;
     notice.inspect(|notice| tracing::warn!("Unless a flag overrides it, {notice}"));
+    if let Err(error) = vtable_hub::extension::update(address, &settings.agent_token) {
+        tracing::warn!("The browser extension could not be updated: {error}");
+    }
     // Listened for before the hub says that it is ready.
     let signal = (!record.is_empty()).then(vtable_shim::stop_signal).transpose()?;
     let next_step = match settings.site {

@@ -2,9 +2,11 @@
 
 mod api;
 mod bridge;
+mod extension;
 mod guard;
 mod hub_page;
 mod mcp;
+mod page_socket;
 mod public;
 mod unauthenticated;
 
@@ -115,6 +117,7 @@ fn routes(app: &Arc<App>) -> Router {
         .route("/mcp", mcp)
         .route("/bridge", get(bridge::upgrade))
         .route("/bridge.js", get(public::script))
+        .route("/extension", get(extension::upgrade))
         .route("/health", get(public::health))
         .route("/llms.txt", get(vtable_shim::GUIDE))
         .route("/_hub", get(hub_page::redirect))

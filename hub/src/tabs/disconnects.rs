@@ -40,6 +40,7 @@ impl Ending {
             Self::Left(Departure::Trapped) => {
                 "It comes back in a moment, with an empty page_history; if it does not, reload the page."
             }
+            Self::Left(Departure::Revoked) => "Only the user can allow its site again.",
             Self::Crashed => "browser_open loads the page again.",
             Self::Lost | Self::Malformed => "If it is still open, it reconnects by itself.",
         }
@@ -54,6 +55,7 @@ impl fmt::Display for Ending {
             Self::Left(Departure::Frozen) => "was frozen by the browser",
             Self::Left(Departure::Detached) => "detached its bridge",
             Self::Left(Departure::Trapped) => "had a fault in its bridge",
+            Self::Left(Departure::Revoked) => "was turned off by the user in the browser extension",
             Self::Crashed => "crashed, or its browser did",
             Self::Lost => "lost its connection",
             Self::Malformed => "was cut off for a malformed or oversized message",
@@ -70,6 +72,8 @@ pub enum Rejection {
     Origin(Origin),
     /// Its hello was refused.
     Hello(Origin, Refusal),
+    /// A browser extension did not show its token.
+    Unpaired,
 }
 
 impl fmt::Display for Rejection {
@@ -82,6 +86,9 @@ impl fmt::Display for Rejection {
                 f,
                 "A page from {origin} was refused for its origin; if the user trusts that site, they can restart \
                  the hub with --allow-origin for it"
+            ),
+            Self::Unpaired => f.write_str(
+                "A browser extension that is not paired with this hub was refused; `vtable-hub extension` pairs it",
             ),
             Self::Hello(origin, refusal) => write!(f, "A page from {origin} was refused: {}", refusal.reason()),
         }

@@ -137,7 +137,7 @@ impl Link {
             ToHub::Approved(id) => dispatcher.approved(id, now),
             ToHub::TakeOver if self.id == self.top => drop(self.tabs.make_primary(&self.id)),
             ToHub::PauseAll(is_on) if self.id == self.top => self.tabs.pause_all(is_on),
-            // A frame in the hub's own browser has no badge.
+            // A frame has no badge.
             ToHub::TakeOver | ToHub::PauseAll(_) => {}
             ToHub::Leaving(departure) => return Err(Ending::Left(departure)),
             ToHub::Hello { .. } => return Err(Ending::Malformed),
@@ -147,7 +147,7 @@ impl Link {
 
     fn note_page(&self, page: PageInfo) {
         let page = listing::clean(page, &self.tabs.page_token);
-        self.tabs.update(&self.id, |tab| tab.page = page);
+        self.tabs.update(&self.id, |tab| tab.set_page(page));
     }
 }
 

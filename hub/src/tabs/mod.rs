@@ -3,6 +3,7 @@
 
 mod disconnects;
 mod dispatcher;
+mod grant;
 mod job;
 mod link;
 mod listing;
@@ -12,20 +13,24 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use tokio::sync::{mpsc, watch};
+use tokio::time::timeout;
 use vtable_client::Token;
 use vtable_client::api::{Caller, Session, Sessions};
 use vtable_tools::catalog::watch::Events;
 use vtable_tools::limits::ANSWER_WITHIN;
 use vtable_tools::wire::{Arguments, CallId, Memory, Mode, PageInfo, Refusal, Restrictions, SharedPause};
-use vtable_tools::{Code, Error, Request, Result, TabId};
+use vtable_tools::{Code, Error, Request, Result, TabId, Tool};
 
 use self::disconnects::DisconnectLog;
 pub use self::disconnects::{Ending, Rejection};
+pub use self::grant::Grant;
+use self::grant::Owners;
 use self::job::Job;
 pub use self::job::{Answer, ServiceHandler, TabCall, not_served, outcome_unknown};
 pub use self::link::Link;
 use self::registry::Registry;
 use crate::calls::CallLog;
+use crate::limits::PAGE_OF_FRAME_WITHIN;
 use crate::lock;
 
 pub struct Tabs {
@@ -40,12 +45,13 @@ pub struct Tabs {
 struct State {
     registry: Registry<Tab>,
     disconnects: DisconnectLog,
+    owners: Owners,
     last_used: Instant,
     last_call_id: u64,
     restrictions: Restrictions,
 }
 
-/// Where a tab is a frame of another origin, in the hub's own browser.
+/// Where a tab is a frame of another origin, in the hub's own browser or by the extension.
 #[derive(Clone)]
 pub struct FrameInfo {
     pub parent: TabId,
@@ -57,9 +63,19 @@ struct Tab {
     page: PageInfo,
     attached_at: SystemTime,
     frame_info: Option<FrameInfo>,
+    grant: Option<Grant>,
     unanswered_since: Option<Instant>,
     /// Unbounded, because the link takes each job at once and its dispatcher bounds the queue.
     jobs: mpsc::UnboundedSender<Job>,
+}
+
+impl Tab {
+    fn set_page(&mut self, page: PageInfo) {
+        self.page = match &self.grant {
+            Some(grant) => grant.correct(page),
+            None => page,
+        };
+    }
 }
 
 impl Tabs {
@@ -72,6 +88,7 @@ impl Tabs {
         let state = State {
             registry: Registry::new(),
             disconnects: DisconnectLog::new(now),
+            owners: Owners::default(),
             last_used: now,
             last_call_id,
             restrictions: Restrictions { is_read_only, pause: SharedPause::default() },
@@ -87,11 +104,50 @@ impl Tabs {
         memory: Option<Memory>,
         frame_info: Option<FrameInfo>,
     ) -> std::result::Result<Link, Refusal> {
+        self.add(id, page, memory, frame_info, None)
+    }
+
+    /// The same for a page or a frame that comes through the browser extension. A frame whose page has no bridge is a
+    /// tab like any other.
+    pub fn join_granted(
+        self: &Arc<Self>,
+        id: TabId,
+        page: PageInfo,
+        memory: Option<Memory>,
+        grant: Grant,
+    ) -> std::result::Result<Link, Refusal> {
+        let top = lock(&self.state).page_around(&grant);
+        let frame_info =
+            top.map(|top| FrameInfo { parent: top.clone(), top, frame: grant.origin.to_string() });
+        lock(&self.state).owners.claim(&id, &grant)?;
+        self.add(id, page, memory, frame_info, Some(grant))
+    }
+
+    /// Gives the page around a frame a moment to join first.
+    pub async fn await_page_around(&self, grant: &Grant) {
+        let mut changes = self.primary.subscribe();
+        let joined = async {
+            while grant.is_frame && lock(&self.state).page_around(grant).is_none() {
+                changes.changed().await.ok();
+            }
+        };
+        timeout(PAGE_OF_FRAME_WITHIN, joined).await.ok();
+    }
+
+    fn add(
+        self: &Arc<Self>,
+        id: TabId,
+        page: PageInfo,
+        memory: Option<Memory>,
+        frame_info: Option<FrameInfo>,
+        grant: Option<Grant>,
+    ) -> std::result::Result<Link, Refusal> {
         let (jobs, inbox) = mpsc::unbounded_channel();
         let top = frame_info.as_ref().map(|frame_info| frame_info.top.clone());
-        let (page, attached_at, now) =
-            (listing::clean(page, &self.page_token), SystemTime::now(), Instant::now());
-        let tab = Tab { page, attached_at, frame_info, unanswered_since: None, jobs };
+        let (attached_at, now) = (SystemTime::now(), Instant::now());
+        let mut tab =
+            Tab { page: PageInfo::default(), attached_at, frame_info, grant, unanswered_since: None, jobs };
+        tab.set_page(listing::clean(page, &self.page_token));
         self.change_roles(|state| match top.clone() {
             Some(top) => state.registry.join_as_frame(id.clone(), top, tab, now),
             None => {
@@ -150,6 +206,7 @@ impl Tabs {
             state.last_call_id += 1;
             let no_tab = || Code::NoTab.error(state.disconnects.why_no_tab(Instant::now()));
             let id = &named.or(state.registry.primary()).ok_or_else(no_tab)?.clone();
+            state.permit(id, call.tool)?;
             if call.may_change_page {
                 state.registry.note_write(id);
             }
@@ -251,6 +308,23 @@ fn unix_ms() -> u64 {
 }
 
 impl State {
+    fn page_around(&self, frame: &Grant) -> Option<TabId> {
+        let is_around = |tab: &Tab| tab.grant.as_ref().is_some_and(|grant| grant.is_page_of(frame));
+        self.registry.iter().filter(|(.., tab)| is_around(tab)).last().map(|(id, ..)| id.clone())
+    }
+
+    /// What the user has forbidden outside the tab's own page, which can't be left to enforce it.
+    fn permit(&self, id: &TabId, tool: &Tool) -> Result<()> {
+        let Some(Tab { grant: Some(grant), frame_info, .. }) = self.registry.get(id) else { return Ok(()) };
+        let top = frame_info.as_ref().and_then(|frame_info| self.registry.get(&frame_info.top));
+        if top.is_some_and(|top| top.page.is_paused) {
+            return Err(Code::Denied.error(
+                "The user has paused agents in the page around this frame, and nothing was changed. Only they can resume.",
+            ));
+        }
+        grant.permit(tool)
+    }
+
     fn recall(&mut self, id: &TabId, Memory { primary_since, pause }: Memory, now: Instant) {
         if let Some(since) = primary_since {
             self.registry.reclaim(id, since, now);

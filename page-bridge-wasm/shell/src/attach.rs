@@ -13,9 +13,9 @@ use vtable_tools::wire::Arguments;
 use vtable_tools::{Code, Error, Result, catalog};
 use wasm_bindgen::prelude::*;
 
-use crate::attachment::Attachment;
+use crate::attachment::{Attachment, EXTENSION_SOCKET};
 use crate::bridge::Bridge;
-use crate::link::{self, Hub};
+use crate::link::{self, Hub, Transport};
 
 const OPTIONS: &[&str] = &[
     "url",
@@ -55,7 +55,8 @@ pub fn attach(id: u32, options: JsValue) -> std::result::Result<String, JsValue>
 #[wasm_bindgen(js_name = attachHosted)]
 pub fn attach_hosted(binding: JsValue) -> std::result::Result<(), JsValue> {
     let bridge = Bridge::of_page().map_err(rejection)?;
-    link::connect(&bridge, Hub { url: String::new(), token: String::new(), binding: Some(Js::of(binding)) });
+    let transport = Transport::Hosted(Js::of(binding));
+    link::connect(&bridge, Hub { url: String::new(), token: String::new(), transport });
     bridge.watch.start();
     Ok(())
 }
@@ -64,17 +65,21 @@ fn attach_with(id: u32, options: &Js) -> Result<String> {
     // First, because a page may have a link already, which a mistake in another option would leave unmasked.
     bridge_page::mask::extend(options).and(bridge_page::mask::publish())?;
     // An option that is silently ignored, such as a mask, would leave the page less safe than its author thinks.
-    if let Some(unknown) =
-        options.keys().iter().find(|key| !OPTIONS.contains(&key.as_str()) && *key != FROM_SCRIPT_TAG)
-    {
+    let is_known = |key: &str| OPTIONS.contains(&key) || [FROM_SCRIPT_TAG, EXTENSION_SOCKET].contains(&key);
+    if let Some(unknown) = options.keys().iter().find(|key| !is_known(key)) {
         return Err(bad_option(&format!("has no option `{unknown}`. It takes: {}", OPTIONS.join(", "))));
     }
     let attachment =
         Rc::new(Attachment::from_options(id, options, !options.get(FROM_SCRIPT_TAG).is_truthy())?);
     let hub = match (options.get("url").string(), options.get("token").string()) {
         (Some(url), Some(token)) if url.starts_with("ws://") || url.starts_with("wss://") => {
-            Some(Hub { url, token, binding: None })
+            Some(Hub { url, token, transport: Transport::WebSocket })
         }
+        (Some(url), None) if attachment.is_of_extension => Some(Hub {
+            url,
+            token: String::new(),
+            transport: Transport::Extension(options.get(EXTENSION_SOCKET)),
+        }),
         (None, None) => None,
         _ => return Err(bad_option("needs both `url` (ws://127.0.0.1:4399/bridge) and `token`, or neither")),
     };

@@ -16,10 +16,14 @@ use crate::access::Access;
 const RUNTIMES: [(&str, &str, &str); 2] =
     [("doc", "chain", "a tiptap Editor"), ("sheet", "getActiveWorkbook", "Univer's facade, univerAPI")];
 
+/// The option by which the browser extension hands over its stand-in for `WebSocket`.
+pub const EXTENSION_SOCKET: &str = "extensionSocket";
+
 pub struct Attachment {
     pub id: u32,
     /// False for a script tag's, whose handle nobody has. It lasts as long as the page, but does not keep the link.
     pub is_held: bool,
+    pub is_of_extension: bool,
     pub mode: Mode,
     pub shows_badge: bool,
     pub runtimes: Vec<(&'static str, Js)>,
@@ -50,6 +54,7 @@ impl Attachment {
         Ok(Self {
             id,
             is_held,
+            is_of_extension: options.get(EXTENSION_SOCKET).is_truthy(),
             mode,
             shows_badge: flag(options, "badge")?.unwrap_or(true),
             runtimes: runtimes(&options.get("runtimes"))?,
@@ -72,6 +77,7 @@ impl Attachment {
         Js::object([
             ("id", self.id.into()),
             ("isHeld", self.is_held.into()),
+            (EXTENSION_SOCKET, self.is_of_extension.into()),
             ("mode", self.mode.name().into()),
             ("badge", self.shows_badge.into()),
             ("runtimes", runtimes.into()),
@@ -155,6 +161,10 @@ impl Attachments {
             .filter(|attachment| attachment.is_held)
             .map(|attachment| attachment.id)
             .eq([id])
+    }
+
+    pub fn include_extension(&self) -> bool {
+        self.0.borrow().iter().any(|attachment| attachment.is_of_extension)
     }
 
     /// The strictest, so that a console line can't lift what the app has set.

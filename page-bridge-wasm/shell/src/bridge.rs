@@ -175,10 +175,13 @@ impl Bridge {
         if self.attachments.is_last_held(attachment) && !link::is_hosted() {
             self.set_active(false);
             self.consent.deny_all();
-            link::disconnect(self);
+            link::disconnect(self, Cause::Detached);
             self.watch.stop();
         }
         self.attachments.remove(attachment);
+        if link::is_by_extension() && !self.attachments.include_extension() {
+            link::disconnect(self, Cause::Revoked);
+        }
         self.show_attachments();
     }
 

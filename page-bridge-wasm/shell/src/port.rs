@@ -1,4 +1,4 @@
-//! What the hub calls in a page of its own browser, beside the link.
+//! What the hub calls in a page of its own browser, and what the browser extension calls, beside the link.
 
 use bridge_page::dom::as_element;
 use bridge_page::host;
@@ -40,4 +40,12 @@ pub fn step_aside(is_hidden: bool, is_starting: bool) -> bool {
         bridge.view_notices.suspend(is_hidden, is_starting);
         bridge.badge.suspend(is_hidden, is_starting)
     })
+}
+
+/// The page's grids as the user would know them, as JSON. It needs no attachment, so the extension can show them on a
+/// site that agents may not use.
+#[wasm_bindgen(js_name = outlineGrids)]
+pub fn outline_grids() -> String {
+    let outlines = Bridge::of_page().map(|bridge| bridge.grids.outlines()).unwrap_or_default();
+    serde_json::to_string(&outlines).unwrap_or_default()
 }

@@ -32,7 +32,7 @@ fn take_over() -> Result<()> {
     bridge.watch.profiles.restore();
     watch::note_events_lost();
     bridge.resume(attachments, is_active, persistent::get("isPaused").is_truthy());
-    let hub = hub.filter(|hub| is_active || hub.binding.is_some());
+    let hub = hub.filter(|hub| is_active || hub.is_hosted());
     if is_active || hub.is_some() {
         bridge.watch.start();
     }

@@ -104,7 +104,7 @@ impl Discovery {
         if !self.cross_origin_frames.is_empty() {
             let (count, labels) = (self.cross_origin_frames.len(), self.cross_origin_frames.join(", "));
             let labels = clip(&labels, FRAME_LIST_CHARS);
-            notes.push(format!("{count} frame(s) of another origin are out of reach: {labels}. Attach the bridge inside one to see its tables."));
+            notes.push(format!("{count} frame(s) of another origin are out of reach: {labels}. One that has the bridge itself, or whose site the user allows in the extension, is a tab of its own in page_sessions."));
         }
         let mut unbound = BTreeMap::<_, usize>::new();
         self.unbound

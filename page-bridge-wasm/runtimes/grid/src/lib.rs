@@ -15,6 +15,7 @@ mod mask;
 mod meaning;
 mod meta;
 mod methods;
+mod outline;
 mod query;
 mod read_cells;
 mod registry;
@@ -35,6 +36,7 @@ use bridge_page::dom::geometry::Point;
 use bridge_page::watch::Watch;
 use cell::target::CellName;
 use cell::{analysis, click, drop_files, info, proposal, replay_name, screenshot, typing};
+pub use outline::Outline;
 pub use registry::Registry;
 pub use table_options::declare_tables;
 use tables::{PageTables, finder};
@@ -155,6 +157,10 @@ impl GridTools {
 
     pub fn table_lines(&self, is_listed: &dyn Fn(&Element) -> bool) -> Vec<String> {
         meta::table_lines(&PageTables::new(&self.registry), is_listed)
+    }
+
+    pub fn outlines(&self) -> Vec<Outline> {
+        outline::of_visible(&PageTables::new(&self.registry))
     }
 
     /// The page's SQL catalog as it is now, with no files.

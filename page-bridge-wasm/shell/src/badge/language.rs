@@ -83,6 +83,8 @@ impl Language {
             Cause::NoHubNamed => "未指定 hub。".into(),
             Cause::Detached => "页面已调用 detach()。".into(),
             Cause::NoToken => "此页面没有令牌。请打开 hub 输出的以 #token=… 结尾的链接。".into(),
+            Cause::NotPaired => "扩展程序未与此 hub 配对。请运行 `vtable-hub extension`。".into(),
+            Cause::Revoked => "用户已在扩展程序中关闭此网站。".into(),
             Cause::Refused(Refusal::BadToken) => {
                 "hub 拒绝了页面令牌。运行 `vtable-hub snippet` 可查看正确的令牌。".into()
             }

@@ -41,6 +41,8 @@ pub enum Cause {
     NoHubNamed,
     Detached,
     NoToken,
+    NotPaired,
+    Revoked,
     Refused(Refusal),
     Asleep,
     Closed { url: String },
@@ -59,6 +61,8 @@ impl fmt::Display for Cause {
             Self::NoHubNamed => f.write_str("no hub was named"),
             Self::Detached => f.write_str("the page called detach()"),
             Self::NoToken => f.write_str("this page has no token; open the link that the hub printed, which ends in #token=…"),
+            Self::NotPaired => f.write_str("the extension is not paired with this hub; run `vtable-hub extension`"),
+            Self::Revoked => f.write_str("the user has turned this site off in the extension"),
             Self::Refused(refusal) => f.write_str(refusal.reason()),
             Self::Asleep => f.write_str("the browser put this page to sleep"),
             Self::Closed { url } => write!(f, "the hub at {url} closed the connection"),
@@ -83,6 +87,9 @@ impl fmt::Display for Cause {
 pub async fn explain(ending: &Ending, hub: &Hub, policy: &PolicyWatch) -> Cause {
     let url = hub.url.clone();
     match ending {
+        Ending::Refused(Refusal::BadToken) if hub.is_by_extension() => Cause::NotPaired,
+        // Neither the page's policy nor its origin has a say there.
+        Ending::Failed if hub.is_by_extension() => Cause::NoAnswer { url },
         Ending::Refused(Refusal::BadToken) if hub.token.is_empty() => Cause::NoToken,
         Ending::Refused(refusal) => Cause::Refused(*refusal),
         Ending::Left => Cause::Asleep,

@@ -33,23 +33,42 @@ const LONGEST_RETRY_MS: f64 = 2000.0;
 pub struct Hub {
     pub url: String,
     pub token: String,
-    /// In the hub's own browser, the loader's stand-in for `WebSocket`, which needs neither of those.
-    pub binding: Option<Js>,
+    pub transport: Transport,
+}
+
+/// What carries the messages. The last two hold a stand-in for `WebSocket`, which needs no token.
+#[derive(Clone, PartialEq)]
+pub enum Transport {
+    WebSocket,
+    /// A DevTools binding, in the hub's own browser.
+    Hosted(Js),
+    Extension(Js),
 }
 
 impl Hub {
     pub fn to_persistent(&self) -> Js {
-        let Self { url, token, binding } = self.clone();
-        Js::object([
-            ("url", url.into()),
-            ("token", token.into()),
-            ("binding", binding.unwrap_or_default().into()),
-        ])
+        let stored = Js::object([("url", self.url.clone().into()), ("token", self.token.clone().into())]);
+        match &self.transport {
+            Transport::WebSocket => {}
+            Transport::Hosted(socket) => drop(stored.set("hosted", socket)),
+            Transport::Extension(socket) => drop(stored.set("extension", socket)),
+        }
+        stored
     }
 
     pub fn from_persistent(stored: &Js) -> Option<Self> {
         let (url, token) = (stored.get("url").string()?, stored.get("token").string()?);
-        Some(Self { url, token, binding: stored.get("binding").present() })
+        let stand_in = (stored.get("hosted").present().map(Transport::Hosted))
+            .or_else(|| stored.get("extension").present().map(Transport::Extension));
+        Some(Self { url, token, transport: stand_in.unwrap_or(Transport::WebSocket) })
+    }
+
+    pub fn is_hosted(&self) -> bool {
+        matches!(self.transport, Transport::Hosted(_))
+    }
+
+    pub fn is_by_extension(&self) -> bool {
+        matches!(self.transport, Transport::Extension(_))
     }
 }
 
@@ -67,12 +86,21 @@ fn current_socket() -> Option<Rc<Socket>> {
 
 /// Whether the hub runs this tab's browser. The page can then neither replace the link nor end it.
 pub fn is_hosted() -> bool {
-    LINK.with_borrow(|link| link.as_ref().is_some_and(|link| link.hub.binding.is_some()))
+    is_linked(Hub::is_hosted)
+}
+
+/// Whether the link goes through the browser extension. The page's own `url` and `token` then count for nothing.
+pub fn is_by_extension() -> bool {
+    is_linked(Hub::is_by_extension)
+}
+
+fn is_linked(is_to: impl FnOnce(&Hub) -> bool) -> bool {
+    LINK.with_borrow(|link| link.as_ref().is_some_and(|link| is_to(&link.hub)))
 }
 
 /// Does nothing if the page is already linked to this hub.
 pub fn connect(bridge: &Rc<Bridge>, hub: Hub) {
-    if is_hosted() || LINK.with_borrow(|link| link.as_ref().is_some_and(|link| link.hub == hub)) {
+    if is_hosted() || is_by_extension() || is_linked(|own| *own == hub) {
         return;
     }
     end();
@@ -88,13 +116,13 @@ pub fn connect(bridge: &Rc<Bridge>, hub: Hub) {
     bridge.set_status(Status::Connecting);
 }
 
-pub fn disconnect(bridge: &Bridge) {
+pub fn disconnect(bridge: &Bridge, cause: Cause) {
     end();
-    bridge.set_status(Status::Disconnected(Cause::Detached));
+    bridge.set_status(Status::Disconnected(cause));
 }
 
 fn end() {
-    leave(Departure::Detached);
+    leave(if is_by_extension() { Departure::Revoked } else { Departure::Detached });
     if let Some(link) = LINK.take() {
         persistent::set("hub", Js::UNDEFINED);
         link.task.abort();

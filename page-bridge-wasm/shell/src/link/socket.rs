@@ -22,8 +22,8 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::Element;
 
-use super::Hub;
 use super::call::LinkedCall;
+use super::{Hub, Transport};
 use crate::access;
 use crate::bridge::{Bridge, Status};
 
@@ -81,8 +81,11 @@ pub struct Socket {
 
 impl Socket {
     pub fn open(hub: &Hub) -> Result<(Rc<Self>, UnboundedReceiver<Event>)> {
-        let socket =
-            hub.binding.clone().unwrap_or_else(|| Js::global().get("WebSocket")).construct((&hub.url,))?;
+        let socket = match &hub.transport {
+            Transport::WebSocket => Js::global().get("WebSocket"),
+            Transport::Hosted(stand_in) | Transport::Extension(stand_in) => stand_in.clone(),
+        }
+        .construct((&hub.url,))?;
         let (events, receiver) = unbounded();
         let forward = |name, convert: fn(Js) -> Event| {
             let events = events.clone();
