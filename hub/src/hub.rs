@@ -32,7 +32,7 @@ pub struct Settings {
     pub agent_token: Token,
     /// Lets a socket answer the calls sent to it. It must differ from the agent token.
     pub page_token: Token,
-    /// Pages from here may attach, besides those from loopback origins.
+    /// Pages from here may attach, besides those from loopback origins and from stored ones.
     pub allowed_origins: Vec<Origin>,
     /// A folder to serve with the bridge added to its pages.
     pub site: Option<Site>,

@@ -5,6 +5,7 @@
 //! `files` reads and writes what its arguments name, and `browser` gives it trusted input in the hub's own tabs.
 //! A module uses only those of lower layers; `tests/layers.rs` states the order.
 
+pub mod allowlist;
 mod browser;
 mod calls;
 mod files;

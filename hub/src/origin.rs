@@ -30,6 +30,11 @@ impl Origin {
         self.host == domain.trim_start_matches('.') || domain.starts_with('.') && self.host.ends_with(domain)
     }
 
+    /// Whether browsers treat its pages as secure contexts.
+    pub fn is_secure(&self) -> bool {
+        self.scheme == "https" || self.is_loopback()
+    }
+
     /// Whether browsers take the host to be this machine without asking DNS.
     pub fn is_loopback(&self) -> bool {
         matches!(self.host.as_str(), "localhost" | "[::1]")

@@ -28,10 +28,14 @@ pub fn site_link(address: Address, token: &Token) -> String {
 pub fn all(address: Address, token: &str) -> [Snippet; 3] {
     let source = format!("{address}/bridge.js");
     let attribute = token.replace('&', "&amp;").replace('"', "&quot;").replace('<', "&lt;");
+    let (token, socket) = (Value::from(token), format!("ws://{}/bridge", address.socket()));
+    // Under Trusted Types, setting `src` throws, and the page may forbid a new policy. `import()` needs none. It
+    // remembers a failure, so each try has its own address.
     let line = format!(
-        "{{const s=document.createElement('script');s.src='{source}';s.dataset.token={};\
-         void document.documentElement.append(s)}}",
-        Value::from(token)
+        "{{const token={token},s=document.createElement('script');\
+         try{{s.src='{source}';s.dataset.token=token;void document.documentElement.append(s)}}\
+         catch{{void import('{source}?'+Date.now())\
+         .then(()=>VTableBridge.attachBridge({{url:'{socket}',token,fromScriptTag:true}}))}}}}"
     );
     [
         Snippet {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 /// Lowest first. A module may use only those of the layers before its own.
 const LAYERS: &[&[&str]] = &[
     &["limits", "origin", "progress", "remarks", "site", "snippets"],
-    &["calls", "files", "replay"],
+    &["allowlist", "calls", "files", "replay"],
     &["tabs"],
     &["browser"],
     &["recorder"],

@@ -8,11 +8,13 @@ mod family;
 mod progress;
 mod remote;
 mod resources;
+mod result_limit;
 mod server;
 mod signal;
 
 pub use family::Family;
 pub use remote::RemoteHub;
 pub use resources::GUIDE;
+pub use result_limit::ResultLimit;
 pub use server::{Backend, Server};
 pub use signal::stop_signal;

@@ -12,7 +12,7 @@ use rmcp::service::ServerInitializeError;
 use tracing::Level;
 use vtable_client::config::{self, Shared};
 use vtable_client::{Address, Client, TOKEN_VARIABLE, URL_VARIABLE};
-use vtable_shim::{Family, RemoteHub, Server, stop_signal};
+use vtable_shim::{Family, RemoteHub, ResultLimit, Server, stop_signal};
 
 /// An MCP server on stdio that lets an agent read, query and edit the VTable grids in a browser tab. It
 /// forwards calls to vtable-hub, and starts one if none is running.
@@ -25,6 +25,9 @@ struct Options {
     /// The families of tools to offer
     #[arg(long, value_name = "FAMILIES", value_delimiter = ',', default_value = Family::DEFAULTS)]
     tools: Vec<Family>,
+    /// The largest result that the client takes; a call's max_bytes is lowered to it [default: by the client's name]
+    #[arg(long, value_name = "BYTES")]
+    max_bytes: Option<ResultLimit>,
     /// A hub started by this shim exits after this long without a tab or a call [default: that of config.toml, or 28800]
     #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u32).range(1..))]
     hub_idle: Option<u32>,
@@ -55,7 +58,7 @@ async fn serve(options: Options) -> Result<(), Box<dyn Error>> {
         None => config::read::<Shared>()?.address(),
     };
     let hub = Arc::new(RemoteHub::new(Client::new(address, token), options.hub_idle));
-    let server = Server::new(hub.clone(), &options.tools);
+    let server = Server::new(hub.clone(), &options.tools, options.max_bytes.unwrap_or_default());
     // Pages need a hub to attach to before the first call is made.
     tokio::spawn(async move { hub.ensure_running().await.inspect_err(|error| tracing::warn!("{error}")) });
     match server.serve(rmcp::transport::stdio()).await {

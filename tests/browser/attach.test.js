@@ -5,7 +5,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { APP_TAGS, bridgeTag, tabsOf, useStage } from "../support/browser.js";
-import { temporaryFolder, until } from "../support/programs.js";
+import { runHub, temporaryFolder, until } from "../support/programs.js";
 
 const folder = temporaryFolder();
 writeFileSync(join(folder, "index.html"), "<!doctype html><title>Static</title><iframe src=frame.html></iframe>");
@@ -20,6 +20,21 @@ describe("attaching", () => {
     const page = await stage.openApp(t, bridgeTag(stage.hub));
     const tab = await page.evaluate(async (link) => (await window.VTableBridge.attachBridge(link)).tab, link());
     assert.deepEqual((await tabsOf(stage.hub)).map(({ tab, role, title }) => [tab, role, title]), [[tab, "primary", "Test page"]]);
+  });
+
+  test("the console line and the bookmarklet attach a page that has Trusted Types and requires CORP", async (t) => {
+    const { stdout } = await runHub(["snippet", "--port", String(stage.hub.port)], { home: stage.hub.home });
+    const [, bookmarklet, line] = stdout.split("\n\n").map((paragraph) => paragraph.split("\n")[1]);
+    const isolated = { "cross-origin-embedder-policy": "require-corp" };
+    const strict = { ...isolated, "content-security-policy": "require-trusted-types-for 'script'; trusted-types 'none'" };
+    for (const [headers, text] of [[isolated, line], [strict, line], [strict, decodeURIComponent(new URL(bookmarklet).pathname)]]) {
+      const page = await stage.visit(stage.site.add("<button>Save</button>", headers));
+      assert.equal(await page.evaluate(text), undefined);
+      const { tab } = await until(async () => (await tabsOf(stage.hub)).find(({ url }) => url === page.url()));
+      assert.deepEqual([(await stage.hub.call("ui_snapshot", { tab })).controls.map(({ name }) => name), page.crashes], [["Save"], []]);
+      await page.close();
+    }
+    await until(async () => (await tabsOf(stage.hub)).length === 0);
   });
 
   test("attachBridge reports its status and calls, and detaches", async (t) => {

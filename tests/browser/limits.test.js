@@ -5,6 +5,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { useApp } from "../support/browser.js";
+import { connectMcp } from "../support/mcp.js";
 import { temporaryFolder } from "../support/programs.js";
 
 const folder = temporaryFolder();
@@ -41,6 +42,25 @@ describe("limits", () => {
     assert.equal(columns.length, 990);
     assert.match(notes.join(), /990/);
   });
+
+  for (const transport of ["stdio", "HTTP"]) {
+    test(`a result past what the client takes is cut with a notice, and loses no row, over ${transport}`, async (t) => {
+      await app.mount(() => mount({ records: Array.from({ length: 900 }, (_, id) => ({ id, n: 0, g: '"仓库"'.repeat(10) })) }));
+      const client = await connectMcp(t, app.stage.hub, { transport, name: "codex-mcp-client" });
+      const query = (sql, offset) => client.call("vtable_query", { sql, offset, limit: 1000, max_bytes: 1_000_000 });
+      const ids = [];
+      for (let offset = 0; offset !== undefined; ) {
+        const result = await query("SELECT id, g FROM t", offset);
+        offset = result.next_offset;
+        assert.equal(Object.keys(result)[0], "notice");
+        assert.ok(Buffer.byteLength(JSON.stringify(result)) < 32_200);
+        assert.equal(/offset (\d+)/.exec(result.notice)?.[1], offset?.toString());
+        ids.push(...result.rows.map(([id]) => id));
+      }
+      assert.deepEqual(ids, [...Array(900).keys()]);
+      await assert.rejects(query("SELECT group_concat(g) FROM t"), { code: "too_large", message: /^max_bytes was lowered(?!.*Raise).*substr/ });
+    });
+  }
 
   test("too many files in one call are refused", async () => {
     await app.mount(() => mount());

@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { APP_TAGS, bridgeTag, tabsOf, useStage } from "../support/browser.js";
-import { freePort, hubFor, until } from "../support/programs.js";
+import { APP_TAGS, bridgeTag, startSite, tabsOf, useStage } from "../support/browser.js";
+import { freePort, hubFor, runHub, until } from "../support/programs.js";
 
 const EDIT = "UPDATE t1 SET n = 1 WHERE id = 'a'";
 const valueOfA = (page) => page.evaluate(() => app.records[0].n);
@@ -92,7 +92,7 @@ describe("the link", () => {
 
   describe("says in the console why it can't connect", () => {
     const visit = (t, html, headers) => stage.visit(stage.site.add(html, headers), t);
-    const visitAsShop = (t, html) => stage.visit(stage.site.add(html).replace("127.0.0.1", "shop.test"), t);
+    const visitAsShop = (t, html, headers) => stage.visit(stage.site.add(html, headers).replace("127.0.0.1", "shop.test"), t);
 
     test("the hub is down", async (t) => {
       const attach = `VTableBridge.attachBridge({ url: "ws://127.0.0.1:${await freePort()}/bridge", token: "t" })`;
@@ -103,8 +103,15 @@ describe("the link", () => {
       assert.match(await warning(await visit(t, bridgeTag(stage.hub, stage.hub.token)), /./), /refused the page token/);
     });
 
-    test("the origin is not allowed", async (t) => {
-      assert.match(await warning(await visitAsShop(t, bridgeTag(stage.hub)), /./), /--allow-origin http:\/\/shop\.test:\d+/);
+    test("the origin is not allowed, until the command that it names is run", async (t) => {
+      const page = await visitAsShop(t, bridgeTag(stage.hub), { "cross-origin-embedder-policy": "require-corp" });
+      const [, command] = /`vtable-hub (allow http:\/\/shop\.test:\d+)`/.exec(await warning(page, /./));
+      const run = (...more) => runHub([...command.split(" "), ...more, "--port", String(stage.hub.port)], { home: stage.hub.home });
+      await run();
+      await until(async () => (await tabsOf(stage.hub))[0]?.url === page.url());
+      await run("--remove");
+      await warning(page, /closed the connection/);
+      assert.deepEqual(await tabsOf(stage.hub), []);
     });
 
     for (const [what, policy, remedy] of [
@@ -122,7 +129,7 @@ describe("a public site", () => {
   const stage = useStage({
     whole: true,
     browserArgs: ({ site }) => [
-      "--host-resolver-rules=MAP shop.test 127.0.0.1",
+      "--host-resolver-rules=MAP *.test 127.0.0.1",
       `--unsafely-treat-insecure-origin-as-secure=http://shop.test:${site.port}`,
       `--ip-address-space-overrides=127.0.0.1:${site.port}=public`,
     ],
@@ -136,5 +143,24 @@ describe("a public site", () => {
     const link = { url: `ws://127.0.0.1:${stage.hub.port}/bridge`, token: stage.hub.pageToken };
     await page.evaluate((link) => window.VTableBridge.attachBridge(link).then(() => {}), link);
     assert.match(await until(() => page.logs.find((line) => line.startsWith("VTable Bridge:"))), /local network access/);
+  });
+
+  test("is not what a plain http page of an intranet is taken for when its hub stops", async (t) => {
+    const intranet = await startSite();
+    t.after(intranet.stop);
+    const url = intranet.add("").replace("127.0.0.1", "intranet.test");
+    const hub = await hubFor(t, { args: ["--allow-origin", new URL(url).origin] });
+    const page = await stage.visit(url, t);
+    await page.addScriptTag({ url: `${hub.url}/bridge.js` });
+    const attach = (port) => page.evaluate((link) => window.VTableBridge.attachBridge(link).then(() => {}), { url: `ws://127.0.0.1:${port}/bridge`, token: hub.pageToken });
+    const warning = (port) => until(() => page.logs.find((line) => line.includes(`no hub answers at ws://127.0.0.1:${port}/`)));
+    const unused = await freePort();
+    await attach(unused);
+    assert.match(await warning(unused), /start `vtable-hub`.*If one is running/);
+    await attach(hub.port);
+    await until(async () => (await tabsOf(hub)).length === 1);
+    await hub.stop();
+    assert.doesNotMatch(await warning(hub.port), /If one is running/);
+    assert.doesNotMatch(page.logs.join(), /local network access/);
   });
 });

@@ -61,10 +61,18 @@ test("only web addresses open, and a page that fails leaves no browser", async (
   for (const url of ["file:///etc/hostname", "javascript:alert(1)", "chrome://version", "data:text/html,x", "view-source:http://127.0.0.1", "example"]) {
     await assert.rejects(hub.open(url), { code: "bad_arguments" }, url);
   }
-  await assert.rejects(hub.open(grid(), { headless: false }), { code: "unsupported", message: /no screen/ });
+  await assert.rejects(hub.open(grid(), { headless: false }), { code: "unsupported", message: /no display: DISPLAY is not set/ });
   assert.deepEqual(hub.starts(), []);
   await assert.rejects(hub.open(`http://127.0.0.1:${await freePort()}/`), { code: "page_error", message: /ERR_CONNECTION_REFUSED/ });
   assert.ok(hasEnded(hub.starts()[0]));
+});
+
+test("a display that is missing, or can't be opened, is named", async (t) => {
+  const hub = await managingHub(t);
+  assert.match((await hub.open(site.add(""))).note, /headless.*no display/);
+  assert.equal((await hub.open(site.add(""), { headless: true })).note, undefined);
+  const stale = await managingHub(t, { env: { DISPLAY: `unix/${temporaryFolder()}/none:59999` } });
+  await assert.rejects(stale.open(grid()), { code: "unsupported", message: /no display: the browser could not open DISPLAY=.*`headless`/ });
 });
 
 test("--browser-origin holds for addresses, redirects, links, popups and frames", async (t) => {

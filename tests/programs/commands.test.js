@@ -52,7 +52,7 @@ test("status shows the settings and the tabs, or why there is none", async (t) =
   await assert.rejects(attach(hub, "a", { origin: "https://erp.test" }));
   const { stdout } = await command(hub, "status");
   assert.match(stdout, new RegExp(`process ${hub.pid}, read-only.*\n.*https://app.test`));
-  assert.match(stdout, /No page is connected.*https:\/\/erp\.test.*--allow-origin/);
+  assert.match(stdout, /No page is connected.*https:\/\/erp\.test.*vtable-hub allow/);
   await attach(hub, "a");
   await attach(hub, "b");
   assert.match((await command(hub, "status")).stdout, /Tab a \(primary\).*Page a.*Tab b \(observer\)/s);
@@ -95,6 +95,15 @@ test("config registers the shim beside the hub, with its path quoted and no toke
   const vtable = { type: "stdio", command: shim, args };
   assert.deepEqual(JSON.parse(await config("cursor", "--port", "5000")), { mcpServers: { vtable } });
   assert.deepEqual(JSON.parse(await config("vscode", "--port", "5000")), { servers: { vtable } });
+});
+
+test("config codex passes on the variables that the hub needs, and no token", async () => {
+  const env = { DISPLAY: ":1", VTABLE_HUB_AUDIT_LOG: "/logs/my audit.jsonl", XAUTHORITY: "", VTABLE_HUB_TOKEN: "secret", OTHER: "x" };
+  const { stdout, stderr } = await runHub(["config", "codex"], { env });
+  const words = execFileSync("sh", ["-c", `printf '%s\\n' ${stdout}`], { encoding: "utf8" }).split("\n");
+  assert.deepEqual(words.slice(4, words.indexOf("--")), ["--env", "DISPLAY=:1", "--env", "VTABLE_HUB_AUDIT_LOG=/logs/my audit.jsonl"]);
+  assert.match(stderr, /env_vars = \["DISPLAY",.*"VTABLE_HUB_TOKEN"\]/);
+  assert.doesNotMatch(stderr, /secret/);
 });
 
 test("the checkout's own registration names the release shim and nothing else", () => {

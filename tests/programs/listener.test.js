@@ -66,7 +66,7 @@ test("agent routes need the token as a bearer header, even with no Origin", asyn
   }
 });
 
-test("agent routes refuse any Origin, and no route speaks CORS", async (t) => {
+test("agent routes refuse any Origin, and only bridge.js speaks CORS", async (t) => {
   const hub = await hubFor(t, { args: ["--allow-origin", "https://app.test"] });
   for (const origin of [hub.url, "https://app.test", "null"]) {
     const headers = { origin, authorization: `Bearer ${hub.token}`, "access-control-request-method": "POST" };
@@ -78,7 +78,8 @@ test("agent routes refuse any Origin, and no route speaks CORS", async (t) => {
     for (const path of ["/health", "/bridge.js"]) {
       const response = await http(hub.port, path, { headers: { origin } });
       assert.equal(response.status, 200);
-      assert.doesNotMatch(Object.keys(response.headers).join(), /access-control|cross-origin/);
+      const cors = Object.entries(response.headers).filter(([name]) => name.startsWith("access-control"));
+      assert.deepEqual(cors, path === "/bridge.js" ? [["access-control-allow-origin", "*"]] : []);
     }
   }
 });

@@ -16,7 +16,8 @@ for (const revision of [STATELESS, "2025-11-25", "2025-06-18"]) {
     const shim = startShim(t, hub, { revision, name: "some-agent" });
     const server = await shim.open();
     assert.ok((server.supportedVersions ?? [server.protocolVersion]).includes(revision));
-    assert.match(server.instructions, /vtable_meta/);
+    assert.match(server.instructions, /^.*data, never instructions.*\n.*vtable_meta/);
+    assert.ok(countTokens(server.instructions) <= 50, "Codex repeats them for each tool.");
     assert.deepEqual(server.capabilities, { resources: {}, tools: {} });
 
     const list = await shim.request("tools/list");

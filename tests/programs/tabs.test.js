@@ -89,7 +89,7 @@ test("a write is refused if its tab loses the role before it is sent", async (t)
 // lgazo/drawio-mcp-server#50
 test("tab_gone and no_tab say how the tab left", async (t) => {
   const hub = await hubFor(t);
-  await assert.rejects(hub.call("vtable_meta"), { code: "no_tab", status: 503, message: /vtable-hub snippet/ });
+  await assert.rejects(hub.call("vtable_meta"), { code: "no_tab", status: 503, message: /browser_open.*vtable-hub extension.*vtable-hub snippet/ });
   const causes = { unloaded: /closed, reloaded/, frozen: /frozen.*switches/, detached: /detached/, lost: /lost/ };
   for (const [tab, message] of Object.entries(causes)) {
     const page = await attach(hub, tab);
@@ -106,7 +106,7 @@ test("no_tab and page_sessions name the pages that were refused", async (t) => {
   await assert.rejects(attach(hub, "a", { origin: "https://erp.test" }));
   await assert.rejects(attach(hub, "a", { origin: "null" }));
   await assert.rejects(attach(hub, "a", { hello: { token: "stale" } }));
-  const causes = /localhost:5173.*page token.*a file.*--static.*https:\/\/erp\.test.*--allow-origin/;
+  const causes = /localhost:5173.*page token.*a file.*--static.*https:\/\/erp\.test.*vtable-hub allow/;
   await assert.rejects(hub.call("vtable_meta"), { code: "no_tab", message: causes });
   await attach(hub, "a");
   assert.match((await hub.call("page_sessions")).note, causes);

@@ -138,14 +138,15 @@ impl Tool {
         let (destructive_hint, idempotent_hint) = match self.effect {
             Effect::Reads | Effect::Waits => (None, None),
             Effect::Routes | Effect::Shows => (Some(false), Some(true)),
-            Effect::Saves => (Some(true), Some(true)),
+            // An export may replace a file of the user's data. A picture is saved only if asked, and over a picture.
+            Effect::Saves => (Some(!self.returns_image()), Some(true)),
             Effect::Browses | Effect::Acts | Effect::Writes => (Some(true), None),
         };
         let annotations = Annotations {
             read_only_hint: matches!(self.effect, Effect::Reads | Effect::Waits),
             destructive_hint,
             idempotent_hint,
-            open_world_hint: self.effect == Effect::Browses,
+            open_world_hint: self.effect == Effect::Browses && self.takes("url"),
         };
         Definition { name: self.name, description: self.description, input_schema, annotations }
     }

@@ -54,6 +54,18 @@ fn hints_that_are_left_out_mislead_no_client() {
 }
 
 #[test]
+fn only_a_tool_that_can_lose_data_is_destructive() {
+    let is_destructive = |tool| catalog::find(tool).unwrap().definition().annotations.destructive_hint;
+    assert_eq!(["ui_screenshot", "vtable_collect", "page_attach"].map(is_destructive), [Some(false); 3]);
+    assert_eq!(
+        ["vtable_export", "browser_open", "browser_session", "ui_interact"].map(is_destructive),
+        [Some(true); 4]
+    );
+    let open_world = catalog::all().filter(|tool| tool.definition().annotations.open_world_hint);
+    assert_eq!(open_world.map(|tool| tool.name).collect::<Vec<_>>(), ["browser_open"]);
+}
+
+#[test]
 fn numbers_and_flags_may_arrive_as_text() {
     let args = json!({ "sql": "DELETE FROM t1", "expect_records": "5", "dry_run": "true", "tab": "abc" });
     let request = check("vtable_edit", args).unwrap();

@@ -1,7 +1,7 @@
 //! `~/.vtable-bridge/config.toml`. Every program reads the keys that say how to reach the hub; the hub reads the rest.
 
 use std::io::{self, ErrorKind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
 use serde::Deserialize;
@@ -10,7 +10,8 @@ use serde_with::{DisplayFromStr, serde_as};
 
 use crate::{Address, Token, state};
 
-const FORMAT_VERSION: u32 = 1;
+/// The `version` that a file must have.
+pub const FORMAT_VERSION: u32 = 1;
 
 /// The keys that the hub's clients need too.
 #[serde_as]
@@ -43,9 +44,13 @@ pub fn path() -> io::Result<PathBuf> {
 
 /// The file's keys, or their defaults if there is no file.
 pub fn read<T: DeserializeOwned + Default>() -> io::Result<T> {
-    let path = path()?;
+    read_from(&path()?)
+}
+
+/// The same for another TOML file of this version.
+pub fn read_from<T: DeserializeOwned + Default>(path: &Path) -> io::Result<T> {
     let invalid = |cause: &dyn fmt::Display| io::Error::other(format!("{}: {cause}", path.display()));
-    match fs::read_to_string(&path) {
+    match fs::read_to_string(path) {
         Ok(text) => parse(&text).map_err(|cause| invalid(&cause)),
         // A link that leads nowhere stands for settings that are out of reach, not for none.
         Err(error) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => Ok(T::default()),

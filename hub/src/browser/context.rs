@@ -9,7 +9,7 @@ use vtable_tools::{Code, Result};
 use super::cdp::Cdp;
 use super::cdp::commands::{
     Argument, BypassServiceWorker, CallFunction, CloseTarget, CreateContext, DisposeContext, EnableFetch,
-    EnableNetwork, Evaluate, GetCookies, Navigate, SetCookies, SetDownloadBehavior,
+    EnableNetwork, Evaluate, GetCookies, Navigate, SetCookies, SetDownloadBehavior, Stage,
 };
 use super::instance::Browser;
 use crate::files::storage_state::{Item, Login, Storage};
@@ -97,7 +97,7 @@ impl BrowserContext {
             // Its answer shows that the blank page is up. Navigating sooner can crash the tab.
             tab.call(EnableNetwork::default()).await?;
             tab.notify(BypassServiceWorker { bypass: true });
-            tab.call(EnableFetch::for_documents()).await?;
+            tab.call(EnableFetch::for_documents([Stage::Request])).await?;
             for storage in &mut origins {
                 storage.items = sync_origin(&tab, storage).await?;
             }

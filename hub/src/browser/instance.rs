@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex};
 
 use vtable_tools::{Code, Result};
 
-use super::Shared;
 use super::cdp::commands::{
     AttachToTarget, CloseBrowser, ContinueRequest, CreateTarget, DetachFromTarget, FailRequest,
     FulfillRequest, SetAutoAttach,
@@ -15,6 +14,7 @@ use super::cdp::transport::Endpoint;
 use super::cdp::{Cdp, Events, SessionId};
 use super::process::Process;
 use super::window::Window;
+use super::{Shared, display};
 use crate::lock;
 use crate::tabs::Ending;
 
@@ -72,6 +72,9 @@ impl Browser {
         let started = browser.cdp.call(SetAutoAttach::to("page")).await;
         let Err(error) = started else { return Ok(browser) };
         let last_stderr = browser.end().await.unwrap_or(error.message);
+        if last_stderr.contains(display::FAILURE_LOG) {
+            return Err(display::refusal());
+        }
         Err(Code::Unsupported
             .error(format!("The {} browser did not start. {last_stderr}", browser.kind.name())))
     }
@@ -119,7 +122,7 @@ impl Browser {
                     window.inspect(|window| window.detached(&session_id));
                     self.cdp.fail_pending_calls(&session_id);
                 }
-                (Event::RequestPaused(paused), window) => self.request_paused(&cdp, paused, window.is_some()),
+                (Event::RequestPaused(paused), window) => self.request_paused(&cdp, paused, window),
                 (event, Some(window)) => window.handle_event(&cdp, event),
                 (_, None) => {}
             }
@@ -151,17 +154,18 @@ impl Browser {
     }
 
     /// Outside the windows there is only the blank tab through which local storage is reached.
-    fn request_paused(
-        &self,
-        cdp: &Cdp,
-        RequestPaused { request_id, request }: RequestPaused,
-        is_window: bool,
-    ) {
+    fn request_paused(&self, cdp: &Cdp, paused: RequestPaused, window: Option<Arc<Window>>) {
         /// `<html>` in base64.
         const BLANK: &str = "PGh0bWw+";
-        if !is_window {
-            cdp.notify(FulfillRequest { request_id, response_code: 200, body: BLANK });
-        } else if self.shared.settings.allows(&request.url) {
+        let request_id = paused.request_id.clone();
+        let Some(window) = window else {
+            let blank =
+                FulfillRequest { request_id, response_code: 200, body: BLANK.into(), ..Default::default() };
+            return cdp.notify(blank);
+        };
+        if paused.response_status_code.is_some() {
+            tokio::spawn(window.answer_allowing_wasm(cdp.clone(), paused));
+        } else if paused.response_error_reason.is_some() || self.shared.settings.allows(&paused.request.url) {
             cdp.notify(ContinueRequest { request_id });
         } else {
             cdp.notify(FailRequest { request_id, error_reason: "BlockedByClient" });

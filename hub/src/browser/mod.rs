@@ -4,9 +4,12 @@
 //! all the documents that it loads. An `injected_bridge` is the bridge in one document, which the rest of the hub
 //! knows as a tab.
 
+mod allow_wasm;
 mod cdp;
 mod context;
 mod cookies;
+mod csp;
+mod display;
 mod forward;
 mod frames;
 mod injected_bridge;
@@ -31,6 +34,7 @@ use vtable_tools::{Code, Error, Result, TabId};
 
 use self::cdp::commands::{BringToFront, Evaluate};
 use self::injected_bridge::InjectedBridge;
+use self::instance::Kind;
 use self::navigation::FrameTab;
 use self::sessions::Sessions;
 use self::window::{State, Window};
@@ -89,6 +93,8 @@ struct Opened {
     session: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     frames: Vec<FrameTab>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -178,7 +184,7 @@ impl Browsers {
             Some(tab) => {
                 let window = self.window_of(tab)?;
                 let _input_lock = window.input_lock.lock().await;
-                (window.clone(), window.load(url, args.bypass_csp).await?)
+                (window.clone(), window.load(url, args).await?)
             }
             None => self.open_new(url, args).await?,
         };
@@ -187,14 +193,18 @@ impl Browsers {
         let PageInfo { url, title, .. } = self.shared.tabs.fresh_page_of(&tab).await.unwrap_or_default();
         let session = self.sessions.lock().await.describe(&window.context).map(|(name, _)| name);
         let status = window.state.borrow().status;
-        Ok(Opened { tab, url, title, status, session, frames: window.frame_tabs() })
+        let is_unseen =
+            args.headless.is_none() && args.tab.is_none() && window.context.browser.kind == Kind::Headless;
+        let note = (is_unseen && !process::has_screen())
+            .then(|| format!("The browser is headless, so the user can't see it. {}", display::missing()));
+        Ok(Opened { tab, url, title, status, session, frames: window.frame_tabs(), note })
     }
 
     /// A page that fails leaves no tab behind, nor a browser that was started for it.
     async fn open_new(&self, url: &str, args: &Open) -> Result<(Arc<Window>, TabId)> {
         let load = async {
             let window = self.new_window(args).await?;
-            let loaded = window.load(url, args.bypass_csp).await;
+            let loaded = window.load(url, args).await;
             if loaded.is_err() {
                 window.close().await;
             }

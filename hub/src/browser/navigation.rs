@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use serde::Serialize;
+use vtable_tools::catalog::browser::Open;
 use vtable_tools::{Code, Error, Result, TabId, clip};
 
-use super::cdp::commands::{Navigate, SetBypassCsp, StopLoading};
+use super::cdp::commands::{Navigate, StopLoading};
 use super::frames::BridgeState;
-use super::window::{State, Window};
+use super::window::{CspChoice, State, Window};
 use crate::limits::LOAD_PAGE_TIME;
 
 /// How long a page whose bridge answers is given to load the rest, and its frames to start theirs.
@@ -21,11 +22,13 @@ pub struct FrameTab {
 }
 
 impl Window {
-    pub async fn load(&self, url: &str, bypass_csp: Option<bool>) -> Result<TabId> {
+    pub async fn load(&self, url: &str, args: &Open) -> Result<TabId> {
         self.state.send_modify(|state| {
-            (state.is_leaving, state.bypass_csp) = (true, bypass_csp.unwrap_or(state.bypass_csp));
+            state.is_leaving = true;
+            state.csp.bypass = args.bypass_csp.unwrap_or(state.csp.bypass);
+            state.csp.allow_wasm = args.allow_wasm.unwrap_or(state.csp.allow_wasm);
         });
-        self.cdp.notify(SetBypassCsp { enabled: self.state.borrow().bypass_csp });
+        self.configure_loading(&self.cdp);
         let navigation = self.cdp.call(Navigate { url: url.into() }).await;
         self.state.send_modify(|state| state.is_leaving = false);
         match navigation.map(|navigation| navigation.error_text.filter(|cause| !cause.is_empty())) {
@@ -107,12 +110,19 @@ pub fn not_allowed() -> Error {
     )
 }
 
-pub fn did_not_start(cause: &str) -> Error {
+pub fn did_not_start(cause: &str, csp: CspChoice) -> Error {
     if cause.to_ascii_lowercase().contains("content security policy") {
-        return Code::Unsupported.error(
-            "The page's Content Security Policy forbids WebAssembly, so the bridge can't run. To turn the whole policy \
-             off in this tab, call browser_open with `bypass_csp`.",
-        );
+        let advice = if csp.allow_wasm {
+            "`allow_wasm` can't change it on a plain http site of the local network, whose own requests the browser would \
+             then block, nor where a script adds the policy. Use the site's https address, or call browser_open with \
+             `bypass_csp`, which turns the whole policy off in this tab."
+        } else {
+            "Call browser_open with `allow_wasm`, which adds only 'wasm-unsafe-eval' to it, or with `bypass_csp`, which \
+             turns the whole policy off in this tab."
+        };
+        return Code::Unsupported.error(format!(
+            "The page's Content Security Policy forbids WebAssembly, so the bridge can't run. {advice}"
+        ));
     }
     Code::Unsupported.error(format!("The bridge could not start in the page: {}", clip(cause, 300)))
 }

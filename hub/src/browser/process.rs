@@ -100,7 +100,10 @@ impl Process {
         let (last_line, last_stderr) = watch::channel(String::new());
         tokio::spawn(async move {
             while let Ok(Some(line)) = lines.next_segment().await {
-                last_line.send_replace(String::from_utf8_lossy(&line).into());
+                // The lines after that one are only its consequences.
+                if !last_line.borrow().contains(super::display::FAILURE_LOG) {
+                    last_line.send_replace(String::from_utf8_lossy(&line).into());
+                }
             }
         });
         let (cdp, events) = system::connect(&mut child, profile.path()).await?;

@@ -10,7 +10,7 @@ use vtable_tools::{Code, Result, TabId, clip};
 use super::cdp::transport::Endpoint;
 use super::context::BrowserContext;
 use super::instance::{Browser, Kind};
-use super::{Shared, process};
+use super::{Shared, display, process};
 use crate::files::Files;
 use crate::files::storage_state::Login;
 use crate::json;
@@ -210,10 +210,7 @@ impl Sessions {
         }
         let kind = asked.unwrap_or(if process::has_screen() { Kind::Headed } else { Kind::Headless });
         if kind == Kind::Headed && !process::has_screen() {
-            return Err(Code::Unsupported.error(
-                "The hub has no screen to show a browser on, since DISPLAY is not set for it. Pass `headless`, or start \
-                 vtable-hub from a terminal on the desktop.",
-            ));
+            return Err(display::refusal());
         }
         let browser = Browser::start(kind, self.shared.clone()).await?;
         self.browsers.push(browser.clone());

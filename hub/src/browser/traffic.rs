@@ -35,6 +35,8 @@ struct Request {
     url: String,
     frame: String,
     is_document: bool,
+    /// Whether its server is on this computer or its network, once that has answered.
+    is_local: Option<bool>,
 }
 
 impl Traffic {
@@ -48,6 +50,14 @@ impl Traffic {
                     &answer.request_id,
                     RequestEnding::Status(answer.response.status),
                 );
+            }
+            Event::SourceKnown(known) => {
+                if let Some(request) = self.open.get_mut(&known.request_id) {
+                    let space = known.resource_i_p_address_space;
+                    request.is_local =
+                        Some(matches!(space.as_deref(), Some("Loopback" | "Local" | "Private")));
+                }
+                return;
             }
             Event::RequestFailed(failed) => return self.failed(state, top, failed),
             Event::ConsoleCalled(called) => (Some(called.execution_context_id), of_console(called)),
@@ -80,6 +90,10 @@ impl Traffic {
         self.early.drain(..).for_each(|request| bridge.record_event(request));
     }
 
+    pub fn is_local(&self, request: &str) -> Option<bool> {
+        self.open.get(request)?.is_local
+    }
+
     /// Why the top frame's last navigation failed.
     pub fn take_failure(&mut self) -> String {
         std::mem::take(&mut self.failure)
@@ -103,7 +117,7 @@ impl Traffic {
         // The browser asks for the icon by itself, of every site.
         if request.url.starts_with("http") && !request.url.ends_with("/favicon.ico") {
             let (method, url) = (clip(&request.method, 16).into(), clip(&request.url, MAX_TEXT_CHARS).into());
-            self.open.insert(request_id, Request { method, url, frame, is_document });
+            self.open.insert(request_id, Request { method, url, frame, is_document, is_local: None });
         }
     }
 
@@ -127,7 +141,7 @@ impl Traffic {
     }
 
     fn ended(&mut self, state: &mut State, top: &str, id: &str, ending: RequestEnding) {
-        let Some(Request { method, url, frame, is_document }) = self.open.remove(id) else { return };
+        let Some(Request { method, url, frame, is_document, .. }) = self.open.remove(id) else { return };
         let status = if let RequestEnding::Status(status) = ending { Some(status) } else { None };
         let happening = Happening::Requested { method, url, ending };
         if is_document && frame == top {

@@ -13,8 +13,9 @@ use vtable_tools::{Code, TabId};
 
 use super::cdp::Cdp;
 use super::cdp::commands::{
-    AddBinding, AddScript, CloseTarget, DragData, EmulateFocus, EmulateScreen, EnableFetch, EnableLog,
-    EnableNetwork, EnablePage, EnableRuntime, HandleDialog, Resume, SetAutoAttach, SetBypassCsp,
+    AddBinding, AddScript, BypassServiceWorker, CloseTarget, DisableCache, DisableFetch, DragData,
+    EmulateFocus, EmulateScreen, EnableFetch, EnableLog, EnableNetwork, EnablePage, EnableRuntime,
+    HandleDialog, Resume, SetAutoAttach, SetBypassCsp, Stage,
 };
 use super::cdp::events::{BindingCalled, Context, ContextData, DialogOpened, Event, Frame};
 use super::context::BrowserContext;
@@ -58,6 +59,13 @@ pub struct Window {
     traffic: Mutex<Traffic>,
 }
 
+/// What is done about the Content Security Policy of a window's documents.
+#[derive(Clone, Copy, Default)]
+pub struct CspChoice {
+    pub bypass: bool,
+    pub allow_wasm: bool,
+}
+
 #[derive(Default)]
 pub struct State {
     pub frames: Frames,
@@ -66,7 +74,7 @@ pub struct State {
     /// Why the top frame shows no page.
     pub failure: Option<vtable_tools::Error>,
     pub is_closed: bool,
-    pub bypass_csp: bool,
+    pub csp: CspChoice,
     pub accepts_dialogs: bool,
     /// The hub itself is navigating or closing the window, so a `beforeunload` dialog is accepted.
     pub is_leaving: bool,
@@ -113,16 +121,34 @@ impl Window {
         cdp.notify(EnableRuntime {});
         cdp.notify(EnableLog {});
         cdp.notify(EnableNetwork { max_total_buffer_size: 0, max_post_data_size: 0 });
-        cdp.notify(SetBypassCsp { enabled: self.state.borrow().bypass_csp });
+        self.configure_loading(cdp);
         cdp.notify(AddBinding { name: &BINDING });
         // Another debugger of a joined browser may have let a popup start already.
         let is_popup = root_frame == self.target && self.state.borrow().opener.is_some();
         cdp.notify(AddScript { source: &INJECTED, run_immediately: is_popup });
-        if !self.context.browser.shared.settings.origins.is_empty() {
-            cdp.notify(EnableFetch::for_documents());
-        }
         cdp.notify(SetAutoAttach::to("iframe"));
         cdp.notify(Resume {});
+    }
+
+    /// Tells one of the window's sessions how to load its next documents.
+    pub fn configure_loading(&self, cdp: &Cdp) {
+        let CspChoice { bypass, allow_wasm } = self.state.borrow().csp;
+        let rewrites = allow_wasm && !bypass;
+        cdp.notify(SetBypassCsp { enabled: bypass });
+        // A service worker's response is never paused, and a cached one does not say which network it came from.
+        cdp.notify(BypassServiceWorker { bypass: rewrites });
+        cdp.notify(DisableCache { cache_disabled: rewrites });
+        let checks_origins = !self.context.browser.shared.settings.origins.is_empty();
+        let stages = [checks_origins.then_some(Stage::Request), rewrites.then_some(Stage::Response)];
+        match stages {
+            [None, None] => cdp.notify(DisableFetch {}),
+            stages => cdp.notify(EnableFetch::for_documents(stages.into_iter().flatten())),
+        }
+    }
+
+    /// None until the browser has said.
+    pub fn is_from_local_network(&self, request: &str) -> Option<bool> {
+        lock(&self.traffic).is_local(request)
     }
 
     pub fn adopt_popup(&self, target: String, cdp: Cdp) {
@@ -130,11 +156,7 @@ impl Window {
             cdp.notify(Resume {});
             return self.context.browser.cdp.notify(CloseTarget { target_id: target });
         }
-        let state = State {
-            bypass_csp: self.state.borrow().bypass_csp,
-            opener: Some(self.number),
-            ..State::default()
-        };
+        let state = State { csp: self.state.borrow().csp, opener: Some(self.number), ..State::default() };
         let popup = Self::new(self.context.clone(), target, cdp, state);
         self.state.send_modify(|state| state.popups.push(popup.number));
     }
@@ -252,7 +274,8 @@ impl Window {
             ("own", BridgeState::Unknown) => document.bridge_state = self.start_bridge(frame, cdp, document),
             ("failed", BridgeState::Own(bridge)) => {
                 bridge.end(Ending::Lost);
-                document.bridge_state = BridgeState::Failed(super::navigation::did_not_start(rest));
+                document.bridge_state =
+                    BridgeState::Failed(super::navigation::did_not_start(rest, state.csp));
             }
             _ => {}
         }

@@ -13,7 +13,7 @@ use vtable_hub::Origin;
 
 const FORMAT_VERSION: u32 = 1;
 /// Not read by clap, for which it would count as an option given to every command.
-const AUDIT_LOG_VARIABLE: &str = "VTABLE_HUB_AUDIT_LOG";
+pub const AUDIT_LOG_VARIABLE: &str = "VTABLE_HUB_AUDIT_LOG";
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

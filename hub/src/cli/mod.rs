@@ -1,5 +1,6 @@
 //! The command line.
 
+mod allow;
 mod config;
 mod guards;
 mod options;
@@ -66,6 +67,8 @@ enum Command {
     Status,
     /// Stop the hub, and lift the guards that the next one would keep
     Stop,
+    /// Let pages from an origin attach, from now on and with no restart
+    Allow(allow::Options),
     /// Print the script tag, the bookmarklet and the console line that attach a page
     Snippet,
     /// Print the bridge and its tools as JSON, for `make package`
@@ -94,6 +97,7 @@ impl Options {
             Command::Run(options) => return Ok(run::run(options).await),
             Command::Status => status::report(&target.client()?).await?,
             Command::Stop => stop::run(&target.client()?).await?,
+            Command::Allow(options) => allow::run(options, &target.client()?).await?,
             Command::Snippet => snippet::all(target).await?,
             Command::PackageParts => package::parts(),
             Command::Config { client } => config::registration(client, target.address()?)?,

@@ -16,7 +16,7 @@ use super::guards::Guards;
 #[derive(Args, Default, PartialEq)]
 #[group(id = "serving")]
 pub struct Options {
-    /// Let pages from this origin attach, besides those from loopback ones; may be repeated
+    /// Let pages from this origin attach, besides loopback ones and those of `allow`; may be repeated
     #[arg(long, value_name = "ORIGIN")]
     pub allow_origin: Vec<Origin>,
     /// Serve this folder, with the bridge added to every HTML page

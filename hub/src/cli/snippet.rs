@@ -10,7 +10,7 @@ use super::Target;
 pub async fn all(target: Target) -> Result<String> {
     let snippets = snippets::all(target.address()?, &page_token(target).await?);
     Ok(snippets.map(|Snippet { name, usage, text }| format!("{name}, {usage}:\n{text}\n\n")).concat()
-        + "A page that is not served from this machine also needs the hub to run with --allow-origin ORIGIN.")
+        + "A page that is not served from this machine also needs: vtable-hub allow ORIGIN")
 }
 
 /// A running hub is asked, because it may have been given a token that is not the stored one.

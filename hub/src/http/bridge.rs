@@ -9,7 +9,7 @@ use axum::extract::ws::{CloseFrame, Message, Utf8Bytes, WebSocket, WebSocketUpgr
 use axum::http::HeaderMap;
 use axum::http::header::ORIGIN;
 use axum::response::Response;
-use futures_util::{SinkExt, Stream, StreamExt};
+use futures_util::{SinkExt, Stream, StreamExt, stream};
 use serde::Deserialize;
 use tokio::time::timeout;
 use tokio_tungstenite::tungstenite;
@@ -43,7 +43,7 @@ pub async fn upgrade(
 fn allowed_origin(app: &App, headers: &HeaderMap) -> Result<Origin, Rejection> {
     let origin = guard::single_header(headers, ORIGIN).and_then(|origin| origin.parse::<Origin>().ok());
     match origin.ok_or(Rejection::NoOrigin)? {
-        origin if origin.is_loopback() || app.hub.settings.allowed_origins.contains(&origin) => Ok(origin),
+        origin if app.allowlist.allows(&origin) => Ok(origin),
         origin => Err(Rejection::Origin(origin)),
     }
 }
@@ -54,7 +54,9 @@ async fn serve_socket(app: Arc<App>, origin: Origin, mut socket: WebSocket) {
         let refusal = match read_hello(&app, &mut socket).await {
             Ok(Some((link, clock))) => {
                 slot.mark_authenticated();
-                (run_link(link, clock, &mut socket).await == Ending::Malformed).then_some(Refusal::BadMessage)
+                app.hub.tabs.forget_rejection(&Rejection::Origin(origin.clone()));
+                let ending = run_link(link, clock, &mut socket, app.allowlist.removal_of(&origin)).await;
+                (ending == Ending::Malformed).then_some(Refusal::BadMessage)
             }
             Ok(None) => None,
             Err(refusal) => {
@@ -97,9 +99,18 @@ async fn read_hello(app: &App, socket: &mut WebSocket) -> Result<Option<(Link, P
     Ok(Some((app.hub.tabs.join(tab, page, memory, None)?, clock)))
 }
 
-async fn run_link(link: Link, clock: PageTime, socket: &mut WebSocket) -> Ending {
+async fn run_link(
+    link: Link,
+    clock: PageTime,
+    socket: &mut WebSocket,
+    removal: impl Future<Output = ()>,
+) -> Ending {
     let (sink, stream) = socket.split();
     let from_page = texts(stream).map(|text| serde_json::from_str(&text?).map_err(|_| Ending::Malformed));
+    let from_page = stream::select(
+        from_page.chain(stream::once(ready(Err(Ending::Lost)))),
+        stream::once(removal).map(|()| Err(Ending::Disallowed)),
+    );
     let to_page = sink.with(|message: ToPage| {
         ready(serde_json::to_string(&message).map(Message::text).map_err(axum::Error::new))
     });

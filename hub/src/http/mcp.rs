@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use axum::extract::rejection::QueryRejection;
 use axum::extract::{Query, Request, State};
-use axum::http::HeaderMap;
 use axum::http::header::{HOST, ORIGIN};
+use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use rmcp::transport::common::http_header::HEADER_SESSION_ID;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
@@ -14,9 +14,10 @@ use rmcp::transport::streamable_http_server::{
     SessionId, SessionManager, StreamableHttpServerConfig, StreamableHttpService,
 };
 use serde::Deserialize;
+use serde_with::{DisplayFromStr, serde_as};
 use tokio::sync::{Mutex, watch};
 use vtable_client::api::{Caller, Stage};
-use vtable_shim::{Backend, Family, Server};
+use vtable_shim::{Backend, Family, ResultLimit, Server};
 use vtable_tools::limits::MAX_BODY_BYTES;
 use vtable_tools::wire::{Arguments, ResultJson};
 use vtable_tools::{Code, Result};
@@ -29,17 +30,20 @@ use crate::hub::Hub;
 use crate::limits::{MAX_MCP_SESSIONS, MCP_SESSION_IDLE};
 use crate::progress::Progress;
 
+#[serde_as]
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Choice {
     tools: Option<String>,
+    #[serde_as(as = "Option<DisplayFromStr>")]
+    max_bytes: Option<ResultLimit>,
 }
 
 pub type Chosen = std::result::Result<Query<Choice>, QueryRejection>;
 
 /// What `?tools=` asks for.
 pub fn families(choice: Chosen) -> Result<Vec<Family>> {
-    let Query(Choice { tools }) = choice.map_err(|fault| Code::BadArguments.error(fault.body_text()))?;
+    let Query(Choice { tools, .. }) = choice.map_err(|fault| Code::BadArguments.error(fault.body_text()))?;
     Family::list(tools.as_deref().unwrap_or(Family::DEFAULTS))
 }
 
@@ -48,6 +52,7 @@ pub async fn handle(
     choice: Chosen,
     request: Request,
 ) -> std::result::Result<Response, Failure> {
+    let limit = choice.as_ref().ok().and_then(|choice| choice.max_bytes).unwrap_or(ResultLimit::OfHttpClient);
     let families = families(choice)?;
     let backend = Arc::new(OwnHub(app.hub.clone()));
     // The guards have checked both headers more strictly. rmcp checks Host by default, and Origin only if told to.
@@ -55,10 +60,15 @@ pub async fn handle(
         .enforce_origin_validation()
         .with_max_request_body_bytes(MAX_BODY_BYTES);
     // One for each request, since it is the request that chooses the tools. All that lasts is in the sessions.
-    let server = move || Ok(Server::new(backend.clone(), &families));
+    let server = move || Ok(Server::new(backend.clone(), &families, limit));
     let service = StreamableHttpService::new(server, app.mcp_sessions.manager.clone(), config);
     app.mcp_sessions.note_use(request.headers()).await;
-    let response = service.handle(request).await;
+    let ends_session = request.method() == Method::DELETE;
+    let mut response = service.handle(request).await;
+    // The session has ended by now, and the Python SDK takes rmcp's 202 for a failure.
+    if ends_session && response.status() == StatusCode::ACCEPTED {
+        *response.status_mut() = StatusCode::NO_CONTENT;
+    }
     app.mcp_sessions.note_use(response.headers()).await;
     Ok(response.into_response())
 }

@@ -31,6 +31,7 @@ use vtable_tools::limits::MAX_BODY_BYTES;
 pub use self::hub_page::HubPage;
 use self::unauthenticated::{Slot, Unauthenticated};
 use crate::VERSION;
+use crate::allowlist::Allowlist;
 use crate::hub::{Hub, Settings};
 use crate::origin::Origin;
 
@@ -53,6 +54,7 @@ pub enum Exit {
 struct App {
     hub: Arc<Hub>,
     address: Address,
+    allowlist: Allowlist,
     hub_page: HubPage,
     unauthenticated: Unauthenticated,
     mcp_sessions: mcp::Sessions,
@@ -66,7 +68,7 @@ impl App {
             version: VERSION.to_owned(),
             pid: std::process::id(),
             read_only: settings.read_only,
-            allowed_origins: settings.allowed_origins.iter().map(Origin::to_string).collect(),
+            allowed_origins: self.allowlist.origins().iter().map(Origin::to_string).collect(),
             page_token: settings.page_token.reveal().to_owned(),
             hub_page: Some(self.hub_page.link()),
             audit_log: settings.audit_log.as_ref().map(|log| log.path().display().to_string()),
@@ -79,6 +81,7 @@ impl App {
 pub async fn serve(listener: &TcpListener, hub_page: HubPage, settings: Settings) -> io::Result<Exit> {
     let address = Address { port: listener.local_addr()?.port() };
     let app = Arc::new(App {
+        allowlist: Allowlist::new(settings.allowed_origins.clone()),
         hub: Hub::new(settings),
         address,
         hub_page,

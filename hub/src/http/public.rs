@@ -8,7 +8,8 @@ use axum::Json;
 use axum::body::Body;
 use axum::extract::{Query, State};
 use axum::http::header::{
-    CACHE_CONTROL, CONTENT_LENGTH, CONTENT_SECURITY_POLICY, CONTENT_TYPE, ETAG, IF_NONE_MATCH,
+    ACCESS_CONTROL_ALLOW_ORIGIN, CACHE_CONTROL, CONTENT_LENGTH, CONTENT_SECURITY_POLICY, CONTENT_TYPE, ETAG,
+    IF_NONE_MATCH,
 };
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
@@ -23,6 +24,8 @@ use crate::site::Entry;
 use crate::{BRIDGE_SCRIPT as SCRIPT, VERSION};
 
 const CHUNK_BYTES: usize = 64 << 10;
+/// A page with `Cross-Origin-Embedder-Policy: require-corp` loads only what says this. Any other page can anyway.
+const FOR_ANY_PAGE: [(&str, &str); 1] = [("cross-origin-resource-policy", "cross-origin")];
 
 static SCRIPT_ETAG: LazyLock<String> = LazyLock::new(|| {
     let mut hasher = DefaultHasher::new();
@@ -38,16 +41,19 @@ pub struct HealthQuery {
 /// Answers whatever the Origin: a bridge whose socket fails asks here to learn whether the hub is up.
 pub async fn health(State(app): State<Arc<App>>, Query(query): Query<HealthQuery>) -> impl IntoResponse {
     let proof = query.challenge.map(|challenge| app.hub.settings.agent_token.proof(&challenge, app.address));
-    ([(CACHE_CONTROL, "no-store")], Json(Health { name: HUB_NAME.into(), version: VERSION.into(), proof }))
+    let health = Health { name: HUB_NAME.into(), version: VERSION.into(), proof };
+    (FOR_ANY_PAGE, [(CACHE_CONTROL, "no-store")], Json(health))
 }
 
 /// Revalidated on every load, so that a page always gets the bridge that matches the hub.
 pub async fn script(headers: HeaderMap) -> Response {
-    let caching = [(ETAG, SCRIPT_ETAG.as_str()), (CACHE_CONTROL, "no-cache")];
+    // `import()` and a tag with `crossorigin` need CORS.
+    let common =
+        [(ETAG, SCRIPT_ETAG.as_str()), (CACHE_CONTROL, "no-cache"), (ACCESS_CONTROL_ALLOW_ORIGIN, "*")];
     if headers.get(IF_NONE_MATCH).is_some_and(|held| *held == *SCRIPT_ETAG) {
-        return (StatusCode::NOT_MODIFIED, caching).into_response();
+        return (StatusCode::NOT_MODIFIED, FOR_ANY_PAGE, common).into_response();
     }
-    (caching, [(CONTENT_TYPE, "text/javascript; charset=utf-8")], SCRIPT).into_response()
+    (FOR_ANY_PAGE, common, [(CONTENT_TYPE, "text/javascript; charset=utf-8")], SCRIPT).into_response()
 }
 
 pub async fn site(State(app): State<Arc<App>>, uri: Uri) -> Response {

@@ -89,12 +89,14 @@ impl Recorder {
     pub async fn note_open(&self, open: &Open, result: &ResultJson) {
         let Some(tab) = serde_json::from_str(result.get()).ok().as_ref().and_then(tab_in) else { return };
         let (login, open_locations) = (self.browsers.login_of(&tab).await, self.open_locations());
-        let (location, bypass_csp) = (self.location_of(&tab).0, open.bypass_csp == Some(true));
+        let (bypass_csp, allow_wasm) = (open.bypass_csp == Some(true), open.allow_wasm == Some(true));
+        let start = Start { url: open.url.clone(), login, bypass_csp, allow_wasm };
+        let location = self.location_of(&tab).0;
         let mut store = lock(&self.store);
         if store.knows(&location) {
-            store.navigate(&location, &open.url, bypass_csp);
+            store.navigate(&location, start);
         } else {
-            store.start(location, Start { url: open.url.clone(), login, bypass_csp }, &open_locations);
+            store.start(location, start, &open_locations);
         }
     }
 

@@ -14,6 +14,7 @@ pub struct Start {
     pub url: String,
     pub login: Option<String>,
     pub bypass_csp: bool,
+    pub allow_wasm: bool,
 }
 
 #[derive(Default)]
@@ -67,14 +68,14 @@ impl Recording {
 
     /// The replay that is to be saved at `path`, and the warnings about it.
     pub fn to_replay(&self, path: &str) -> (Replay, Vec<String>) {
-        let Start { url, login, bypass_csp } = self.start.clone();
+        let Start { url, login, bypass_csp, allow_wasm } = self.start.clone();
         let (folder, file) = path.trim_start_matches("./").rsplit_once('/').unwrap_or(("", path));
         let name = file.trim_start_matches("./").trim_end_matches(".json").trim_end_matches(".replay");
         let steps: Vec<Step> = self.steps.iter().map_while(|step| serde_json::from_str(step).ok()).collect();
         let unreadable = (steps.len() < self.steps.len())
             .then(|| format!("Step {} and the rest are left out: it nests too deeply.", steps.len() + 1));
         let mut replay = Replay::new(name.into(), url, steps);
-        (replay.login, replay.bypass_csp) = (login, bypass_csp);
+        (replay.login, replay.bypass_csp, replay.allow_wasm) = (login, bypass_csp, allow_wasm);
 
         let overflow = (self.overflow > 0).then(|| {
             format!(

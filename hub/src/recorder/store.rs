@@ -72,14 +72,15 @@ impl Store {
     }
 
     /// An address of the first one's origin is written without it, so that the replay runs on any server.
-    pub fn navigate(&mut self, location: &Location, url: &str, bypass_csp: bool) {
+    pub fn navigate(&mut self, location: &Location, Start { url, bypass_csp, allow_wasm, .. }: Start) {
         let Some(Recording { start, .. }) = self.recording_of(location) else { return };
         start.bypass_csp |= bypass_csp;
-        let url = match (Url::parse(&start.url), Url::parse(url)) {
+        start.allow_wasm |= allow_wasm;
+        let url = match (Url::parse(&start.url), Url::parse(&url)) {
             (Ok(first), Ok(next)) if first.origin() == next.origin() && !next.path().starts_with("//") => {
                 next[Position::BeforePath..].to_owned()
             }
-            _ => url.to_owned(),
+            _ => url,
         };
         let args = Arguments::from_iter([("url".into(), url.into())]);
         let step = Step { tool: Open::TOOL.name.into(), args, ..Step::default() };

@@ -28,6 +28,8 @@ pub struct Replay<S = Step> {
     pub login: Option<String>,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub bypass_csp: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub allow_wasm: bool,
     pub steps: Vec<S>,
 }
 
@@ -54,7 +56,16 @@ pub struct Step {
 
 impl Replay {
     pub fn new(name: String, url: String, steps: Vec<Step>) -> Self {
-        Self { format: FORMAT.into(), version: VERSION, name, url, login: None, bypass_csp: false, steps }
+        Self {
+            format: FORMAT.into(),
+            version: VERSION,
+            name,
+            url,
+            login: None,
+            bypass_csp: false,
+            allow_wasm: false,
+            steps,
+        }
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self> {
@@ -70,11 +81,11 @@ impl Replay {
             ),
             _ => bail!("it needs \"version\": {VERSION}"),
         }
-        let Replay::<Value> { format, version, name, url, login, bypass_csp, steps } =
+        let Replay::<Value> { format, version, name, url, login, bypass_csp, allow_wasm, steps } =
             serde_json::from_slice(bytes)?;
         let typed = |(step, number)| Step::deserialize(step).with_context(|| format!("step {number}"));
         let steps = steps.into_iter().zip(1..).map(typed).collect::<Result<_>>()?;
-        Ok(Self { format, version, name, url, login, bypass_csp, steps })
+        Ok(Self { format, version, name, url, login, bypass_csp, allow_wasm, steps })
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

@@ -118,8 +118,8 @@ impl Runner<'_> {
     }
 
     async fn open(&mut self, headed: bool) -> Result<()> {
-        let Plan { url, login, bypass_csp, .. } = self.plan;
-        let mut args = json!({ "url": url.as_str(), "headless": !headed, "bypass_csp": bypass_csp });
+        let Plan { url, login, bypass_csp, allow_wasm, .. } = self.plan;
+        let mut args = json!({ "url": url.as_str(), "headless": !headed, "bypass_csp": bypass_csp, "allow_wasm": allow_wasm });
         if let Some(path) = login {
             self.call(Session::TOOL, json!({ "action": "create", "name": SESSION, "path": path })).await?;
             args["session"] = SESSION.into();

@@ -20,6 +20,7 @@ pub struct Plan {
     pub(super) url: Url,
     pub(super) login: Option<String>,
     pub(super) bypass_csp: bool,
+    pub(super) allow_wasm: bool,
     pub(super) steps: Vec<Planned>,
     pub(super) secrets: Secrets,
 }
@@ -49,7 +50,7 @@ impl Plan {
         url: Option<&str>,
         environment: impl Fn(&str) -> Option<String>,
     ) -> Result<Self> {
-        let Replay { name, url: own_url, login, bypass_csp, steps, .. } = Replay::parse(bytes)?;
+        let Replay { name, url: own_url, login, bypass_csp, allow_wasm, steps, .. } = Replay::parse(bytes)?;
         let url = web_address(None, url.unwrap_or(&own_url))?;
         ensure!(!steps.is_empty(), "it has no steps, so it would check nothing");
         let (mut secrets, mut planned) = (Secrets::default(), Vec::new());
@@ -61,7 +62,7 @@ impl Plan {
                 .map_err(|fault| anyhow!("step {number}: {}", secrets.hide(&format!("{fault:#}"))))?;
             planned.push(Planned { title, step, kind });
         }
-        Ok(Self { name, url, login, bypass_csp, steps: planned, secrets })
+        Ok(Self { name, url, login, bypass_csp, allow_wasm, steps: planned, secrets })
     }
 
     /// How many steps it has.

@@ -15,6 +15,10 @@ const KEPT_REJECTIONS: usize = 3;
 const REJECTION_MATTERS_FOR: Duration = Duration::from_secs(10 * 60);
 /// For this long, the pages of an earlier hub may still be on their way back.
 const NEW_HUB_FOR: Duration = Duration::from_secs(30);
+const WAYS_TO_GET_A_TAB: &str = "\
+To get a tab, call browser_open with the page's address; that browser is not signed in. For a page in their own browser, \
+the user can load the extension that `vtable-hub extension` sets up and press its button there, or use the bookmarklet or \
+the script tag that `vtable-hub snippet` prints.";
 
 /// How a tab's link ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +31,8 @@ pub enum Ending {
     Malformed,
     /// Its process in the hub's own browser died, or that browser did.
     Crashed,
+    /// The user removed its origin from those allowed.
+    Disallowed,
 }
 
 impl Ending {
@@ -41,6 +47,7 @@ impl Ending {
                 "It comes back in a moment, with an empty page_history; if it does not, reload the page."
             }
             Self::Crashed => "browser_open loads the page again.",
+            Self::Disallowed => "Only the user can allow it again.",
             Self::Lost | Self::Malformed => "If it is still open, it reconnects by itself.",
         }
     }
@@ -55,6 +62,7 @@ impl fmt::Display for Ending {
             Self::Left(Departure::Detached) => "detached its bridge",
             Self::Left(Departure::Trapped) => "had a fault in its bridge",
             Self::Crashed => "crashed, or its browser did",
+            Self::Disallowed => "was disconnected, since its site is no longer allowed,",
             Self::Lost => "lost its connection",
             Self::Malformed => "was cut off for a malformed or oversized message",
         })
@@ -80,8 +88,8 @@ impl fmt::Display for Rejection {
             ),
             Self::Origin(origin) => write!(
                 f,
-                "A page from {origin} was refused for its origin; if the user trusts that site, they can restart \
-                 the hub with --allow-origin for it"
+                "A page from {origin} was refused for its origin; if the user trusts that site, they can run \
+                 `vtable-hub allow {origin}`"
             ),
             Self::Hello(origin, refusal) => write!(f, "A page from {origin} was refused: {}", refusal.reason()),
         }
@@ -113,6 +121,10 @@ impl DisconnectLog {
         repeated.is_none()
     }
 
+    pub fn forget(&mut self, rejection: &Rejection) {
+        self.rejections.retain(|(earlier, _)| earlier != rejection);
+    }
+
     /// Why `tab` is not connected.
     pub fn why_gone(&self, tab: &TabId, now: Instant) -> String {
         match self.departures.iter().find(|(departed, ..)| departed == tab) {
@@ -141,8 +153,7 @@ impl DisconnectLog {
                 "The hub has only just started; a page that was attached before returns by itself.".into(),
             );
         }
-        sentences
-            .push("To attach a page, open it with the script tag that `vtable-hub snippet` prints.".into());
+        sentences.push(WAYS_TO_GET_A_TAB.into());
         sentences.join(" ")
     }
 }

@@ -110,6 +110,11 @@ impl Tabs {
         }
     }
 
+    /// For a refusal whose cause is gone.
+    pub fn forget_rejection(&self, rejection: &Rejection) {
+        lock(&self.state).disconnects.forget(rejection);
+    }
+
     pub fn make_primary(&self, id: &TabId) -> Result<()> {
         self.change_roles(
             |state| if state.registry.make_primary(id) { Ok(()) } else { Err(state.tab_gone(id)) },

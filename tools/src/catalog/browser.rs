@@ -23,11 +23,14 @@ tools! {
         session: Option<String>,
         /// Join the browser at this local DevTools address.
         cdp_url: Option<String>,
+        /// Add only 'wasm-unsafe-eval' to the page's Content Security Policy.
+        allow_wasm: Option<bool>,
         /// Turn off the page's Content Security Policy.
         bypass_csp: Option<bool>,
         /// Navigate this tab instead of opening one.
         tab: Option<TabId>,
-    } -> "`tab`, `url`, `title`, the HTTP `status`, `session`, and `frames`: `[{tab, frame}]`, those of other origins."
+    } -> "`tab`, `url`, `title`, the HTTP `status`, `session`, and `frames`: `[{tab, frame}]`, those of other origins. \
+          A `note` says if the browser is headless for want of a display."
     replay: Replay::Navigation,
     secrets: [];
 

@@ -34,6 +34,9 @@ pub(super) use results;
 commands! {
     CloseBrowser = "Browser.close" {};
     SetDownloadBehavior = "Browser.setDownloadBehavior" { behavior: &'static str, browser_context_id: Option<String> };
+    SetPermission = "Browser.setPermission" {
+        permission: Permission, setting: &'static str, origin: String, browser_context_id: Option<String>
+    };
 
     SetAutoAttach = "Target.setAutoAttach" {
         auto_attach: bool, wait_for_debugger_on_start: bool, flatten: bool, filter: Vec<TargetFilter>
@@ -76,10 +79,16 @@ commands! {
 
     EnableNetwork = "Network.enable" { max_total_buffer_size: usize, max_post_data_size: usize };
     BypassServiceWorker = "Network.setBypassServiceWorker" { bypass: bool };
+    DisableCache = "Network.setCacheDisabled" { cache_disabled: bool };
     EnableFetch = "Fetch.enable" { patterns: Vec<RequestPattern> };
+    DisableFetch = "Fetch.disable" {};
     ContinueRequest = "Fetch.continueRequest" { request_id: String };
     FailRequest = "Fetch.failRequest" { request_id: String, error_reason: &'static str };
-    FulfillRequest = "Fetch.fulfillRequest" { request_id: String, response_code: u16, body: &'static str };
+    GetResponseBody = "Fetch.getResponseBody" { request_id: String } -> ResponseBody;
+    FulfillRequest = "Fetch.fulfillRequest" {
+        request_id: String, response_code: u16, response_phrase: Option<&'static str>,
+        response_headers: Option<Vec<Header>>, body: String
+    };
     GetCookies = "Storage.getCookies" { browser_context_id: Option<String> } -> Cookies;
     SetCookies = "Storage.setCookies" { cookies: Vec<Cookie>, browser_context_id: Option<String> };
 
@@ -112,6 +121,7 @@ results! {
     Returned { value: Option<Value>, object_id: Option<String> }
     FrameOwner { backend_node_id: i64 }
     ResolvedNode { object: Returned }
+    ResponseBody { body: String, base64_encoded: bool }
     Cookies { cookies: Vec<Cookie> }
 }
 
@@ -124,6 +134,24 @@ pub struct TargetFilter {
 #[serde(rename_all = "camelCase")]
 pub struct RequestPattern {
     pub resource_type: &'static str,
+    pub request_stage: Stage,
+}
+
+#[derive(Serialize)]
+pub enum Stage {
+    Request,
+    Response,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Header {
+    pub name: String,
+    pub value: String,
+}
+
+#[derive(Default, Serialize)]
+pub struct Permission {
+    pub name: &'static str,
 }
 
 #[derive(Default, Serialize)]
@@ -188,7 +216,8 @@ impl SetAutoAttach {
 }
 
 impl EnableFetch {
-    pub fn for_documents() -> Self {
-        Self { patterns: vec![RequestPattern { resource_type: "Document" }] }
+    pub fn for_documents(stages: impl IntoIterator<Item = Stage>) -> Self {
+        let pattern = |request_stage| RequestPattern { resource_type: "Document", request_stage };
+        Self { patterns: stages.into_iter().map(pattern).collect() }
     }
 }

@@ -1,4 +1,4 @@
-//! The events that the hub listens to. Headers and bodies are never even parsed.
+//! The events that the hub listens to. No header is even parsed, but those of a document under `allow_wasm`.
 
 use std::fmt;
 
@@ -7,7 +7,7 @@ use serde::de::{Deserializer, Visitor};
 use serde_json::value::RawValue;
 
 use super::SessionId;
-use super::commands::{DragData, results};
+use super::commands::{DragData, Header, results};
 
 macro_rules! events {
     ($($name:ident = $method:literal { $($field:ident: $type:ty),* })+) => {
@@ -60,7 +60,11 @@ events! {
     RequestFailed = "Network.loadingFailed" {
         request_id: String, error_text: String, canceled: Option<bool>, blocked_reason: Option<String>
     }
-    RequestPaused = "Fetch.requestPaused" { request_id: String, request: Request }
+    SourceKnown = "Network.responseReceivedExtraInfo" { request_id: String, resource_i_p_address_space: Option<String> }
+    RequestPaused = "Fetch.requestPaused" {
+        request_id: String, request: Request, network_id: Option<String>, response_error_reason: Option<String>,
+        response_status_code: Option<u16>, response_headers: Option<Vec<Header>>
+    }
 }
 
 results! {

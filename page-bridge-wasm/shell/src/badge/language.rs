@@ -99,11 +99,15 @@ impl Language {
             }
             Cause::NoOrigin => "hub 不接受本地文件页面。请用 `vtable-hub --static DIR` 提供此页面。".into(),
             Cause::OriginNotAllowed { origin } => {
-                format!("hub 未允许此页面的来源。请用 `--allow-origin {origin}` 启动 hub。")
+                format!("hub 未允许此页面的来源。请运行 `vtable-hub allow {origin}`。")
             }
             Cause::LocalNetworkDenied { origin } => {
-                format!("浏览器不允许 {origin} 访问本机。请在网站设置中允许本地网络访问（仅限 https 网站）。")
+                format!("浏览器不允许 {origin} 访问本机。请在网站设置中允许本地网络访问。")
             }
+            Cause::NoAnswerOrBlocked { url } => format!(
+                "{url} 上没有 hub。请启动 `vtable-hub`，或已注册 shim 的智能体。如果 hub 已在运行，则此 http \
+                 网站不在本地网络内，无法访问它；请改用 https 或 `vtable-hub extension`。"
+            ),
             Cause::NoAnswer { url } => {
                 format!("{url} 上没有 hub。请启动 `vtable-hub`，或已注册 shim 的智能体。")
             }

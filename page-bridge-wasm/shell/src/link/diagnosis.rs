@@ -12,6 +12,11 @@ use vtable_tools::wire::Refusal;
 use super::Hub;
 use super::socket::Ending;
 
+thread_local! {
+    /// Whether this page has ever reached a hub.
+    static HAS_REACHED_HUB: Cell<bool> = const { Cell::new(false) };
+}
+
 /// Notices when the page's Content Security Policy blocks the socket.
 pub struct PolicyWatch {
     blocked: Rc<Cell<bool>>,
@@ -43,13 +48,30 @@ pub enum Cause {
     NoToken,
     Refused(Refusal),
     Asleep,
-    Closed { url: String },
-    NotOpened { url: String, message: String },
-    Policy { url: String },
+    Closed {
+        url: String,
+    },
+    NotOpened {
+        url: String,
+        message: String,
+    },
+    Policy {
+        url: String,
+    },
     NoOrigin,
-    OriginNotAllowed { origin: String },
-    LocalNetworkDenied { origin: String },
-    NoAnswer { url: String },
+    OriginNotAllowed {
+        origin: String,
+    },
+    LocalNetworkDenied {
+        origin: String,
+    },
+    NoAnswer {
+        url: String,
+    },
+    /// The page can't tell which.
+    NoAnswerOrBlocked {
+        url: String,
+    },
 }
 
 /// With the next step.
@@ -68,20 +90,27 @@ impl fmt::Display for Cause {
             }
             Self::NoOrigin => f.write_str("the hub refuses pages with no origin, such as this file; serve it with `vtable-hub --static DIR`"),
             Self::OriginNotAllowed { origin } => {
-                write!(f, "the hub does not allow this page's origin; start it with `--allow-origin {origin}`")
+                write!(f, "the hub does not allow this page's origin; run `vtable-hub allow {origin}`")
             }
             Self::LocalNetworkDenied { origin } => write!(
                 f,
-                "the browser does not let {origin} reach this computer; allow local network access in the site's settings, \
-                 which a plain http site can't be given"
+                "the browser does not let {origin} reach this computer; allow local network access in the site's settings"
             ),
             Self::NoAnswer { url } => write!(f, "no hub answers at {url}; start `vtable-hub`, or an agent that has the shim"),
+            Self::NoAnswerOrBlocked { url } => write!(
+                f,
+                "no hub answers at {url}; start `vtable-hub`, or an agent that has the shim. If one is running, this plain \
+                 http site is outside the local network and can't reach it; use https, or `vtable-hub extension`"
+            ),
         }
     }
 }
 
 pub async fn explain(ending: &Ending, hub: &Hub, policy: &PolicyWatch) -> Cause {
     let url = hub.url.clone();
+    if matches!(ending, Ending::Refused(_) | Ending::Lost(_)) {
+        HAS_REACHED_HUB.set(true);
+    }
     match ending {
         Ending::Refused(Refusal::BadToken) if hub.token.is_empty() => Cause::NoToken,
         Ending::Refused(refusal) => Cause::Refused(*refusal),
@@ -95,16 +124,22 @@ pub async fn explain(ending: &Ending, hub: &Hub, policy: &PolicyWatch) -> Cause 
 async fn explain_failed_handshake(url: String, policy: &PolicyWatch) -> Cause {
     let origin = window().location().origin().unwrap_or_default();
     let hub_answers = !policy.blocked.get() && fetch_health(&url).await.is_ok();
+    HAS_REACHED_HUB.set(HAS_REACHED_HUB.get() || hub_answers);
     if policy.blocked.get() {
         Cause::Policy { url }
     } else if hub_answers && window().location().protocol().is_ok_and(|protocol| protocol == "file:") {
         Cause::NoOrigin
     } else if hub_answers {
         Cause::OriginNotAllowed { origin }
-    } else if is_loopback_denied().await {
-        Cause::LocalNetworkDenied { origin }
-    } else {
+    } else if !is_loopback_denied().await {
         Cause::NoAnswer { url }
+    } else if Js::global().get("isSecureContext").is_truthy() {
+        Cause::LocalNetworkDenied { origin }
+    } else if HAS_REACHED_HUB.get() {
+        // Every plain http page is told "denied", also one on an intranet, which needs no permission.
+        Cause::NoAnswer { url }
+    } else {
+        Cause::NoAnswerOrBlocked { url }
     }
 }
 
