@@ -6,7 +6,8 @@ use serde_json::Value;
 use vtable_client::{Address, Token};
 
 const IN_PARAMETER: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
-const IN_BOOKMARKLET: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'#').add(b'%').add(b'<').add(b'>');
+const IN_BOOKMARKLET: &AsciiSet =
+    &CONTROLS.add(b' ').add(b'"').add(b'#').add(b'%').add(b'<').add(b'>').add(b'?');
 
 /// One way to attach a page.
 #[derive(Debug, Serialize)]

@@ -9,9 +9,9 @@ use vtable_tools::limits::{DEFAULT_RESULT_BYTES, MAX_RESULT_BYTES};
 use vtable_tools::wire::{Arguments, ResultJson};
 use vtable_tools::{Code, Request, Result, catalog};
 
-/// By how a client's name starts. Codex cuts at 10,000 tokens, which it reckons at four bytes each. Claude Code moves a
-/// result of 50,000 characters or 25,000 tokens to a file.
-const OF_CLIENTS: [(&str, u32); 2] = [("codex", 32_000), ("claude-code", 40_000)];
+/// By how a client's name starts. Codex cuts at 12,000 bytes with some models, and does not say which it uses. Claude
+/// Code moves a result of 50,000 characters or 25,000 tokens to a file.
+const OF_CLIENTS: [(&str, u32); 2] = [("codex", 11_000), ("claude-code", 40_000)];
 /// The Python SDK refuses a server-sent event over 1 MiB, and quoting a result can double it.
 const OVER_HTTP: u32 = 500_000;
 

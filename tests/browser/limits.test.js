@@ -53,7 +53,7 @@ describe("limits", () => {
         const result = await query("SELECT id, g FROM t", offset);
         offset = result.next_offset;
         assert.equal(Object.keys(result)[0], "notice");
-        assert.ok(Buffer.byteLength(JSON.stringify(result)) < 32_200);
+        assert.ok(Buffer.byteLength(JSON.stringify(result)) < 11_200);
         assert.equal(/offset (\d+)/.exec(result.notice)?.[1], offset?.toString());
         ids.push(...result.rows.map(([id]) => id));
       }

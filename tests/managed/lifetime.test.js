@@ -16,7 +16,7 @@ const hasEnded = ({ pid, profile }) => !isRunning(pid) && !existsSync(profile);
 test("an untouched page can be read, navigated and closed, and nothing is left", async (t) => {
   const hub = await managingHub(t);
   const url = grid();
-  const { tab, ...opened } = await hub.open(url);
+  const { tab, ...opened } = await hub.open(url, { headless: true });
   assert.deepEqual(opened, { url, title: "Test page", status: 200, session: "default" });
   assert.equal(await total(hub), 150);
   const [start] = hub.starts();

@@ -86,16 +86,16 @@ test("max_bytes is lowered to what the client or its transport takes, or to what
   await attach(hub, "a");
   const given = async (client, tool = "vtable_meta", max_bytes = 1_000_000) => (await client.call(tool, { max_bytes })).args.max_bytes;
   const codex = await connectShim(t, hub, { name: "codex-mcp-client" });
-  assert.deepEqual([await given(codex), await given(codex, "vtable_meta", 20_000), await given(codex, "ui_screenshot")], [32_000, 20_000, 1_000_000]);
+  assert.deepEqual([await given(codex), await given(codex, "vtable_meta", 10_500), await given(codex, "ui_screenshot")], [11_000, 10_500, 1_000_000]);
   await assert.rejects(given(codex, "vtable_meta", 1_000_001), { code: "bad_arguments" });
   const others = [
     await connectShim(t, hub),
-    await connectShim(t, hub, { name: "codex-mcp-client", args: ["--max-bytes", "11000"] }),
+    await connectShim(t, hub, { name: "codex-mcp-client", args: ["--max-bytes", "19000"] }),
     await connectMcp(t, hub),
     await connectMcp(t, hub, { name: "claude-code", isStateless: true }),
     await connectMcp(t, hub, { name: "claude-code", query: "?max_bytes=900000" }),
   ];
-  assert.deepEqual(await Promise.all(others.map((client) => given(client))), [1_000_000, 11_000, 500_000, 40_000, 900_000]);
+  assert.deepEqual(await Promise.all(others.map((client) => given(client))), [1_000_000, 19_000, 500_000, 40_000, 900_000]);
   assert.match((await post(hub, INITIALIZE, {}, "/mcp?max_bytes=5")).body, /from 10000 to 1000000/);
 });
 
