@@ -22,7 +22,7 @@ describe("attaching", () => {
     assert.deepEqual((await tabsOf(stage.hub)).map(({ tab, role, title }) => [tab, role, title]), [[tab, "primary", "Test page"]]);
   });
 
-  test("the console line and the bookmarklet attach a page that has Trusted Types and requires CORP", async (t) => {
+  test("the console line and the bookmarklet attach a page that has Trusted Types and requires CORP", async () => {
     const { stdout } = await runHub(["snippet", "--port", String(stage.hub.port)], { home: stage.hub.home });
     const [, bookmarklet, line] = stdout.split("\n\n").map((paragraph) => paragraph.split("\n")[1]);
     const isolated = { "cross-origin-embedder-policy": "require-corp" };
