@@ -1,5 +1,6 @@
 //! The command line.
 
+mod allow;
 mod config;
 mod extension;
 mod guards;
@@ -68,6 +69,8 @@ enum Command {
     Status,
     /// Stop the hub, and lift the guards that the next one would keep
     Stop,
+    /// Let pages from an origin attach, from now on and with no restart
+    Allow(allow::Options),
     /// Print the script tag, the bookmarklet and the console line that attach a page
     Snippet,
     /// Write the browser extension, paired with this hub, and print how to load it
@@ -101,6 +104,7 @@ impl Options {
             Command::Run(options) => return Ok(run::run(options).await),
             Command::Status => status::report(&target.client()?).await?,
             Command::Stop => stop::run(&target.client()?).await?,
+            Command::Allow(options) => allow::run(options, &target.client()?).await?,
             Command::Snippet => snippet::all(target).await?,
             Command::Extension { folder } => extension::install(target, folder)?,
             Command::PackageParts => package::parts(),

@@ -32,7 +32,7 @@ pub async fn upgrade(
 fn allowed_origin(app: &App, headers: &HeaderMap) -> Result<Origin, Rejection> {
     let origin = guard::single_header(headers, ORIGIN).and_then(|origin| origin.parse::<Origin>().ok());
     match origin.ok_or(Rejection::NoOrigin)? {
-        origin if origin.is_loopback() || app.hub.settings.allowed_origins.contains(&origin) => Ok(origin),
+        origin if app.allowlist.allows(&origin) => Ok(origin),
         origin => Err(Rejection::Origin(origin)),
     }
 }
@@ -43,7 +43,8 @@ async fn serve_socket(app: Arc<App>, origin: Origin, mut socket: WebSocket) {
         let refusal = match admit(&app, &mut socket).await {
             Ok(Some((link, clock))) => {
                 slot.mark_authenticated();
-                run_link(link, clock, &mut socket).await
+                app.hub.tabs.forget_rejection(&Rejection::Origin(origin.clone()));
+                run_link(link, clock, &mut socket, app.allowlist.removal_of(&origin)).await
             }
             Ok(None) => None,
             Err(refusal) => {

@@ -4,6 +4,7 @@
 //! answers with its proof, the extension with its [`Credentials`], and the hub with `"ready"`. From then on the messages
 //! are the page's, as on `/bridge`.
 
+use std::future::pending;
 use std::sync::Arc;
 
 use axum::extract::State;
@@ -70,13 +71,14 @@ async fn serve(app: &App, slot: &Slot, socket: &mut WebSocket) -> Step<()> {
     let tabs = &app.hub.tabs;
     let grant = authenticate(app, socket).await.inspect_err(|_| tabs.reject(Rejection::Unpaired))?;
     slot.mark_authenticated();
+    tabs.forget_rejection(&Rejection::Unpaired);
     tabs.await_page_around(&grant).await;
     send(socket, ToExtension::Ready).await?;
     let origin = grant.origin.clone();
     let note = |refusal: &Refusal| tabs.reject(Rejection::Hello(origin.clone(), *refusal));
     let Hello { tab, page, clock, memory, .. } = read_hello(socket).await.inspect_err(note)?.ok_or(None)?;
     let link = tabs.join_granted(tab, page, memory, grant).inspect_err(note)?;
-    run_link(link, clock, socket).await.map_or(Ok(()), |refusal| Err(Some(refusal)))
+    run_link(link, clock, socket, pending()).await.map_or(Ok(()), |refusal| Err(Some(refusal)))
 }
 
 async fn authenticate(app: &App, socket: &mut WebSocket) -> Step<Grant> {

@@ -4,7 +4,7 @@ use std::future::ready;
 use std::time::Duration;
 
 use axum::extract::ws::{CloseFrame, Message, Utf8Bytes, WebSocket, WebSocketUpgrade};
-use futures_util::{SinkExt, Stream, StreamExt};
+use futures_util::{SinkExt, Stream, StreamExt, stream};
 use serde::Deserialize;
 use tokio::time::timeout;
 use tokio_tungstenite::tungstenite;
@@ -57,10 +57,20 @@ pub async fn read_hello(socket: &mut WebSocket) -> Result<Option<Hello>, Refusal
     Ok(Some(Hello { token, tab, page, clock, memory }))
 }
 
-/// Gives the refusal to close the socket with, if there is one.
-pub async fn run_link(link: Link, clock: PageTime, socket: &mut WebSocket) -> Option<Refusal> {
+/// Runs until the page goes, or until `removal` says that its origin is no longer allowed. Gives the refusal to close
+/// the socket with, if there is one.
+pub async fn run_link(
+    link: Link,
+    clock: PageTime,
+    socket: &mut WebSocket,
+    removal: impl Future<Output = ()>,
+) -> Option<Refusal> {
     let (sink, stream) = socket.split();
     let from_page = texts(stream).map(|text| serde_json::from_str(&text?).map_err(|_| Ending::Malformed));
+    let from_page = stream::select(
+        from_page.chain(stream::once(ready(Err(Ending::Lost)))),
+        stream::once(removal).map(|()| Err(Ending::Disallowed)),
+    );
     let to_page = sink.with(|message: ToPage| {
         ready(serde_json::to_string(&message).map(Message::text).map_err(axum::Error::new))
     });
