@@ -59,8 +59,7 @@ function serveRelay({ attachBridge, outlineGrids, compileBy }: BridgeForExtensio
   async function followAccess(): Promise<void> {
     const [last, wanted] = [attached, access];
     if (last?.mode === wanted?.mode) return;
-    // The page around a frame has the badge.
-    const options = wanted && { url: wanted.url, mode: wanted.mode, badge: window === window.top, extensionSocket: RelayedSocket };
+    const options = wanted && { url: wanted.url, mode: wanted.mode, extensionSocket: RelayedSocket };
     attached = options ? { handle: await attachBridge(options), mode: options.mode } : undefined;
     last?.handle.detach();
   }

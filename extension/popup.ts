@@ -73,7 +73,7 @@ function modes(site: string): Node {
 function mainButton(site: string): Node {
   if (sites.has(site)) return button("site", words.revoke, () => revoke(site), "wide");
   // The tab that the user is looking at is the one that they mean.
-  const allowHere = () => Promise.all([allow(site, draft), askWorker("take-over")]);
+  const allowHere = () => askWorker("take-over").then(() => allow(site, draft));
   return Object.assign(button("site", words.allow, allowHere, "wide main"), { disabled: problemOf(site)?.problem === "wasm" && !draft.allowsWasm });
 }
 

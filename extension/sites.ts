@@ -36,11 +36,10 @@ function change(edit: (sites: Sites) => void): Promise<void> {
   });
 }
 
-/** Needs the user's gesture. The choice is stored without waiting for the browser's question, which may close the popup. */
-export async function allow(origin: string, site: Site): Promise<boolean> {
-  const [isGranted] = await Promise.all([chrome.permissions.request(permissionFor(origin)), change((sites) => (sites[origin] = site))]);
-  if (!isGranted) await revoke(origin);
-  return isGranted;
+/** Needs the user's gesture. The browser's question closes the popup, so the choice is stored first, and the worker does the rest. */
+export async function allow(origin: string, site: Site): Promise<void> {
+  await change((sites) => (sites[origin] = site));
+  if (!(await chrome.permissions.request(permissionFor(origin)))) await revoke(origin);
 }
 
 export async function revoke(origin: string): Promise<void> {

@@ -16,7 +16,7 @@ pub fn install(target: Target, folder: Option<PathBuf>) -> Result<String> {
         "The extension is in this folder, paired with the hub at {address}:\n\n    {}\n\n\
          1. Open chrome://extensions, or edge://extensions, and turn on Developer mode.\n\
          2. Press \"Load unpacked\" and choose that folder. To type its path, press Cmd+Shift+G on a Mac, or Ctrl+L.\n\
-         3. On a page with a grid, press the extension's button, then \"Let agents use this site\".\n\n\
+         3. On a page with a grid, press the extension's button (under the puzzle piece), then \"Let agents use this site\".\n\n\
          Leave the folder where it is. The hub keeps it up to date.",
         folder.display()
     ))

@@ -135,14 +135,18 @@ impl Link {
             ToHub::Reply { id, outcome } => dispatcher.reply(id, outcome),
             ToHub::Asking(id) => dispatcher.asking(id, now),
             ToHub::Approved(id) => dispatcher.approved(id, now),
-            ToHub::TakeOver if self.id == self.top => drop(self.tabs.make_primary(&self.id)),
-            ToHub::PauseAll(is_on) if self.id == self.top => self.tabs.pause_all(is_on),
-            // A frame has no badge.
+            ToHub::TakeOver if self.has_badge() => drop(self.tabs.make_primary(&self.id)),
+            ToHub::PauseAll(is_on) if self.has_badge() => self.tabs.pause_all(is_on),
             ToHub::TakeOver | ToHub::PauseAll(_) => {}
             ToHub::Leaving(departure) => return Err(Ending::Left(departure)),
             ToHub::Hello { .. } => return Err(Ending::Malformed),
         }
         Ok(())
+    }
+
+    /// A frame in the hub's own browser has none.
+    fn has_badge(&self) -> bool {
+        self.id == self.top || self.tabs.is_granted(&self.id)
     }
 
     fn note_page(&self, page: PageInfo) {

@@ -287,6 +287,10 @@ impl Tabs {
         if state.registry.primary().is_some() { Duration::ZERO } else { state.last_used.elapsed() }
     }
 
+    fn is_granted(&self, id: &TabId) -> bool {
+        lock(&self.state).registry.get(id).is_some_and(|tab| tab.grant.is_some())
+    }
+
     fn update(&self, id: &TabId, change: impl FnOnce(&mut Tab)) {
         lock(&self.state).registry.get_mut(id).map(change);
     }

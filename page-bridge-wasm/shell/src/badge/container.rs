@@ -43,6 +43,8 @@ impl Container {
             .call("getItem", (SIDE_KEY,))
             .is_ok_and(|side| side.text() == "left");
         popover.frame.class_list().toggle_with_force("left", is_moved).map_err(thrown)?;
+        let is_framed = Js::global().get("top") != Js::global();
+        popover.frame.class_list().toggle_with_force("framed", is_framed).map_err(thrown)?;
         let parts = Rc::new(Parts {
             popover,
             buttons: RefCell::default(),
