@@ -25,6 +25,7 @@ describeOnVersions("reading", (app) => {
       {
         table: "t1",
         aliases: ["t"],
+        library: "VTable",
         kind: "list",
         records: 5,
         visible: true,

@@ -14,7 +14,8 @@ const MAY_USE = [
   [/^runtimes\/grid$/, [...BELOW_GRID, "bridge-grid"]],
   [/^runtimes\//, BELOW_GRID],
   [/^adapters\/records$/, BELOW_GRID],
-  [/^adapters\//, [...BELOW_GRID, "bridge-grid", "bridge-records"]],
+  [/^adapters\/elements$/, [...BELOW_GRID, "bridge-grid"]],
+  [/^adapters\//, [...BELOW_GRID, "bridge-grid", "bridge-records", "bridge-elements"]],
 ];
 
 const metadata = execFileSync("cargo", ["metadata", "--no-deps", "--offline", "--format-version=1"], { cwd: new URL("../..", import.meta.url) });

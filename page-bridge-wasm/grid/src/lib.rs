@@ -10,4 +10,4 @@ mod library;
 
 pub use content::{Cue, EditorInfo, EditorKind, Evidence, Part, PartKind, Style};
 pub use geometry::{EventLog, GridGeometry, OpenEditor, Selectors, Tooltip};
-pub use library::{Details, Library, Naming, PageGrid};
+pub use library::{Class, Details, Library, Naming, PageGrid};

@@ -10,12 +10,32 @@ use web_sys::Element;
 
 use crate::GridGeometry;
 
+/// The classes of table, in the order in which they are meant by a call that names none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Class {
+    VTable,
+    /// Any other library's.
+    Grid,
+    /// It has no records but the text of its cells.
+    Html,
+}
+
+impl Class {
+    /// What its tables' numbers follow: `t` for `t1`. Files have `f`, and sheets `s`.
+    pub fn prefix(self) -> &'static str {
+        match self {
+            Self::VTable => "t",
+            Self::Grid => "g",
+            Self::Html => "h",
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Naming {
     /// The library's, for messages.
     pub name: &'static str,
-    /// What its tables' numbers follow: `t` for `t1`. Files have `f`, and sheets `s`.
-    pub prefix: &'static str,
+    pub class: Class,
     /// What messages call its surfaces, such as `canvas(es)`.
     pub surfaces: &'static str,
 }

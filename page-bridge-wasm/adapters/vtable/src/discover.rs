@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use bridge_grid::{Library, Naming, PageGrid};
+use bridge_grid::{Class, Library, Naming, PageGrid};
 use bridge_page::dom::scopes::Scope;
 use bridge_page::dom::{select, window_of};
 use bridge_page::js::Js;
@@ -22,7 +22,7 @@ pub struct VTableLibrary {
 
 impl Library for VTableLibrary {
     fn naming(&self) -> Naming {
-        Naming { name: NAME, prefix: "t", surfaces: "canvas(es)" }
+        Naming { name: NAME, class: Class::VTable, surfaces: "canvas(es)" }
     }
 
     fn surfaces(&self, scope: &Scope) -> Vec<Element> {

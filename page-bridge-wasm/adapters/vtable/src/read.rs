@@ -17,7 +17,7 @@ use crate::plugins::Formula;
 use crate::{NAME, VTable};
 
 impl GridRead for VTable {
-    fn library(&self) -> &'static str {
+    fn library(&self) -> &str {
         NAME
     }
 

@@ -29,7 +29,7 @@ impl Kind {
 /// Enough for meta, query, find and export. The provided methods suit a flat list with no sort and no filter.
 pub trait GridRead {
     /// The library's name, for messages.
-    fn library(&self) -> &'static str;
+    fn library(&self) -> &str;
 
     /// False once the app has destroyed it.
     fn is_live(&self) -> bool;

@@ -241,7 +241,7 @@ impl Grid for Snapshot {
 }
 
 impl GridRead for Snapshot {
-    fn library(&self) -> &'static str {
+    fn library(&self) -> &str {
         "collected rows"
     }
 

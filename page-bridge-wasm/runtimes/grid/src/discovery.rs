@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use bridge_grid::{Library, Naming, PageGrid};
+use bridge_grid::{Class, Library, Naming, PageGrid};
 use bridge_page::dom::is_visible;
 use bridge_page::dom::scopes::Scope;
 use bridge_page::host;
@@ -16,7 +16,7 @@ const FRAME_LIST_CHARS: usize = 120;
 pub struct Instance {
     pub grid: Rc<dyn PageGrid>,
     /// Its library's.
-    pub prefix: &'static str,
+    pub class: Class,
 }
 
 impl PartialEq for Instance {
@@ -82,7 +82,7 @@ impl Discovery {
             if grids.is_empty() {
                 self.unbound.push(library.naming());
             }
-            for instance in grids.into_iter().map(|grid| Instance { grid, prefix: library.naming().prefix }) {
+            for instance in grids.into_iter().map(|grid| Instance { grid, class: library.naming().class }) {
                 self.add(Found { instance, visible: scope.shows(&surface), frame: scope.frame_path() });
             }
         }
@@ -94,8 +94,9 @@ impl Discovery {
         }
     }
 
-    pub fn has_unbound(&self) -> bool {
-        !self.unbound.is_empty()
+    /// The first class of which a grid's instance could not be found.
+    pub fn unbound_class(&self) -> Option<Class> {
+        self.unbound.iter().map(|library| library.class).min()
     }
 
     /// What the search could not see.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use bridge_engine::grid::Grid;
-use bridge_grid::{Details, GridGeometry, PageGrid};
+use bridge_grid::{Class, Details, GridGeometry, PageGrid};
 use vtable_tools::{Code, Error, Result};
 
 /// A grid with its names.
@@ -11,6 +11,7 @@ use vtable_tools::{Code, Error, Result};
 pub struct Bound {
     /// `t1`, `t2`, …
     pub name: String,
+    pub class: Class,
     pub aliases: Vec<String>,
     pub grid: Rc<dyn PageGrid>,
     pub visible: bool,
@@ -64,14 +65,25 @@ pub struct Listing {
     pub grids: Vec<Bound>,
     /// What the search could not see.
     pub notes: Vec<String>,
-    /// Whether that includes a grid whose instance could not be found.
-    pub has_unbound: bool,
+    /// If that includes grids whose instances could not be found, the first of their classes.
+    pub unbound_class: Option<Class>,
     /// Those that were looked for, as a message names them.
     pub libraries: String,
 }
 
 impl Listing {
-    /// The grid called `name`, or the only one that the user can see, apart from its details.
+    fn first_class(&self) -> Option<Class> {
+        self.grids.iter().map(|bound| bound.class).chain(self.unbound_class).min()
+    }
+
+    /// The tables that a call about all of them means, and the others. Where there is a VTable those are the VTables,
+    /// as programs expect that know no other kind.
+    pub fn meant_and_others(&self) -> (Vec<&Bound>, Vec<&Bound>) {
+        let has_vtable = self.first_class() == Some(Class::VTable);
+        self.grids.iter().partition(|bound| !has_vtable || bound.class == Class::VTable)
+    }
+
+    /// The grid called `name`, or the only one of the first class that the user can see, apart from its details.
     pub fn pick(&self, name: Option<&str>) -> Result<&Bound> {
         let names = |grids: &[&Bound]| {
             grids.iter().flat_map(|grid| grid.names()).cloned().collect::<Vec<_>>().join(", ")
@@ -87,7 +99,9 @@ impl Listing {
                 self.missing(Code::NotFound, message)
             });
         }
-        let all: Vec<_> = all.into_iter().filter(|grid| grid.master.is_none()).collect();
+        let class = self.first_class();
+        let all: Vec<_> =
+            all.into_iter().filter(|grid| grid.master.is_none() && Some(grid.class) == class).collect();
         let visible: Vec<_> = all.iter().copied().filter(|grid| grid.visible).collect();
         match if visible.is_empty() { &all[..] } else { &visible[..] } {
             [] => Err(self.missing(Code::NoRuntime, self.none_found())),

@@ -9,6 +9,7 @@ use bridge_engine::grid::{
 use bridge_engine::reply::{Json, Reply, first};
 use bridge_engine::table::{Identity, Table};
 use bridge_engine::value::Value;
+use bridge_grid::Class;
 use bridge_page::time_zone;
 use serde::Serialize;
 use vtable_tools::catalog::vtable::Meta;
@@ -20,6 +21,8 @@ use crate::meaning::{FieldMeaning, zone_note};
 use crate::tables::PageTables;
 
 pub const LISTED_OPTIONS: usize = 30;
+/// How many tables of other kinds are named beside the VTables.
+pub const LISTED_OTHERS: usize = 20;
 const TITLE_CHARS: usize = 100;
 /// How many of its fields stand for a table in the directory.
 const HINTED_FIELDS: usize = 12;
@@ -31,6 +34,16 @@ struct Body<'a, T> {
     #[serde(skip_serializing_if = "Option::is_none")]
     time_zone: Option<&'a str>,
     tables: T,
+    /// Where the call means only the VTables, the rest.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    other_tables: &'a [OtherTable<'a>],
+}
+
+#[derive(Serialize)]
+struct OtherTable<'a> {
+    table: &'a str,
+    library: &'a str,
+    fields: String,
 }
 
 /// What both the directory and the full description say.
@@ -39,6 +52,7 @@ struct Summary<'a> {
     table: String,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     aliases: &'a [String],
+    library: String,
     kind: Kind,
     records: usize,
     visible: bool,
@@ -132,8 +146,10 @@ struct ColumnInfo {
 
 pub fn handle(args: &Meta, tables: &PageTables, reply: &Reply) -> Result<Json> {
     let offset = args.offset.map_or(0, |offset| offset.get());
-    if args.table.is_none() && tables.listing.grids.len() != 1 {
-        return directory(tables, offset, reply);
+    let (meant, others) = tables.listing.meant_and_others();
+    let others = if args.table.is_none() && offset == 0 { other_tables(&others, reply) } else { Vec::new() };
+    if args.table.is_none() && meant.len() != 1 {
+        return directory(tables, &meant, &others, offset, reply);
     }
     let table = tables.table(args.table.as_deref())?;
     let bound = tables.listing.pick(Some(&table.name)).ok();
@@ -162,13 +178,33 @@ pub fn handle(args: &Meta, tables: &PageTables, reply: &Reply) -> Result<Json> {
             notes: &notes,
             time_zone: time_zone.as_deref(),
             tables: [Description { summary: &summary, layout: &layout, columns, other_fields }],
+            other_tables: &others,
         }
     })
 }
 
-fn directory(tables: &PageTables, offset: usize, reply: &Reply) -> Result<Json> {
+/// They get a small share of the reply, and are not opened, so that no note or `partial` of theirs enters it.
+fn other_tables<'a>(others: &[&'a Bound], reply: &Reply) -> Vec<OtherTable<'a>> {
+    let entry = |bound: &&'a Bound| {
+        let names: Vec<_> = bound.grid.columns().iter().filter_map(|column| column.accessor.name()).collect();
+        OtherTable {
+            table: &bound.name,
+            library: bound.grid.library(),
+            fields: clip(&names.join(", "), TITLE_CHARS).into_owned(),
+        }
+    };
+    others.iter().take(LISTED_OTHERS.min(reply.max_bytes / (5 * TITLE_CHARS + 1))).map(entry).collect()
+}
+
+fn directory(
+    tables: &PageTables,
+    meant: &[&Bound],
+    others: &[OtherTable<'_>],
+    offset: usize,
+    reply: &Reply,
+) -> Result<Json> {
     let mut warnings = Vec::new();
-    let entries = tables.listing.grids.iter().skip(offset).map(|bound| {
+    let entries = meant.iter().skip(offset).map(|bound| {
         let table = tables.table(Some(&bound.name))?;
         warnings.extend(table.plugin_note());
         let fields = table.fields.iter().filter(|field| field.is_in_grid()).take(HINTED_FIELDS);
@@ -178,7 +214,7 @@ fn directory(tables: &PageTables, offset: usize, reply: &Reply) -> Result<Json> 
         })
     });
     let entries: Vec<_> = entries.collect::<Result<_>>()?;
-    let next = if tables.listing.grids.is_empty() {
+    let next = if meant.is_empty() {
         tables.listing.none_found()
     } else {
         "Pass `table` for one table's columns.".into()
@@ -188,6 +224,7 @@ fn directory(tables: &PageTables, offset: usize, reply: &Reply) -> Result<Json> 
         notes: &notes,
         time_zone: None,
         tables: first(&entries, count),
+        other_tables: others,
     })
 }
 
@@ -211,7 +248,9 @@ pub fn table_lines(tables: &PageTables, is_wanted: impl Fn(&Element) -> bool) ->
         });
         format!("{names}{}: {}", frame.unwrap_or_default(), holds.unwrap_or_else(|error| error.message))
     };
-    let shown = tables.listing.grids.iter().filter(|bound| bound.visible);
+    let (meant, others) = tables.listing.meant_and_others();
+    let grids = meant.into_iter().chain(others.into_iter().filter(|bound| bound.class != Class::Html));
+    let shown = grids.filter(|bound| bound.visible);
     shown.filter(|bound| is_wanted(bound.grid.surface())).map(line).collect()
 }
 
@@ -220,6 +259,7 @@ fn summary<'a>(bound: Option<&'a Bound>, table: &Table) -> Summary<'a> {
     Summary {
         table: table.name.clone(),
         aliases: bound.map_or(&[], |bound| &bound.aliases),
+        library: table.grid.library().into(),
         kind: table.grid.kind(),
         records: table.records.count(),
         visible: bound.is_some_and(|bound| bound.visible),

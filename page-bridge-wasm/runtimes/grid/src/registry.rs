@@ -2,11 +2,12 @@
 //! page pays nothing and a released grid is simply not found again.
 
 use std::cell::RefCell;
+use std::iter::repeat_with;
 use std::rc::Rc;
 
 use bridge_engine::files::Transfer;
 use bridge_engine::sql::{Catalog, Provider};
-use bridge_grid::{Library, PageGrid};
+use bridge_grid::{Class, Library, PageGrid};
 use bridge_page::dom::scopes::Scope;
 use bridge_page::js::Js;
 use bridge_page::mask::regions;
@@ -37,7 +38,7 @@ impl Registry {
     /// Takes `{name: instance}`.
     pub fn name_all(&self, instances: &Js) -> Result<()> {
         let named = instances.keys().into_iter().map(|name| match self.instance(&instances.at(&name)) {
-            _ if self.is_reserved(&name) => Err(Code::BadArguments
+            _ if is_reserved(&name) => Err(Code::BadArguments
                 .error(format!("The table name `{name}` is the bridge's own; pick another."))),
             Some(instance) => Ok((name, instance)),
             None => Err(Code::BadArguments
@@ -57,9 +58,12 @@ impl Registry {
         self.set_named(persistent::get("namedTables").items().filter_map(named).collect());
     }
 
-    /// Whether there is a grid, without looking for its instance: the heartbeat must not disturb the page.
+    /// Whether there is a grid other than an HTML table, without looking for its instance: the heartbeat must not disturb the page.
     pub fn seem_present(&self, scopes: &[Scope]) -> bool {
-        let shows_any = |scope| self.libraries.iter().any(|library| !library.surfaces(scope).is_empty());
+        let shows_any = |scope| {
+            let mut libraries = self.libraries.iter().filter(|library| library.naming().class != Class::Html);
+            libraries.any(|library| !library.surfaces(scope).is_empty())
+        };
         !self.live_named().is_empty() || scopes.iter().any(shows_any)
     }
 
@@ -67,21 +71,23 @@ impl Registry {
         let named = self.live_named();
         let given: Vec<_> = named.iter().map(|(_, instance)| instance.clone()).collect();
         let discovery = Discovery::of_page(&self.libraries, &given);
-        let (mut notes, has_unbound, mut found) =
-            (discovery.notes(), discovery.has_unbound(), discovery.found);
+        let (mut notes, unbound_class, mut found) =
+            (discovery.notes(), discovery.unbound_class(), discovery.found);
         if found.extract_if(.., |found| regions::is_masked(found.instance.grid.surface())).count() > 0 {
             notes.push("A table in a region that the page masks is left out.".into());
         }
         // Of grids found together, those that the user can see get the lower numbers and are listed first.
         found.sort_by_key(|found| !found.visible);
-        let mut numbered: Vec<_> = found.into_iter().map(|found| (number(&found.instance), found)).collect();
-        numbered.sort_by_key(|(number, found)| (!found.visible, *number));
+        let mut numbered: Vec<_> =
+            found.into_iter().map(|found| (number(&found.instance, &named), found)).collect();
+        numbered.sort_by_key(|(number, found)| (found.instance.class, !found.visible, *number));
         let given_names = |grid: &dyn PageGrid| -> Vec<_> {
             let own = named.iter().filter(|(_, own)| own.grid.instance() == grid.instance());
             own.map(|(name, _)| name.clone()).collect()
         };
         let bind = |(number, Found { instance, visible, frame }): (usize, Found)| Bound {
-            name: format!("{}{number}", instance.prefix),
+            name: format!("{}{number}", instance.class.prefix()),
+            class: instance.class,
             aliases: given_names(&*instance.grid),
             grid: instance.grid,
             visible,
@@ -93,7 +99,7 @@ impl Registry {
         for details in grids.iter_mut().filter(|bound| bound.master.is_some()) {
             details.aliases.extend(given_names(&*details.grid));
         }
-        Listing { grids, notes, has_unbound, libraries: self.library_names() }
+        Listing { grids, notes, unbound_class, libraries: self.library_names() }
     }
 
     pub(crate) fn grid_of(&self, instance: &Js) -> Option<Rc<dyn PageGrid>> {
@@ -102,21 +108,12 @@ impl Registry {
 
     fn instance(&self, value: &Js) -> Option<Instance> {
         self.libraries.iter().find_map(|library| {
-            Some(Instance { grid: library.grid_of(value)?, prefix: library.naming().prefix })
+            Some(Instance { grid: library.grid_of(value)?, class: library.naming().class })
         })
     }
 
     fn library_names(&self) -> String {
         self.libraries.iter().map(|library| library.naming().name).collect::<Vec<_>>().join(" or ")
-    }
-
-    /// Whether a grid, a file or a sheet could be numbered so.
-    fn is_reserved(&self, name: &str) -> bool {
-        let (name, mut prefixes) = (
-            name.to_ascii_lowercase(),
-            self.libraries.iter().map(|library| library.naming().prefix).chain(["f", "s"]),
-        );
-        prefixes.any(|prefix| name.strip_prefix(prefix).is_some_and(|rest| rest.parse::<usize>().is_ok()))
     }
 
     fn set_named(&self, named: Vec<(String, Instance)>) {
@@ -133,12 +130,24 @@ impl Registry {
     }
 }
 
-/// Each library counts its own. A number is never used again, even after a trap.
-fn number(instance: &Instance) -> usize {
+/// Whether a VTable, a file or a sheet could be numbered so. Pages were free to use the other classes' names before
+/// there were any, and still are.
+fn is_reserved(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let is_numbered = |prefix| name.strip_prefix(prefix).is_some_and(|rest| rest.parse::<usize>().is_ok());
+    [Class::VTable.prefix(), "f", "s"].into_iter().any(is_numbered)
+}
+
+/// Each class counts its own. A number is never used again, even after a trap, nor one that is in a name of the page's.
+fn number(instance: &Instance, named: &[(String, Instance)]) -> usize {
     let (numbers, key) =
         (persistent::weak_map("tableNumbers"), instance.grid.instance().raw().unchecked_ref());
-    Js::of(numbers.get(key)).index().unwrap_or_else(|| {
-        let number = Counter::default().next(instance.prefix);
+    let prefix = instance.class.prefix();
+    let is_free = |number: &usize| {
+        named.iter().all(|(name, _)| !name.eq_ignore_ascii_case(&format!("{prefix}{number}")))
+    };
+    Js::of(numbers.get(key)).index().filter(is_free).unwrap_or_else(|| {
+        let number = repeat_with(|| Counter::default().next(prefix)).find(is_free).unwrap_or_default();
         numbers.set(key, &number.into());
         number
     })

@@ -87,7 +87,7 @@ fn has_editor(options: &Js, accessor: &Accessor) -> bool {
 }
 
 impl GridRead for AllDetails {
-    fn library(&self) -> &'static str {
+    fn library(&self) -> &str {
         self.master.library()
     }
 

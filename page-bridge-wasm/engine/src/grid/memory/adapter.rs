@@ -52,7 +52,7 @@ impl Grid for App {
 }
 
 impl GridRead for App {
-    fn library(&self) -> &'static str {
+    fn library(&self) -> &str {
         "the test library"
     }
 

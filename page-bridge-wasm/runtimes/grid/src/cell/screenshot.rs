@@ -119,7 +119,7 @@ async fn of_table<'a>(
 }
 
 /// Waits for `undrawn` to name no library that has cells left to draw. Returns the one that it still names.
-async fn until_drawn(undrawn: impl Fn() -> Option<&'static str>) -> Option<&'static str> {
+async fn until_drawn(undrawn: impl Fn() -> Option<String>) -> Option<String> {
     let is_drawn = wait::until(DRAWN_WITHIN_MS, || undrawn().is_none().then_some(())).await.is_some();
     if is_drawn { None } else { undrawn() }
 }
@@ -138,7 +138,7 @@ fn falls_short(area: Rect, wanted: Rect) -> bool {
     wanted.width - area.width > 1.0 || wanted.height - area.height > 1.0
 }
 
-fn notes(is_partial: bool, undrawn: Option<&str>) -> Vec<String> {
+fn notes(is_partial: bool, undrawn: Option<String>) -> Vec<String> {
     let notes = [
         is_partial.then(|| "The rest is out of sight.".into()),
         undrawn.map(|library| format!("{library} has not drawn every cell yet.")),
@@ -194,7 +194,8 @@ impl<'a> Subject<'a> {
         let tables = match name {
             Some(_) => vec![Self::whole(tables.listing.pick(name)?)?],
             None => {
-                let masters = tables.listing.grids.iter().filter(|table| table.master.is_none());
+                let masters =
+                    tables.listing.meant_and_others().0.into_iter().filter(|table| table.master.is_none());
                 masters.filter_map(|table| Self::whole(table).ok()).collect()
             }
         };
@@ -214,8 +215,8 @@ impl<'a> Subject<'a> {
     }
 
     /// The grid's library, if there are gaps.
-    fn undrawn(&self) -> Option<&'static str> {
-        (self.has_gaps() == Ok(true)).then(|| self.grid.library())
+    fn undrawn(&self) -> Option<String> {
+        (self.has_gaps() == Ok(true)).then(|| self.grid.library().into())
     }
 
     /// Whether the grid has yet to make a cell that is in sight within the area.

@@ -82,7 +82,7 @@ impl PictureCover {
             return Ok(Vec::new());
         }
         let (listing, mut exposed) = (registry.list(), Vec::new());
-        if listing.has_unbound {
+        if listing.unbound_class.is_some() {
             return Err(unsafe_picture("a grid could not be bound"));
         }
         registry.clear_page()?;
