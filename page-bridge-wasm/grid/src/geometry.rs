@@ -23,6 +23,12 @@ pub trait GridGeometry: PageGrid + GridLayout {
     /// Scrolls the grid by this much. Returns whether anything moved.
     fn scroll_by(&self, offset: Point) -> Result<bool>;
 
+    /// Scrolls all that holds the cell, or its part, to it. False leaves that to the tools, which need a positioned
+    /// [`Self::container`]. `alignment` is as for `scrollIntoView`.
+    fn reveal(&self, _at: Cell, _part: Option<&Part>, _alignment: &str) -> Result<bool> {
+        Ok(false)
+    }
+
     /// Notes the events that are about `cells`, or about `part`, until the log is dropped.
     fn listen(&self, cells: Block, part: Option<&Part>) -> Result<Box<dyn EventLog>>;
 
@@ -128,6 +134,11 @@ pub trait GridGeometry: PageGrid + GridLayout {
 
 pub trait EventLog {
     fn heard(&self) -> Vec<Evidence>;
+
+    /// Whether the adapter kept the click from the app, because the cell had come to show another record.
+    fn was_stopped(&self) -> bool {
+        false
+    }
 }
 
 /// CSS selectors for the library's own HTML.

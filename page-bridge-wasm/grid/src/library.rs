@@ -58,6 +58,11 @@ pub trait Library {
     /// The grid for a value in `attachBridge`'s `tables`, if that is a live instance of this library's.
     fn grid_of(&self, instance: &Js) -> Option<Rc<dyn PageGrid>>;
 
+    /// The elements in `scope` that seem to show some grid of which it can read nothing. Only `vtable_meta` asks.
+    fn unreadable(&self, _scope: &Scope) -> Vec<Element> {
+        Vec::new()
+    }
+
     /// Whether a timer only draws more of a grid, so that an action need not wait for it.
     fn is_drawing_timer(&self, _callback: &Js, _delay: f64) -> bool {
         false
@@ -79,6 +84,11 @@ pub trait PageGrid: Grid {
 
     fn geometry(self: Rc<Self>) -> Result<Rc<dyn GridGeometry>> {
         Err(self.unsupported("point at the cells of"))
+    }
+
+    /// Whether the markup shows that this pager turns its pages.
+    fn has_pager(&self, _pager: &Element) -> bool {
+        false
     }
 
     /// None unless its rows open to show other records.

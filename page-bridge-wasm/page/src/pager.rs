@@ -1,10 +1,14 @@
 //! An app's control for turning pages: which list it belongs to, what it says, and how it is pressed.
 
-use vtable_tools::Result;
+use std::cell::Cell;
+use std::rc::Rc;
+
+use vtable_tools::{Code, Result};
 use web_sys::Element;
 
 use crate::dom::geometry::{Rect, rect_of};
 use crate::dom::{self, ancestors, is_rendered, text_property};
+use crate::js::{Js, Listener};
 use crate::profile::{Profile, Selectors};
 
 /// What else a pager may belong to.
@@ -13,10 +17,24 @@ const LISTS: &str = "table, ul, ol, [role=grid], [role=table], [role=list], [rol
 const SECTIONS: &str = "h1, h2, h3, h4, h5, h6, [role=heading], article";
 const DISABLED: &str = ":disabled, [aria-disabled=true], [class*=-disabled], .disabled";
 const PRESSABLE: &str = "a, button, [role=button]";
+/// What is called a pager, though no profile tells how to read it.
+const CALLED_PAGER: &str = ":is([class*=paginat i], [class*=pager i], [class*=paging i]):not(body, html)";
 /// A pager comes after its list, so one that lies below the pager counts as this much further off.
 const BELOW_PX: f64 = 60.0;
 
+/// The list whose pager is looked for, and what else is near.
+pub struct Surroundings<'a> {
+    pub list: &'a Element,
+    /// The page's other grids.
+    pub others: &'a [Element],
+    /// Whether the markup makes a pager the list's own, wherever it is.
+    pub is_own: &'a dyn Fn(&Element) -> bool,
+    /// Whether another list is known not to have this pager, however near it is.
+    pub is_bystander: &'a dyn Fn(&Element, &Pager) -> bool,
+}
+
 pub struct Pager {
+    pub element: Element,
     /// From 1.
     pub page: Option<usize>,
     /// The last page that is known to exist.
@@ -60,22 +78,55 @@ fn gap(one: Rect, other: Rect) -> f64 {
 }
 
 impl Pager {
-    /// Those to which nothing is nearer than `list`, nearest first. `others` are the page's other grids.
-    pub fn around(list: &Element, others: &[Element], profile: &Profile) -> Vec<Self> {
-        let (aria, Some(root)) = (Profile::aria(), dom::root_of(list)) else { return Vec::new() };
+    /// Those to which nothing is nearer than the list, nearest first.
+    pub fn around(near: &Surroundings<'_>, profile: &Profile) -> Vec<Self> {
+        let (aria, Some(root)) = (Profile::aria(), dom::root_of(near.list)) else { return Vec::new() };
         let pagers = Selectors::union([&profile.pager, &aria.pager]);
         let read = |element: Element| {
             let is_known = profile.pager.matches(&element);
             let is_wrapper = !is_known && !profile.pager.within(&element).is_empty();
-            let gap_px = (!is_wrapper).then(|| gap_to_own(&element, list, others, &pagers))??;
-            Self::read(&element, if is_known { profile } else { &aria }, gap_px)
+            let pager =
+                (!is_wrapper).then(|| Self::read(&element, if is_known { profile } else { &aria }))??;
+            let gap_px = gap_to_own(&element, near, &pagers, &|rival| (near.is_bystander)(rival, &pager))?;
+            Some(Self { gap_px, ..pager })
         };
         let mut found: Vec<_> = pagers.within(&root).into_iter().filter_map(read).collect();
         found.sort_by(|one, other| one.gap_px.total_cmp(&other.gap_px));
         found
     }
 
-    fn read(element: &Element, profile: &Profile, gap_px: f64) -> Option<Self> {
+    /// Whether something in the list or this near to it is called a pager and offers another page, but can't be read.
+    pub fn is_unreadable_near(near: &Surroundings<'_>, profile: &Profile, within_px: f64) -> bool {
+        let pagers = Selectors::union([&profile.pager, &Profile::aria().pager]);
+        let leads_on = |control: Element| {
+            let label = dom::attribute(&control, "aria-label").unwrap_or_default() + &text_of(&control);
+            let label = label.trim().to_lowercase();
+            let is_arrow =
+                ["next", "prev", "›", "‹", "»", "«", "一页"].iter().any(|word| label.contains(word));
+            (is_arrow || text_of(&control).trim().parse::<usize>().is_ok_and(|page| page > 1))
+                && !ancestors(&control).take(2).any(|own| dom::matches(&own, DISABLED))
+                && control
+                    .closest("[class*=size i]")
+                    .ok()
+                    .flatten()
+                    .is_none_or(|sizes| sizes.contains(Some(near.list)))
+        };
+        let is_near = |own: &Element| {
+            near.list.contains(Some(own))
+                || gap_to_own(own, near, &pagers, &|rival| own.contains(Some(rival)))
+                    .is_some_and(|gap| gap <= within_px)
+        };
+        let mut called =
+            dom::root_of(near.list).into_iter().flat_map(|root| dom::select(&root, CALLED_PAGER));
+        called.any(|own| {
+            pagers.closest(&own).is_none()
+                && pagers.within(&own).is_empty()
+                && is_near(&own)
+                && dom::select(&own, PRESSABLE).any(leads_on)
+        })
+    }
+
+    fn read(element: &Element, profile: &Profile) -> Option<Self> {
         let (aria, number) =
             (Profile::aria(), |element: &Element| text_of(element).trim().parse::<usize>().ok());
         // A page's own profile may name no more than the pager itself.
@@ -136,7 +187,17 @@ impl Pager {
         let may_have_more = (next.is_some() || page.is_none())
             && (items.is_empty()
                 || !profile.pager_item.within(element).iter().any(|item| !aria.pager_item.matches(item)));
-        Some(Self { page, last, total, may_have_more, gap_px, items, previous, next })
+        Some(Self {
+            element: element.clone(),
+            page,
+            last,
+            total,
+            may_have_more,
+            gap_px: 0.0,
+            items,
+            previous,
+            next,
+        })
     }
 
     pub fn has_only_arrows(&self) -> bool {
@@ -154,18 +215,50 @@ impl Pager {
             return Ok(None);
         };
         let pressed = dom::select(&control, PRESSABLE).next().unwrap_or(control);
-        dom::invoke(&pressed, "click", ()).map(|_| Some(to))
+        press_without_leaving(&pressed).map(|()| Some(to))
     }
 }
 
+/// A link that the app does not take over would load another document, which ends the call and loses the user's page.
+fn press_without_leaving(control: &Element) -> Result<()> {
+    let is_link = dom::matches(control, "a[href]:not([href^='#'], [href^='javascript:' i])");
+    let leaves = is_link || dom::matches(control, "form button:not([type=button])");
+    let was_stopped = Rc::new(Cell::new(false));
+    let stop = |window: web_sys::Window| {
+        let was_stopped = was_stopped.clone();
+        Listener::new(&window, if is_link { "click" } else { "submit" }, move |event| {
+            was_stopped.set(!event.default_prevented());
+            Js::of(event).call("preventDefault", ()).ok();
+        })
+    };
+    let _listener = dom::window_of(control).filter(|_| leaves).map(stop).transpose()?;
+    dom::invoke(control, "click", ())?;
+    if was_stopped.get() {
+        return Err(Code::Unsupported.error(
+            "Its pager loads a new document for each page. Turn the pages with ui_interact, and query or export each.",
+        ));
+    }
+    Ok(())
+}
+
 /// How far `pager` is from the block around `list`. None if it belongs to something else.
-fn gap_to_own(pager: &Element, list: &Element, others: &[Element], pagers: &Selectors) -> Option<f64> {
+fn gap_to_own(
+    pager: &Element,
+    near: &Surroundings<'_>,
+    pagers: &Selectors,
+    is_bystander: &dyn Fn(&Element) -> bool,
+) -> Option<f64> {
+    let Surroundings { list, others, is_own, .. } = *near;
+    if is_own(pager) {
+        return Some(0.0);
+    }
     let holder = ancestors(pager)
         .find(|outer| outer.contains(Some(list)))
         .filter(|_| is_rendered(pager) == is_rendered(list))?;
     let is_rival = |rival: &Element| {
         pagers.closest(rival).is_none()
             && !rival.contains(Some(list))
+            && !list.contains(Some(rival))
             && !rival.contains(Some(pager))
             && is_rendered(rival) == is_rendered(list)
     };
@@ -178,19 +271,23 @@ fn gap_to_own(pager: &Element, list: &Element, others: &[Element], pagers: &Sele
         gap(rect, at) + if rect.y >= at.bottom() { BELOW_PX } else { 0.0 }
     };
     // A small list beside the pager is a part of the same bar.
-    let is_nearer = |rival: Element| {
+    let is_nearer = |rival: &Element| {
         let is_small =
-            is_rendered(&rival) && rect_of(&rival).y >= at.y && rect_of(&rival).bottom() <= at.bottom();
-        !is_small && (block_of(&rival) == block_of(pager) || distance(&rival) < distance(list))
+            is_rendered(rival) && rect_of(rival).y >= at.y && rect_of(rival).bottom() <= at.bottom();
+        !is_small && (block_of(rival) == block_of(pager) || distance(rival) < distance(list))
     };
     let is_between = |section: Element| {
         is_rendered(&section)
             && rect_of(&section).y >= rect_of(list).bottom()
             && rect_of(&section).bottom() <= at.y
     };
-    let is_anothers =
-        rivals.filter(is_rival).any(is_nearer) || dom::select(&holder, SECTIONS).any(is_between);
-    block_of(list).filter(|_| !is_anothers).map(|block| gap(rect_of(&block), at))
+    let nearer: Vec<_> = rivals.filter(is_rival).filter(is_nearer).collect();
+    if !nearer.iter().all(is_bystander) || dom::select(&holder, SECTIONS).any(is_between) {
+        return None;
+    }
+    // What stands by in between, such as a table of totals, counts as a part of the list's block.
+    let blocks = [block_of(list)?].into_iter().chain(nearer);
+    blocks.map(|block| gap(rect_of(&block), at)).min_by(f64::total_cmp)
 }
 
 #[cfg(test)]

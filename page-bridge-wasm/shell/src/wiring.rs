@@ -8,6 +8,7 @@ use bridge_engine::sql::{Catalog, Provider};
 use bridge_engine::value::Value;
 use bridge_grid::Library;
 use bridge_grid_tools::GridTools;
+use bridge_html::HtmlLibrary;
 use bridge_page::clock::keep_alive;
 use bridge_page::consent::Proposal;
 use bridge_page::dom::geometry::Point;
@@ -19,7 +20,7 @@ use web_sys::Element;
 
 /// The adapters. Where two claim an instance, the first has it.
 pub fn grid_libraries() -> Vec<Box<dyn Library>> {
-    vec![Box::new(VTableLibrary::default())]
+    vec![Box::new(VTableLibrary::default()), Box::new(HtmlLibrary::install())]
 }
 
 /// The tables that one call's SQL may name: grids, then its files, then sheets.
@@ -45,6 +46,10 @@ impl bridge_ui::Tables for TablesForUi {
 
     fn describe(&self, is_listed: &dyn Fn(&Element) -> bool) -> Vec<String> {
         self.0.table_lines(is_listed)
+    }
+
+    fn surfaces(&self) -> Vec<(String, Element)> {
+        self.0.surfaces()
     }
 
     fn recheck_point(&self, analysis_id: &str, point: Point) -> Result<()> {

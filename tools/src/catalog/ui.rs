@@ -29,10 +29,13 @@ tools! {
         scope: Option<Scope>,
         /// Only this iframe: its title, name, id or address; or top.
         frame: Option<String>,
-        /// Controls to skip, from next_offset.
+        /// Give the plain text instead of controls.
+        text: bool,
+        /// From next_offset.
         offset: Option<Int<0>>,
     } -> "`title`, the top `overlay`, `tables`, `notes` on what is left out, and `controls`: \
-          `[{ref, role, name, value, states, error, frame}]`."
+          `[{ref, role, name, value, states, error, frame}]`. With `text`, that key takes the place of `controls`, and \
+          `offset` counts characters."
     replay: Replay::NotRecorded,
     secrets: [];
 

@@ -74,7 +74,9 @@ impl UsersView {
             let mut records: Vec<_> = found.filter(is_grids).collect();
             let mut shown = after.grid.shown(Subset::These(&records))?.into_iter();
             records.retain(|_| shown.next() == Some(true));
-            if !records.is_empty() {
+            if !records.is_empty() && after.writer().is_err() {
+                lost.push("ticks");
+            } else if !records.is_empty() {
                 after.writer()?.restore_ticks(&records, column)?;
                 restored.push("ticks");
             }

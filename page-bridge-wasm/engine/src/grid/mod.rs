@@ -16,6 +16,7 @@ mod read;
 mod records;
 mod simulation;
 mod view;
+mod window;
 mod write;
 
 pub use arrangement::{Arrangement, FilterRule, Paging, SortKey};
@@ -29,6 +30,7 @@ pub use records::{Extent, Hold, RecordList, Records, Subset};
 pub use simulation::{Simulation, Undo};
 pub use view::{Aspect, Direction, Folds, GridView, Nodes, RecordSet, Setting, Sorter, Width};
 use vtable_tools::{Code, Error};
+pub use window::RowWindow;
 pub use write::{
     Batch, DataCell, Editability, GridStructure, GridWrite, Inserted, Insertion, OnError, Purpose, Removal,
     Restructuring, Verdict,
@@ -45,6 +47,11 @@ pub trait Grid: GridRead + std::any::Any {
     }
 
     fn view(&self) -> Option<&dyn GridView> {
+        None
+    }
+
+    /// None unless it must be scrolled through to read all of its rows.
+    fn row_window(&self) -> Option<&dyn RowWindow> {
         None
     }
 

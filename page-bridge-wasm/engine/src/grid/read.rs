@@ -37,6 +37,16 @@ pub trait GridRead {
     /// The columns that show a field, in screen order, then the hidden ones.
     fn columns(&self) -> Vec<GridColumn>;
 
+    /// Their names, for a hint at a table that is not opened.
+    fn column_names(&self) -> Vec<String> {
+        self.columns().iter().filter_map(|column| column.accessor.name()).collect()
+    }
+
+    /// Whether it has only what its cells show, from which [`crate::types::values_of_texts`] makes its values.
+    fn has_only_text(&self) -> bool {
+        false
+    }
+
     fn records(&self, hold: Hold) -> Result<Records>;
 
     /// Stands for [`Records::source`], and does not keep it alive.

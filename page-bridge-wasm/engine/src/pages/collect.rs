@@ -8,6 +8,7 @@ use vtable_tools::wire::Step;
 use vtable_tools::{Code, Result};
 
 use super::snapshot::Repeat;
+use super::sweep::Sweep;
 use super::{Snapshot, Walk};
 use crate::backend::Fetched;
 use crate::grid::{Extent, Record, Subset};
@@ -21,6 +22,7 @@ const PASSES: usize = 2;
 const RECHECK_MS: f64 = 4000.0;
 /// How long an app that was scrolled to its end has to start on more rows.
 const MORE_ROWS_WITHIN_MS: f64 = 1500.0;
+const NO_WAY_ON: &str = "No pager was found, and scrolling to the end loads no more. If the app has a button for more rows, press it and collect again.";
 
 pub struct Collected {
     pub snapshot: Snapshot,
@@ -74,6 +76,7 @@ pub async fn collect(
     }
     notes.extend(walk.go_back().await);
     let Pass { mut snapshot, total, has_moved, is_rechecked, stop, .. } = pass;
+    snapshot.type_by_all_rows();
     let (rows, name) = (snapshot.row_count(), &table.name);
     let doubt = stop.or_else(|| match total {
         _ if has_moved => Some("Rows moved between the pages meanwhile, so some may be missing or out of date. Collect again, or sort by a field that does not change.".into()),
@@ -86,7 +89,12 @@ pub async fn collect(
     if doubt.is_none() && !is_rechecked {
         notes.push("No row came twice and the total held, but not every page was read a second time: a row may be missed if others deleted and added rows meanwhile.".into());
     }
-    if !snapshot.has_key() && table.position().is_some() {
+    if snapshot.offset_of_row(0).is_some() {
+        notes.push(
+            "It was read a screen at a time, so it lacks what changed meanwhile in rows already passed."
+                .into(),
+        );
+    } else if !snapshot.has_key() && table.position().is_some() {
         notes.push(format!(
             "{name} has no key, so rows that moved between pages would not have been noticed."
         ));
@@ -140,14 +148,19 @@ impl Pass {
         self.repeats.extend(repeats.into_iter().filter(|_| repeated < given));
         self.has_moved |= repeated > 0 || self.total.zip(total).is_some_and(|(before, now)| before != now);
         self.total = total.or(self.total);
+        Ok(self.has_room(wanted - repeated))
+    }
+
+    /// `wanted` is how many rows it would have by now with no limit.
+    fn has_room(&mut self, wanted: usize) -> bool {
         let is_full = self.snapshot.row_count() >= self.max_rows;
-        if is_full && (wanted - repeated > self.max_rows || self.total != Some(self.max_rows)) {
+        if is_full && (wanted > self.max_rows || self.total != Some(self.max_rows)) {
             self.stop = Some(format!(
                 "It stopped at max_rows, {}. Raise that, or narrow the app's own filter.",
                 self.max_rows
             ));
         }
-        Ok(!is_full)
+        !is_full
     }
 
     async fn run(&mut self, walk: &mut Walk<'_>, find: &FindTables, run: &Run<'_>) -> Result<()> {
@@ -156,11 +169,18 @@ impl Pass {
         if !can_fetch && table.position().is_none() {
             return self.scroll(table, walk, find, run).await;
         }
+        let mut has_swept = false;
         let mut last = 0;
         while let Some((table, Fetched { records, total })) = read_page(last + 1, walk, run).await? {
             let before = self.snapshot.row_count();
             last += 1;
-            let has_room = self.add(&table, records, Some(last), total)?;
+            let has_room =
+                if !can_fetch && table.records.extent != Extent::Whole && table.grid.row_window().is_some() {
+                    has_swept = true;
+                    self.sweep(Some(last), walk, find, run).await?
+                } else {
+                    self.add(&table, records, Some(last), total)?
+                };
             let rows = self.snapshot.row_count();
             if !has_room || rows == before || (can_fetch && total.is_some_and(|total| rows >= total)) {
                 break;
@@ -170,7 +190,7 @@ impl Pass {
             return Err(Code::Unsupported
                 .error(format!("The pager of {} does not lead to its first page.", table.name)));
         }
-        if self.stop.is_none() && self.snapshot.has_key() {
+        if self.stop.is_none() && self.snapshot.has_key() && !has_swept {
             self.recheck(last, walk, run).await
         } else {
             Ok(())
@@ -191,6 +211,26 @@ impl Pass {
         Ok(())
     }
 
+    /// Adds all rows of the page that is shown. Returns whether there is room for more.
+    async fn sweep(
+        &mut self,
+        page: Option<usize>,
+        walk: &Walk<'_>,
+        find: &FindTables,
+        run: &Run<'_>,
+    ) -> Result<bool> {
+        let mut sweep = Sweep::begin(walk, find, run)?;
+        while let Some((table, records)) = sweep.next().await? {
+            let wanted = self.snapshot.row_count() + records.len();
+            self.snapshot.append(&table, records, page, self.max_rows)?;
+            self.total = total_of(&table).or(self.total);
+            if wanted > self.max_rows {
+                return Ok(self.has_room(wanted));
+            }
+        }
+        Ok(true)
+    }
+
     /// For an app that adds rows to those that it has. The grid then holds them all.
     async fn scroll(
         &mut self,
@@ -199,7 +239,21 @@ impl Pass {
         find: &FindTables,
         run: &Run<'_>,
     ) -> Result<()> {
-        let mut ending = Ok(true);
+        if table.grid.row_window().is_some() && table.partial().is_some() {
+            if self.sweep(None, walk, find, run).await? {
+                let table = walk.table()?;
+                // The app's server may have more than the grid has been given.
+                if let Some(Extent::Part { total }) = table.backend().map(|backend| backend.extent(&table)) {
+                    self.total = self.total.or(total);
+                    self.stop = self
+                        .total
+                        .is_none_or(|all| all > self.snapshot.row_count())
+                        .then(|| NO_WAY_ON.into());
+                }
+            }
+            return Ok(());
+        }
+        let mut ending = Ok(table.grid.view().is_some());
         for page in 1.. {
             if table.partial().is_none() || table.records.count() >= self.max_rows || ending != Ok(true) {
                 break;
@@ -211,7 +265,7 @@ impl Pass {
         match table.partial() {
             None if self.snapshot.row_count() == table.records.count() => self.stop = None,
             Some(_) if self.stop.is_none() => {
-                self.stop = Some("No pager was found, and scrolling to the end loads no more. If the app has a button for more rows, press it and collect again.".into());
+                self.stop = Some(NO_WAY_ON.into());
             }
             _ => {}
         }

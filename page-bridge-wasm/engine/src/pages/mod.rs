@@ -2,6 +2,7 @@
 
 mod collect;
 mod snapshot;
+mod sweep;
 mod walk;
 
 pub use collect::{Collected, collect};

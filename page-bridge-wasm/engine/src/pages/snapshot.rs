@@ -13,6 +13,7 @@ use crate::grid::{
 };
 use crate::sql::TEXT_SUFFIX;
 use crate::table::{Identity, Table, TableRef};
+use crate::types::values_of_texts;
 use crate::value::Value;
 
 pub fn snapshot_name(table: &str) -> String {
@@ -40,6 +41,9 @@ pub struct Snapshot {
     fields: RefCell<Vec<SnapshotField>>,
     /// The page that each row was on. None where the app does not turn pages.
     pages: Vec<Option<usize>>,
+    /// Where each row was in a grid that was scrolled through. Empty for any other.
+    offsets: Vec<f64>,
+    has_only_text: bool,
     identity: Identity,
     /// The rows that have each signature, unless the records have no key.
     rows: HashMap<Vec<String>, Vec<usize>>,
@@ -53,6 +57,8 @@ impl Snapshot {
             extent: Extent::Whole,
             fields: RefCell::default(),
             pages: Vec::new(),
+            offsets: Vec::new(),
+            has_only_text: table.grid.has_only_text(),
             identity: Identity::of(table, &[])?,
             rows: HashMap::new(),
         })
@@ -84,6 +90,10 @@ impl Snapshot {
 
     pub fn page_of_row(&self, row: usize) -> Option<usize> {
         self.pages.get(row).copied().flatten()
+    }
+
+    pub fn offset_of_row(&self, row: usize) -> Option<f64> {
+        self.offsets.get(row).copied()
     }
 
     fn signature(&self, table: &Table, record: &Record) -> Vec<String> {
@@ -118,7 +128,7 @@ impl Snapshot {
         twins: &HashSet<Repeat>,
         max_rows: usize,
     ) -> Result<Vec<Repeat>> {
-        let (start, mut records, mut repeats) = (self.row_count(), Vec::new(), Vec::new());
+        let (mut records, mut repeats) = (Vec::new(), Vec::new());
         for (place, record) in given.into_iter().enumerate() {
             let repeat = (page, place, self.signature(table, &record));
             if self.rows.contains_key(&repeat.2) && !twins.contains(&repeat) {
@@ -127,7 +137,23 @@ impl Snapshot {
                 records.push(record);
             }
         }
+        self.append(table, records, page, max_rows).map(|()| repeats)
+    }
+
+    /// Adds `records` that are known to be new, up to `max_rows` in all.
+    pub(super) fn append(
+        &mut self,
+        table: &Table,
+        mut records: Vec<Record>,
+        page: Option<usize>,
+        max_rows: usize,
+    ) -> Result<()> {
+        let start = self.row_count();
         records.truncate(max_rows.saturating_sub(start));
+        if let Some(window) = table.grid.row_window() {
+            self.offsets.resize(start, 0.0);
+            self.offsets.extend(records.iter().map(|record| window.offset_of(record)));
+        }
         if self.has_key() {
             for (record, row) in records.iter().zip(start..) {
                 self.rows.entry(self.signature(table, record)).or_default().push(row);
@@ -143,14 +169,27 @@ impl Snapshot {
             let Some(own) = fields.iter_mut().find(|own| own.name == field.name) else { continue };
             let values = table.grid.values(Subset::These(&records), field)?.column()?;
             own.values.extend((0..values.len()).map(|row| values.value(row)));
-            if field.is_formatted() {
+            if field.is_formatted() || self.has_only_text {
                 let texts = table.texts(field, Subset::These(&records))?;
                 own.texts.resize(start, Value::Null);
                 own.texts.extend((0..texts.len()).map(|row| texts.value(row)));
             }
         }
         fields.iter_mut().for_each(|own| own.values.resize(self.pages.len(), Value::Null));
-        Ok(repeats)
+        Ok(())
+    }
+
+    /// One page can't tell that `120` is a code like the next page's `007`, or which part of a date is the day.
+    pub(super) fn type_by_all_rows(&mut self) {
+        for own in self.fields.get_mut().iter_mut().filter(|_| self.has_only_text) {
+            own.texts.resize(own.values.len(), Value::Null);
+            let texts: Vec<_> = own.texts.iter().map(Value::to_text).collect();
+            own.values = values_of_texts(&own.name, &texts.iter().map(String::as_str).collect::<Vec<_>>());
+            let differs = own.values.iter().zip(&texts).any(|(value, text)| value.to_text() != *text);
+            if let Some(column) = &mut own.column {
+                column.format = differs.then(|| Accessor::Key(format!("{}{TEXT_SUFFIX}", own.name)));
+            }
+        }
     }
 
     /// Takes over the cells that an edit of the live `table` has changed.
@@ -236,11 +275,15 @@ impl RecordList for Rows {
 
 impl Grid for Snapshot {
     fn writer(&self) -> Option<&dyn GridWrite> {
-        Some(self)
+        (!self.has_only_text).then_some(self)
     }
 }
 
 impl GridRead for Snapshot {
+    fn has_only_text(&self) -> bool {
+        self.has_only_text
+    }
+
     fn library(&self) -> &str {
         "collected rows"
     }

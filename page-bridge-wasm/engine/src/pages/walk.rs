@@ -19,6 +19,8 @@ use crate::table::{FindTables, Identity, Table, TableRef};
 const NO_MORE_AFTER_MS: f64 = 1000.0;
 /// Rows that have moved may come again on the next page. They are taken for that this long after the turn.
 const SAME_ROWS_AFTER_MS: f64 = 3000.0;
+/// A scroll is told to the app in one frame, drawn in the next, and may be corrected for the rows' heights in a third.
+const FRAMES_TO_REDRAW: usize = 4;
 
 thread_local!(static IS_WALKING: Cell<bool> = const { Cell::new(false) });
 
@@ -32,6 +34,8 @@ pub struct Walk<'a> {
     has_moved: bool,
     /// The table as the user had it, with their filter and ticks, and their place in it.
     start: Option<(Rc<Table>, UsersView, Option<Setting>)>,
+    /// How far the user had scrolled a grid that has only the rows that it draws.
+    offset: Option<f64>,
     clock: Clock,
     deadline: f64,
 }
@@ -61,7 +65,8 @@ impl<'a> Walk<'a> {
             |position: Position| position.page.or_else(|| collected().filter(|_| !position.only_steps));
         let (home, clock) = (live.position().and_then(page_of), live.environment.clock);
         let deadline = clock() + PAGING_TIME.as_millis() as f64;
-        Ok(Self { find, table, run, home, at: home, has_moved: false, start, clock, deadline })
+        let offset = live.grid.row_window().map(|window| window.offset());
+        Ok(Self { find, table, run, home, at: home, has_moved: false, start, offset, clock, deadline })
     }
 
     /// As it is now. An app may make its grid anew for each page.
@@ -199,7 +204,21 @@ impl<'a> Walk<'a> {
             Some(home) if self.has_moved => self.go(home, false).await.unwrap_or(false),
             _ => false,
         };
+        if is_back || !self.has_moved {
+            self.scroll_back().await.ok();
+        }
         if is_back || !self.has_moved { self.restore_view().unwrap_or_default() } else { self.stay() }
+    }
+
+    /// The next call must find the user's rows drawn again.
+    async fn scroll_back(&self) -> Result<()> {
+        let Some(offset) = self.offset else { return Ok(()) };
+        let observation = (self.find)().observe()?;
+        for _ in 0..FRAMES_TO_REDRAW {
+            self.table()?.grid.row_window().inspect(|window| window.scroll_to(offset));
+            observation.next_frame(true).await;
+        }
+        Ok(())
     }
 
     /// Returns a note if the app has wiped something of it on the way.

@@ -127,6 +127,11 @@ impl Settling {
         self.has_failed_read
     }
 
+    /// Whether a request that may bring rows is under way.
+    pub fn is_reading(&self) -> bool {
+        !self.reads.is_empty() || !self.unread.is_empty()
+    }
+
     pub fn has_good_read(&self) -> bool {
         self.has_good_read
     }

@@ -50,7 +50,8 @@ impl Table {
     /// None unless the field is one of codes.
     pub fn labels(&self, field: &Field, sample: &Sample) -> Result<Option<Labels>> {
         let is_declared = self.declared(field) == Some(TypeName::Code);
-        if !field.is_formatted() || !field.is_data() || (self.declared(field).is_some() && !is_declared) {
+        let has_formatter = field.is_formatted() && !self.grid.has_only_text();
+        if !has_formatter || !field.is_data() || (self.declared(field).is_some() && !is_declared) {
             return Ok(None);
         }
         let (mut codes, mut rows) = (Vec::new(), Vec::new());

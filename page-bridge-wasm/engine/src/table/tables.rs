@@ -49,7 +49,9 @@ impl TableRef {
     pub fn find(&self, tables: &dyn Tables) -> Result<Rc<Table>> {
         let open = |name: &str| tables.table(name).ok().filter(|table| self.fits(table));
         let only_other = || {
-            let mut alike = tables.grid_names().into_iter().filter_map(|name| open(&name));
+            // The first letter tells the class, and an HTML table may well have a VTable's columns.
+            let of_class = tables.grid_names().into_iter().filter(|name| name.get(..1) == self.name.get(..1));
+            let mut alike = of_class.filter_map(|name| open(&name));
             alike.next().filter(|_| alike.next().is_none())
         };
         open(&self.name).or_else(only_other).ok_or_else(|| {

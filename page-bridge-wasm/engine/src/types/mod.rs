@@ -6,6 +6,7 @@ mod date_form;
 pub mod decimal;
 mod infer;
 mod number_form;
+mod shown;
 mod store;
 
 pub use date_form::{DateForm, DateStorage, UtcOffset, Zone, read_date, to_utc};
@@ -13,6 +14,7 @@ pub use infer::Hints;
 pub use number_form::{NumberForm, is_plain, read_number};
 use rusqlite::types::ValueRef;
 use serde::Serialize;
+pub use shown::values_of_texts;
 use vtable_tools::notation::duration;
 use vtable_tools::notation::number::is_placeholder;
 

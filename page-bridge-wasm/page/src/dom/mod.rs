@@ -8,6 +8,7 @@ mod casts;
 pub mod frames;
 pub mod geometry;
 mod guarded;
+pub mod plain_text;
 pub mod roots;
 pub mod scopes;
 pub mod tree;

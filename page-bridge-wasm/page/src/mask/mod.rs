@@ -1,6 +1,7 @@
 //! The page's one [`Mask`] of fields, and its masked [`regions`]. They last for the page load, so that no later
 //! attachment and no detach can lift them.
 
+pub mod cells;
 mod region_cover;
 pub mod regions;
 

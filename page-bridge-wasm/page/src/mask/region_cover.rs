@@ -4,7 +4,7 @@
 use vtable_tools::Result;
 use web_sys::Node;
 
-use super::{COVER_COLOUR, regions};
+use super::{COVER_COLOUR, cells, regions};
 use crate::dom::roots::Roots;
 use crate::dom::{as_document, children, style};
 use crate::js::Js;
@@ -13,7 +13,13 @@ use crate::recovery::Cleanup;
 /// Makes every pixel that an element draws the same grey, a frame's and a picture's too.
 const FLATTENING: &str = "contrast(0)";
 
-pub struct RegionCover(Vec<(Node, Js, Cleanup)>);
+/// Set on the masked cells for as long as the picture takes, since no selector names them.
+const CELL_MARK: &str = "data-vtable-bridge-masked";
+
+pub struct RegionCover {
+    sheets: Vec<(Node, Js, Cleanup)>,
+    unmarking: Vec<Cleanup>,
+}
 
 impl RegionCover {
     pub fn new() -> Result<Self> {
@@ -26,14 +32,19 @@ impl RegionCover {
                  :is({selector}) *{{opacity:0!important;transition:none!important}}}}"
             )
         };
-        let (css, mut cover) = (regions::selectors().iter().map(rule).collect::<String>(), Self(Vec::new()));
+        let css: String = regions::selectors().iter().chain([&format!("[{CELL_MARK}]")]).map(rule).collect();
+        let mut cover = Self { sheets: Vec::new(), unmarking: Vec::new() };
+        for cell in cells::of_page().map(Js::of).collect::<Vec<_>>() {
+            cover.unmarking.push(Cleanup::new(&cell, "removeAttribute", (CELL_MARK,)));
+            cell.call("setAttribute", (CELL_MARK, ""))?;
+        }
         for root in Roots::of_page().all {
             let window = Js::of(as_document(&root).or_else(|| root.owner_document())).get("defaultView");
             let sheet = window.get("CSSStyleSheet").construct(())?;
             sheet.call("replaceSync", (&css,))?;
             let emptying = Cleanup::new(&sheet, "replaceSync", ("",));
             Js::of(&root).get("adoptedStyleSheets").call("push", (&sheet,))?;
-            cover.0.push((root, sheet, emptying));
+            cover.sheets.push((root, sheet, emptying));
         }
         Ok(cover)
     }
@@ -51,7 +62,8 @@ impl RegionCover {
 
 impl Drop for RegionCover {
     fn drop(&mut self) {
-        for (root, sheet, _) in &self.0 {
+        self.unmarking.iter().for_each(|step| drop(step.run()));
+        for (root, sheet, _) in &self.sheets {
             let sheets = Js::of(root).get("adoptedStyleSheets");
             if let Some(place) = sheets.items().position(|own| own == *sheet) {
                 sheets.call("splice", (place, 1)).ok();

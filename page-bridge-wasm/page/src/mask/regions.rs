@@ -1,4 +1,5 @@
-//! The parts of the page that it masks by selector. The DOM's readers ask here, so no tool has to.
+//! The parts of the page that it masks by selector, and its masked [`cells`]. The DOM's readers ask here, so no tool
+//! has to.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -7,6 +8,7 @@ use bridge_engine::mask::{PLACEHOLDER, refusal};
 use vtable_tools::Result;
 use web_sys::{Element, Node};
 
+use super::cells;
 use crate::bad_option;
 use crate::dom::scopes::{Scope, shadow_hosts};
 use crate::dom::tree::ancestors_across_frames;
@@ -23,7 +25,12 @@ pub fn selectors() -> Rc<Vec<String>> {
 }
 
 pub fn are_set() -> bool {
-    !selectors().is_empty()
+    !selectors().is_empty() || cells::of_page().next().is_some()
+}
+
+/// The same without a search, and so true more often.
+pub fn are_possible() -> bool {
+    !selectors().is_empty() || cells::are_possible()
 }
 
 /// Takes the `maskRegions` option. Its valid selectors hold even if another is refused.
@@ -48,14 +55,14 @@ pub fn note() -> Option<String> {
     are_set().then(|| "What is in the regions that the page masks is left out.".into())
 }
 
-/// Whether a selector names the element itself.
+/// Whether the element itself is one.
 pub fn is_region(element: &Element) -> bool {
-    selectors().iter().any(|selector| matches(element, selector))
+    selectors().iter().any(|selector| matches(element, selector)) || cells::is_masked(element)
 }
 
 /// Whether the element is a region, or lies in one.
 pub fn is_masked(element: &Element) -> bool {
-    are_set() && ancestors_across_frames(element).any(|around| is_region(&around))
+    are_possible() && ancestors_across_frames(element).any(|around| is_region(&around))
 }
 
 pub fn check(element: &Element) -> Result<()> {
@@ -65,13 +72,15 @@ pub fn check(element: &Element) -> Result<()> {
 /// Whether there is a region in the element or in a shadow root within it.
 pub fn holds_region(element: &Element) -> bool {
     let selectors = selectors();
-    if selectors.is_empty() {
+    if !are_possible() {
         return false;
     }
     let mut waiting = vec![Node::from(element.clone())];
     waiting.extend(shadow_root(element).map(Node::from));
     while let Some(root) = waiting.pop() {
-        if selectors.iter().any(|selector| select(&root, selector).next().is_some()) {
+        if selectors.iter().any(|selector| select(&root, selector).next().is_some())
+            || cells::within(&root).next().is_some()
+        {
             return true;
         }
         waiting.extend(shadow_hosts(&root).filter_map(|host| shadow_root(&host)).map(Node::from));
@@ -85,6 +94,7 @@ pub fn all() -> Vec<Element> {
     for scope in Scope::all().take_while(|_| !selectors.is_empty()) {
         regions.extend(selectors.iter().flat_map(|selector| scope.select(selector)));
     }
+    regions.extend(cells::of_page());
     regions
 }
 

@@ -35,8 +35,11 @@ impl Passwords {
 
     /// The text on one line, with no password, and cut to length.
     pub fn redact(&self, text: &str, max_chars: usize) -> String {
-        let text = self.0.iter().fold(text.to_owned(), |text, password| text.replace(password, HIDDEN));
-        clip(&one_line(&text), max_chars).into_owned()
+        clip(&one_line(&self.hide(text)), max_chars).into_owned()
+    }
+
+    pub fn hide(&self, text: &str) -> String {
+        self.0.iter().fold(text.to_owned(), |text, password| text.replace(password, HIDDEN))
     }
 }
 

@@ -4,13 +4,24 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use bridge_grid::{Class, Library, Naming, PageGrid};
-use bridge_page::dom::is_visible;
 use bridge_page::dom::scopes::Scope;
+use bridge_page::dom::tree::is_within;
+use bridge_page::dom::{ancestors, is_visible, matches, root_of};
 use bridge_page::host;
 use vtable_tools::clip;
 use web_sys::Element;
 
 const FRAME_LIST_CHARS: usize = 120;
+const CELLS: &str = "td, [role=cell], [role=gridcell]";
+
+fn holds(outer: &Element, inner: &Element) -> bool {
+    outer.contains(Some(inner)) || (root_of(outer) != root_of(inner) && is_within(inner, outer))
+}
+
+/// Whether one of the two is the other, or lies in it.
+pub fn overlaps(one: &Element, other: &Element) -> bool {
+    holds(one, other) || holds(other, one)
+}
 
 #[derive(Clone)]
 pub struct Instance {
@@ -63,6 +74,7 @@ impl Discovery {
                 frame: None,
             });
         }
+        discovery.drop_markup_of_grids();
         // Those are listed with their masters.
         let details = discovery.found.iter().filter_map(|found| found.instance.grid.details());
         let open: Vec<_> = details.flat_map(|details| details.open).map(|(_, grid)| grid).collect();
@@ -86,6 +98,20 @@ impl Discovery {
                 self.add(Found { instance, visible: scope.shows(&surface), frame: scope.frame_path() });
             }
         }
+    }
+
+    /// Many a library draws its grid as a table or an ARIA grid, which has only the rows in sight.
+    fn drop_markup_of_grids(&mut self) {
+        let of_libraries = self.found.iter().filter(|found| found.instance.class != Class::Html);
+        let surfaces: Vec<_> = of_libraries.map(|found| found.instance.grid.surface().clone()).collect();
+        self.found.retain(|Found { instance, .. }| {
+            let own = instance.grid.surface();
+            // A table keeps its place if the grid is only what one of its rows has opened.
+            let is_in_cell =
+                |grid| ancestors(grid).take_while(|outer| outer != own).any(|outer| matches(&outer, CELLS));
+            let is_markup = |grid| holds(grid, own) || (holds(own, grid) && !is_in_cell(grid));
+            instance.class != Class::Html || !surfaces.iter().any(is_markup)
+        });
     }
 
     fn add(&mut self, found: Found) {

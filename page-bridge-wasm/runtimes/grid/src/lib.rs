@@ -69,11 +69,11 @@ impl GridTools {
     pub async fn handle(&self, request: VtableCall, call: &CallContext, reply: &Reply) -> Result<Json> {
         let tables = PageTables::for_call(&self.registry, call.transfer.as_ref(), reply);
         match request {
-            VtableCall::Meta(args) => meta::handle(&args, &tables, reply),
+            VtableCall::Meta(args) => meta::handle(&args, &tables, &self.registry, reply),
             VtableCall::ReadCells(args) => read_cells::handle(&args, &tables, reply),
             VtableCall::Query(args) => query::handle(&args, &tables, reply),
             VtableCall::Find(args) => find::handle(&args, &tables, reply),
-            VtableCall::View(args) => view::handle(&args, &tables, self, call, reply),
+            VtableCall::View(args) => view::handle(&args, &tables, self, call, reply).await,
             VtableCall::Collect(args) => collect::handle(&args, &self.registry, call, reply).await,
             VtableCall::Edit(args) => edit::handle(&args, &tables, finder(&self.registry), call, reply).await,
             VtableCall::Export(args) => export::handle(&args, &tables, call, reply),
@@ -157,6 +157,12 @@ impl GridTools {
 
     pub fn table_lines(&self, is_listed: &dyn Fn(&Element) -> bool) -> Vec<String> {
         meta::table_lines(&PageTables::new(&self.registry), is_listed)
+    }
+
+    /// The name and the element of each grid that is no plain HTML.
+    pub fn surfaces(&self) -> Vec<(String, Element)> {
+        let listing = self.registry.list();
+        listing.of_libraries().map(|bound| (bound.name.clone(), bound.grid.surface().clone())).collect()
     }
 
     pub fn outlines(&self) -> Vec<Outline> {

@@ -76,6 +76,11 @@ impl Listing {
         self.grids.iter().map(|bound| bound.class).chain(self.unbound_class).min()
     }
 
+    /// All but the HTML tables, which are a part of the page's text and pictures like any other HTML.
+    pub fn of_libraries(&self) -> impl Iterator<Item = &Bound> {
+        self.grids.iter().filter(|bound| bound.class != Class::Html)
+    }
+
     /// The tables that a call about all of them means, and the others. Where there is a VTable those are the VTables,
     /// as programs expect that know no other kind.
     pub fn meant_and_others(&self) -> (Vec<&Bound>, Vec<&Bound>) {

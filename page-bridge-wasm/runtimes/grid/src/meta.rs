@@ -16,6 +16,7 @@ use vtable_tools::catalog::vtable::Meta;
 use vtable_tools::{Result, clip};
 use web_sys::Element;
 
+use crate::Registry;
 use crate::listing::Bound;
 use crate::meaning::{FieldMeaning, zone_note};
 use crate::tables::PageTables;
@@ -144,12 +145,14 @@ struct ColumnInfo {
     row: Option<usize>,
 }
 
-pub fn handle(args: &Meta, tables: &PageTables, reply: &Reply) -> Result<Json> {
+pub fn handle(args: &Meta, tables: &PageTables, registry: &Registry, reply: &Reply) -> Result<Json> {
+    let unreadable = args.table.is_none().then(|| registry.unreadable_note(&tables.listing)).flatten();
+    let unseen: Vec<_> = tables.listing.notes.iter().cloned().chain(unreadable).collect();
     let offset = args.offset.map_or(0, |offset| offset.get());
     let (meant, others) = tables.listing.meant_and_others();
     let others = if args.table.is_none() && offset == 0 { other_tables(&others, reply) } else { Vec::new() };
     if args.table.is_none() && meant.len() != 1 {
-        return directory(tables, &meant, &others, offset, reply);
+        return directory(tables, &meant, &others, unseen, offset, reply);
     }
     let table = tables.table(args.table.as_deref())?;
     let bound = tables.listing.pick(Some(&table.name)).ok();
@@ -164,8 +167,7 @@ pub fn handle(args: &Meta, tables: &PageTables, reply: &Reply) -> Result<Json> {
     let meanings = || fields.iter().filter_map(|(field, column)| Some((*field, &column.as_ref()?.meaning)));
     let advice =
         meanings().filter_map(|(field, meaning)| meaning.unclear_note(field)).chain(zone_note(meanings()));
-    let notes =
-        [tables.listing.notes.clone(), tables.notes()?, advice.chain(table.plugin_note()).collect()].concat();
+    let notes = [unseen, tables.notes()?, advice.chain(table.plugin_note()).collect()].concat();
     reply.page((offset, fields.len(), false), |count| {
         let fields = first(&fields, count);
         let columns = fields.iter().filter_map(|(_, column)| column.as_ref()).collect();
@@ -186,7 +188,7 @@ pub fn handle(args: &Meta, tables: &PageTables, reply: &Reply) -> Result<Json> {
 /// They get a small share of the reply, and are not opened, so that no note or `partial` of theirs enters it.
 fn other_tables<'a>(others: &[&'a Bound], reply: &Reply) -> Vec<OtherTable<'a>> {
     let entry = |bound: &&'a Bound| {
-        let names: Vec<_> = bound.grid.columns().iter().filter_map(|column| column.accessor.name()).collect();
+        let names = bound.grid.column_names();
         OtherTable {
             table: &bound.name,
             library: bound.grid.library(),
@@ -200,6 +202,7 @@ fn directory(
     tables: &PageTables,
     meant: &[&Bound],
     others: &[OtherTable<'_>],
+    unseen: Vec<String>,
     offset: usize,
     reply: &Reply,
 ) -> Result<Json> {
@@ -219,7 +222,7 @@ fn directory(
     } else {
         "Pass `table` for one table's columns.".into()
     };
-    let notes = [vec![next], tables.listing.notes.clone(), tables.notes()?, warnings].concat();
+    let notes = [vec![next], unseen, tables.notes()?, warnings].concat();
     reply.page((offset, entries.len(), false), |count| Body {
         notes: &notes,
         time_zone: None,

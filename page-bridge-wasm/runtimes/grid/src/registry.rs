@@ -8,15 +8,16 @@ use std::rc::Rc;
 use bridge_engine::files::Transfer;
 use bridge_engine::sql::{Catalog, Provider};
 use bridge_grid::{Class, Library, PageGrid};
-use bridge_page::dom::scopes::Scope;
+use bridge_page::dom::{self, scopes::Scope};
 use bridge_page::js::Js;
 use bridge_page::mask::regions;
 use bridge_page::recovery::persistent::{self, Counter};
-use vtable_tools::{Code, Result};
+use vtable_tools::{Code, Result, clip};
 use wasm_bindgen::JsCast;
+use web_sys::Element;
 
 use crate::backend::Backends;
-use crate::discovery::{Discovery, Found, Instance};
+use crate::discovery::{Discovery, Found, Instance, overlaps};
 use crate::listing::{Bound, Listing};
 
 /// Makes the page's SQL catalog from the grids and a call's files.
@@ -102,6 +103,24 @@ impl Registry {
         Listing { grids, notes, unbound_class, libraries: self.library_names() }
     }
 
+    /// A note on what looks like a grid, and is none of those that are listed.
+    pub(crate) fn unreadable_note(&self, listing: &Listing) -> Option<String> {
+        let is_listed = |own: &Element| listing.grids.iter().any(|bound| overlaps(bound.grid.surface(), own));
+        let mut places = Vec::new();
+        for scope in Scope::all() {
+            let all = self.libraries.iter().flat_map(|library| library.unreadable(&scope));
+            let unread = all.filter(|own| scope.shows(own) && !regions::is_masked(own) && !is_listed(own));
+            places.extend(unread.map(|own| dom::describe(&own)));
+        }
+        (!places.is_empty()).then(|| {
+            format!(
+                "The page seems to have a grid that the bridge can't read, and no table here has its rows: {}. \
+                 The page can add an adapter for it with attachBridge({{ grids }}). Until then, use the app's own export.",
+                clip(&places.join(", "), 300)
+            )
+        })
+    }
+
     pub(crate) fn grid_of(&self, instance: &Js) -> Option<Rc<dyn PageGrid>> {
         self.instance(instance).map(|own| own.grid)
     }
@@ -113,7 +132,8 @@ impl Registry {
     }
 
     fn library_names(&self) -> String {
-        self.libraries.iter().map(|library| library.naming().name).collect::<Vec<_>>().join(" or ")
+        let namings = self.libraries.iter().map(|library| library.naming());
+        namings.filter(|own| own.class != Class::Html).map(|own| own.name).collect::<Vec<_>>().join(" or ")
     }
 
     fn set_named(&self, named: Vec<(String, Instance)>) {

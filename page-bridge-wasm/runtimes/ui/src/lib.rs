@@ -9,6 +9,7 @@ mod interact;
 mod layer;
 mod locator;
 mod naming;
+mod page_text;
 mod proposal;
 mod refs;
 mod region;
@@ -44,6 +45,8 @@ pub trait Tables {
     fn has_grid(&self) -> bool;
     /// A line for each grid whose element `is_listed`.
     fn describe(&self, is_listed: &dyn Fn(&Element) -> bool) -> Vec<String>;
+    /// The name and the element of each grid that is no plain HTML.
+    fn surfaces(&self) -> Vec<(String, Element)>;
     /// Fails unless a point still means what it did in that `vtable_analysis`.
     fn recheck_point(&self, analysis_id: &str, point: Point) -> Result<()>;
     /// What the user is asked to approve for input at such a point.

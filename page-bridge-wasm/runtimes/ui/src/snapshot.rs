@@ -19,6 +19,7 @@ use web_sys::Element;
 use super::entry::Entry;
 use super::layer::top_layer;
 use super::naming::{content, name_of};
+use super::page_text;
 use super::region::Region;
 use super::roles::{CLICKABLE, Part, elements_with_roles, is_control};
 use crate::Ui;
@@ -30,6 +31,13 @@ struct Body<'a> {
     #[serde(flatten)]
     head: Option<&'a Head>,
     controls: &'a [Entry],
+}
+
+#[derive(Serialize)]
+struct TextBody<'a> {
+    #[serde(flatten)]
+    head: Option<&'a Head>,
+    text: String,
 }
 
 /// Only the first page has it.
@@ -89,7 +97,8 @@ pub fn handle(args: &Snapshot, ui: &Ui, reply: &Reply) -> Result<Json> {
     }
     notes.extend(host::note_on_frames(&foreign));
     foreign.retain(|frame| host::tab_of(frame).is_none());
-    for (frames, why) in [(foreign, "of another origin, out of reach"), (inactive, "left out; pass `frame`")]
+    for (frames, why) in
+        [(&foreign, "of another origin, out of reach"), (&inactive, "left out; pass `frame`")]
     {
         if !frames.is_empty() {
             notes.push(format!(
@@ -107,13 +116,6 @@ pub fn handle(args: &Snapshot, ui: &Ui, reply: &Reply) -> Result<Json> {
     parts.retain(|part| is_listed(part, &profile, &passing));
 
     let offset = args.offset.map_or(0, |offset| offset.get());
-    let messages = passing.iter().map(|overlay| Entry::of_text(message_role(overlay.kind), &overlay.element));
-    let messages: Vec<_> = messages.collect();
-    let total = messages.len() + parts.len();
-    // No entry is shorter than this, so the rest need not be described, nor given refs.
-    let most = reply.max_bytes / r#"{"role":"tab","name":""}"#.len();
-    let entries = parts.iter().skip(offset.saturating_sub(messages.len())).map(|part| entry(ui, part));
-    let entries: Vec<_> = messages.iter().skip(offset).cloned().chain(entries).take(most).collect();
     let head = (offset == 0).then(|| Head {
         title: clip(&bridge_page::title::of(&Js::of(region.document())), 100).into(),
         overlay: top.map(|top| top_overlay(ui, top)),
@@ -122,6 +124,24 @@ pub fn handle(args: &Snapshot, ui: &Ui, reply: &Reply) -> Result<Json> {
             .describe(&|canvas| region.holds(canvas) && roots.iter().any(|root| is_within(canvas, root))),
         notes,
     });
+    if args.text {
+        let is_left_out = |element: &Element| {
+            inactive.contains(element) || (matches!(region, Region::Top) && matches(element, "iframe, frame"))
+        };
+        let text = page_text::of(&roots, ui, &is_left_out);
+        let letters: Vec<_> = text.chars().skip(offset).take(reply.max_bytes + 1).collect();
+        return reply.page((offset, letters.len(), false), |count| TextBody {
+            head: head.as_ref(),
+            text: first(&letters, count).iter().collect(),
+        });
+    }
+    let messages = passing.iter().map(|overlay| Entry::of_text(message_role(overlay.kind), &overlay.element));
+    let messages: Vec<_> = messages.collect();
+    let total = messages.len() + parts.len();
+    // No entry is shorter than this, so the rest need not be described, nor given refs.
+    let most = reply.max_bytes / r#"{"role":"tab","name":""}"#.len();
+    let entries = parts.iter().skip(offset.saturating_sub(messages.len())).map(|part| entry(ui, part));
+    let entries: Vec<_> = messages.iter().skip(offset).cloned().chain(entries).take(most).collect();
     reply.page((offset, entries.len(), offset + entries.len() < total), |count| Body {
         head: head.as_ref(),
         controls: first(&entries, count),

@@ -5,11 +5,15 @@ use std::rc::Rc;
 
 use bridge_engine::edit::{Contents, contents};
 use bridge_engine::grid::Extent;
-use bridge_engine::table::Table;
-use bridge_page::pager::Pager;
+use bridge_engine::table::{Environment, Table};
+use bridge_grid::Class;
+use bridge_page::clock::keep_alive;
+use bridge_page::mask;
+use bridge_page::pager::{Pager, Surroundings};
 use bridge_page::profile::Profile;
 use bridge_page::watch::list_reply::ListReply;
 use bridge_page::watch::traffic::Traffic;
+use web_sys::Element;
 
 use crate::listing::{Bound, Listing};
 
@@ -36,6 +40,11 @@ impl Evidence<'_> {
             let total = pager.total.or(replied_total.filter(|total| *total > rows));
             return Some(if pager.last > 1 { Extent::Part { total } } else { Extent::Whole });
         }
+        let has_pages =
+            |near: &Surroundings<'_>| Pager::is_unreadable_near(near, &self.profile, UNCHECKED_GAP_PX);
+        if self.bound.class == Class::Html && self.in_surroundings(has_pages) {
+            return Some(Extent::Part { total: replied_total.filter(|total| *total > rows) });
+        }
         match (reply, replied_total) {
             (Some(reply), Some(total)) if total > reply.count.max(rows) => {
                 Some(Extent::Part { total: Some(total) })
@@ -55,11 +64,67 @@ impl Evidence<'_> {
 
     /// The app's pager for these rows, and not one that pages the grid's own records.
     pub fn pager(&self) -> Option<Pager> {
-        let surface = self.bound.grid.surface();
-        let others =
-            self.listing.grids.iter().map(|bound| bound.grid.surface()).filter(|other| *other != surface);
-        let pagers = Pager::around(surface, &others.cloned().collect::<Vec<_>>(), &self.profile);
-        pagers.into_iter().find(|pager| self.fits(pager))
+        let pagers = self.in_surroundings(|near| Pager::around(near, &self.profile));
+        pagers.into_iter().find(|pager| {
+            self.bound.grid.has_pager(&pager.element) || (self.fits(pager) && !self.is_anothers(pager))
+        })
+    }
+
+    fn others(&self) -> impl Iterator<Item = &Bound> {
+        self.listing.grids.iter().filter(|other| other.grid.surface() != self.bound.grid.surface())
+    }
+
+    fn in_surroundings<T>(&self, look: impl FnOnce(&Surroundings<'_>) -> T) -> T {
+        let others: Vec<_> = self.others().map(|other| other.grid.surface().clone()).collect();
+        look(&Surroundings {
+            list: self.bound.grid.surface(),
+            others: &others,
+            is_own: &|pager| self.bound.grid.has_pager(pager),
+            is_bystander: &|rival, pager| self.is_bystander(rival, pager),
+        })
+    }
+
+    /// Whether `rival` is an HTML table, such as one of totals, that the numbers show not to have the pager.
+    fn is_bystander(&self, rival: &Element, pager: &Pager) -> bool {
+        let is_it = |other: &&Bound| other.class == Class::Html && other.grid.surface().contains(Some(rival));
+        let rows = match self.others().find(is_it) {
+            Some(other) if other.grid.has_pager(&pager.element) => return false,
+            Some(other) => match self.open(other) {
+                Some(table) if table.records.extent == Extent::Whole => table.top_level_count(),
+                _ => return false,
+            },
+            // One that is not listed only lays something out.
+            None if bridge_page::dom::matches(rival, "table") => return pager.total.is_some(),
+            None => return false,
+        };
+        let reply = self.reply().filter(|_| rows != self.table.top_level_count());
+        match pager.total {
+            Some(total) => {
+                !is_page_of(rows, total, pager) || reply.is_some_and(|own| own.total == Some(total))
+            }
+            None => reply.is_some_and(|own| own.has_more || own.total.is_some_and(|total| total > own.count)),
+        }
+    }
+
+    /// By its markup, or for an HTML table, because a library's grid has it or this table lies in a row of its list.
+    fn is_anothers(&self, pager: &Pager) -> bool {
+        let has_it = |other: &Bound| {
+            let theirs = |table: Table| {
+                let (profile, traffic) = (self.profile.clone(), self.traffic.clone());
+                Evidence { table: &table, bound: other, listing: self.listing, profile, traffic }.pager()
+            };
+            let around = other.grid.surface();
+            (around.contains(Some(self.bound.grid.surface())) && !around.contains(Some(&pager.element)))
+                || (other.class != Class::Html
+                    && self.open(other).and_then(theirs).is_some_and(|own| own.element == pager.element))
+        };
+        self.others().any(|other| {
+            other.grid.has_pager(&pager.element) || (self.bound.class == Class::Html && has_it(other))
+        })
+    }
+
+    fn open(&self, other: &Bound) -> Option<Table> {
+        Table::open_columns(&other.name, &other.data(), &Environment::new(mask::of_page(), keep_alive)).ok()
     }
 
     fn fits(&self, pager: &Pager) -> bool {
@@ -73,6 +138,10 @@ impl Evidence<'_> {
         }
         match pager.total {
             Some(total) if total <= rows && pager.last > 1 => false,
+            // How many rows its page has can't be seen.
+            Some(_) if self.bound.class == Class::Html && self.table.records.extent != Extent::Whole => {
+                pager.gap_px <= UNCHECKED_GAP_PX
+            }
             Some(total) => pager.gap_px <= FITTING_GAP_PX && (rows == 0 || is_page_of(rows, total, pager)),
             None => pager.gap_px <= UNCHECKED_GAP_PX,
         }

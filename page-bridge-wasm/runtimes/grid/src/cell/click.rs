@@ -151,6 +151,11 @@ impl Click {
         grid.forget_last_click()?;
         call.may_commit()?;
         let sent = action.input.click(click.click_point.point, button, count).await;
+        if click.events.was_stopped() {
+            return Err(Code::Conflict.error(
+                "The row changed as the mouse went down on it, so the click was kept from the app. Look, and try again.",
+            ));
+        }
         sent.map(|()| click).map_err(|error| {
             Code::OutcomeUnknown.error(format!("The click was cut short. {}", error.message))
         })

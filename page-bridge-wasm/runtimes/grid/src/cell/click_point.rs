@@ -155,7 +155,7 @@ impl ClickPoint {
         found
     }
 
-    async fn find_in(target: &Target, at: Cell, wanted: Option<&str>) -> Result<Self> {
+    async fn find_in(target: &Target, mut at: Cell, wanted: Option<&str>) -> Result<Self> {
         let grid = &*target.grid;
         if wait::until(DRAWN_WITHIN_MS, || grid.is_drawn(at).then_some(())).await.is_none() {
             let why = if wait::is_hidden() {
@@ -172,6 +172,12 @@ impl ClickPoint {
             match Self::measure(target, at, wanted) {
                 Err(error) if error.code == Code::Covered => {
                     let part = wanted.map(|wanted| find_part(grid, at, wanted)).transpose()?;
+                    if grid.reveal(at, part.as_ref(), alignment)? {
+                        // It may draw its rows anew for that.
+                        wait::next_frame().await;
+                        at = target.follow(at)?;
+                        continue;
+                    }
                     candidates(grid, at, part.as_ref())?
                         .first()
                         .map_or(Ok(()), |own| scroll_page_to(grid, *own, alignment))?;
@@ -193,6 +199,7 @@ impl ClickPoint {
 
     fn measure(target: &Target, at: Cell, wanted: Option<&str>) -> Result<Self> {
         let grid = &*target.grid;
+        let at = target.follow(at)?;
         target.confirm(at)?;
         let part = wanted.map(|wanted| find_part(grid, at, wanted)).transpose()?;
         let points = candidates(grid, at, part.as_ref())?;

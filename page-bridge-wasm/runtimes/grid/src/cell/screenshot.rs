@@ -81,7 +81,7 @@ async fn of_page<'a>(
     room: usize,
 ) -> Result<Body<'a>> {
     let undrawn =
-        until_drawn(|| tables.listing.grids.iter().find_map(|table| Subject::whole(table).ok()?.undrawn()))
+        until_drawn(|| tables.listing.of_libraries().find_map(|table| Subject::whole(table).ok()?.undrawn()))
             .await;
     let (wanted, frames) = match (args.r#box.as_deref(), &element) {
         (None, None) => (viewport(), Vec::new()),
@@ -174,7 +174,7 @@ impl<'a> Subject<'a> {
         let is_named = |table: &&Bound| ancestors(table.grid.surface()).take(3).any(|own| own == *element);
         let not_a_table =
             || Code::Unsupported.error(format!("{} is not a table. {ONLY_TABLES}", describe(element)));
-        Self::whole(tables.listing.grids.iter().find(is_named).ok_or_else(not_a_table)?)
+        Self::whole(tables.listing.of_libraries().find(is_named).ok_or_else(not_a_table)?)
     }
 
     /// The part of `wanted` that lies in `window`, if any does.

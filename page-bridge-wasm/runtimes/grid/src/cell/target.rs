@@ -137,7 +137,7 @@ impl Target {
                     return Err(Code::HiddenByFilter
                         .error(format!("The grid's filter hides {record}. Clear it with vtable_view.")));
                 }
-                let view = self.table.view()?;
+                let view = if grid.has_only_text() { Err(changed()) } else { self.table.view() }?;
                 // Its text would go to whichever record comes to stand in its cell.
                 grid.open_editor()?.inspect(|editor| editor.cancel());
                 view.set_open(Nodes::Above(Subset::one(&record)), true, &mut changes.folds)?;
@@ -170,6 +170,13 @@ impl Target {
         })
     }
 
+    /// Where the cell is now, in a grid whose rows are counted from the first that it draws.
+    pub fn follow(&self, at: Cell) -> Result<Cell> {
+        let moved = self.record().filter(|_| self.grid.row_window().is_some());
+        let along = moved.map(|record| self.grid.alongs_of(Subset::one(&record))).transpose()?;
+        Ok(along.and_then(|own| own.first().copied()).map_or(at, |row| Cell { row, ..at }))
+    }
+
     /// Refuses if the app has put another record in the cell since.
     pub fn confirm(&self, at: Cell) -> Result<()> {
         let grid = &self.grid;
@@ -178,9 +185,12 @@ impl Target {
         {
             return Ok(());
         }
-        Err(Code::Conflict
-            .error("The grid changed before the cell could be pressed. Nothing was done; try again."))
+        Err(changed())
     }
+}
+
+fn changed() -> Error {
+    Code::Conflict.error("The grid changed before the cell could be pressed. Nothing was done; try again.")
 }
 
 fn only_match(tables: &PageTables, table: &Table, condition: &str) -> Result<usize> {

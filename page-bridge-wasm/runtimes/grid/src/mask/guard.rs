@@ -17,9 +17,9 @@ use crate::listing::Bound;
 const NAVIGATION_KEYS: [&str; 6] = ["Arrow", "Page", "Home", "End", "Tab", "Escape"];
 
 impl Registry {
-    /// None unless the page has a mask.
+    /// None unless the page has a mask. An HTML table's masked cells are guarded as masked regions.
     fn guarded(&self) -> Vec<Bound> {
-        if mask::of_page().is_set() { self.list().grids } else { Vec::new() }
+        if mask::of_page().is_set() { self.list().of_libraries().cloned().collect() } else { Vec::new() }
     }
 }
 

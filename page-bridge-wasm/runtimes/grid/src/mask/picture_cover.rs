@@ -86,7 +86,7 @@ impl PictureCover {
             return Err(unsafe_picture("a grid could not be bound"));
         }
         registry.clear_page()?;
-        for bound in listing.grids {
+        for bound in listing.of_libraries().cloned() {
             let is_covered = self.copies.borrow().iter().any(|copy| copy.surface == *bound.grid.surface());
             // Tables that share a surface get one copy, which shows nothing but the first of them.
             let is_shared = exposed.iter().any(|other: &Bound| other.grid.surface() == bound.grid.surface());

@@ -4,6 +4,7 @@ mod actions;
 mod changes;
 mod reapply;
 mod status;
+mod window;
 
 use actions::Actor;
 use bridge_engine::grid::{Arrangement, Cell, FilterRule, Paging, SortKey};
@@ -52,7 +53,7 @@ struct Body<'a> {
     filter: Option<&'a [FilterRule]>,
 }
 
-pub fn handle(
+pub async fn handle(
     args: &View,
     tables: &PageTables,
     tools: &GridTools,
@@ -62,6 +63,9 @@ pub fn handle(
     check_arguments(args)?;
     let history = &tools.view_history;
     let table = tables.table(args.table.as_deref())?;
+    if args.action == ViewAction::Scroll && table.grid.view().is_none() && table.grid.row_window().is_some() {
+        return window::scroll(args, &table, tables, call, reply).await;
+    }
     let view = table.view()?;
     if let Some(at) = view.typing_in() {
         return Err(Code::Busy.error(format!(
