@@ -101,7 +101,7 @@ target/libraries/%.js:
 	  tar -xzOf $$archive package/$(BROWSER_BUILD) > $@.part && mv $@.part $@ && rm $$archive
 
 bench: release bench/peers/node_modules ## Time the product beside its peers, and at 1,000,000 rows
-	@node bench/peers.js && node bench/scale.js
+	@node bench/peers.js && node bench/scale.js && node bench/discovery.js
 
 bench/peers/node_modules: bench/peers/package-lock.json
 	npm ci --prefix bench/peers --ignore-scripts --no-audit --no-fund
