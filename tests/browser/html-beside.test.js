@@ -40,7 +40,7 @@ describe("HTML tables", () => {
       for (const [tool, args] of calls) all.push({ ...(await page.call(tool, args)), tab: undefined });
       return all;
     }
-    const [without, beside] = [await replies(""), await replies(`${twin}<div role=grid aria-rowcount=90><div role=row><b role=columnheader>a</b></div></div>`)];
+    const [without, beside] = [await replies(""), await replies(`${twin}<div role=grid aria-rowcount=90><div role=row><b role=cell>a</b></div></div>`)];
     assert.deepEqual(beside[0].other_tables.map(({ table }) => table), ["h1", "h2"]);
     assert.deepEqual(beside[3].tables_not_searched, ["h1", "h2"]);
     delete beside[0].other_tables;

@@ -87,7 +87,8 @@ for (const kit of ["ant-design", "element-plus"]) {
 
     test("one that is both is scrolled through on each page", async () => {
       const table = await show("pagedVirtual");
-      assert.equal((await page.call("vtable_collect")).complete, true);
+      const { complete, notes } = await page.call("vtable_collect");
+      assert.equal(complete, true, notes[0]);
       assert.deepEqual([await read(`${table}_all`), await state("page")], [await expected(), 1]);
     });
   });

@@ -39,7 +39,7 @@ pub const FILLER_ROWS: &str = "[aria-hidden=true], .ant-table-placeholder, .ant-
 pub const FILLER_CELLS: &str = ".ant-table-cell-scrollbar, th.gutter";
 pub const HEADER_ROWS: &str = "thead > *";
 pub const HEADER_CELLS: &str = "th:not([scope^=row]), [role=columnheader]";
-pub const ROW_HEADERS: &str = "th, [role=rowheader]";
+pub const ROW_HEADERS: &str = "th, [role=rowheader], .el-descriptions__label";
 pub const FOOTER_ROWS: &str = "tfoot > *, .el-table__footer tr, .el-table-v2__header .el-table-v2__row";
 /// What a record's row has opened.
 pub const DETAIL_ROWS: &str = ".ant-table-expanded-row, :has(> .el-table__expanded-cell)";
@@ -58,8 +58,9 @@ pub const FIELDS: &str =
     "input:not([type=checkbox], [type=radio], [type=hidden], [type=button], [type=submit]), select, textarea";
 pub const SORTABLE: &str =
     "[aria-sort], .ant-table-column-has-sorters, .is-sortable, [class*=sort i]:not([class*=disabled])";
+/// What goes through the orders in turn, where that is not the whole header. Element Plus's carets each set one.
 pub const SORT_CONTROL: &str =
-    ".ant-table-column-sorter, .caret-wrapper, :is(button, a):not([aria-haspopup], [class*=filter i])";
+    ".ant-table-column-sorters, :is(button, a):not([aria-haspopup], [class*=filter i], .caret-wrapper)";
 pub const OWN_PAGER: &str = ".ant-table-pagination";
 pub const PAGER_HOLDERS: &str = "tfoot, caption, .ant-table-footer";
 

@@ -99,7 +99,10 @@ impl Reading {
                         .is_none_or(|part| !self.surface.contains(Some(&part)))
             }
             Some(Some(row)) => {
-                matches!(row.role, Role::Record | Role::Footer)
+                let is_full_width =
+                    row.role == Role::Aside && row.cell(0) == row.cell(self.structure.cols - 1);
+                row.role != Role::Header
+                    && !is_full_width
                     && (0..self.structure.cols)
                         .any(|col| self.masks_col(col) && row.cell(col).is_some_and(|own| **own == *cell))
             }
@@ -122,7 +125,8 @@ impl Reading {
 fn follows_masked_label(cell: &Element) -> bool {
     let mut before =
         std::iter::successors(cell.previous_element_sibling(), Element::previous_element_sibling);
-    !matches(cell, "th, [role=rowheader], [role=columnheader]")
+    !matches(cell, ROW_HEADERS)
+        && !matches(cell, "[role=columnheader]")
         && closest(cell, ROWS).is_some_and(|row| !matches(&row, "thead > *"))
         && before.find(|own| matches(own, ROW_HEADERS)).is_some_and(|label| names_masked(&label))
 }

@@ -23,6 +23,7 @@ const RECHECK_MS: f64 = 4000.0;
 /// How long an app that was scrolled to its end has to start on more rows.
 const MORE_ROWS_WITHIN_MS: f64 = 1500.0;
 const NO_WAY_ON: &str = "No pager was found, and scrolling to the end loads no more. If the app has a button for more rows, press it and collect again.";
+const NO_PAGER: &str = "No pager was found that the bridge can work. Turn the pages or load more rows with ui_interact, and query or export what comes.";
 
 pub struct Collected {
     pub snapshot: Snapshot,
@@ -44,6 +45,8 @@ struct Pass {
     twins: HashSet<Repeat>,
     /// Every page has had that second look.
     is_rechecked: bool,
+    /// It read the rows as they were drawn, a screen at a time.
+    has_swept: bool,
     /// Why it ended before the last row.
     stop: Option<String>,
 }
@@ -75,7 +78,7 @@ pub async fn collect(
         pass = Pass { twins: pass.repeats, ..Pass::new(&table, max_rows, &now)? };
     }
     notes.extend(walk.go_back().await);
-    let Pass { mut snapshot, total, has_moved, is_rechecked, stop, .. } = pass;
+    let Pass { mut snapshot, total, has_moved, is_rechecked, has_swept, stop, .. } = pass;
     snapshot.type_by_all_rows();
     let (rows, name) = (snapshot.row_count(), &table.name);
     let doubt = stop.or_else(|| match total {
@@ -89,7 +92,7 @@ pub async fn collect(
     if doubt.is_none() && !is_rechecked {
         notes.push("No row came twice and the total held, but not every page was read a second time: a row may be missed if others deleted and added rows meanwhile.".into());
     }
-    if snapshot.offset_of_row(0).is_some() {
+    if has_swept {
         notes.push(
             "It was read a screen at a time, so it lacks what changed meanwhile in rows already passed."
                 .into(),
@@ -129,6 +132,7 @@ impl Pass {
             repeats: HashSet::new(),
             twins: HashSet::new(),
             is_rechecked: true,
+            has_swept: false,
             stop: None,
         })
     }
@@ -169,14 +173,12 @@ impl Pass {
         if !can_fetch && table.position().is_none() {
             return self.scroll(table, walk, find, run).await;
         }
-        let mut has_swept = false;
         let mut last = 0;
         while let Some((table, Fetched { records, total })) = read_page(last + 1, walk, run).await? {
             let before = self.snapshot.row_count();
             last += 1;
             let has_room =
                 if !can_fetch && table.records.extent != Extent::Whole && table.grid.row_window().is_some() {
-                    has_swept = true;
                     self.sweep(Some(last), walk, find, run).await?
                 } else {
                     self.add(&table, records, Some(last), total)?
@@ -190,7 +192,7 @@ impl Pass {
             return Err(Code::Unsupported
                 .error(format!("The pager of {} does not lead to its first page.", table.name)));
         }
-        if self.stop.is_none() && self.snapshot.has_key() && !has_swept {
+        if self.stop.is_none() && self.snapshot.has_key() && !self.has_swept {
             self.recheck(last, walk, run).await
         } else {
             Ok(())
@@ -219,6 +221,7 @@ impl Pass {
         find: &FindTables,
         run: &Run<'_>,
     ) -> Result<bool> {
+        self.has_swept = true;
         let mut sweep = Sweep::begin(walk, find, run)?;
         while let Some((table, records)) = sweep.next().await? {
             let wanted = self.snapshot.row_count() + records.len();
@@ -265,7 +268,7 @@ impl Pass {
         match table.partial() {
             None if self.snapshot.row_count() == table.records.count() => self.stop = None,
             Some(_) if self.stop.is_none() => {
-                self.stop = Some(NO_WAY_ON.into());
+                self.stop = Some(if table.grid.view().is_some() { NO_WAY_ON } else { NO_PAGER }.into());
             }
             _ => {}
         }

@@ -16,6 +16,10 @@ use crate::table::{FindTables, Table};
 const DRAWN_WITHIN_MS: f64 = 1500.0;
 /// The same at the end, where only an app that loads on demand has more.
 const MORE_WITHIN_MS: f64 = 300.0;
+/// A header that sticks to the top shifts the rows that a grid draws, so it is scrolled this many rows less far. If
+/// that brings no more within some frames, its screen is too small for that.
+const OVERLAP_ROWS: usize = 3;
+const FRAMES_WITH_OVERLAP: usize = 8;
 
 pub struct Sweep<'a> {
     walk: &'a Walk<'a>,
@@ -23,6 +27,8 @@ pub struct Sweep<'a> {
     run: &'a Run<'a>,
     /// The last row that was given, and where it was.
     last: Option<(Record, f64)>,
+    /// The offset of a row a little above that.
+    overlap: f64,
     screens: usize,
 }
 
@@ -44,6 +50,7 @@ impl<'a> Sweep<'a> {
             settling: Settling::begin(find().observe()?, Vec::new()),
             run,
             last: None,
+            overlap: 0.0,
             screens: 0,
         })
     }
@@ -51,12 +58,18 @@ impl<'a> Sweep<'a> {
     /// The next rows, with the table that has them. None after the last.
     pub async fn next(&mut self) -> Result<Option<(Rc<Table>, Vec<Record>)>> {
         let mut table = self.walk.table()?;
-        window_of(&table)?.scroll_to(self.last.as_ref().map_or(0.0, |(_, offset)| *offset));
+        let exact = self.last.as_ref().map_or(0.0, |(_, offset)| *offset);
         self.screens += 1;
         let (mut since, mut frames) = (self.settling.now(), 0);
         loop {
             self.walk.may_continue()?;
             self.run.caller.progress(Step::Paging { page: self.screens, pages: None });
+            // Again in each frame, since an app that has turned a page may still be gliding to its top.
+            window_of(&table)?.scroll_to(if frames < FRAMES_WITH_OVERLAP {
+                self.overlap.min(exact)
+            } else {
+                exact
+            });
             self.settling.advance(true).await;
             frames += 1;
             // The rows that are drawn meanwhile may be placeholders.
@@ -69,10 +82,14 @@ impl<'a> Sweep<'a> {
             match self.new_rows(&table, window) {
                 Some(rows) if !rows.is_empty() => {
                     self.last = rows.last().map(|last| (last.clone(), window.offset_of(last)));
+                    let earlier = table.records.get(table.records.rows().saturating_sub(OVERLAP_ROWS));
+                    self.overlap = window.offset_of(&earlier);
                     return Ok(Some((table.clone(), rows)));
                 }
                 Some(_) if window.has_last_row() && waited > MORE_WITHIN_MS => return Ok(None),
-                _ if waited > DRAWN_WITHIN_MS && frames > 3 => return Err(lost_place(&table)),
+                _ if waited > DRAWN_WITHIN_MS && frames > 2 * FRAMES_WITH_OVERLAP => {
+                    return Err(lost_place(&table));
+                }
                 _ => {}
             }
         }

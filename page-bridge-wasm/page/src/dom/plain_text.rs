@@ -11,7 +11,7 @@ use crate::mask::regions;
 use crate::profile::Profile;
 use crate::watch::privacy::{is_password, one_line};
 
-const UNREAD: &str = "script, style, noscript, template, head, canvas, video, audio, object, desc, title, \
+const UNREAD: &str = "script, style, noscript, template, head, desc, title, \
                       details:not([open]) > :not(summary), vtable-bridge-badge, vtable-bridge-notice";
 const BUTTONS: &str = "input:is([type=button], [type=submit], [type=reset])";
 
@@ -91,7 +91,7 @@ pub fn plain_text(
     text.lines().map(tidy).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
-/// None unless it is a field.
+/// None unless it shows something other than its content, as a field does.
 fn value_shown(field: &Element, profile: &Profile) -> Option<String> {
     let is_secret = || {
         let own = ["aria-label", "placeholder"].into_iter().filter_map(|name| attribute(field, name));
@@ -99,6 +99,8 @@ fn value_shown(field: &Element, profile: &Profile) -> Option<String> {
         is_password(profile, field, &own.chain(labels).collect::<String>())
     };
     Some(match tag_of(field).as_str() {
+        // What is in these is only a fallback.
+        "canvas" | "video" | "audio" | "object" => String::new(),
         "select" => {
             let chosen = Js::of(field).get("selectedOptions").items().filter_map(as_element);
             let labels =
