@@ -43,7 +43,7 @@ async function proofOf({ port, token }: Pairing, challenge: string): Promise<str
 }
 
 /**
- * Any program can listen on the hub's port, so nothing is sent to it, and nothing from it reaches `onEvent`, until it
+ * Any program can listen on the hub's port, so it is told nothing of a page, and nothing from it reaches `onEvent`, until it
  * has shown that it knows the token.
  */
 export async function connect(grant: Grant, onEvent: (event: SocketEvent) => void): Promise<WebSocket> {
@@ -55,6 +55,7 @@ export async function connect(grant: Grant, onEvent: (event: SocketEvent) => voi
   socket.onmessage = ({ data }) => {
     if (data !== expected) {
       socket.onmessage = socket.onclose = null;
+      socket.send('"not_paired"');
       socket.close();
       return onEvent({ type: "close", code: NOT_PAIRED });
     }

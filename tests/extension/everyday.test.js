@@ -208,9 +208,10 @@ test("it survives a restart of the hub, and tells nothing to another program on 
     await inPopup(async (popup) => {
       await popup.shows(/Waiting for an agent/);
       const [impostor, heard] = [new WebSocketServer({ host: "127.0.0.1", port: hub.port }), []];
-      impostor.on("connection", (socket) => socket.on("message", (text) => (heard.push(...Object.keys(JSON.parse(text))), socket.send('{"proof":"00"}'))));
+      impostor.on("connection", (socket) => socket.on("message", (text) => (heard.push(/\w+/.exec(text)[0]), socket.send('{"proof":"00"}'))));
       await popup.shows(/not paired with this hub/);
-      assert.deepEqual([...new Set(heard)], ["challenge"]);
+      await until(() => heard.length > 1);
+      assert.deepEqual([...new Set(heard)], ["challenge", "not_paired"]);
       impostor.close();
       await once(impostor, "close");
     });
@@ -251,6 +252,7 @@ test("another extension gets neither into this one nor into the hub", async () =
     [browser.id, hub.port, hub.pageToken],
   );
   assert.deepEqual(outcomes, [4401, "rejected", "rejected"]);
+  assert.match((await hub.call("page_sessions")).note, /extension that is not paired/);
   await own.close();
 });
 

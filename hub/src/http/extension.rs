@@ -1,8 +1,8 @@
 //! `/extension`: the WebSocket by which the browser extension makes a page a tab.
 //!
 //! The extension sends a [`Challenge`], since whoever gets past it can work in the user's signed-in sites. The hub
-//! answers with its proof, the extension with its [`Credentials`], and the hub with `"ready"`. From then on the messages
-//! are the page's, as on `/bridge`.
+//! answers with its proof, the extension with its [`Credentials`] or `"not_paired"`, and the hub with `"ready"`. From then
+//! on the messages are the page's, as on `/bridge`.
 
 use std::future::pending;
 use std::sync::Arc;
@@ -69,7 +69,9 @@ type Step<T> = Result<T, Option<Refusal>>;
 
 async fn serve(app: &App, slot: &Slot, socket: &mut WebSocket) -> Step<()> {
     let tabs = &app.hub.tabs;
-    let grant = authenticate(app, socket).await.inspect_err(|_| tabs.reject(Rejection::Unpaired))?;
+    // One that only hangs up may have lost its page.
+    let note = |refusal: &Option<Refusal>| refusal.iter().for_each(|_| tabs.reject(Rejection::Unpaired));
+    let grant = authenticate(app, socket).await.inspect_err(note)?;
     slot.mark_authenticated();
     tabs.forget_rejection(&Rejection::Unpaired);
     tabs.await_page_around(&grant).await;
