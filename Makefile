@@ -109,18 +109,31 @@ bench/peers/node_modules: bench/peers/package-lock.json
 package: release ## Build the npm package into target/package
 	@node scripts/package.js
 
-.PHONY: size dist check-dist
+.PHONY: size dist check-dist test-windows lint-workflows
 size: release ## Check the size of the bridge in a release build
 	@node scripts/check-size.js
 
-dist: size ## Build the archive and the npm package into target/dist
+# This machine's platform is always built.
+dist: setup ## Build the archive and the npm packages into target/dist; PLATFORMS=win32-x64 adds one
+	MAKEFLAGS= node scripts/build-programs.js $(PLATFORMS)
 	rm -rf static/dist
 	npm run --silent build
-	@node scripts/dist.js
+	@node scripts/dist.js $(PLATFORMS)
 
-check-dist: dist ## Run the main job from that archive, and from a cold cargo install
-	scripts/check-dist.sh archive target/dist/*.tar.gz
+check-dist: dist ## Time an install with only Node; run the main job from it, the archive and a cold cargo install
+	node scripts/check-install.js
+	scripts/check-dist.sh npm
+	scripts/check-dist.sh archive
 	scripts/check-dist.sh cargo
+
+test-windows: setup ## Build the programs for Windows, and run their tests under Wine
+	MAKEFLAGS= scripts/test-windows.sh
+
+lint-workflows: target/tools/actionlint ## Check .github/workflows with actionlint
+	PATH="$(CURDIR)/$</bin:$$PATH" actionlint
+
+target/tools/actionlint:
+	scripts/conda-install.sh $@ actionlint shellcheck
 
 docs: ## Regenerate docs/tools.md from the tools' declarations
 	UPDATE_DOCS=1 cargo test -p vtable-tools

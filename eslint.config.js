@@ -10,7 +10,7 @@ export default defineConfig(
   globalIgnores(["target", "static/dist"]),
   js.configs.recommended,
   { files: ["**/*.{ts,tsx}"], extends: [typescript.configs.recommended] },
-  { files: ["*.js", "bench/**", "examples/**", "scripts/**", "tests/**"], languageOptions: { globals: globals.node } },
+  { files: ["*.js", "bench/**", "examples/**", "launcher/**", "scripts/**", "tests/**"], languageOptions: { globals: globals.node } },
   // Tests hand functions to the page with `page.evaluate`.
   { files: ["package/**", "static/**", "tests/**"], languageOptions: { globals: globals.browser } },
   // The test app's globals, which those functions use.

@@ -7,7 +7,7 @@ import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { createServer } from "node:net";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
@@ -21,8 +21,8 @@ const [programs, demo] = process.argv.slice(2);
 assert.ok(programs && demo, "Usage: node scripts/main-job.js PROGRAMS DEMO");
 assert.deepEqual(readdirSync(homedir()), [], "HOME must be an empty folder.");
 
-// A port of its own leaves the user's hub alone.
-const env = { HOME: homedir(), VTABLE_HUB_URL: `http://127.0.0.1:${await freePort()}` };
+// A port of its own leaves the user's hub alone, and the commands that npm installs need Node.
+const env = { HOME: homedir(), PATH: dirname(process.execPath), VTABLE_HUB_URL: `http://127.0.0.1:${await freePort()}` };
 const hub = (/** @type {string[]} */ ...args) => execFileSync(join(programs, "vtable-hub"), args, { env, encoding: "utf8" });
 
 /** @type {(() => unknown)[]} */

@@ -6,6 +6,9 @@ import { dirname, join } from "node:path";
 
 const ROOT = join(import.meta.dirname, "..");
 const LICENCE_FILE = /^(licen[cs]e|copying|copyright|notice|unlicense)/i;
+const INTRODUCTION = `This includes SQLite, which is in the public domain, and Rust's standard library (MIT OR Apache-2.0). Programs for Linux
+include musl (MIT; copyright Rich Felker and others), and those for Windows the runtime of MinGW-w64
+(https://www.mingw-w64.org). It also includes code of these projects.`;
 
 /** @typedef {{ name: string, version: string, license?: string, folder: string }} Dependency */
 
@@ -27,7 +30,8 @@ function cratesOf(roots, target) {
 
 export const ofBridge = () => cratesOf(["vtable-page-bridge", "bridge-unpack"], "wasm32-unknown-unknown");
 
-export const ofPrograms = () => cratesOf(["vtable-hub", "vtable-shim"], run("rustc", ["--print", "host-tuple"]).trim());
+/** @param {string} target */
+export const ofPrograms = (target) => cratesOf(["vtable-hub", "vtable-shim"], target);
 
 /** @returns {Dependency[]} */
 export function ofDemo() {
@@ -54,5 +58,5 @@ export function noticesOf(dependencies) {
   }
   const list = [...byTitle].map(([title, { license }]) => `${title}: ${license ?? "see its own text"}`).sort();
   const texts = [...usersByText].map(([text, users]) => `${"=".repeat(80)}\n${users.join(", ")}\n\n${text}`);
-  return `${["This includes SQLite, which is in the public domain, and code of these projects.", list.join("\n"), ...texts].join("\n\n")}\n`;
+  return `${[INTRODUCTION, list.join("\n"), ...texts].join("\n\n")}\n`;
 }

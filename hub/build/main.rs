@@ -13,6 +13,8 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 const TARGET: &str = "wasm32-unknown-unknown";
 const C_COMPILER: &str = "CC_wasm32_unknown_unknown";
 const TARGET_DIR: &str = "VTABLE_BRIDGE_TARGET_DIR";
+/// The full path of a `bridge.js` of this same source, to embed as it is. A release builds it once for all systems.
+const PREBUILT: &str = "VTABLE_BRIDGE_SCRIPT";
 /// `cargo clippy` sets it.
 const CLIPPY: &str = "CLIPPY_ARGS";
 
@@ -33,6 +35,12 @@ fn build() -> Result<()> {
     if env::var_os(CLIPPY).is_some() {
         // Clippy makes no program, so nothing will serve this file.
         return Ok(fs::write(out.join("bridge.js"), "")?);
+    }
+    println!("cargo::rerun-if-env-changed={PREBUILT}");
+    if let Some(script) = env::var_os(PREBUILT).map(PathBuf::from) {
+        println!("cargo::rerun-if-changed={}", script.display());
+        let named = |cause| format!("{PREBUILT} is {}: {cause}", script.display());
+        return Ok(fs::write(out.join("bridge.js"), fs::read(&script).map_err(named)?)?);
     }
     for input in ["page-bridge-wasm", "tools/src", "tools/Cargo.toml", "Cargo.toml", "Cargo.lock", ".cargo"] {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
