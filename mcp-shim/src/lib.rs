@@ -4,6 +4,7 @@
 // Anything but MCP on stdout corrupts the stream.
 #![deny(clippy::print_stdout)]
 
+mod detach;
 mod family;
 mod progress;
 mod remote;

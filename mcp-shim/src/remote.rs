@@ -14,7 +14,7 @@ use vtable_client::{AUTOSTART_VARIABLE, Client};
 use vtable_tools::wire::{Arguments, ResultJson};
 use vtable_tools::{Code, Result};
 
-use crate::Backend;
+use crate::{Backend, detach};
 
 const START_WITHIN: Duration = Duration::from_secs(10);
 const DEFAULT_IDLE_SECONDS: u32 = 8 * 60 * 60;
@@ -80,14 +80,7 @@ impl RemoteHub {
             .stdout(Stdio::null())
             // Closed once the hub answers, which then drops its log.
             .stderr(Stdio::piped());
-        #[cfg(unix)]
-        command.process_group(0);
-        #[cfg(windows)]
-        {
-            const DETACHED_PROCESS: u32 = 0x8;
-            command.creation_flags(DETACHED_PROCESS);
-        }
-        command.spawn()
+        detach::spawn(&mut command)
     }
 }
 

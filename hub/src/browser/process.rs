@@ -1,10 +1,10 @@
 //! Finding, starting and ending a browser's process.
 
-use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
+use std::{env, io};
 
 use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, BufReader};
@@ -54,6 +54,7 @@ const FLAGS: [&str; 14] = [
 
 pub struct Process {
     child: Child,
+    job: system::Job,
     profile: TempDir,
     /// The last line of its standard error.
     last_stderr: watch::Receiver<String>,
@@ -96,6 +97,7 @@ impl Process {
         let mut command = system::command(&program, profile.path());
         command.args(FLAGS).arg(profile_flag).args(headless.then_some("--headless")).stderr(Stdio::piped());
         let mut child = command.spawn().map_err(failed)?;
+        let job = system::Job::holding(&child).map_err(failed)?;
         let mut lines = BufReader::new(child.stderr.take().expect("it is piped")).split(b'\n');
         let (last_line, last_stderr) = watch::channel(String::new());
         tokio::spawn(async move {
@@ -104,7 +106,7 @@ impl Process {
             }
         });
         let (cdp, events) = system::connect(&mut child, profile.path()).await?;
-        Ok((Self { child, profile, last_stderr }, cdp, events))
+        Ok((Self { child, job, profile, last_stderr }, cdp, events))
     }
 
     /// Waits for a browser that was told to close, kills it if it does not, and removes its profile. Returns the last
@@ -114,6 +116,7 @@ impl Process {
             system::kill(&mut self.child);
             let _ = self.child.wait().await;
         }
+        self.job.close();
         let _ = tokio::task::spawn_blocking(|| self.profile.close()).await;
         clip(&self.last_stderr.borrow(), 400).into()
     }
@@ -129,6 +132,17 @@ mod system {
     /// hub ends. No port is opened that another user could reach. The shell stays to remove the profile, again if a
     /// helper process was still writing to it.
     const WRAPPER: &str = r#"exec 3<&0 4>&1 </dev/null >/dev/null; "$@" & exec 3<&- 4>&-; wait; rm -rf "$0" || { sleep 1; rm -rf "$0"; }"#;
+
+    /// The pipe and the process group do here what a job object does on Windows.
+    pub struct Job;
+
+    impl Job {
+        pub fn holding(_browser: &Child) -> io::Result<Self> {
+            Ok(Self)
+        }
+
+        pub fn close(self) {}
+    }
 
     pub fn command(program: &Path, profile: &Path) -> Command {
         let mut command = Command::new("/bin/sh");
@@ -150,10 +164,29 @@ mod system {
     }
 }
 
-#[cfg(not(unix))]
+#[cfg(windows)]
 mod system {
+    use win32job::ExtendedLimitInfo;
+
     use super::*;
     use crate::browser::cdp::transport::Endpoint;
+
+    /// Windows kills the browser and all that it has started when this handle is closed, as it is however the hub ends.
+    pub struct Job(win32job::Job);
+
+    impl Job {
+        pub fn holding(browser: &Child) -> io::Result<Self> {
+            let job =
+                win32job::Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close())?;
+            job.assign_process(browser.raw_handle().expect("it has not been waited for") as isize)?;
+            Ok(Self(job))
+        }
+
+        /// A helper process that stayed would keep the profile's files from being removed.
+        pub fn close(self) {
+            drop(self.0);
+        }
+    }
 
     pub fn command(program: &Path, _profile: &Path) -> Command {
         let mut command = Command::new(program);

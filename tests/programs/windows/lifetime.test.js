@@ -25,15 +25,19 @@ test("a shim's output ends with the shim, while the hub that it started lives on
 // A batch file stands in for the browser, and the program that it runs for one of the browser's helpers.
 test("a killed hub takes its browser with it, and the browser's own processes", async (t) => {
   const witness = createServer().listen(0, "127.0.0.1");
-  t.after(() => witness.close());
+  let helper;
+  // Before the hub is waited for, whose streams a surviving helper holds.
+  t.after(() => {
+    helper?.destroy();
+    witness.close();
+  });
   await once(witness, "listening");
   const folder = temporaryFolder();
   writeFileSync(join(folder, "helper.js"), `require("node:net").connect(${witness.address().port}, "127.0.0.1").resume();`);
   writeFileSync(join(folder, "browser.cmd"), `@"${process.execPath}" "${join(folder, "helper.js")}"\r\n`);
   const hub = await hubFor(t, { args: ["--browser", join(folder, "browser.cmd")] });
   const opening = assert.rejects(hub.call("browser_open", { url: hub.url }), { code: "ECONNRESET" });
-  const [helper] = await Promise.race([once(witness, "connection"), opening]);
-  t.after(() => helper.destroy());
+  [helper] = await Promise.race([once(witness, "connection"), opening]);
   helper.on("error", () => {}).resume();
   hub.stop("SIGKILL");
   await until(() => helper.closed);
