@@ -29,6 +29,7 @@ library=$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll
 log=$(mktemp)
 trap 'wineserver --kill || true; rm "$log"' EXIT
 trap 'exit 130' INT TERM
-VTABLE_BIN_DIR=${VTABLE_BIN_DIR:-target/$TARGET/debug} wine $NODE/node.exe "$@" </dev/null >>"$log" 2>&1 &
+export VTABLE_BIN_DIR="${VTABLE_BIN_DIR:-target/$TARGET/debug}"
+NODE_OPTIONS="--require ./tests/programs/windows/wine-preload.cjs" wine $NODE/node.exe "$@" </dev/null >>"$log" 2>&1 &
 tail --follow --lines=+1 --pid=$! "$log"
 wait $!

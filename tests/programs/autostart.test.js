@@ -3,10 +3,11 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { test } from "node:test";
 import { attach, edit } from "../support/fake-page.js";
 import { binary, freePort, http, hubAt, hubFor, storedToken, temporaryFolder, until } from "../support/programs.js";
+import { needsUnix } from "../support/systems.js";
 import { connectShim } from "./mcp-client.js";
 
 const isUp = ({ port }) => http(port, "/health").then(Boolean, () => false);
@@ -26,12 +27,12 @@ async function vacancy(t, token) {
 
 /** A copy of the shim with no hub beside it. */
 function loneShim() {
-  const program = join(temporaryFolder(), "vtable-shim");
+  const program = join(temporaryFolder(), basename(binary("vtable-shim")));
   copyFileSync(binary("vtable-shim"), program);
   return program;
 }
 
-test("a hub is there for pages before the first call, and outlives the shim's process group", async (t) => {
+test("a hub is there for pages before the first call, and outlives the shim's process group", needsUnix("process groups"), async (t) => {
   const place = await vacancy(t);
   const shim = await connectShim(t, place, { detached: true });
   await until(() => isUp(place));
@@ -79,7 +80,7 @@ test("a started hub exits when idle, and a write after that is known not to have
   await assert.rejects(shim.call("vtable_edit", edit("a")), { code: "tab_gone" });
 });
 
-test("a token from the environment reaches the hub, but not through its arguments", async (t) => {
+test("a token from the environment reaches the hub, but not through its arguments", needsUnix("ps"), async (t) => {
   const token = "a-token-from-the-environment";
   const place = await vacancy(t, token);
   await (await connectShim(t, place, { env: { VTABLE_HUB_TOKEN: token } })).call("page_sessions");

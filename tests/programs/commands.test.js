@@ -10,6 +10,7 @@ import { test } from "node:test";
 import { runInNewContext } from "node:vm";
 import { attach, edit } from "../support/fake-page.js";
 import { binary, freePort, hubFor, launch, runHub, storedToken, temporaryFolder } from "../support/programs.js";
+import { needsUnix } from "../support/systems.js";
 
 const command = (hub, ...args) => runHub([...args, "--port", String(hub.port)], { home: hub.home });
 
@@ -80,7 +81,7 @@ test("snippet works before any hub has run", async () => {
   assert.match(stdout, new RegExp(`data-token="${storedToken(home, "page-token")}"`));
 });
 
-test("config registers the shim beside the hub, with its path quoted and no token", async () => {
+test("config registers the shim beside the hub, with its path quoted and no token", needsUnix("shell"), async () => {
   const folder = join(realpathSync(temporaryFolder()), `it's "my" $HOME`);
   const [hub, shim] = [join(folder, "vtable-hub"), join(folder, "vtable-shim")];
   mkdirSync(folder);

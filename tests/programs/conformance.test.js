@@ -15,7 +15,7 @@ test("every conformance scenario that applies passes, with no warning", async (t
   const hub = await hubFor(t);
   const folder = temporaryFolder();
   const args = ["--import", PRELOAD, SUITE, "server", "--url", `${hub.url}/mcp`, "--output-dir", folder];
-  const { stderr } = await launch(process.execPath, args, { env: { VTABLE_HUB_TOKEN: hub.token }, timeout: 60_000 }).exited;
+  const { stderr } = await launch(process.execPath, args, { env: { VTABLE_HUB_TOKEN: hub.token, NODE_OPTIONS: process.env.NODE_OPTIONS }, timeout: 60_000 }).exited;
   const scenarios = readdirSync(folder)
     .map((entry) => ({ name: /^server-(.+)-\d{4}-\d\d-\d\dT/.exec(entry)[1], path: join(folder, entry, "checks.json") }))
     .filter(({ name }) => !NOT_APPLYING.test(name));

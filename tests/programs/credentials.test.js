@@ -9,6 +9,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { attach, edit } from "../support/fake-page.js";
 import { http, hubAt, hubFor, runHub, temporaryFolder } from "../support/programs.js";
+import { IS_UNIX } from "../support/systems.js";
 import { connectShim } from "./mcp-client.js";
 
 /** A listener that is not a hub. It keeps the path and headers of every request. */
@@ -63,12 +64,12 @@ test("tokens are random, private to the user, and kept between runs", async (t) 
 
   const paths = ["", "agent-token", "page-token"].map((name) => join(first.home, ".vtable-bridge", name));
   const modes = () => paths.map((path) => statSync(path).mode & 0o777);
-  assert.deepEqual(modes(), [0o700, 0o600, 0o600]);
+  if (IS_UNIX) assert.deepEqual(modes(), [0o700, 0o600, 0o600]);
   await first.stop();
   for (const path of paths) chmodSync(path, 0o755);
   const again = await hubFor(t, { home: first.home, port: first.port });
   assert.deepEqual([again.token, again.pageToken], tokens.slice(0, 2));
-  assert.deepEqual(modes(), [0o700, 0o600, 0o600]);
+  if (IS_UNIX) assert.deepEqual(modes(), [0o700, 0o600, 0o600]);
 });
 
 test("an empty token file is an error, not an empty token", async (t) => {

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { attach, edit, openSocket } from "../support/fake-page.js";
 import { hubFor, runHub, until } from "../support/programs.js";
+import { needsUnix } from "../support/systems.js";
 import { connectShim } from "./mcp-client.js";
 
 async function listed(hub) {
@@ -124,7 +125,7 @@ describe("deadlines", { concurrency: true }, () => {
     }
   });
 
-  test("a suspended hub is reported, not waited for", async (t) => {
+  test("a suspended hub is reported, not waited for", needsUnix("signals"), async (t) => {
     const hub = await hubFor(t);
     process.kill(hub.pid, "SIGSTOP");
     try {

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { attach } from "../support/fake-page.js";
 import { hubFor, temporaryFolder } from "../support/programs.js";
+import { needsUnix, onUnix } from "../support/systems.js";
 
 async function setUp(t, args = [], wrapper = []) {
   const parent = temporaryFolder();
@@ -44,7 +45,8 @@ test("no path leads out of the folder, or to anything but a plain file of a know
 
   const paths = [
     ...["../secret.csv", "folder.csv/../../secret.csv", secret, "..\\secret.csv", "C:secret.csv", "", "a//b.csv"],
-    ...["link.csv", "inner-link.csv", "dangling.csv", "up/secret.csv", "up/new/a.csv", "folder.csv", "plain.csv/a.csv"],
+    ...onUnix("link.csv", "inner-link.csv", "dangling.csv", "up/secret.csv", "up/new/a.csv"),
+    ...["folder.csv", "plain.csv/a.csv"],
     ...["NUL.csv", "con .csv", "com1/a.csv", "LPT².csv", "plain.csv:stream.csv", "plain.csv.", "a\0.csv"],
     ...[".hidden.csv", ".git/a.csv", ".mcp.json", "run.sh", "a.csv.exe", "csv", `${"a".repeat(300)}.csv`],
   ];
@@ -57,7 +59,7 @@ test("no path leads out of the folder, or to anything but a plain file of a know
   assert.equal(readFileSync(secret, "utf8"), "id\nsecret\n");
 });
 
-test("a link that appears while the page works is not followed", async (t) => {
+test("a link that appears while the page works is not followed", needsUnix("symbolic links"), async (t) => {
   const { parent, folder, save } = await setUp(t);
   await assert.rejects(
     save({ path: "late/a.csv" }, [1], () => symlinkSync(parent, join(folder, "late"))),
@@ -131,7 +133,7 @@ test("an export that fails leaves nothing behind, and the old file whole", async
   assert.deepEqual([readdirSync(folder), content("old.csv")], [["old.csv"], "old"]);
 });
 
-test("a workbook that finds no room on the disk fails with the system's reason", async (t) => {
+test("a workbook that finds no room on the disk fails with the system's reason", needsUnix("ulimit"), async (t) => {
   const withSmallFiles = ["sh", "-c", 'trap "" XFSZ; ulimit -f 4; exec "$0" "$@"'];
   const { folder, hub, page, sendPart, finish } = await setUp(t, [], withSmallFiles);
   // The second is large enough to be made in a temporary file.

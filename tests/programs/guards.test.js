@@ -7,6 +7,7 @@ import { test } from "node:test";
 import { attach, edit } from "../support/fake-page.js";
 import { auditLines } from "../support/logs.js";
 import { freePort, http, hubAt, hubFor, runHub, temporaryFolder, until } from "../support/programs.js";
+import { needsUnix } from "../support/systems.js";
 import { connectShim } from "./mcp-client.js";
 
 const DENIED = { code: "denied", message: /read-only/ };
@@ -53,7 +54,7 @@ test("a hub that a shim starts keeps the guards of one that was killed, until `s
   assert.equal(auditLines(log).length, 2);
 });
 
-test("a hub started by hand keeps the guards of one that died, but not of one that its user ended", async (t) => {
+test("a hub started by hand keeps the guards of one that died, but not of one that its user ended", needsUnix("signals"), async (t) => {
   const place = await placeFor(t);
   await (await hubFor(t, { ...place, args: ["--read-only"] })).stop("SIGKILL");
   const second = await hubFor(t, place);
@@ -119,7 +120,7 @@ test("the sample of config.toml holds for a shim's hub and for the commands, and
   assert.deepEqual([allowed_origins, page_token], [["https://app.test"], "a-page-token-from-a-flag"]);
 });
 
-test("the sample of a dead hub's guards is kept, and written again as it was", async (t) => {
+test("the sample of a dead hub's guards is kept, and written again as it was", needsUnix("paths"), async (t) => {
   const place = await placeFor(t);
   const record = sample("hub-guards.json").replaceAll("/home/ann", place.home);
   writeFileSync(place.record, record);

@@ -7,6 +7,7 @@ import { test } from "node:test";
 import { packageOf, stageEntry, stagePlatform } from "../../scripts/cli-packages.js";
 import { platformNamed } from "../../scripts/platforms.js";
 import { binary, freePort, http, launch, runHub, temporaryFolder, until } from "../support/programs.js";
+import { needsUnix } from "../support/systems.js";
 import { connectShim } from "./mcp-client.js";
 
 const PLATFORM = { ...platformNamed(), folder: dirname(binary("vtable-hub")) };
@@ -44,7 +45,7 @@ test("the registration names the shim itself, which needs no PATH to start its h
   assert.deepEqual((await shim.call("page_sessions")).tabs, []);
 });
 
-test("the shim's command ends cleanly on end of input, SIGINT and SIGTERM, and its hub stays", async (t) => {
+test("the shim's command ends cleanly on end of input, SIGINT and SIGTERM, and its hub stays", needsUnix("signals"), async (t) => {
   const place = await vacancy(t);
   for (const end of ["EOF", "SIGINT", "SIGTERM"]) {
     const shim = await connectShim(t, place, { program: installed.script("vtable-shim") });
@@ -57,7 +58,7 @@ test("the shim's command ends cleanly on end of input, SIGINT and SIGTERM, and i
   }
 });
 
-test("a signal that ends the hub ends its command in the same way, whichever of the two gets it", async (t) => {
+test("a signal that ends the hub ends its command in the same way, whichever of the two gets it", needsUnix("signals"), async (t) => {
   const { port, home } = await vacancy(t);
   const hubPid = async () => Number(/process (\d+)/.exec((await runHub(["--port", String(port), "status"], { home })).stdout)[1]);
   for (const [signal, target] of [["SIGTERM", "command"], ["SIGHUP", "command"], ["SIGKILL", "hub"]]) {

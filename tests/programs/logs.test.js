@@ -7,6 +7,7 @@ import { test } from "node:test";
 import { attach, edit } from "../support/fake-page.js";
 import { auditLines } from "../support/logs.js";
 import { hubFor, runHub, temporaryFolder, until } from "../support/programs.js";
+import { IS_UNIX, needsUnix, onUnix } from "../support/systems.js";
 
 async function audited(t, { args = [], content, ...pageOptions } = {}) {
   const path = join(temporaryFolder(), "audit.jsonl");
@@ -27,10 +28,10 @@ test("each writing call gets one line of version 1, whatever its outcome, and no
   assert.deepEqual(first, { version: 1, client: "tester", tool: "vtable_edit", tab: "a", args: edit("a"), outcome: "ok", caller_left: false, change_count: 0, changes: [], result });
   assert.deepEqual(refused.map(({ tab, outcome }) => `${tab} ${outcome}`), ["b not_primary", "z tab_gone", "a bad_arguments"]);
   assert.match(refused[2].message, /needs `sql`/);
-  assert.equal(statSync(path).mode & 0o777, 0o600);
+  if (IS_UNIX) assert.equal(statSync(path).mode & 0o777, 0o600);
 });
 
-test("an old log is kept and closed to others, and its torn last line spoils no other", async (t) => {
+test("an old log is kept and closed to others, and its torn last line spoils no other", needsUnix("file modes"), async (t) => {
   const { hub, path } = await audited(t, { args: ["--read-only"], content: '{"version":1}\n{"vers' });
   await assert.rejects(hub.call("vtable_edit", edit("a")), { code: "denied" });
   const [old, torn, added] = readFileSync(path, "utf8").split("\n");
@@ -86,8 +87,7 @@ test("a log that tools or pages could reach, or that is no file, stops the hub f
   for (const [path, cause] of [
     [join(files, "log.json"), /can reach it/],
     [join(site, "log.json"), /can reach it/],
-    [join(other, "folder/log.json"), /can reach it/],
-    [join(other, "link"), /not a regular file/],
+    ...onUnix([join(other, "folder/log.json"), /can reach it/], [join(other, "link"), /not a regular file/]),
     [other, /not a regular file/],
     [join(other, "missing/log.json"), /as the audit log/],
   ]) {

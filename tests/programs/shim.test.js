@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { attach, edit } from "../support/fake-page.js";
 import { http, hubFor, launch, until } from "../support/programs.js";
+import { onUnix } from "../support/systems.js";
 import { STATELESS, connectShim, startShim } from "./mcp-client.js";
 
 const names = async (shim) => (await shim.request("tools/list")).tools.map(({ name }) => name);
@@ -134,7 +135,7 @@ test("a cancelled write that is still waiting is never sent", async (t) => {
 // southleft/figma-console-mcp#17
 test("it exits cleanly on end of input, SIGINT and SIGTERM, before a session and within one", async (t) => {
   const hub = await hubFor(t);
-  for (const end of ["EOF", "SIGINT", "SIGTERM"]) {
+  for (const end of ["EOF", ...onUnix("SIGINT", "SIGTERM")]) {
     for (const isInSession of [false, true]) {
       const shim = await connectShim(t, hub);
       if (isInSession) await shim.call("page_sessions");

@@ -8,6 +8,7 @@ import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { attach } from "../support/fake-page.js";
 import { http, hubFor, runHub, temporaryFolder, until } from "../support/programs.js";
+import { IS_UNIX, onUnix } from "../support/systems.js";
 
 const TAG = '<script src="/bridge.js" data-static></script>';
 
@@ -80,7 +81,7 @@ test("dotfiles, links, special files and paths that lead out are not served", as
   symlinkSync("missing", join(root, "dangling.txt"));
   symlinkSync("sub", join(root, "alias"));
   symlinkSync("a.txt", join(root, "sub/index.html"));
-  execFileSync("mkfifo", [join(root, "pipe")]);
+  if (IS_UNIX) execFileSync("mkfifo", [join(root, "pipe")]);
   assert.equal((await get("/sub/a.txt")).status, 200);
   for (const path of [
     ...["/.env", "/%2eenv", "/.git/config", "/sub%2f..%2f.env"],
@@ -99,7 +100,7 @@ test("a root that overlaps the tokens or --out-dir is refused, and so is one tha
   symlinkSync(home, join(other, "shortcut"));
   for (const [args, cause] of [
     [["--static", home], /overlaps .*\.vtable-bridge/],
-    [["--static", join(other, "shortcut")], /overlaps .*\.vtable-bridge/],
+    ...onUnix([["--static", join(other, "shortcut")], /overlaps .*\.vtable-bridge/]),
     [["--static", join(other, "site"), "--out-dir", join(other, "site/exports")], /overlaps .*exports/],
     [["--static", join(other, "site"), "--out-dir", other], /overlaps/],
     [["--static", join(other, "missing")], /can't serve .*missing/],
