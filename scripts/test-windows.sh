@@ -21,8 +21,9 @@ library=$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll
 [ -f "$library" ] || x86_64-w64-mingw32-gcc -shared -o "$library" tests/programs/windows/bcryptprimitives.c
 [ -n "${VTABLE_BIN_DIR:-}" ] || cargo build --locked --target $TARGET
 
-# layers.test.js asks cargo about the source, and runs no program.
-[ $# != 0 ] || set -- --test --test-reporter=spec --test-concurrency=2 \
+# layers.test.js asks cargo about the source, and runs no program. Under Wine, Node sometimes fails to exit
+# after a file's last test.
+[ $# != 0 ] || set -- --test --test-force-exit --test-reporter=spec --test-concurrency=2 \
     $(find tests/programs -name '*.test.js' ! -name layers.test.js | sort)
 
 # Under Wine, Node can write to a file, but not to a Unix pipe.
