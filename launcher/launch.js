@@ -1,6 +1,7 @@
 // Runs a program of this platform's package in place of the command that npm put on PATH.
 
 import { spawn } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { constants } from "node:os";
 import { dirname, join } from "node:path";
@@ -28,7 +29,7 @@ export function launch(name) {
 
 function platformFolder() {
   /** @type {{ name: string, version: string, optionalDependencies: Record<string, string> }} */
-  const { name, version, optionalDependencies } = require("./package.json");
+  const { name, version, optionalDependencies } = JSON.parse(readFileSync(new URL("package.json", import.meta.url), "utf8"));
   const platform = `${process.platform}-${process.arch}`;
   const wanted = `${name}-${platform}`;
   if (!(wanted in optionalDependencies)) {

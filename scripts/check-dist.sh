@@ -19,7 +19,7 @@ from_archive() {
 }
 
 from_npm() {
-    HOME=$scratch npm install -g --offline --prefix "$scratch/installed" \
+    HOME=$scratch npm install -g --offline --no-update-notifier --prefix "$scratch/installed" \
         "$dist"/vtable-bridge-cli-[0-9]*.tgz "$dist/vtable-bridge-cli-$platform"-*.tgz
 }
 

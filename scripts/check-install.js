@@ -43,7 +43,7 @@ try {
 async function check(source, packages) {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "vtable install ")));
   const { home, env } = await newUser(scratch);
-  const shell = async (/** @type {string} */ line) => (await promisify(exec)(line, { cwd: home, env })).stdout;
+  const shell = async (/** @type {string} */ line) => (await promisify(exec)(line, { cwd: home, env, timeout: LIMIT_SECONDS * 1000 })).stdout;
   const started = performance.now();
   const seconds = () => Number(((performance.now() - started) / 1000).toFixed(1));
 
