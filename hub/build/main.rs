@@ -1,6 +1,8 @@
 //! Builds the page bridge for wasm32 and bundles it as `bridge.js` in `OUT_DIR`, so that a hub always serves
 //! the bridge that speaks its protocol and no built file is committed.
 
+mod extension;
+
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -33,15 +35,28 @@ fn build() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     println!("cargo::rerun-if-env-changed={CLIPPY}");
     if env::var_os(CLIPPY).is_some() {
-        // Clippy makes no program, so nothing will serve this file.
-        return Ok(fs::write(out.join("bridge.js"), "")?);
+        // Clippy makes no program, so nothing will serve these files.
+        return Ok(["bridge.js", "extension.json"]
+            .iter()
+            .try_for_each(|name| fs::write(out.join(name), ""))?);
     }
     println!("cargo::rerun-if-env-changed={PREBUILT}");
-    if let Some(script) = env::var_os(PREBUILT).map(PathBuf::from) {
-        println!("cargo::rerun-if-changed={}", script.display());
-        let named = |cause| format!("{PREBUILT} is {}: {cause}", script.display());
-        return Ok(fs::write(out.join("bridge.js"), fs::read(&script).map_err(named)?)?);
-    }
+    let script = match env::var_os(PREBUILT) {
+        Some(path) => read_bridge(path.as_ref())?,
+        None => build_bridge(&root, &out)?,
+    };
+    let extension = root.join("extension");
+    println!("cargo::rerun-if-changed={}", extension.display());
+    fs::write(out.join("extension.json"), extension::bundle(&extension, &script)?)?;
+    Ok(fs::write(out.join("bridge.js"), script)?)
+}
+
+fn read_bridge(path: &Path) -> Result<String> {
+    println!("cargo::rerun-if-changed={}", path.display());
+    Ok(fs::read_to_string(path).map_err(|cause| format!("{PREBUILT} is {}: {cause}", path.display()))?)
+}
+
+fn build_bridge(root: &Path, out: &Path) -> Result<String> {
     for input in ["page-bridge-wasm", "tools/src", "tools/Cargo.toml", "Cargo.toml", "Cargo.lock", ".cargo"] {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }
@@ -52,8 +67,8 @@ fn build() -> Result<()> {
     require_clang()?;
     let target_dir = env::var_os(TARGET_DIR).map_or_else(|| out.join("target"), PathBuf::from);
     let (profile, level) = if env::var("PROFILE")? == "release" { ("bridge", 19) } else { ("bridge-dev", 3) };
-    let modules = compile(&root, &target_dir, profile)?;
-    Ok(fs::write(out.join("bridge.js"), bundle(&modules, &root.join("page-bridge-wasm/js"), level)?)?)
+    let modules = compile(root, &target_dir, profile)?;
+    bundle(&modules, &root.join("page-bridge-wasm/js"), level)
 }
 
 fn require_wasm_target() -> Result<()> {
@@ -114,7 +129,7 @@ fn bundle(modules: &Path, scripts: &Path, level: i32) -> Result<String> {
     Ok(format!(
         "(() => {{\n\"use strict\";\n\
          const WASM = {{ packed: \"{packed}\", length: {length}, unpacker: \"{unpacker}\" }};\n\
-         function createUnpacker() {{\n{unpacker_glue}\nreturn wasm_bindgen;\n}}\n\
+         function createUnpacker(WebAssembly) {{\n{unpacker_glue}\nreturn wasm_bindgen;\n}}\n\
          function createGlue(WebAssembly) {{\n{glue}\nreturn wasm_bindgen;\n}}\n\
          {own}\n}})();\n"
     ))

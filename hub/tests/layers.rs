@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 /// Lowest first. A module may use only those of the layers before its own.
 const LAYERS: &[&[&str]] = &[
-    &["limits", "origin", "progress", "remarks", "site", "snippets"],
-    &["calls", "files", "replay"],
+    &["extension", "limits", "origin", "progress", "remarks", "site", "snippets"],
+    &["allowlist", "calls", "files", "replay"],
     &["tabs"],
     &["browser"],
     &["recorder"],

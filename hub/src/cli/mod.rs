@@ -1,6 +1,8 @@
 //! The command line.
 
+mod allow;
 mod config;
+mod extension;
 mod guards;
 mod options;
 mod package;
@@ -11,6 +13,7 @@ mod status;
 mod stop;
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
@@ -66,8 +69,15 @@ enum Command {
     Status,
     /// Stop the hub, and lift the guards that the next one would keep
     Stop,
+    /// Let pages from an origin attach, from now on and with no restart
+    Allow(allow::Options),
     /// Print the script tag, the bookmarklet and the console line that attach a page
     Snippet,
+    /// Write the browser extension, paired with this hub, and print how to load it
+    Extension {
+        /// Where to write it [default: the folder of last time, or ~/.vtable-bridge/extension]
+        folder: Option<PathBuf>,
+    },
     /// Print the bridge and its tools as JSON, for `make package`
     #[command(hide = true)]
     PackageParts,
@@ -94,7 +104,9 @@ impl Options {
             Command::Run(options) => return Ok(run::run(options).await),
             Command::Status => status::report(&target.client()?).await?,
             Command::Stop => stop::run(&target.client()?).await?,
+            Command::Allow(options) => allow::run(options, &target.client()?).await?,
             Command::Snippet => snippet::all(target).await?,
+            Command::Extension { folder } => extension::install(target, folder)?,
             Command::PackageParts => package::parts(),
             Command::Config { client } => config::registration(client, target.address()?)?,
         };

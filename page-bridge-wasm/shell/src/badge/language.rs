@@ -83,6 +83,8 @@ impl Language {
             Cause::NoHubNamed => "未指定 hub。".into(),
             Cause::Detached => "页面已调用 detach()。".into(),
             Cause::NoToken => "此页面没有令牌。请打开 hub 输出的以 #token=… 结尾的链接。".into(),
+            Cause::NotPaired => "扩展程序未与此 hub 配对。请运行 `vtable-hub extension`。".into(),
+            Cause::Revoked => "用户已在扩展程序中关闭此网站。".into(),
             Cause::Refused(Refusal::BadToken) => {
                 "hub 拒绝了页面令牌。运行 `vtable-hub snippet` 可查看正确的令牌。".into()
             }
@@ -99,11 +101,15 @@ impl Language {
             }
             Cause::NoOrigin => "hub 不接受本地文件页面。请用 `vtable-hub --static DIR` 提供此页面。".into(),
             Cause::OriginNotAllowed { origin } => {
-                format!("hub 未允许此页面的来源。请用 `--allow-origin {origin}` 启动 hub。")
+                format!("hub 未允许此页面的来源。请运行 `vtable-hub allow {origin}`。")
             }
             Cause::LocalNetworkDenied { origin } => {
-                format!("浏览器不允许 {origin} 访问本机。请在网站设置中允许本地网络访问（仅限 https 网站）。")
+                format!("浏览器不允许 {origin} 访问本机。请在网站设置中允许本地网络访问。")
             }
+            Cause::NoAnswerOrBlocked { url } => format!(
+                "{url} 上没有 hub。请启动 `vtable-hub`，或已注册 shim 的智能体。如果 hub 已在运行，则此 http \
+                 网站不在本地网络内，无法访问它；请改用 https 或 `vtable-hub extension`。"
+            ),
             Cause::NoAnswer { url } => {
                 format!("{url} 上没有 hub。请启动 `vtable-hub`，或已注册 shim 的智能体。")
             }
