@@ -98,7 +98,7 @@ test("config registers the shim beside the hub, with its path quoted and no toke
   assert.deepEqual(JSON.parse(await config("vscode", "--port", "5000")), { servers: { vtable } });
 });
 
-test("config codex passes on the variables that the hub needs, and no token", async () => {
+test("config codex passes on the variables that the hub needs, and no token", needsUnix("shell"), async () => {
   const env = { DISPLAY: ":1", VTABLE_HUB_AUDIT_LOG: "/logs/my audit.jsonl", XAUTHORITY: "", VTABLE_HUB_TOKEN: "secret", OTHER: "x" };
   const { stdout, stderr } = await runHub(["config", "codex"], { env });
   const words = execFileSync("sh", ["-c", `printf '%s\\n' ${stdout}`], { encoding: "utf8" }).split("\n");
