@@ -15,6 +15,8 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 const TARGET: &str = "wasm32-unknown-unknown";
 const C_COMPILER: &str = "CC_wasm32_unknown_unknown";
 const TARGET_DIR: &str = "VTABLE_BRIDGE_TARGET_DIR";
+/// The full path of a `bridge.js` of this same source, to embed as it is. A release builds it once for all systems.
+const PREBUILT: &str = "VTABLE_BRIDGE_SCRIPT";
 /// `cargo clippy` sets it.
 const CLIPPY: &str = "CLIPPY_ARGS";
 
@@ -38,15 +40,24 @@ fn build() -> Result<()> {
             .iter()
             .try_for_each(|name| fs::write(out.join(name), ""))?);
     }
-    for input in [
-        "extension",
-        "page-bridge-wasm",
-        "tools/src",
-        "tools/Cargo.toml",
-        "Cargo.toml",
-        "Cargo.lock",
-        ".cargo",
-    ] {
+    println!("cargo::rerun-if-env-changed={PREBUILT}");
+    let script = match env::var_os(PREBUILT) {
+        Some(path) => read_bridge(path.as_ref())?,
+        None => build_bridge(&root, &out)?,
+    };
+    let extension = root.join("extension");
+    println!("cargo::rerun-if-changed={}", extension.display());
+    fs::write(out.join("extension.json"), extension::bundle(&extension, &script)?)?;
+    Ok(fs::write(out.join("bridge.js"), script)?)
+}
+
+fn read_bridge(path: &Path) -> Result<String> {
+    println!("cargo::rerun-if-changed={}", path.display());
+    Ok(fs::read_to_string(path).map_err(|cause| format!("{PREBUILT} is {}: {cause}", path.display()))?)
+}
+
+fn build_bridge(root: &Path, out: &Path) -> Result<String> {
+    for input in ["page-bridge-wasm", "tools/src", "tools/Cargo.toml", "Cargo.toml", "Cargo.lock", ".cargo"] {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }
     for setting in [C_COMPILER, TARGET_DIR] {
@@ -56,10 +67,8 @@ fn build() -> Result<()> {
     require_clang()?;
     let target_dir = env::var_os(TARGET_DIR).map_or_else(|| out.join("target"), PathBuf::from);
     let (profile, level) = if env::var("PROFILE")? == "release" { ("bridge", 19) } else { ("bridge-dev", 3) };
-    let modules = compile(&root, &target_dir, profile)?;
-    let script = bundle(&modules, &root.join("page-bridge-wasm/js"), level)?;
-    fs::write(out.join("extension.json"), extension::bundle(&root.join("extension"), &script)?)?;
-    Ok(fs::write(out.join("bridge.js"), script)?)
+    let modules = compile(root, &target_dir, profile)?;
+    bundle(&modules, &root.join("page-bridge-wasm/js"), level)
 }
 
 fn require_wasm_target() -> Result<()> {

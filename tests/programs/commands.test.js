@@ -10,6 +10,7 @@ import { test } from "node:test";
 import { runInNewContext } from "node:vm";
 import { attach, edit } from "../support/fake-page.js";
 import { binary, freePort, hubFor, launch, runHub, storedToken, temporaryFolder } from "../support/programs.js";
+import { needsUnix } from "../support/systems.js";
 
 const command = (hub, ...args) => runHub([...args, "--port", String(hub.port)], { home: hub.home });
 
@@ -80,7 +81,7 @@ test("snippet works before any hub has run", async () => {
   assert.match(stdout, new RegExp(`data-token="${storedToken(home, "page-token")}"`));
 });
 
-test("config registers the shim beside the hub, with its path quoted and no token", async () => {
+test("config registers the shim beside the hub, with its path quoted and no token", needsUnix("shell"), async () => {
   const folder = join(realpathSync(temporaryFolder()), `it's "my" $HOME`);
   const [hub, shim] = [join(folder, "vtable-hub"), join(folder, "vtable-shim")];
   mkdirSync(folder);
@@ -97,7 +98,7 @@ test("config registers the shim beside the hub, with its path quoted and no toke
   assert.deepEqual(JSON.parse(await config("vscode", "--port", "5000")), { servers: { vtable } });
 });
 
-test("config codex passes on the variables that the hub needs, and no token", async () => {
+test("config codex passes on the variables that the hub needs, and no token", needsUnix("shell"), async () => {
   const env = { DISPLAY: ":1", VTABLE_HUB_AUDIT_LOG: "/logs/my audit.jsonl", XAUTHORITY: "", VTABLE_HUB_TOKEN: "secret", OTHER: "x" };
   const { stdout, stderr } = await runHub(["config", "codex"], { env });
   const words = execFileSync("sh", ["-c", `printf '%s\\n' ${stdout}`], { encoding: "utf8" }).split("\n");
