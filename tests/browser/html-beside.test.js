@@ -59,10 +59,10 @@ describe("HTML tables", () => {
     const page = await stage.openApp(t, `<script>mount()</script><table><tr><th>Sum<th>Mean<tr><td>45<td>4.5</table><nav id=pager aria-label=Pagination></nav>${await kitTag("ant-design-table")}`);
     await page.evaluate(async (server) => {
       window.turn = async (page) => {
-        app1.table.setRecords((await (await fetch(`${server}?page=${page}`)).json()).items);
-        pager.innerHTML = [1, 2, 3].map((own) => `<button onclick="turn(${own})" aria-current="${own === page}">${own}</button>`).join("") + window.caption;
+        window.grid.setRecords((await (await fetch(`${server}?page=${page}`)).json()).items);
+        document.getElementById("pager").innerHTML = [1, 2, 3].map((own) => `<button onclick="turn(${own})" aria-current="${own === page}">${own}</button>`).join("") + window.caption;
       };
-      window.app1 = { table: document.querySelector("canvas").__vtable__ };
+      window.grid = document.querySelector("canvas").__vtable__;
       window.show.paged(["topEnd"]);
     }, server);
     const partial = async (table) => (await page.call("vtable_query", { sql: `SELECT 1 FROM ${table} LIMIT 1` })).partial?.[0].loaded;
@@ -73,7 +73,7 @@ describe("HTML tables", () => {
       assert.deepEqual([rows, complete], [30, true]);
     }
     // Ant Design's pager now lies right under a VTable that has all of its rows.
-    await page.evaluate(() => (document.querySelectorAll("body > :is(table, nav)").forEach((own) => own.remove()), app1.table.setRecords(baseRecords())));
+    await page.evaluate(() => (document.querySelectorAll("body > :is(table, nav)").forEach((own) => own.remove()), window.grid.setRecords(baseRecords())));
     assert.deepEqual([await partial("t1"), await partial("h2")], [undefined, 10]);
   });
 

@@ -82,6 +82,8 @@ describe("HTML tables", () => {
       <div class="grid chart-grid"><canvas width=400 height=300></canvas></div>`);
     assert.deepEqual(tables, []);
     assert.doesNotMatch(said, /seems to have a grid/);
+    await page.evaluate(() => window.VTableBridge.attachBridge({ tables: { form: document.querySelector("input").closest("table") } }));
+    assert.deepEqual(await page.rows("SELECT column_1 FROM form"), [["Name"], ["City"]]);
   });
 
   const ORDERS = table("<th aria-sort=none><button>Order</button>|Action", ...["A", "B", "C"].map((name) => `${name}|<button>Ship</button> <button disabled>Void</button>`));

@@ -8,7 +8,6 @@ use bridge_engine::types::values_of_texts;
 use bridge_engine::value::Value;
 use bridge_page::clock::keep_alive;
 use bridge_page::dom::{attribute, select, text_property};
-use bridge_page::js::Js;
 use web_sys::Element;
 
 use crate::cells::{text_of, toggle_of};
@@ -28,8 +27,6 @@ pub struct Reading {
     columns: OnceCell<Vec<Column>>,
     scrolling: OnceCell<Option<Scrolling>>,
     pub masked_cols: OnceCell<Vec<bool>>,
-    /// A `Map` from each cell to its first row.
-    pub rows_by_cell: OnceCell<Js>,
 }
 
 pub struct Column {
@@ -78,17 +75,9 @@ impl Reading {
     pub fn of(surface: &Element) -> Self {
         let structure = Structure::of(surface);
         let rows = structure.rows.iter().enumerate().filter(|(_, row)| row.role == Role::Record);
-        let (record_rows, (columns, scrolling, masked_cols, rows_by_cell)) =
+        let (record_rows, (columns, scrolling, masked_cols)) =
             (rows.map(|(place, _)| place).collect(), Default::default());
-        Self {
-            surface: surface.clone(),
-            structure,
-            record_rows,
-            columns,
-            scrolling,
-            masked_cols,
-            rows_by_cell,
-        }
+        Self { surface: surface.clone(), structure, record_rows, columns, scrolling, masked_cols }
     }
 
     pub fn scrolling(&self) -> Option<&Scrolling> {

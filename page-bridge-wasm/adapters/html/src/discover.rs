@@ -28,7 +28,7 @@ pub struct HtmlLibrary(());
 impl HtmlLibrary {
     /// Also has the page's mask cover the cells of masked columns.
     pub fn install() -> Self {
-        cells::follow(CellRule { selector: CELLS, is_masked: mask::is_masked_cell });
+        cells::follow(CellRule { is_masked: mask::is_masked_cell, within: mask::masked_cells_in });
         Self(())
     }
 }

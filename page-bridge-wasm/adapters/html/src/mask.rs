@@ -1,25 +1,35 @@
 //! Which cells show a masked field. A table has no field names, so a masked name is looked for in the titles' words.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
-use bridge_page::dom::{matches, text_property};
+use bridge_page::dom::{as_element, matches, select, text_property};
 use bridge_page::js::Js;
 use bridge_page::mask;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::Element;
+use web_sys::{Element, Node};
 
-use crate::HtmlTable;
+use crate::changes::Changes;
 use crate::contents::Reading;
 use crate::discover::surface_around;
-use crate::markup::{ROW_HEADERS, ROWS, closest};
-use crate::structure::{Role, Row, raw_text};
+use crate::markup::{CELLS, ROOTS, ROW_HEADERS, closest, is_own};
+use crate::structure::{Role, Structure, raw_text};
 
+const NEVER_VALUES: &str = "thead *, [role=columnheader], .ant-table-placeholder > *";
 /// The ends of the names of the attributes in which a header may carry its field.
 const NAMING_ATTRIBUTES: [&str; 6] = ["field", "key", "col-id", "name", "prop", "abbr"];
 
+struct MaskedCells {
+    root: Element,
+    changes: Changes,
+    cells: Vec<Element>,
+    /// The same, as a `Set`.
+    set: Js,
+}
+
 thread_local! {
     /// Those that were asked about in this task. The page's text is read cell by cell, and each asks.
-    static RECENT: RefCell<Vec<HtmlTable>> = RefCell::default();
+    static RECENT: RefCell<Vec<Rc<MaskedCells>>> = RefCell::default();
 }
 
 /// In lower case. `baseSalary` is two, and each Chinese character is one.
@@ -66,84 +76,91 @@ fn names_masked(header: &Element) -> bool {
         .any(|title| names.iter().any(|name| spells(&title, name)))
 }
 
+fn masked_cols(structure: &Structure) -> Vec<bool> {
+    // A title over the whole table, such as "Salary list", is no column's.
+    let titles = || structure.headers().filter(|row| structure.header_rows == 1 || !row.is_one_cell());
+    (0..structure.cols)
+        .map(|col| titles().filter_map(|row| row.cell(col)).any(|cell| names_masked(cell)))
+        .collect()
+}
+
 impl Reading {
     pub fn masks_col(&self, col: usize) -> bool {
-        let find = || {
-            // A title over the whole table, such as "Salary list", is no column's.
-            let is_caption = |row: &&Row| {
-                self.structure.header_rows > 1
-                    && self.structure.cols > 1
-                    && row.cell(0) == row.cell(self.structure.cols - 1)
-            };
-            let is_masked = |col| {
-                self.structure
-                    .headers()
-                    .filter(|row| !is_caption(row))
-                    .filter_map(|row| row.cell(col))
-                    .any(|cell| names_masked(cell))
-            };
-            (0..self.structure.cols).map(is_masked).collect()
-        };
-        mask::of_page().is_set() && self.masked_cols.get_or_init(find).get(col) == Some(&true)
-    }
-
-    fn masks(&self, cell: &Element) -> bool {
-        let has_masked_col = (0..self.structure.cols).any(|col| self.masks_col(col));
-        let place = has_masked_col.then(|| self.place_of(cell));
-        match place {
-            None => false,
-            // A row that is not read, such as one that is hidden or half drawn, may have it anywhere.
-            Some(None) => {
-                !raw_text(cell).trim().is_empty()
-                    && closest(cell, "thead, .ant-table-placeholder, .ant-table-expanded-row")
-                        .is_none_or(|part| !self.surface.contains(Some(&part)))
-            }
-            Some(Some(row)) => {
-                let is_full_width =
-                    row.role == Role::Aside && row.cell(0) == row.cell(self.structure.cols - 1);
-                row.role != Role::Header
-                    && !is_full_width
-                    && (0..self.structure.cols)
-                        .any(|col| self.masks_col(col) && row.cell(col).is_some_and(|own| **own == *cell))
-            }
-        }
-    }
-
-    fn place_of(&self, cell: &Element) -> Option<&Row> {
-        let index = || {
-            let rows = Js::global().get("Map").construct(()).unwrap_or_default();
-            for (place, row) in self.structure.rows.iter().enumerate().rev() {
-                row.cells.iter().flatten().for_each(|cell| drop(rows.call("set", (&**cell, place))));
-            }
-            rows
-        };
-        self.structure.rows.get(self.rows_by_cell.get_or_init(index).call("get", (cell,)).ok()?.index()?)
+        mask::of_page().is_set()
+            && self.masked_cols.get_or_init(|| masked_cols(&self.structure)).get(col) == Some(&true)
     }
 }
 
-/// In a list of labels and values, the label is the header that comes before the cell in its row.
-fn follows_masked_label(cell: &Element) -> bool {
-    let mut before =
-        std::iter::successors(cell.previous_element_sibling(), Element::previous_element_sibling);
-    !matches(cell, ROW_HEADERS)
-        && !matches(cell, "[role=columnheader]")
-        && closest(cell, ROWS).is_some_and(|row| !matches(&row, "thead > *"))
-        && before.find(|own| matches(own, ROW_HEADERS)).is_some_and(|label| names_masked(&label))
+fn set_of<'a>(elements: impl IntoIterator<Item = &'a Element>) -> Js {
+    Js::global().get("Set").construct((Js::from_iter(elements),)).unwrap_or_default()
 }
 
-pub fn is_masked_cell(cell: &Element) -> bool {
-    let Some(surface) = surface_around(cell) else { return false };
-    let table = RECENT.with_borrow_mut(|recent| {
+fn has(set: &Js, element: &Element) -> bool {
+    set.call("has", (element,)).is_ok_and(|has| has.is_truthy())
+}
+
+fn in_masked_columns(surface: &Element) -> Vec<Element> {
+    if !masked_cols(&Structure::of_header(surface)).contains(&true) {
+        return Vec::new();
+    }
+    let structure = Structure::of(surface);
+    let (masked, mut cells) = (masked_cols(&structure), Vec::new());
+    for row in structure.rows.iter().filter(|row| row.role != Role::Header && !row.is_one_cell()) {
+        let own = row.cells.iter().zip(&masked).filter(|(_, is_masked)| **is_masked);
+        cells.extend(own.filter_map(|(cell, _)| cell.as_deref().cloned()));
+    }
+    // A row that is not read, such as one that is hidden or half drawn, may have it anywhere.
+    let placed = set_of(structure.rows.iter().flat_map(|row| row.cells.iter().flatten().map(|cell| &**cell)));
+    let may_have_it = |cell: &Element| {
+        !raw_text(cell).trim().is_empty() && !matches(cell, NEVER_VALUES) && is_own(surface, cell)
+    };
+    cells.extend(select(surface, CELLS).filter(|cell| !has(&placed, cell) && may_have_it(cell)));
+    cells
+}
+
+/// In a list of labels and values, a label is a header in the row of its values.
+fn after_masked_labels(surface: &Element) -> impl Iterator<Item = Element> {
+    let labels =
+        select(surface, ROW_HEADERS).filter(|label| !matches(label, "thead *") && names_masked(label));
+    labels.flat_map(|label| {
+        let after = std::iter::successors(label.next_element_sibling(), Element::next_element_sibling);
+        after.take_while(|cell| !matches(cell, ROW_HEADERS))
+    })
+}
+
+/// Those of the table that `root` is, or is a half of.
+fn masked_cells(root: &Element) -> Rc<MaskedCells> {
+    RECENT.with_borrow_mut(|recent| {
         if recent.is_empty() {
             spawn_local(async { drop(RECENT.take()) });
         }
-        recent.iter().rfind(|table| table.surface == surface).cloned().unwrap_or_else(|| {
-            let table = HtmlTable::new(&surface);
-            recent.push(table.clone());
-            table
-        })
-    });
-    table.reading().masks(cell) || follows_masked_label(cell)
+        let known = recent.iter().position(|own| own.root == *root).map(|place| recent.swap_remove(place));
+        let found = known.filter(|own| own.changes.are_none()).unwrap_or_else(|| {
+            let surface = surface_around(root);
+            let all = |own: &Element| {
+                in_masked_columns(own).into_iter().chain(after_masked_labels(own)).collect::<Vec<_>>()
+            };
+            let cells = surface.as_ref().map(all).unwrap_or_default();
+            let changes = Changes::follow(surface.as_ref().unwrap_or(root));
+            Rc::new(MaskedCells { root: root.clone(), changes, set: set_of(&cells), cells })
+        });
+        recent.push(found.clone());
+        found
+    })
+}
+
+pub fn is_masked_cell(element: &Element) -> bool {
+    matches(element, CELLS)
+        && closest(element, ROOTS).is_some_and(|root| has(&masked_cells(&root).set, element))
+}
+
+pub fn masked_cells_in(outer: &Node) -> Vec<Element> {
+    if as_element(outer).is_some_and(|own| closest(&own, ROOTS).is_some()) {
+        return select(outer, CELLS).filter(is_masked_cell).collect();
+    }
+    let mut cells: Vec<_> = select(outer, ROOTS).flat_map(|root| masked_cells(&root).cells.clone()).collect();
+    cells.retain(|cell| outer.contains(Some(cell)));
+    cells
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use bridge_engine::grid::Cell;
 use bridge_page::clock::keep_alive;
-use bridge_page::dom::{children, client_rect, matches, select, style, text_property};
+use bridge_page::dom::{children, client_rect, is_rendered, matches, select, style, text_property};
 use bridge_page::js::Js;
 use web_sys::Element;
 
@@ -68,6 +68,11 @@ impl Row {
         self.cells.get(col)?.as_ref()
     }
 
+    /// Whether one cell spans all of several columns.
+    pub fn is_one_cell(&self) -> bool {
+        matches!(&self.cells[..], [Some(first), .., Some(last)] if Rc::ptr_eq(first, last))
+    }
+
     /// None also where a cell on the left reaches into the column.
     pub fn starting_cell(&self, col: usize) -> Option<&Rc<Element>> {
         let left = col.checked_sub(1).and_then(|left| self.cell(left));
@@ -92,7 +97,9 @@ impl Structure {
         found.rows = placed(in_screen_order(surface, lines));
         found.drop_unused_columns();
         found.header_rows = found.rows.iter().take_while(|row| row.role == Role::Header).count();
-        found.set_asides();
+        for row in found.rows.iter_mut().filter(|row| row.role == Role::Record && row.is_one_cell()) {
+            row.role = Role::Aside;
+        }
         found
     }
 
@@ -115,7 +122,7 @@ impl Structure {
             let mut around = std::iter::successors(Some(row.clone()), |own| own.parent_element())
                 .take_while(|own| own != surface);
             (is_visible && style(row, "visibility") != "visible")
-                || (!bridge_page::dom::is_rendered(row) && around.any(|own| style(&own, "display") == "none"))
+                || (!is_rendered(row) && around.any(|own| style(&own, "display") == "none"))
         };
         let (mut lines, mut records, mut has_head) = (Vec::new(), 0, false);
         for element in select(surface, ROWS) {
@@ -173,14 +180,6 @@ impl Structure {
             row.cells = used.iter().map(|col| row.cell(*col).cloned()).collect();
         }
         self.cols = used.len();
-    }
-
-    fn set_asides(&mut self) {
-        for row in self.rows.iter_mut().filter(|row| row.role == Role::Record && self.cols > 1) {
-            if row.cell(0).zip(row.cell(self.cols - 1)).is_some_and(|(first, last)| Rc::ptr_eq(first, last)) {
-                row.role = Role::Aside;
-            }
-        }
     }
 }
 

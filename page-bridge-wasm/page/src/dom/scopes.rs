@@ -32,6 +32,10 @@ impl Scope {
         })
     }
 
+    pub fn root(&self) -> Option<&Node> {
+        self.root.as_ref()
+    }
+
     pub fn is_cross_origin(&self) -> bool {
         self.root.is_none()
     }

@@ -5,14 +5,14 @@ use std::cell::Cell;
 
 use web_sys::{Element, Node};
 
-use crate::dom::{matches, select};
+use crate::dom::scopes::Scope;
 
+/// Neither may read text through the mask.
 #[derive(Clone, Copy)]
 pub struct CellRule {
-    /// Matches every element that may be one.
-    pub selector: &'static str,
-    /// It must not read text through the mask.
     pub is_masked: fn(&Element) -> bool,
+    /// Those in an element, a document or a shadow root.
+    pub within: fn(&Node) -> Vec<Element>,
 }
 
 thread_local!(static RULE: Cell<Option<CellRule>> = const { Cell::new(None) });
@@ -30,17 +30,14 @@ pub(super) fn are_possible() -> bool {
 }
 
 pub(super) fn is_masked(element: &Element) -> bool {
-    rule().is_some_and(|rule| matches(element, rule.selector) && (rule.is_masked)(element))
+    rule().is_some_and(|rule| (rule.is_masked)(element))
 }
 
 pub(super) fn within(root: &Node) -> impl Iterator<Item = Element> + use<> {
-    rule().map(|rule| select(root, rule.selector).filter(rule.is_masked)).into_iter().flatten()
+    rule().map(|rule| (rule.within)(root)).into_iter().flatten()
 }
 
 pub(super) fn of_page() -> impl Iterator<Item = Element> {
-    let in_scopes = |rule: CellRule| {
-        crate::dom::scopes::Scope::all()
-            .flat_map(move |scope| scope.select(rule.selector).filter(rule.is_masked))
-    };
-    rule().map(in_scopes).into_iter().flatten()
+    let scopes = are_possible().then(Scope::all).into_iter().flatten();
+    scopes.filter_map(|scope| scope.root().map(within)).flatten()
 }

@@ -122,6 +122,7 @@ pub(crate) fn masked_text(element: &Element) -> Option<String> {
     let (mut text, mut waiting) = (String::new(), vec![Some(Node::from(element.clone()))]);
     // A `None` is the end of a block.
     while let Some(next) = waiting.pop() {
+        crate::clock::keep_alive();
         let Some(node) = next else {
             text.push('\n');
             continue;
