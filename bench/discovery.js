@@ -47,10 +47,11 @@ try {
       if (round >= WARM_UPS) times[index]?.push(ms);
     }
   }
-  const [alone = NaN, , withTables = NaN] = times.map(median);
+  const [alone = NaN, withNone = NaN, withTables = NaN] = times.map(median);
   printTable([["Page", "Read one cell, ms"], ...PAGES.map(([name], index) => [name, median(times[index] ?? [])])]);
   const added = withTables - alone;
-  console.log(`The whole search adds ${added.toFixed(2)} ms to a call. The goal of ${GOAL_MS} ms is ${added <= GOAL_MS ? "met" : "missed"}.\n`);
+  console.log(`The whole search adds ${added.toFixed(2)} ms to a call. The goal of ${GOAL_MS} ms is ${added <= GOAL_MS ? "met" : "missed"}.`);
+  console.log(`${(withTables - withNone).toFixed(2)} ms of that is for the tables. The rest is for going over the page, mostly for shadow roots.\n`);
 } finally {
   await product.close();
 }

@@ -72,6 +72,9 @@ describe("HTML tables", () => {
       const { rows, complete } = await page.call("vtable_collect");
       assert.deepEqual([rows, complete], [30, true]);
     }
+    // No reply tells of these rows, as when the bridge is attached late.
+    await page.evaluate(() => window.grid.setRecords(Array.from({ length: 10 }, (_, n) => ({ id: `late${n}` }))));
+    assert.deepEqual([await partial("t1"), await partial("h1")], [10, undefined]);
     // Ant Design's pager now lies right under a VTable that has all of its rows.
     await page.evaluate(() => (document.querySelectorAll("body > :is(table, nav)").forEach((own) => own.remove()), window.grid.setRecords(baseRecords())));
     assert.deepEqual([await partial("t1"), await partial("h2")], [undefined, 10]);

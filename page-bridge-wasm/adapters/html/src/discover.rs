@@ -1,5 +1,6 @@
 //! Finds the page's tables of data. Every call does, so this asks only selectors, and reads no styles.
 
+use std::cmp::Ordering;
 use std::rc::Rc;
 
 use bridge_grid::{Class, Library, Naming, PageGrid};
@@ -7,9 +8,9 @@ use bridge_page::dom::scopes::Scope;
 use bridge_page::dom::{as_element, children, matches, text_property};
 use bridge_page::js::Js;
 use bridge_page::mask::cells::{self, CellRule};
-use web_sys::Element;
+use web_sys::{Element, Node};
 
-use crate::markup::{CELLS, FIELDS, KITS, NESTS, ROOTS, ROOTS_AND_NESTS, closest};
+use crate::markup::{CELLS, FIELDS, KITS, NESTS, QUICK_ROOTS, ROOTS, ROOTS_AND_NESTS, closest};
 use crate::{HtmlTable, NAME, mask, unreadable};
 
 /// A document's tables are for the `doc_*` tools, and those in a canvas are not drawn.
@@ -39,8 +40,14 @@ impl Library for HtmlLibrary {
     }
 
     fn surfaces(&self, scope: &Scope) -> Vec<Element> {
-        let mut surfaces: Vec<_> =
-            scope.select(ROOTS).filter(|own| whole_around(own).is_none()).filter_map(listed_as).collect();
+        let candidates = QUICK_ROOTS.iter().flat_map(|selector| scope.select(selector));
+        let wholes = candidates.filter(|own| matches(own, ROOTS) && whole_around(own).is_none());
+        let mut surfaces: Vec<_> = wholes.filter_map(listed_as).collect();
+        surfaces.sort_by(|one, other| match one.compare_document_position(other) {
+            0 => Ordering::Equal,
+            place if place & Node::DOCUMENT_POSITION_FOLLOWING != 0 => Ordering::Less,
+            _ => Ordering::Greater,
+        });
         surfaces.dedup();
         surfaces
     }

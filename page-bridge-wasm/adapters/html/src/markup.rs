@@ -22,6 +22,9 @@ macro_rules! cells {
 
 pub const KITS: &str = kits!();
 pub const ROOTS: &str = roots!();
+/// They find the same, and a browser answers them one by one in a third of the time that it takes for a list.
+pub const QUICK_ROOTS: [&str; 6] =
+    ["table", "[role$=grid]", "[role=table]", ".ant-table", ".el-table", ".el-table-v2"];
 pub const CELLS: &str = cells!();
 /// What starts another table, if that lies in it.
 pub const NESTS: &str =

@@ -8,11 +8,11 @@ use bridge_engine::grid::Extent;
 use bridge_engine::table::{Environment, Table};
 use bridge_grid::Class;
 use bridge_page::clock::keep_alive;
-use bridge_page::mask;
 use bridge_page::pager::{Pager, Surroundings};
 use bridge_page::profile::Profile;
 use bridge_page::watch::list_reply::ListReply;
 use bridge_page::watch::traffic::Traffic;
+use bridge_page::{dom, mask};
 use web_sys::Element;
 
 use crate::listing::{Bound, Listing};
@@ -94,16 +94,23 @@ impl Evidence<'_> {
                 _ => return false,
             },
             // One that is not listed only lays something out.
-            None if bridge_page::dom::matches(rival, "table") => return pager.total.is_some(),
+            None if dom::matches(rival, "table") => 0,
             None => return false,
         };
-        let reply = self.reply().filter(|_| rows != self.table.top_level_count());
-        match pager.total {
-            Some(total) => {
-                !is_page_of(rows, total, pager) || reply.is_some_and(|own| own.total == Some(total))
+        let own_rows = self.table.top_level_count();
+        let reply = self.reply().filter(|_| rows != own_rows);
+        // Only a last page is that short.
+        let is_too_short =
+            rows < LEAST_PAGE_SIZE / 2 && own_rows >= LEAST_PAGE_SIZE && pager.page != Some(pager.last);
+        is_too_short
+            || match pager.total {
+                Some(total) => {
+                    !is_page_of(rows, total, pager) || reply.is_some_and(|own| own.total == Some(total))
+                }
+                None => {
+                    reply.is_some_and(|own| own.has_more || own.total.is_some_and(|total| total > own.count))
+                }
             }
-            None => reply.is_some_and(|own| own.has_more || own.total.is_some_and(|total| total > own.count)),
-        }
     }
 
     /// By its markup, or for an HTML table, because a library's grid has it or this table lies in a row of its list.
