@@ -20,6 +20,11 @@ pub trait GridGeometry: PageGrid + GridLayout {
     /// The part of the surface in which this cell can be seen: frozen rows and columns lie over the rest.
     fn window_for(&self, at: Cell) -> Result<Rect>;
 
+    /// Scrolls to a cell that has no rectangle until it is drawn.
+    fn scroll_near(&self, _at: Cell) -> Result<()> {
+        Ok(())
+    }
+
     /// Scrolls the grid by this much. Returns whether anything moved.
     fn scroll_by(&self, offset: Point) -> Result<bool>;
 
@@ -98,6 +103,11 @@ pub trait GridGeometry: PageGrid + GridLayout {
 
     fn selectors(&self) -> Selectors {
         Selectors::default()
+    }
+
+    /// Refuses, before anything is pressed, if the adapter can't follow an editor.
+    fn check_typing(&self) -> Result<()> {
+        Ok(())
     }
 
     /// How many clicks open an editor, if clicks do.

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use bridge_engine::backend::Position;
 use bridge_engine::grid::{Grid, Record};
 use bridge_page::dom::scopes::Scope;
 use bridge_page::js::Js;
@@ -55,6 +56,16 @@ pub trait Library {
         Vec::new()
     }
 
+    /// Whether `scope` may have one of its grids. Each heartbeat asks.
+    fn seems_in(&self, scope: &Scope) -> bool {
+        !self.surfaces(scope).is_empty()
+    }
+
+    /// The grids that need no search, wherever they are, and why any could not be had.
+    fn listed(&self) -> Vec<Result<Rc<dyn PageGrid>>> {
+        Vec::new()
+    }
+
     /// The grid for a value in `attachBridge`'s `tables`, if that is a live instance of this library's.
     fn grid_of(&self, instance: &Js) -> Option<Rc<dyn PageGrid>>;
 
@@ -79,6 +90,16 @@ pub trait PageGrid: Grid {
 
     fn geometry(self: Rc<Self>) -> Result<Rc<dyn GridGeometry>> {
         Err(self.unsupported("point at the cells of"))
+    }
+
+    /// Which of a server's pages it holds, if the grid itself fetches them.
+    fn server_position(&self) -> Option<Position> {
+        None
+    }
+
+    /// Has it fetch another of those, counted from 1. It may return a promise.
+    fn load_server_page(&self, _page: usize) -> Result<Js> {
+        Err(self.unsupported("turn the pages of"))
     }
 
     /// None unless its rows open to show other records.

@@ -119,6 +119,10 @@ pub trait GridView: GridLayout {
     /// The page of a record that passes the filter and has no collapsed ancestor.
     fn page_of(&self, record: &Record) -> Result<usize>;
 
+    fn can_select(&self) -> bool {
+        true
+    }
+
     /// Blocks may reach past the grid's end.
     fn select(&self, blocks: &[Block]) -> Result<()>;
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use bridge_grid::{Class, Library, Naming, PageGrid};
+use bridge_page::dom::geometry::frames_around;
 use bridge_page::dom::is_visible;
 use bridge_page::dom::scopes::Scope;
 use bridge_page::host;
@@ -37,6 +38,8 @@ pub struct Discovery {
     pub found: Vec<Found>,
     /// The library of each surface whose instance could not be found.
     unbound: Vec<Naming>,
+    /// Why a library that lists its own grids could not give one.
+    failures: Vec<(Class, String)>,
     /// Frames of another origin.
     cross_origin_frames: Vec<String>,
     /// Frames of another origin that are tabs of their own.
@@ -56,6 +59,7 @@ impl Discovery {
             }
             libraries.iter().for_each(|library| discovery.search(&scope, &**library, given));
         }
+        libraries.iter().for_each(|library| discovery.ask(&**library));
         for instance in given {
             discovery.add(Found {
                 instance: instance.clone(),
@@ -88,6 +92,20 @@ impl Discovery {
         }
     }
 
+    fn ask(&mut self, library: &dyn Library) {
+        let class = library.naming().class;
+        for listed in library.listed() {
+            match listed {
+                Ok(grid) => {
+                    let surface = grid.surface();
+                    let visible = is_visible(surface) && frames_around(surface).all(|own| is_visible(&own));
+                    self.add(Found { instance: Instance { grid, class }, visible, frame: None });
+                }
+                Err(error) => self.failures.push((class, error.message)),
+            }
+        }
+    }
+
     fn add(&mut self, found: Found) {
         if self.found.iter().all(|known| known.instance != found.instance) {
             self.found.push(found);
@@ -96,7 +114,8 @@ impl Discovery {
 
     /// The first class of which a grid's instance could not be found.
     pub fn unbound_class(&self) -> Option<Class> {
-        self.unbound.iter().map(|library| library.class).min()
+        let failed = self.failures.iter().map(|(class, _)| *class);
+        self.unbound.iter().map(|library| library.class).chain(failed).min()
     }
 
     /// What the search could not see.
@@ -114,6 +133,8 @@ impl Discovery {
         notes.extend(unbound.into_iter().map(|((library, surfaces), count)| {
             format!("{count} {library} {surfaces} could not be bound; the page can pass them in attachBridge's `tables`.")
         }));
+        notes.extend(self.failures.iter().map(|(_, cause)| format!("A grid may be missing. {cause}")));
+        notes.dedup();
         notes
     }
 }

@@ -65,10 +65,15 @@ struct Summary<'a> {
 }
 
 #[derive(Serialize)]
-struct DirectoryEntry<'a> {
-    #[serde(flatten)]
-    summary: Summary<'a>,
-    fields: Vec<String>,
+#[serde(untagged)]
+enum DirectoryEntry<'a> {
+    Readable {
+        #[serde(flatten)]
+        summary: Summary<'a>,
+        fields: Vec<String>,
+    },
+    /// It does not keep the others from being listed.
+    Unreadable { table: &'a str, library: &'a str, error: String },
 }
 
 #[derive(Serialize)]
@@ -205,15 +210,21 @@ fn directory(
 ) -> Result<Json> {
     let mut warnings = Vec::new();
     let entries = meant.iter().skip(offset).map(|bound| {
-        let table = tables.table(Some(&bound.name))?;
+        let table = match tables.table(Some(&bound.name)) {
+            Ok(table) => table,
+            Err(error) => {
+                let (table, library) = (&*bound.name, bound.grid.library());
+                return DirectoryEntry::Unreadable { table, library, error: error.message };
+            }
+        };
         warnings.extend(table.plugin_note());
         let fields = table.fields.iter().filter(|field| field.is_in_grid()).take(HINTED_FIELDS);
-        Ok(DirectoryEntry {
+        DirectoryEntry::Readable {
             fields: fields.map(|field| field.name.clone()).collect(),
             summary: summary(Some(bound), &table),
-        })
+        }
     });
-    let entries: Vec<_> = entries.collect::<Result<_>>()?;
+    let entries: Vec<_> = entries.collect();
     let next = if meant.is_empty() {
         tables.listing.none_found()
     } else {

@@ -62,7 +62,7 @@ impl Registry {
     pub fn seem_present(&self, scopes: &[Scope]) -> bool {
         let shows_any = |scope| {
             let mut libraries = self.libraries.iter().filter(|library| library.naming().class != Class::Html);
-            libraries.any(|library| !library.surfaces(scope).is_empty())
+            libraries.any(|library| library.seems_in(scope))
         };
         !self.live_named().is_empty() || scopes.iter().any(shows_any)
     }

@@ -131,6 +131,9 @@ impl Backend for PageBackend {
     }
 
     fn position(&self, table: &Table) -> Option<Position> {
+        if let Some(position) = self.bound.grid.server_position() {
+            return Some(position);
+        }
         if let Some(pager) = self.evidence(table).and_then(|evidence| evidence.pager()) {
             let can_jump = self.source.has("goTo");
             return Some(Position {
@@ -146,6 +149,10 @@ impl Backend for PageBackend {
     fn step_towards(&self, table: &Table, from: Option<usize>, page: usize) -> Result<Option<usize>> {
         if self.source.has("goTo") {
             return self.source.go_to(page).map(|()| Some(page));
+        }
+        if self.bound.grid.server_position().is_some() {
+            let loading = self.bound.grid.load_server_page(page)?;
+            return self.source.track("turnTo", None, loading).map(|()| Some(page));
         }
         self.evidence(table)
             .and_then(|evidence| evidence.pager())

@@ -53,7 +53,7 @@ impl Source {
         Ok(Fetched { records, total: answer.get("total").index() })
     }
 
-    fn track(&self, function: &str, record: Option<&Js>, returned: Js) -> Result<()> {
+    pub fn track(&self, function: &str, record: Option<&Js>, returned: Js) -> Result<()> {
         self.backends.watch()?.monitor()?.traffic.track(
             &format!("The page's `{function}`"),
             record,

@@ -149,6 +149,7 @@ impl Target {
                     grid.library()
                 ))
             })?;
+            grid.scroll_near(at)?;
             // Heights that depend on content are only estimates until their rows are drawn.
             for _ in 0..4 {
                 if !self.scroll_to(at, grid.cell_rect(at)?)? {

@@ -70,6 +70,7 @@ pub async fn handle(
         return Err(refuse("The cell is a control with no text. Press it with vtable_cell_click."));
     }
     check_editable(&target.table, row, field)?;
+    grid.check_typing()?;
     call.may_commit()?;
     let click_point = ClickPoint::find(&target, None, tables, tools).await?;
     let (at, edit) =

@@ -194,6 +194,9 @@ impl<'a> Actor<'a> {
     }
 
     fn select(&mut self) -> Result<()> {
+        if !self.view.can_select() {
+            return Err(self.table.grid.unsupported("select cells in"));
+        }
         let (dimensions, (line, along)) = (self.view.dimensions(), self.position()?);
         let lengths = (self.args.width.map(|width| width.get()), self.args.height.map(|height| height.get()));
         let (line_length, along_length) = dimensions.orient(lengths);
