@@ -1,3 +1,7 @@
+import type { GridAdapter } from "./adapter.js";
+
+export type { GridAdapter, GridColumn, GridView, SortKey } from "./adapter.js";
+
 /** Attaches the page. However often it is called, the page is one tab. Rejects with a {@link BridgeError}. */
 export function attachBridge(options?: BridgeOptions): Promise<Bridge>;
 
@@ -23,8 +27,10 @@ export interface PageOptions {
   mode?: "read" | "ask" | "write";
   /** `false` hides the bridge's badge. */
   badge?: boolean;
-  /** VTable instances, by the names that SQL is to know them by. */
+  /** VTable instances and adapters' grids, by the names that SQL is to know them by. */
   tables?: Record<string, object>;
+  /** Adapters for other grid libraries. They leave with this attachment. */
+  grids?: readonly GridAdapter[];
   /** What columns mean, by table and field, where the bridge would guess wrong. */
   types?: Record<string, Record<string, ColumnType>>;
   /** The field or fields that tell each table's records apart, in all the data that it may show. */

@@ -8,6 +8,7 @@ use bridge_page::call::CallContext;
 use bridge_page::js::Js;
 use bridge_page::profile::Profile;
 use bridge_page::recovery::{self, persistent};
+use bridge_page_adapters::{Adapter, PageAdapters};
 use js_sys::Promise;
 use vtable_tools::wire::Arguments;
 use vtable_tools::{Code, Error, Result, catalog};
@@ -25,6 +26,7 @@ const OPTIONS: &[&str] = &[
     "maskRegions",
     "badge",
     "tables",
+    "grids",
     "types",
     "keys",
     "sources",
@@ -83,11 +85,15 @@ fn attach_with(id: u32, options: &Js) -> Result<String> {
         (None, None) => None,
         _ => return Err(bad_option("needs both `url` (ws://127.0.0.1:4399/bridge) and `token`, or neither")),
     };
-    let profile = Profile::from_option(&options.get("profile"))?;
+    let adapters = Adapter::from_option(&options.get("grids"))?;
+    let profiles = adapters.iter().map(Adapter::profile).chain([options.get("profile")]);
+    let profiles = profiles.map(|profile| Profile::from_option(&profile)).collect::<Result<Vec<_>>>()?;
     let bridge = Bridge::of_page()?;
     bridge_grid_tools::declare_tables(options)?;
-    bridge.grids.registry.name_all(&options.get("tables"))?;
-    bridge.watch.profiles.add(profile);
+    // Before the names, which may be for their grids.
+    PageAdapters::attach(id, &adapters);
+    bridge.grids.registry.name_all(&options.get("tables")).inspect_err(|_| PageAdapters::detach(id))?;
+    profiles.into_iter().for_each(|profile| bridge.watch.profiles.add(profile));
     bridge.watch.start();
     if !attachment.is_held {
         persistent::set(SCRIPT_TAGS_HUB, hub.as_ref().map(Hub::to_persistent).unwrap_or_default());

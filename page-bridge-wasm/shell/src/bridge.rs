@@ -14,6 +14,7 @@ use bridge_page::js::{self, Js};
 use bridge_page::recovery::persistent;
 use bridge_page::user_focus::{BorrowedFocus, Disturbance};
 use bridge_page::watch::Watch;
+use bridge_page_adapters::PageAdapters;
 use bridge_sheet::Workbooks;
 use bridge_ui::Ui;
 use futures_util::lock::Mutex;
@@ -179,6 +180,7 @@ impl Bridge {
             self.watch.stop();
         }
         self.attachments.remove(attachment);
+        PageAdapters::detach(attachment);
         if link::is_by_extension() && !self.attachments.include_extension() {
             link::disconnect(self, Cause::Revoked);
         }

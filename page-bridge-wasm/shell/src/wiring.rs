@@ -12,6 +12,7 @@ use bridge_page::clock::keep_alive;
 use bridge_page::consent::Proposal;
 use bridge_page::dom::geometry::Point;
 use bridge_page::dom::scopes::Scope;
+use bridge_page_adapters::PageAdapters;
 use bridge_sheet::Workbooks;
 use bridge_vtable::VTableLibrary;
 use vtable_tools::Result;
@@ -19,7 +20,7 @@ use web_sys::Element;
 
 /// The adapters. Where two claim an instance, the first has it.
 pub fn grid_libraries() -> Vec<Box<dyn Library>> {
-    vec![Box::new(VTableLibrary::default())]
+    vec![Box::new(VTableLibrary::default()), Box::new(PageAdapters)]
 }
 
 /// The tables that one call's SQL may name: grids, then its files, then sheets.

@@ -1,0 +1,148 @@
+//! The read step.
+
+use bridge_engine::grid::{
+    Accessor, Arrangement, Extent, Field, GridColumn, GridRead, Handle, Hold, MaskedColumn, MaskedParts,
+    Record, Records, Stored, Subset, Undo, Values,
+};
+use bridge_engine::mask::Mask;
+use bridge_engine::value::Value;
+use bridge_page::js::Js;
+use bridge_records::{Access, JsRecords, JsValues, array_of, js_of, loops, read_records, stored, to_js};
+use vtable_tools::{Error, Result};
+
+use crate::AdaptedGrid;
+use crate::columns::Column;
+
+impl AdaptedGrid {
+    /// A copy of the records that one of the adapter's methods lists.
+    pub fn list(&self, method: &'static str) -> Result<Js> {
+        self.adapter.objects(method, &self.ask(method, ())?)
+    }
+
+    /// The same for a method that picks some of the records.
+    pub fn selection_of(&self, method: &'static str) -> Result<Js> {
+        let some = self.list(method)?;
+        let mut rows = loops::positions(&self.list("records")?, &some)?;
+        rows.sort_unstable();
+        if rows.contains(&None) || rows.windows(2).any(|pair| pair.first() == pair.last()) {
+            return Err(self.adapter.fault(method, "return the very objects that `records` does, each once"));
+        }
+        Ok(some)
+    }
+
+    /// The records that pass the filter, in screen order, over all pages.
+    pub fn shown_records(&self) -> Result<Js> {
+        if self.adapter.has("shown") { self.selection_of("shown") } else { self.list("records") }
+    }
+
+    fn extent(&self) -> Result<Extent> {
+        let total = if self.adapter.has("total") { self.ask("total", ())? } else { Js::UNDEFINED };
+        match total.index() {
+            None if total == Js::UNDEFINED => Ok(Extent::Whole),
+            None if total != Js::NULL => {
+                Err(self.adapter.fault("total", "return a count, null or undefined"))
+            }
+            total => Ok(Extent::Part { total }),
+        }
+    }
+
+    pub fn is_partial(&self) -> bool {
+        self.extent().is_ok_and(|extent| extent != Extent::Whole)
+    }
+
+    fn blame(&self, accessor: &Accessor, error: &Error) -> Error {
+        self.adapter.failure(if accessor.is_computed() { "text" } else { "records" }, error)
+    }
+}
+
+impl GridRead for AdaptedGrid {
+    fn library(&self) -> &str {
+        &self.adapter.name
+    }
+
+    fn is_live(&self) -> bool {
+        self.is_attached()
+    }
+
+    fn columns(&self) -> Vec<GridColumn> {
+        self.declared_columns().unwrap_or_default().into_iter().map(|column| column.described).collect()
+    }
+
+    /// Every tool starts here, so this also reports the faults that the other methods have no way to.
+    fn records(&self, _: Hold) -> Result<Records> {
+        let records = read_records(self.list("records")?, &[], Hold::InPlace, self.extent()?)?;
+        self.declared_columns()?;
+        self.state()?;
+        self.editing()?;
+        if self.adapter.has("shown") || self.adapter.has("onPage") {
+            self.page_records()?;
+        }
+        Ok(records)
+    }
+
+    fn source_id(&self, _: &Records) -> Handle {
+        // An adapter may make a new array at each call, so only the records themselves tell of other data.
+        Handle::new(self.list("records").unwrap_or_default().item(0))
+    }
+
+    fn keys(&self, records: &Records, limit: usize) -> Result<Vec<String>> {
+        loops::keys(&records.nodes(), limit)
+    }
+
+    fn value(&self, record: &Record, accessor: &Accessor) -> Result<Stored> {
+        accessor.get(&js_of(&record.0)).map(stored).map_err(|error| self.blame(accessor, &error))
+    }
+
+    fn values(&self, records: Subset<'_>, field: &Field) -> Result<Box<dyn Values>> {
+        let values = loops::read(&array_of(records)?, &field.accessor.to_js());
+        Ok(Box::new(JsValues(values.map_err(|error| self.blame(&field.accessor, &error))?)))
+    }
+
+    fn simulate(&self, record: &Record, accessor: &Accessor, value: &Stored) -> Option<Undo> {
+        bridge_records::simulate(record, accessor, value)
+    }
+
+    fn to_stored(&self, value: &Value) -> Result<Stored> {
+        to_js(value).map(stored)
+    }
+
+    fn arrangement(&self) -> Arrangement {
+        self.described_state()
+    }
+
+    fn shown(&self, records: Subset<'_>) -> Result<Vec<bool>> {
+        if !self.adapter.has("shown") {
+            return Ok(vec![true; records.size()]);
+        }
+        Ok(loops::positions(&self.shown_records()?, &array_of(records)?)?
+            .iter()
+            .map(Option::is_some)
+            .collect())
+    }
+
+    fn order(&self, records: &Records) -> Result<Vec<Option<usize>>> {
+        if !self.adapter.has("shown") {
+            return Ok((0..records.rows()).map(Some).collect());
+        }
+        loops::positions(&self.shown_records()?, &records.nodes())
+    }
+
+    fn masked_parts(&self, mask: &Mask, records: Subset<'_>) -> Result<MaskedParts> {
+        let records = array_of(records)?;
+        // A `text` that throws on a stand-in for its record may have been about to read anything.
+        let reads_masked = |text: &Js| {
+            !loops::paths_read(&records, text).is_ok_and(|paths| !paths.iter().any(|path| mask.covers(path)))
+        };
+        let is_masked = |column: &Column| {
+            column.field.as_ref().is_some_and(|field| mask.covers(field))
+                || column.text.as_ref().is_some_and(reads_masked)
+        };
+        let columns = self.declared_columns()?.into_iter().filter(is_masked).map(|column| MaskedColumn {
+            field: column.field,
+            line: column.described.place.line(),
+            title: column.described.title,
+            definition: column.described.definition,
+        });
+        Ok(MaskedParts { columns: columns.collect(), ..MaskedParts::default() })
+    }
+}
