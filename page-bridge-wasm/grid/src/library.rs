@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use bridge_engine::backend::Position;
-use bridge_engine::grid::{Grid, Record};
+use bridge_engine::grid::{Grid, MaskedParts, Record};
 use bridge_page::dom::scopes::Scope;
 use bridge_page::js::Js;
 use vtable_tools::Result;
@@ -100,6 +100,12 @@ pub trait PageGrid: Grid {
     /// Has it fetch another of those, counted from 1. It may return a promise.
     fn load_server_page(&self, _page: usize) -> Result<Js> {
         Err(self.unsupported("turn the pages of"))
+    }
+
+    /// For a grid whose cells are elements: CSS selectors of those that show `parts`, which then count as masked
+    /// regions. None for one that is drawn on a canvas.
+    fn masked_selectors(&self, _parts: &MaskedParts) -> Option<Vec<String>> {
+        None
     }
 
     /// None unless its rows open to show other records.

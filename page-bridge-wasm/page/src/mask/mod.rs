@@ -77,7 +77,7 @@ fn names() -> Js {
 /// Lets the other bridges of this origin know of the mask.
 pub fn publish() -> Result<()> {
     adopt_others();
-    Js::global().put(Symbol::for_(SHARED_REGIONS), regions::selectors().iter().collect::<Js>())?;
+    Js::global().put(Symbol::for_(SHARED_REGIONS), regions::given().iter().collect::<Js>())?;
     Js::global().put(Symbol::for_(SHARED_FIELDS), names())
 }
 

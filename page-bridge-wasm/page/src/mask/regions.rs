@@ -16,7 +16,27 @@ use crate::dom::{
 use crate::js::Js;
 use crate::recovery::persistent;
 
-thread_local!(static SELECTORS: RefCell<Rc<Vec<String>>> = RefCell::default());
+thread_local! {
+    static GIVEN: RefCell<Vec<String>> = RefCell::default();
+    static OF_GRIDS: RefCell<Vec<String>> = RefCell::default();
+    /// Both of those.
+    static SELECTORS: RefCell<Rc<Vec<String>>> = RefCell::default();
+}
+
+/// Those that the page itself has given.
+pub fn given() -> Vec<String> {
+    GIVEN.with_borrow(Vec::clone)
+}
+
+/// Takes the selectors of the cells that show masked fields now.
+pub fn set_of_grids(selectors: Vec<String>) {
+    OF_GRIDS.set(selectors);
+    join();
+}
+
+fn join() {
+    SELECTORS.set(Rc::new([given(), OF_GRIDS.with_borrow(Vec::clone)].concat()));
+}
 
 pub fn selectors() -> Rc<Vec<String>> {
     SELECTORS.with_borrow(Rc::clone)
@@ -28,7 +48,7 @@ pub fn are_set() -> bool {
 
 /// Takes the `maskRegions` option. Its valid selectors hold even if another is refused.
 pub fn extend(option: &Js) -> Result<()> {
-    let (mut all, mut is_valid) = (selectors().to_vec(), option.is_array() || option.is_nullish());
+    let (mut all, mut is_valid) = (given(), option.is_array() || option.is_nullish());
     for item in option.items() {
         match item.string().filter(|selector| document().query_selector(selector).is_ok()) {
             Some(selector) if !all.contains(&selector) => all.push(selector),
@@ -37,7 +57,8 @@ pub fn extend(option: &Js) -> Result<()> {
         }
     }
     persistent::set("maskRegions", all.iter().collect::<Js>());
-    SELECTORS.set(Rc::new(all));
+    GIVEN.set(all);
+    join();
     is_valid.then_some(()).ok_or_else(|| {
         bad_option("takes `maskRegions` as an array of CSS selectors, such as [\"#totals\", \".salary\"]")
     })

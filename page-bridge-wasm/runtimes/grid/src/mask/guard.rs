@@ -10,16 +10,18 @@ use bridge_page::mask::{self, GridGuard};
 use vtable_tools::{Code, Result};
 use web_sys::Element;
 
-use super::{MaskedGrid, in_sight};
+use super::{MaskedGrid, in_sight, masked_selectors};
 use crate::Registry;
 use crate::listing::Bound;
 
 const NAVIGATION_KEYS: [&str; 6] = ["Arrow", "Page", "Home", "End", "Tab", "Escape"];
 
 impl Registry {
-    /// None unless the page has a mask.
+    /// None unless the page has a mask. It also brings the masked regions up to date with their cells.
     fn guarded(&self) -> Vec<Bound> {
-        if mask::of_page().is_set() { self.list().grids } else { Vec::new() }
+        let grids = if mask::of_page().is_set() { self.list().grids } else { Vec::new() };
+        mask::regions::set_of_grids(grids.iter().filter_map(masked_selectors).flatten().collect());
+        grids
     }
 }
 

@@ -9,7 +9,7 @@ use bridge_page::recovery::Cleanup;
 use vtable_tools::{Code, Error, Result};
 use web_sys::Element;
 
-use super::{MaskedGrid, in_sight};
+use super::{MaskedGrid, in_sight, masked_selectors};
 use crate::Registry;
 use crate::listing::Bound;
 
@@ -86,7 +86,8 @@ impl PictureCover {
             return Err(unsafe_picture("a grid could not be bound"));
         }
         registry.clear_page()?;
-        for bound in listing.grids {
+        // Cells that are elements are covered as regions.
+        for bound in listing.grids.into_iter().filter(|bound| masked_selectors(bound).is_none()) {
             let is_covered = self.copies.borrow().iter().any(|copy| copy.surface == *bound.grid.surface());
             // Tables that share a surface get one copy, which shows nothing but the first of them.
             let is_shared = exposed.iter().any(|other: &Bound| other.grid.surface() == bound.grid.surface());
