@@ -68,6 +68,8 @@ export interface GridColumn<Row = any> {
   hidden?: boolean;
   /** What the cell shows, if that is not the value. It must read only the record that it is given, for masks to hold. */
   text?(record: Row): string;
+  /** A CSS selector for all that shows the column's values. Without it, masking the column hides the whole grid from the `ui_*` tools. */
+  selector?: string;
   /** Whether the user may edit the cell. Default: false. */
   editable?: boolean | ((record: Row) => boolean);
   /** The only values that the editor offers. */

@@ -77,14 +77,17 @@ function validate(table, own, record, value) {
   return items instanceof Promise ? items.then(judge) : judge(items);
 }
 
-/** @type {(table: Internal, own: Internal) => Column} */
-function columnOf(table, own) {
+/** @type {(table: Internal, own: Internal, place: number) => Column} */
+function columnOf(table, own, place) {
   const { title, formatter = "plaintext", editor, editable = true } = own.definition;
   /** @type {Column} */
   const column = { own, field: own.field || undefined, title: title == null ? "" : String(title), hidden: !own.visible };
   if (own.modules.format && (own.field ? formatter !== "plaintext" : typeof formatter === "function")) column.text = (record) => textOf(table, own, record);
   // Such as a row's number, its handle or its checkbox.
   else if (!own.field) column.text = () => "";
+  const cells = own.field ? `.tabulator-cell[tabulator-field="${CSS.escape(own.field)}"]` : `:nth-child(${place + 1} of .tabulator-cell)`;
+  // A group's title may repeat any value.
+  if (own.field || table.options.renderHorizontal !== "virtual") column.selector = `${cells}, .tabulator-group`;
   if (!own.modules.edit) return column;
   // Tabulator's own `allowEdit` skips the function for a row that it has not drawn.
   if (typeof editable === "function") column.editable = (record) => Boolean(editable(cellOf(table, record, own)));
@@ -112,7 +115,7 @@ export function tabulatorAdapter(Tabulator) {
     name: "Tabulator",
     grids: () => /** @type {Internal} */ (Tabulator).registry.tables,
     element: (table) => table.element,
-    columns: (table) => table.columnManager.columnsByIndex.map((/** @type {Internal} */ own) => columnOf(table, own)),
+    columns: (table) => table.columnManager.columnsByIndex.map((/** @type {Internal} */ own, /** @type {number} */ place) => columnOf(table, own, place)),
     records(table) {
       if (!table.initialized) throw new Error("The table is still being built");
       if (table.options.dataTree) throw new Error("It can't read a table that has `dataTree`");

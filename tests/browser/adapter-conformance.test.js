@@ -6,7 +6,7 @@ import { serveOrders, useAdapterPage } from "../support/adapters/stage.js";
 
 describe("the conformance test", () => {
   const page = useAdapterPage();
-  const PAGED = { count: 40, pagination: true, paginationSize: 25 };
+  const PAGED = { count: 12, pagination: true, paginationSize: 6, height: 170 };
 
   /** `breaking` makes the methods that replace those of Tabulator's adapter. */
   async function check(table, breaking = () => ({}), options = {}) {
@@ -27,7 +27,7 @@ describe("the conformance test", () => {
 
   test("passes Tabulator's adapter in every check, and leaves the user's data, sort, filter and page", async () => {
     const view = { initialSort: [{ column: "qty", dir: "desc" }], initialFilter: [{ field: "id", type: ">", value: 2 }], paginationInitialPage: 2 };
-    const { passed, failed, skipped, before, after } = await check({ ...PAGED, count: 80, ...view }, undefined, { waitMs: 5000 });
+    const { passed, failed, skipped, before, after } = await check({ ...PAGED, count: 20, ...view }, undefined, { waitMs: 5000 });
     assert.deepEqual([passed, failed, skipped, after], [true, {}, [], before]);
   });
 

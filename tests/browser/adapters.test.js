@@ -134,4 +134,15 @@ describe("a page's own adapter", () => {
     await page.run(() => window.bridge.detach());
     assert.deepEqual(await names(), before.slice(0, 1));
   });
+
+  // Last, since a mask lasts for the page load.
+  test("that has no selector for a masked column has all its elements hidden, and its other fields read", async () => {
+    await attach(() => window.writing);
+    await page.call("ui_wait", { text: "9003" });
+    await page.run(() => window.VTableBridge.attachBridge({ mask: ["pay"] }).then(() => {}));
+    await assert.rejects(page.call("ui_wait", { text: "9003", timeout_ms: 1 }), { code: "timeout" });
+    await page.call("ui_wait", { text: "$1,001.50" });
+    await page.edit(UPDATE, 1);
+    assert.deepEqual(await page.rows("SELECT * FROM list WHERE id = 'a'"), [["a", 35]]);
+  });
 });

@@ -12,6 +12,7 @@ mod editor;
 mod geometry;
 mod layout;
 mod library;
+mod mask;
 mod read;
 mod state;
 mod view;
@@ -21,7 +22,7 @@ use std::rc::Rc;
 
 pub use adapter::Adapter;
 use bridge_engine::backend::Position;
-use bridge_engine::grid::{Grid, GridLayout, GridView, GridWrite, Record};
+use bridge_engine::grid::{Grid, GridLayout, GridView, GridWrite, MaskedParts, Record};
 use bridge_grid::{GridGeometry, PageGrid};
 use bridge_page::js::{Arguments, Js};
 pub use library::PageAdapters;
@@ -83,6 +84,10 @@ impl PageGrid for AdaptedGrid {
 
     fn geometry(self: Rc<Self>) -> Result<Rc<dyn GridGeometry>> {
         self.require("cell", "point at the cells of").map(|()| self as _)
+    }
+
+    fn masked_selectors(&self, parts: &MaskedParts) -> Option<Vec<String>> {
+        self.selectors_of(parts)
     }
 
     fn server_position(&self) -> Option<Position> {

@@ -1,8 +1,8 @@
 //! The read step.
 
 use bridge_engine::grid::{
-    Accessor, Arrangement, Extent, Field, GridColumn, GridRead, Handle, Hold, MaskedColumn, MaskedParts,
-    Record, Records, Stored, Subset, Undo, Values,
+    Accessor, Arrangement, Extent, Field, GridColumn, GridRead, Handle, Hold, MaskedParts, Record, Records,
+    Stored, Subset, Undo, Values,
 };
 use bridge_engine::mask::Mask;
 use bridge_engine::value::Value;
@@ -11,7 +11,6 @@ use bridge_records::{Access, JsRecords, JsValues, array_of, js_of, loops, read_r
 use vtable_tools::{Error, Result};
 
 use crate::AdaptedGrid;
-use crate::columns::Column;
 
 impl AdaptedGrid {
     /// A copy of the records that one of the adapter's methods lists.
@@ -128,21 +127,6 @@ impl GridRead for AdaptedGrid {
     }
 
     fn masked_parts(&self, mask: &Mask, records: Subset<'_>) -> Result<MaskedParts> {
-        let records = array_of(records)?;
-        // A `text` that throws on a stand-in for its record may have been about to read anything.
-        let reads_masked = |text: &Js| {
-            !loops::paths_read(&records, text).is_ok_and(|paths| !paths.iter().any(|path| mask.covers(path)))
-        };
-        let is_masked = |column: &Column| {
-            column.field.as_ref().is_some_and(|field| mask.covers(field))
-                || column.text.as_ref().is_some_and(reads_masked)
-        };
-        let columns = self.declared_columns()?.into_iter().filter(is_masked).map(|column| MaskedColumn {
-            field: column.field,
-            line: column.described.place.line(),
-            title: column.described.title,
-            definition: column.described.definition,
-        });
-        Ok(MaskedParts { columns: columns.collect(), ..MaskedParts::default() })
+        self.masked_in(mask, &array_of(records)?)
     }
 }
