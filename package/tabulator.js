@@ -167,7 +167,8 @@ export function tabulatorAdapter(Tabulator) {
       return cell ? { record: cell.getData(), field: cell.getField() ?? "", cancel: () => cell.cancelEdit() } : null;
     },
     openEditor: (table, record, { own }) => cellOf(table, record, own).edit(),
-    profile: { select: [".tabulator-cell.tabulator-editing > input[readonly]"], dropdown: [".tabulator-edit-list"], option: [".tabulator-edit-list-item"] },
+    // Only its hidden caret tells a list editor's input from a text's.
+    profile: { select: [".tabulator-editing > input[style*=caret-color]"], dropdown: [".tabulator-edit-list"], option: [".tabulator-edit-list-item"] },
   };
   return adapter;
 }

@@ -180,7 +180,7 @@ function locks(subject) {
   const { locked } = subject.options;
   subject.needs("write");
   assume(locked, "Pass `locked`: a cell that the user can't edit.");
-  const records = subject.records().filter((record) => locked.where?.(/** @type {never} */ (record)) ?? true);
+  const records = subject.records().filter((record) => locked.where?.(record) ?? true);
   expect(records.length > 0, "No record matches `locked.where`.");
   const column = subject.column(locked.field);
   expect(!records.some((record) => isEditable(column, record)), `\`editable\` allows an edit of "${locked.field}" that the app does not.`);

@@ -39,7 +39,7 @@ export class Subject {
 
   /**
    * @param {import("../adapter.js").GridAdapter} adapter
-   * @param {import("../conformance.js").ConformanceOptions} options
+   * @param {import("../conformance.js").ConformanceOptions<Row>} options
    */
   constructor(adapter, options) {
     this.adapter = adapter;

@@ -10,7 +10,8 @@ function spyOnInstances() {
   window.memories = [];
   WebAssembly.instantiate = async (...args) => {
     const made = await instantiate(...args);
-    if (!made.instance.exports.unpack) window.memories.push(made.instance.exports.memory);
+    const { exports } = made.instance ?? made;
+    if (!exports.unpack) window.memories.push(exports.memory);
     return made;
   };
   window.wreck = () => void new Uint8Array(window.memories.at(-1).buffer).fill(0xff);

@@ -69,6 +69,13 @@ describe("the npm package", () => {
     assert.equal(await run(process.execPath, "--input-type=module", "--eval", script), "unsupported 0");
   });
 
+  test("it has the conformance test and Tabulator's adapter", async () => {
+    const script = `
+      const [{ checkAdapter }, { tabulatorAdapter }] = [await import("vtable-bridge/conformance"), await import("vtable-bridge/tabulator")];
+      console.log((await checkAdapter(tabulatorAdapter({ registry: { tables: [] } }))).checks[0].cause);`;
+    assert.equal(await run(process.execPath, "--input-type=module", "--eval", script), "`grids` does not list the grid.");
+  });
+
   test("its definitions are the hub's, less what takes a hub", async () => {
     const { toolDefinitions } = await import(join(root, "node_modules/vtable-bridge/index.js"));
     const { tools } = JSON.parse((await http(stage.hub.port, "/api/tools", { headers: { authorization: `Bearer ${stage.hub.token}` } })).body);

@@ -1,6 +1,19 @@
 // Only type-checked: what the package's types must take, and what they must refuse.
 
-import { attachBridge, toolDefinitions, type BridgeOptions } from "vtable-bridge";
+import { TabulatorFull } from "tabulator-tables";
+import { attachBridge, toolDefinitions, type BridgeOptions, type GridAdapter } from "vtable-bridge";
+import { checkAdapter } from "vtable-bridge/conformance";
+import { tabulatorAdapter } from "vtable-bridge/tabulator";
+
+type Order = { no: number };
+const own: GridAdapter<{ root: Element; orders: Order[] }, Order> = {
+  name: "Own",
+  grids: () => [],
+  element: ({ root }) => root,
+  columns: () => [{ field: "no", text: ({ no }) => no.toFixed(), editable: ({ no }) => no > 0 }],
+  records: ({ orders }) => orders,
+};
+export const { passed } = await checkAdapter(own, { locked: { field: "no", where: ({ no }) => no === 0 } });
 
 const everything: Required<BridgeOptions> = {
   url: "ws://127.0.0.1:4399/bridge",
@@ -8,6 +21,7 @@ const everything: Required<BridgeOptions> = {
   mode: "ask",
   badge: false,
   tables: { orders: {} },
+  grids: [own, tabulatorAdapter(TabulatorFull)],
   runtimes: { doc: {}, sheet: {} },
   types: { orders: { amount: "number" } },
   keys: { orders: ["no", "line"] },
@@ -40,3 +54,5 @@ await attachBridge({ url: "ws://127.0.0.1:4399/bridge" });
 await attachBridge({ masks: [] });
 // @ts-expect-error: a tool needs `execute`
 await attachBridge({ tools: [{ name: "a", description: "A." }] });
+// @ts-expect-error: an adapter needs more than a name
+await attachBridge({ grids: [{ name: "Own" }] });
