@@ -154,7 +154,8 @@ export function tabulatorAdapter(Tabulator) {
     turnTo: (table, page) => table.setPage(page),
     scrollTo(table, record, column) {
       if (record) table.rowManager.scrollToRow(rowOf(table, record), "center", false).catch(() => {});
-      if (column) table.columnManager.scrollToColumn(column.own, "middle", false).catch(() => {});
+      // Its test of whether a column is in sight already overlooks how far the table is scrolled.
+      if (column && !column.own.modules.frozen) table.columnManager.scrollToColumn(column.own, "middle", true).catch(() => {});
     },
 
     cell(table, record, { own }) {

@@ -204,10 +204,10 @@ function checkCell(subject, record, column) {
   if (!cell) return;
   const [where, value] = [`"${column.title ?? column.field}" of record ${subject.records().indexOf(record)}`, column.text ? column.text(record) : valueOf(record, column.field ?? "")];
   expect(subject.ask("element").contains(cell), `The \`cell\` for ${where} is not in the grid's element.`);
-  expect(!column.selector || cell.closest(column.selector), `The column's \`selector\` misses the cell for ${where}, so a mask would too.`);
   const squeezed = (/** @type {unknown} */ text) => String(text).replace(/\s/g, "");
   const isText = ["string", "number"].includes(typeof value) && !cell.querySelector("input, textarea, select");
   expect(!isText || squeezed(cell.textContent).includes(squeezed(value)), `The \`cell\` for ${where} shows ${show(cell.textContent)}, not ${show(value)}.`);
+  expect(!column.selector || cell.closest(column.selector), `The column's \`selector\` misses the cell for ${where}, so a mask would too.`);
 }
 
 /** @type {(change?: (subject: Subject) => Promise<void>) => (subject: Subject) => Promise<void>} */

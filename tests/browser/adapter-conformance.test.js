@@ -71,6 +71,7 @@ describe("the conformance test", () => {
       "finds a record's cells under a sort",
       /shows .*, not /,
     ],
+    ["has a selector that misses", (sound) => ({ columns: (table) => sound.columns(table).map((own) => ({ ...own, selector: "td" })) }), "finds a record's cells", /a mask would too/],
     ["throws", () => ({ columns: () => null.length }), "gives a grid, its columns and its records", /`columns` threw/],
   ];
   for (const [fault, breaking, name, cause] of BROKEN) {

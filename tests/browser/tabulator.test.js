@@ -92,6 +92,14 @@ describe("Tabulator", () => {
     assert.equal((await onScreen())[0], 1);
   });
 
+  test("scrolls sideways both ways, past a frozen column, and analyses a long table", async () => {
+    const wide = ["item", "price", "cost", "qty"].map((field) => ({ field, width: 500, editor: "input" }));
+    await mount({ count: 5000, columns: [{ field: "id", frozen: true, width: 200 }, ...wide] });
+    for (const field of ["qty", "item"]) await page.call("vtable_cell_type", { field, where: "id = 3", text: "4" });
+    assert.deepEqual(await edits(), ["3 qty 11 > 4", "3 item Item 3 > 4"]);
+    assert.deepEqual((await page.call("vtable_analysis")).targets.map(({ field }) => field), ["item", "price", "cost"]);
+  });
+
   test("keeps off the cell that the user is typing in", async () => {
     await mount({ editTriggerEvent: "dblclick" });
     await page.call("vtable_cell_type", { field: "item", where: "id = 2", text: "Bolt" });

@@ -22,7 +22,7 @@ pub fn record_in(page: &Js, row: usize) -> Option<Js> {
 impl AdaptedGrid {
     pub fn page_records(&self) -> Result<Js> {
         if self.adapter.has("onPage") {
-            return self.selection_of("onPage");
+            return self.picked_by("onPage");
         }
         let shown = self.shown_records()?;
         let Some(paging) = self.own_paging() else { return Ok(shown) };

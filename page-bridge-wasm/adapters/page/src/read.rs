@@ -18,20 +18,29 @@ impl AdaptedGrid {
         self.adapter.objects(method, &self.ask(method, ())?)
     }
 
-    /// The same for a method that picks some of the records.
-    pub fn selection_of(&self, method: &'static str) -> Result<Js> {
-        let some = self.list(method)?;
-        let mut rows = loops::positions(&self.list("records")?, &some)?;
-        rows.sort_unstable();
-        if rows.contains(&None) || rows.windows(2).any(|pair| pair.first() == pair.last()) {
-            return Err(self.adapter.fault(method, "return the very objects that `records` does, each once"));
-        }
-        Ok(some)
+    /// What a method picks of the records, or all if the adapter lacks it. Each cell's address asks, so the
+    /// items are checked only in `records`.
+    pub fn picked_by(&self, method: &'static str) -> Result<Js> {
+        let method = if self.adapter.has(method) { method } else { "records" };
+        Some(self.ask(method, ())?)
+            .filter(Js::is_array)
+            .ok_or_else(|| self.adapter.fault(method, "return an array"))
     }
 
     /// The records that pass the filter, in screen order, over all pages.
     pub fn shown_records(&self) -> Result<Js> {
-        if self.adapter.has("shown") { self.selection_of("shown") } else { self.list("records") }
+        self.picked_by("shown")
+    }
+
+    fn check_picked(&self, method: &'static str, all: &Records) -> Result<()> {
+        let mut is_picked = vec![false; all.rows()];
+        let is_new = |row: Option<usize>| {
+            row.and_then(|row| is_picked.get_mut(row)).is_some_and(|was| !std::mem::replace(was, true))
+        };
+        if loops::positions(&all.nodes(), &self.list(method)?)?.into_iter().all(is_new) {
+            return Ok(());
+        }
+        Err(self.adapter.fault(method, "return the very objects that `records` does, each once"))
     }
 
     fn extent(&self) -> Result<Extent> {
@@ -73,9 +82,8 @@ impl GridRead for AdaptedGrid {
         self.declared_columns()?;
         self.state()?;
         self.editing()?;
-        if self.adapter.has("shown") || self.adapter.has("onPage") {
-            self.page_records()?;
-        }
+        let mut pickers = ["shown", "onPage"].into_iter().filter(|method| self.adapter.has(method));
+        pickers.try_for_each(|method| self.check_picked(method, &records))?;
         Ok(records)
     }
 
