@@ -10,16 +10,20 @@ use bridge_page::mask::{self, GridGuard};
 use vtable_tools::{Code, Result};
 use web_sys::Element;
 
-use super::{MaskedGrid, in_sight};
+use super::{MaskedGrid, in_sight, masked_selectors};
 use crate::Registry;
 use crate::listing::Bound;
 
 const NAVIGATION_KEYS: [&str; 6] = ["Arrow", "Page", "Home", "End", "Tab", "Escape"];
 
 impl Registry {
-    /// None unless the page has a mask. An HTML table's masked cells are guarded as masked regions.
+    /// None unless the page has a mask. It also brings the masked regions up to date with their cells. An HTML
+    /// table's masked cells are always among those.
     fn guarded(&self) -> Vec<Bound> {
-        if mask::of_page().is_set() { self.list().of_libraries().cloned().collect() } else { Vec::new() }
+        let grids =
+            if mask::of_page().is_set() { self.list().of_libraries().cloned().collect() } else { Vec::new() };
+        mask::regions::set_of_grids(grids.iter().filter_map(masked_selectors).flatten().collect());
+        grids
     }
 }
 
