@@ -8,14 +8,14 @@ use bridge_engine::grid::{Block, Cell, GridLayout, Subset};
 use bridge_grid::{EventLog, Evidence, GridGeometry, Part, PartKind, Style};
 use bridge_page::dom::geometry::{Mapping, Point, Rect, hit, rect_of};
 use bridge_page::dom::tree::is_within;
-use bridge_page::dom::{as_element, describe, invoke, is_shown, matches, select, style};
+use bridge_page::dom::{ancestors, as_element, describe, invoke, is_shown, matches, select, style};
 use bridge_page::js::{Js, Listener};
 use bridge_page::mask::regions;
 use vtable_tools::{Code, Result};
 use web_sys::{Element, HtmlCanvasElement};
 
 use crate::HtmlTable;
-use crate::markup::{CELLS, SORT_CONTROL, SORTABLE, WHEEL_SCROLLER, closest};
+use crate::markup::{CELLS, SORT_CONTROL, SORTABLE, WHEEL_SCROLLER, closest, is_own};
 
 impl HtmlTable {
     fn element_at(&self, at: Cell) -> Option<Rc<Element>> {
@@ -92,21 +92,18 @@ impl GridGeometry for HtmlTable {
     fn reveal(&self, at: Cell, part: Option<&Part>, alignment: &str) -> Result<bool> {
         let cell = self.cell(at)?;
         let target = part.and_then(|part| part.shape.get::<Element>()).unwrap_or(&cell);
-        let mover = select(&self.surface, WHEEL_SCROLLER).next();
-        let across = mover.as_ref().map(|mover| {
-            (
-                mover,
-                Js::of(mover).get("scrollLeft"),
-                rect_of(target).at(0.5, 0.5).x - rect_of(mover).at(0.5, 0.5).x,
-            )
-        });
+        let mover = closest(&cell, WHEEL_SCROLLER).filter(|mover| is_own(&self.surface, mover));
+        // Scrolled sideways in any other way, its body would slide away under its header.
+        let holders = ancestors(target).take_while(|own| mover.is_some() && *own != self.surface).map(Js::of);
+        let lefts: Vec<_> = holders.map(|own| (own.get("scrollLeft"), own)).collect();
         let options =
             [("block", alignment.into()), ("inline", alignment.into()), ("behavior", "instant".into())];
         invoke(target, "scrollIntoView", (Js::object(options),))?;
-        if let Some((mover, left, distance)) = across.filter(|_| style(&cell, "position") != "sticky") {
-            Js::of(mover).set("scrollLeft", left)?;
+        lefts.into_iter().try_for_each(|(left, own)| own.set("scrollLeft", left))?;
+        if let Some(mover) = mover.filter(|_| style(&cell, "position") != "sticky") {
+            let distance = rect_of(target).at(0.5, 0.5).x - rect_of(&mover).at(0.5, 0.5).x;
             let wheel = Js::object([("deltaX", distance.into()), ("cancelable", true.into())]);
-            invoke(mover, "dispatchEvent", (Js::global().get("WheelEvent").construct(("wheel", wheel))?,))?;
+            invoke(&mover, "dispatchEvent", (Js::global().get("WheelEvent").construct(("wheel", wheel))?,))?;
         }
         Ok(true)
     }
