@@ -42,12 +42,16 @@ async function proofOf({ port, token }: Pairing, challenge: string): Promise<str
   return Array.from(new Uint8Array(signature), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
+/** The browser lists each socket that fails as an error of the extension, and delays the next. A request is spared both. */
+const isListening = ({ port }: Pairing) => fetch(`http://127.0.0.1:${port}/health`, { mode: "no-cors", cache: "no-store" }).then(Boolean, () => false);
+
 /**
  * Any program can listen on the hub's port, so it is told nothing of a page, and nothing from it reaches `onEvent`, until it
  * has shown that it knows the token.
  */
-export async function connect(grant: Grant, onEvent: (event: SocketEvent) => void): Promise<WebSocket> {
+export async function connect(grant: Grant, onEvent: (event: SocketEvent) => void): Promise<WebSocket | undefined> {
   const [pairing, challenge] = [await readPairing(), crypto.randomUUID()];
+  if (!(await isListening(pairing))) return void onEvent({ type: "close", code: 1006 });
   const expected = JSON.stringify({ proof: await proofOf(pairing, challenge) });
   const socket = new WebSocket(addressOf(pairing));
   socket.onopen = () => socket.send(JSON.stringify({ challenge }));

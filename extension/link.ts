@@ -23,6 +23,7 @@ export class Link {
   #access: Access | undefined;
   #socket: WebSocket | undefined;
   #isOpen = false;
+  #hasJoined = false;
   #isOver = false;
 
   constructor(port: chrome.runtime.Port, onState: (state: LinkState) => void, onEnd: () => void) {
@@ -56,6 +57,11 @@ export class Link {
     this.#send(TAKE_OVER);
   }
 
+  /** Has a tab that the hub knows join it again. */
+  rejoin(): void {
+    if (this.#hasJoined) this.#close(1000);
+  }
+
   #receive(event: SocketEvent): void {
     if (this.#isOver) return;
     if (event.type === "close") {
@@ -65,7 +71,9 @@ export class Link {
     this.#isOpen = true;
     this.#tell({ event });
     const role = event.type === "message" && ROLES.get(event.data);
-    if (role) this.#onState(role);
+    if (!role) return;
+    this.#hasJoined = true;
+    this.#onState(role);
   }
 
   /** Before the handshake has ended, the page's words could pass for the extension's. */

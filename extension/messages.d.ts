@@ -22,8 +22,11 @@ interface Outline {
   records: number;
 }
 
-/** What the bridge finds in a page. The page could make it up, so it is only ever shown, as text. */
-type Findings = { grids: Outline[] } | { problem: "wasm" | "other"; message: string };
+/**
+ * What the bridge finds in a page. The page could make it up, so it is only ever shown, as text. One that `needsReload`
+ * is in a stricter mode than the user has chosen.
+ */
+type Findings = { grids: Outline[]; needsReload: boolean } | { problem: "wasm" | "other"; message: string };
 
 /** `socket` numbers the page's sockets, so that a late message of one can't reach the next. */
 type ToPage =

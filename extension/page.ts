@@ -12,6 +12,7 @@ function serveRelay({ attachBridge, outlineGrids, compileBy }: BridgeForExtensio
   let lastSocket = 0;
   let access: Access | null = null;
   let lastMode: Mode | undefined;
+  let needsReload = false;
   const firstAccess = Promise.withResolvers<void>();
   let attached: { handle: BridgeHandle; mode: Mode } | undefined;
   let attaching = Promise.resolve();
@@ -51,8 +52,13 @@ function serveRelay({ attachBridge, outlineGrids, compileBy }: BridgeForExtensio
     compilerFrame = Promise.withResolvers();
     tell({ kind: "compiler-frame" });
     const frame = await compilerFrame.promise;
-    if (!frame?.contentWindow) throw new Error("The site did not answer the request for the extension's frame.");
-    return work((frame.contentWindow as Window & typeof globalThis).WebAssembly).finally(() => frame.remove());
+    try {
+      // The browser's error page is of another origin.
+      if (!frame?.contentDocument) throw new Error("The extension's hidden frame did not load from this site.");
+      return await work((frame.contentWindow as Window & typeof globalThis).WebAssembly);
+    } finally {
+      frame?.remove();
+    }
   };
 
   /** The new attachment comes before the old one goes, so that the tab stays. */
@@ -66,7 +72,8 @@ function serveRelay({ attachBridge, outlineGrids, compileBy }: BridgeForExtensio
 
   function setAccess(given: Access | null, mayLoosen: boolean): void {
     const rank = (mode: Mode) => MODES_FROM_STRICTEST.indexOf(mode);
-    if (given && lastMode && !mayLoosen && rank(given.mode) > rank(lastMode)) given = { ...given, mode: lastMode };
+    const held = given && lastMode && !mayLoosen && rank(given.mode) > rank(lastMode) && { ...given, mode: lastMode };
+    [given, needsReload] = [held || given, Boolean(held)];
     if (given?.allowsWasm !== access?.allowsWasm) compileBy(compile);
     [access, lastMode] = [given, given?.mode ?? lastMode];
     firstAccess.resolve();
@@ -80,7 +87,7 @@ function serveRelay({ attachBridge, outlineGrids, compileBy }: BridgeForExtensio
     try {
       await attaching;
       if (attachFailure) throw attachFailure;
-      return { grids: JSON.parse(await outlineGrids()) };
+      return { grids: JSON.parse(await outlineGrids()), needsReload };
     } catch (error) {
       const { message, cause } = error as Error;
       return { problem: /Content Security policy/i.test(String(cause)) && !access?.allowsWasm ? "wasm" : "other", message };

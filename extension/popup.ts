@@ -8,8 +8,9 @@ const LINK_POLL_MS = 400;
 const LISTED_GRIDS = 5;
 
 const [tab] = await chrome.tabs.query({ active: true, currentWindow: true });
-const [tabId, origin] = [tab?.id ?? chrome.tabs.TAB_ID_NONE, originOf(tab?.url)];
+const tabId = tab?.id ?? chrome.tabs.TAB_ID_NONE;
 
+let origin = originOf(tab?.url);
 let sites = await allowedSites();
 let survey: Survey | undefined;
 let link: LinkState = "connecting";
@@ -42,7 +43,7 @@ function choose(site: string, change: Partial<Site>): void {
 }
 
 function status(site: string): Node {
-  const state = sites.has(site) && !problemOf(site) ? link : "off";
+  const state = !sites.has(site) ? "off" : problemOf(site) ? "not-started" : link;
   const takeOver = state === "observer" && button("take-over", words.takeOver, () => askWorker("take-over"));
   return element("div", { className: `status ${state}` }, element("span", { role: "status" }, words[state]), takeOver);
 }
@@ -67,7 +68,9 @@ function problem(site: string): Child {
 function modes(site: string): Node {
   const chosen = (sites.get(site) ?? draft).mode;
   const radio = (mode: Mode) => option({ id: mode, type: "radio", name: "mode", checked: mode === chosen, onchange: () => choose(site, { mode }) }, ...words[mode]);
-  return element("fieldset", {}, element("legend", {}, words.modes), radio("read"), radio("ask"), radio("write"));
+  const needsReload = survey?.findings.some(([, found]) => "grids" in found && found.needsReload);
+  const note = needsReload && element("p", { className: "problem" }, words.needsReload);
+  return element("fieldset", {}, element("legend", {}, words.modes), radio("read"), radio("ask"), radio("write"), note);
 }
 
 function mainButton(site: string): Node {
@@ -100,9 +103,11 @@ function draw(): void {
 async function look(): Promise<void> {
   sites = await allowedSites();
   draw();
-  if (!origin) return;
-  const failed = (error: Error): Survey => ({ findings: [[origin, { problem: "other", message: error.message }]], embedded: [] });
-  survey = await surveyTab(tabId, sites.has(origin) ? [...sites.keys()] : [origin]).catch(failed);
+  const site = origin;
+  if (!site) return;
+  const failed = (error: Error): Survey => ({ findings: [[site, { problem: "other", message: error.message }]], embedded: [] });
+  survey = await surveyTab(tabId, sites.has(site) ? [...sites.keys()] : [site]).catch(failed);
+  if (!survey) origin = undefined;
   draw();
 }
 

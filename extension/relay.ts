@@ -37,9 +37,12 @@
     port.onMessage.addListener((message: ToRelay) => tell("event" in message ? { kind: "event", socket, ...message } : { kind: "access", ...message }));
   }
 
-  /** The page's policy does not apply to a frame that a content script loads. page.ts removes it. */
+  /**
+   * The page's policy does not apply to a frame that a content script loads. One without credentials also goes past the
+   * site's service worker, whose answers no rule can change. page.ts removes it.
+   */
   function loadCompilerFrame(): void {
-    const frame = Object.assign(document.createElement("iframe"), { src: window.origin + COMPILER_PATH });
+    const frame = Object.assign(document.createElement("iframe"), { src: window.origin + COMPILER_PATH, credentialless: true });
     frame.style.setProperty("display", "none", "important");
     const timer = setTimeout(() => (frame.remove(), tell({ kind: "no-compiler-frame" })), COMPILER_LOADS_WITHIN_MS);
     frame.onload = () => {

@@ -10,15 +10,22 @@ export interface Survey {
   embedded: string[];
 }
 
-export async function surveyTab(tabId: number, origins: string[]): Promise<Survey> {
+/** Runs in the page, so it can use nothing else of this file. */
+async function look() {
+  const embeddedIn = (root: ParentNode): string[] =>
+    Array.from(root.querySelectorAll("*")).flatMap((element) => {
+      if (element.shadowRoot) return embeddedIn(element.shadowRoot);
+      if (!element.matches("iframe, frame") || !element.checkVisibility()) return [];
+      const { contentDocument, src } = element as HTMLIFrameElement;
+      return contentDocument ? embeddedIn(contentDocument) : [src];
+    });
+  return { origin: window.origin, findings: await globalThis.relay?.survey(), embedded: embeddedIn(document) };
+}
+
+/** Nothing for a page that is not of its address's origin, as when the site keeps it in a sandbox. */
+export async function surveyTab(tabId: number, origins: string[]): Promise<Survey | undefined> {
   const documentIds = await navigator.locks.request(`tab ${tabId}`, () => injectInto(tabId, origins));
-  const look = async () => ({
-    origin: window.origin,
-    findings: await globalThis.relay?.survey(),
-    embedded: Array.from(document.querySelectorAll("iframe"))
-      .filter((frame) => frame.checkVisibility())
-      .map(({ src }) => src),
-  });
+  if (documentIds.length === 0) return undefined;
   const frames = await chrome.scripting.executeScript({ target: { tabId, documentIds }, func: look, injectImmediately: true });
   const results = frames.sort((one, other) => one.frameId - other.frameId).flatMap(({ result }) => result ?? []);
   return {

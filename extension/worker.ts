@@ -56,7 +56,11 @@ function takeOverIfChosen(): void {
 chrome.runtime.onConnect.addListener((port) => {
   const tabId = port.sender?.frameId === 0 ? port.sender.tab?.id : undefined;
   const onState = (state: LinkState) => {
-    if (tabId !== undefined) states.set(tabId, state);
+    if (tabId === undefined) return;
+    const wasLinked = isLinked(tabId);
+    states.set(tabId, state);
+    // A frame that came long before its page is a tab apart, with a role and a pause of its own.
+    if (!wasLinked && isLinked(tabId)) links.forEach((own) => own.sender.tab?.id === tabId && own.sender.frameId !== 0 && own.rejoin());
     takeOverIfChosen();
   };
   const link = new Link(port, onState, () => {
@@ -82,7 +86,7 @@ chrome.runtime.onMessage.addListener((message: ToWorker, sender, respond) => {
 });
 
 onSitesChanged(applyChoices);
-// An update drops the registered scripts, and cuts off the relays of open pages.
-chrome.runtime.onInstalled.addListener(applyChoices);
 chrome.runtime.onStartup.addListener(applyChoices);
-void reloadIfUpdated();
+// An update drops the registered scripts. It cuts off the relays of open pages, as does switching the extension off and
+// on, for which there is no event.
+void reloadIfUpdated().finally(applyChoices);

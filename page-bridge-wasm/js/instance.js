@@ -1,6 +1,6 @@
 // Starts the WASM, and starts it again after a trap: a panic, a stack overflow, or memory running out. The instance
 // can't be trusted to tidy up by then, so page/src/recovery/ has said beforehand what to undo and what to keep.
-/* global WASM, createGlue, createUnpacker */
+/* global VTABLE_BRIDGE_EXTENSION, WASM, createGlue, createUnpacker */
 /* exported compileBy, recovery, withBridge */
 
 const MOST_TRAPS = 5;
@@ -92,12 +92,13 @@ function bytesOf(base64) {
 }
 
 /**
- * Has the modules compiled in another way than by the page's `WebAssembly`, and lets a start that failed be tried again.
+ * Has the modules compiled in another way than by the page's `WebAssembly`.
  * @param {Compiler} compiler
+ * @param {boolean} mayRetry whether a start that failed may be tried again
  */
-function compileBy(compiler) {
+function compileBy(compiler, mayRetry) {
   withCompiler = compiler;
-  if (hasFailedToStart) [coming, hasFailedToStart] = [undefined, false];
+  if (hasFailedToStart && mayRetry) [coming, hasFailedToStart] = [undefined, false];
 }
 
 /**
@@ -200,7 +201,8 @@ function restart() {
  */
 function failure(code, message, cause) {
   const error = Object.assign(new Error(`${message} ${cause}`, { cause }), { code });
-  console.warn(`VTable Bridge: ${error.message}`);
+  // The browser would list it as a fault of the extension, whose button says the same.
+  if (typeof VTABLE_BRIDGE_EXTENSION === "undefined") console.warn(`VTable Bridge: ${error.message}`);
   recovery.onFailure(error);
   return error;
 }

@@ -45,12 +45,16 @@ function startHosted({ signal, isBlank, expose }) {
   if (!isBlank) begin();
 }
 
+/** A start that failed has then lost what the page asked for, such as a mask, so only a reload may try again. */
+let hasPageAttached = false;
+
 /** @returns {BridgeApi} */
 function createApi() {
   let lastId = 0;
   return {
     async attachBridge(options) {
       const id = ++lastId;
+      hasPageAttached ||= !Object(options).extensionSocket;
       return {
         tab: await withBridge((glue) => glue.attach(id, options)),
         call: (tool, args) => withBridge((glue) => glue.call(id, tool, args)),
@@ -84,7 +88,11 @@ if (typeof VTABLE_BRIDGE_HOST !== "undefined") {
   if (parentApi) VTABLE_BRIDGE_HOST.signal("shared");
   else startHosted(VTABLE_BRIDGE_HOST);
 } else if (typeof VTABLE_BRIDGE_EXTENSION !== "undefined") {
-  VTABLE_BRIDGE_EXTENSION({ attachBridge: api.attachBridge, outlineGrids: () => withBridge((glue) => glue.outlineGrids()), compileBy });
+  VTABLE_BRIDGE_EXTENSION({
+    attachBridge: api.attachBridge,
+    outlineGrids: () => withBridge((glue) => glue.outlineGrids()),
+    compileBy: (compiler) => compileBy(compiler, !hasPageAttached),
+  });
 } else if (script && (script.dataset.token !== undefined || (isFirstCopy && script.dataset.static !== undefined))) {
   const url = new URL("/bridge", script.src).href.replace(/^http/, "ws");
   const { token = takeTokenFromAddress(), mode, badge } = script.dataset;

@@ -127,6 +127,31 @@ test("the choice lasts over a reload, also with the policy in a tag, and a new m
   assert.deepEqual(await page.evaluate(() => app.table.getSelectedCellInfos().flat().map(({ col, row }) => [col, row])), [[2, 3]]);
 });
 
+test("the bridge also starts when the site's service worker answers every request", async () => {
+  await page.goto(`${erp}/worker.js`);
+  await page.evaluate(() => navigator.serviceWorker.register("/worker.js").then(() => navigator.serviceWorker.ready));
+  await page.goto(`${erp}/orders?worker`);
+  await tabs(1, ({ url }) => url.endsWith("?worker"));
+  assert.equal(await page.evaluate(async () => navigator.serviceWorker.controller && (await navigator.serviceWorker.ready).unregister()), true);
+});
+
+test("a page whose own mask was lost to the policy is not attached without it", async () => {
+  const crm = site.origin("crm.partner");
+  const own = await browser.visit(`${crm}/orders`);
+  await browser.agreeTo(crm);
+  await inPopup(async (popup) => {
+    await popup.shows(/forbids WebAssembly/);
+    assert.equal(await own.evaluate(() => window.VTableBridge.attachBridge({ mask: ["g"] }).catch(({ code }) => code)), "unsupported");
+    await popup.press("Allow WebAssembly");
+    await popup.press("Let agents use this site");
+    await popup.shows(/can't use this page yet\.\|The bridge could not start here\. Reload/);
+    assert.equal((await tabsOf(hub)).length, 1);
+    await popup.press("Turn off for this site");
+    await until(async () => (await popup.run(async () => (await window.chrome.permissions.getAll()).origins)).length === 1);
+  }, own);
+  await own.close();
+});
+
 test("a new tab attaches, and the button picks the one that agents work in", async () => {
   const [first] = await tabs(1);
   const second = await browser.visit(`${erp}/orders`);
@@ -156,6 +181,8 @@ test("a frame of another origin works once its site is allowed too", async () =>
   const [top] = await tabs(1, ({ url }) => url.includes("frame"));
   assert.match((await toolsOf(hub, top.tab).call("vtable_meta")).notes.join(" "), /out of reach: Stock\..*allows in the extension/);
   await browser.agreeTo(stock);
+  // As a micro-frontend's host does.
+  await page.evaluate(() => document.body.appendChild(document.createElement("div")).attachShadow({ mode: "open" }).moveBefore(document.querySelector("iframe"), null));
   await inPopup(async (popup) => {
     await popup.shows(/Frames from other sites\|stock\.partner\.test:\d+\|Allow$/);
     await popup.run(() => document.querySelector(".row button").click());
@@ -182,6 +209,21 @@ test("a frame of another origin works once its site is allowed too", async () =>
   await badge.press("Resume");
   await page.goto(`${erp}/orders`);
   await tabs(1, ({ url }) => url.endsWith("/orders"));
+});
+
+test("a frame that has joined long before its page becomes a part of it", async () => {
+  const portal = site.origin("portal.partner");
+  const own = await browser.visit(`${portal}/orders?frame=${stock}/sign-in`);
+  await browser.agreeTo(portal);
+  await inPopup(async (popup) => {
+    await popup.run((portal) => import("./sites.js").then(({ allow }) => allow(portal, { mode: "write", allowsWasm: false })), portal);
+    await tabs(2, ({ parent }) => !parent);
+    await popup.press("Allow WebAssembly");
+    await tabs(3, ({ url, parent }) => Boolean(parent) === url.startsWith(stock));
+    await popup.press("Turn off for this site");
+    await until(async () => (await popup.run(async () => (await window.chrome.permissions.getAll()).origins)).length === 2);
+  }, own);
+  await own.close();
 });
 
 /** Does what cuts the link, and checks that the tab comes back with its history. */
@@ -217,6 +259,27 @@ test("it survives a restart of the hub, and tells nothing to another program on 
     });
     await restartHub();
   }));
+
+test("neither a policy nor a hub that is away has put an error on the extension's card", async () => {
+  const { runtimeErrors, manifestErrors } = await browser.info();
+  // The page's own forbidden request went through the bridge's wrapper of fetch.
+  assert.deepEqual([...runtimeErrors, ...manifestErrors].map(({ message }) => message).filter((text) => !text.includes("//other.test")), []);
+});
+
+test("it survives being switched off and on, and says when a looser mode needs a reload", async () => {
+  await survives(async () => {
+    await browser.setEnabled(false);
+    await tabs(0);
+    await browser.setEnabled(true);
+  });
+  await chooseMode("Ask");
+  await inPopup(async (popup) => {
+    await popup.press("Write");
+    await popup.shows(/Reload the page for this mode to hold/);
+  });
+  await page.reload();
+  await tabs(1, ({ mode }) => mode === "write");
+});
 
 test("it survives an upgrade: a hub rewrites the folder of another version, and the extension reloads itself", async () => {
   const manifest = join(folder, "manifest.json");

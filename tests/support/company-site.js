@@ -21,13 +21,14 @@ const TRUSTED_TYPES = `trustedTypes.createPolicy("default", { createHTML: (html)
 
 /**
  * `/orders` has a grid. Its query may have `frame`, an address to embed; `wasm`, to allow WebAssembly; and `meta`, to
- * send the policy in a tag.
+ * send the policy in a tag. `/worker.js` is a service worker.
  */
 export async function startCompanySite() {
   const { private: key, cert } = await selfsigned.generate(undefined, { algorithm: "sha256" });
   const server = createServer({ key, cert }, (request, response) => {
     const { pathname, searchParams } = new URL(request.url, "https://site");
     if (SCRIPTS[pathname]) return response.writeHead(200, { "content-type": "text/javascript; charset=utf-8" }).end(readFileSync(join(ROOT, SCRIPTS[pathname])));
+    if (pathname === "/worker.js") return response.writeHead(200, { "content-type": "text/javascript" }).end("onfetch = (event) => event.respondWith(fetch(event.request))");
     if (pathname === "/session") return response.writeHead(303, { "set-cookie": "user=ann; Secure; HttpOnly; Max-Age=3600", location: "/orders" }).end();
     const [nonce, frame] = [randomUUID(), searchParams.get("frame")];
     const policy = [

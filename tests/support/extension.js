@@ -15,6 +15,7 @@ export async function startEverydayBrowser({ folders, profile, args = [], ...opt
   await manage("updateProfileConfiguration", { inDeveloperMode: true });
   const info = async () => (await manage("getExtensionsInfo")).find(({ path }) => path === folders[0]);
   const { id } = await until(info);
+  await manage("updateExtensionConfiguration", { extensionId: id, errorCollection: true });
   const targets = async (type) => (await devtools.send("Target.getTargets", { filter: [{ type }] })).targetInfos;
   const ownTarget = async (type) => (await targets(type)).find(({ url }) => url.startsWith(`chrome-extension://${id}/`));
 
@@ -43,6 +44,8 @@ export async function startEverydayBrowser({ folders, profile, args = [], ...opt
     },
     /** No test can press the browser's own question, so this answers it beforehand. The extension must still ask. */
     agreeTo: (origin) => manage("addHostPermission", id, `${origin}/*`),
+    /** The switch on the extension's card. */
+    setEnabled: (isOn) => settings.evaluate(([id, isOn]) => window.chrome.management.setEnabled(id, isOn), [id, isOn]),
     async stopWorker() {
       const session = await context.newCDPSession(settings);
       await session.send("ServiceWorker.enable");

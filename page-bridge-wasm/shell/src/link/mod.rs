@@ -202,7 +202,9 @@ async fn stay_connected(bridge: Rc<Bridge>, hub: Hub) -> Result<()> {
             delay = if role == Role::Primary { FIRST_RETRY_MS } else { LONGEST_RETRY_MS + FIRST_RETRY_MS };
         }
         let reason = diagnosis::explain(&ending, &hub, &policy).await;
-        if bridge.set_status(Status::Disconnected(reason.clone())) && !matches!(ending, Ending::Left) {
+        // The browser would list it as a fault of the extension, whose button says the same.
+        let is_quiet = matches!(ending, Ending::Left) || hub.is_by_extension();
+        if bridge.set_status(Status::Disconnected(reason.clone())) && !is_quiet {
             js::warn(&format!("not connected: {reason}. It keeps trying."));
         }
         life.wait(delay).await;
