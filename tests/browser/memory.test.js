@@ -19,7 +19,7 @@ describe("the bridge's memory", () => {
       const bridge = await window.VTableBridge.attachBridge({ badge: false });
       async function sizeAfter(calls) {
         while (calls-- > 0) await bridge.call("vtable_edit", { tab: bridge.tab, sql: "UPDATE t1 SET n = 1 WHERE id = 'a'", dry_run: true });
-        return made.instance.exports.memory.buffer.byteLength;
+        return made.exports.memory.buffer.byteLength;
       }
       const warm = await sizeAfter(100);
       return (await sizeAfter(2000)) - warm;

@@ -13,7 +13,7 @@ function spyOnInstances() {
   window.memories = [];
   WebAssembly.instantiate = async (...args) => {
     const made = await instantiate(...args);
-    if (!made.instance.exports.unpack) window.memories.push(new WeakRef(made.instance.exports.memory));
+    if (!made.exports.unpack) window.memories.push(new WeakRef(made.exports.memory));
     return made;
   };
   window.wreck = () => void new Uint8Array(window.memories.at(-1).deref().buffer).fill(0xff);

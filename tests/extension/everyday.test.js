@@ -16,6 +16,7 @@ const [profile, stranger] = [temporaryFolder(), temporaryFolder()];
 let hub, site, browser, folder, page, erp, stock;
 
 const startBrowser = async () => (browser = await startEverydayBrowser({ folders: [folder, stranger], profile, args: site.browserArgs }));
+const countOfJoins = () => hub.output.stderr.split("attached").length;
 const restartHub = async () => (hub = await startHub(hub));
 const numbers = (where = page) => where.evaluate(() => app.records.map(({ n }) => n));
 /** The hub's tabs, once there are that many and they are as wanted. */
@@ -32,7 +33,10 @@ async function inPopup(work, where = page) {
 /** Resolves to the first tab's id, once all `count` of them are in that mode. */
 const chooseMode = (name, count = 1) =>
   inPopup(async (popup) => {
+    const joins = countOfJoins();
     await popup.press(name);
+    // A page may report a stricter mode over the link that is about to end.
+    await until(() => countOfJoins() >= joins + count);
     return (await tabs(count, ({ mode }) => mode === name.toLowerCase()))[0].tab;
   });
 
@@ -234,8 +238,6 @@ async function survives(disturb) {
   await until(() => toolsOf(hub, tab).undo().catch(({ code }) => assert.match(code, /tab_gone|no_tab/)));
   assert.deepEqual(await numbers(), [30, 10, 40, 20, 50]);
 }
-
-const countOfJoins = () => hub.output.stderr.split("attached").length;
 
 test("it survives a stopped service worker", () =>
   survives(async () => {

@@ -8,7 +8,7 @@ const FIRST_MAX_BYTES = Number(settings.firstMaxBytes);
 const instantiate = WebAssembly.instantiate;
 WebAssembly.instantiate = async (...args) => {
   const made = await instantiate(...args);
-  window.wasmMemory = made.instance.exports.memory;
+  window.wasmMemory = made.exports.memory;
   return made;
 };
 
