@@ -92,13 +92,12 @@ function bytesOf(base64) {
 }
 
 /**
- * Has the modules compiled in another way than by the page's `WebAssembly`.
+ * Has the modules compiled in another way than by the page's `WebAssembly`, and lets a start that failed be tried again.
  * @param {Compiler} compiler
- * @param {boolean} mayRetry whether a start that failed may be tried again
  */
-function compileBy(compiler, mayRetry) {
+function compileBy(compiler) {
   withCompiler = compiler;
-  if (hasFailedToStart && mayRetry) [coming, hasFailedToStart] = [undefined, false];
+  if (hasFailedToStart) [coming, hasFailedToStart] = [undefined, false];
 }
 
 /**

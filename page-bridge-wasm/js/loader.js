@@ -45,8 +45,25 @@ function startHosted({ signal, isBlank, expose }) {
   if (!isBlank) begin();
 }
 
-/** A start that failed has then lost what the page asked for, such as a mask, so only a reload may try again. */
-let hasPageAttached = false;
+/** Marks a page in which an attachment failed to start, and so lost what it asked for, such as a mask. */
+const LOST_ATTACHMENT = Symbol.for("vtable-bridge-lost-attachment");
+
+/** @type {(frame: Window) => Window} */
+const outermostOfOrigin = (frame) => (frame.frameElement ? outermostOfOrigin(frame.parent) : frame);
+
+/**
+ * The extension can start the bridge where the page could not. It must not do so with less than the page asked for.
+ * @param {number} id
+ * @param {object | undefined} options
+ */
+async function attach(id, options) {
+  const [page, isOfExtension] = [outermostOfOrigin(window), Boolean(Object(options).extensionSocket)];
+  if (isOfExtension && LOST_ATTACHMENT in page) throw new Error("The page's own bridge failed before WebAssembly was allowed, so its masks would be missing.");
+  return withBridge((glue) => glue.attach(id, options)).catch((error) => {
+    if (!isOfExtension && error.code === "unsupported") Reflect.set(page, LOST_ATTACHMENT, true);
+    throw error;
+  });
+}
 
 /** @returns {BridgeApi} */
 function createApi() {
@@ -54,9 +71,8 @@ function createApi() {
   return {
     async attachBridge(options) {
       const id = ++lastId;
-      hasPageAttached ||= !Object(options).extensionSocket;
       return {
-        tab: await withBridge((glue) => glue.attach(id, options)),
+        tab: await attach(id, options),
         call: (tool, args) => withBridge((glue) => glue.call(id, tool, args)),
         detach: () => void withBridge((glue) => glue.detach(id)).catch(() => {}),
       };
@@ -91,7 +107,7 @@ if (typeof VTABLE_BRIDGE_HOST !== "undefined") {
   VTABLE_BRIDGE_EXTENSION({
     attachBridge: api.attachBridge,
     outlineGrids: () => withBridge((glue) => glue.outlineGrids()),
-    compileBy: (compiler) => compileBy(compiler, !hasPageAttached),
+    compileBy,
   });
 } else if (script && (script.dataset.token !== undefined || (isFirstCopy && script.dataset.static !== undefined))) {
   const url = new URL("/bridge", script.src).href.replace(/^http/, "ws");
