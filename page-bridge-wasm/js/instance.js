@@ -1,6 +1,6 @@
 // Starts the WASM, and starts it again after a trap: a panic, a stack overflow, or memory running out. The instance
 // can't be trusted to tidy up by then, so page/src/recovery/ has said beforehand what to undo and what to keep.
-/* global WASM, createGlue, createUnpacker */
+/* global VTABLE_BRIDGE_EXTENSION, WASM, createGlue, createUnpacker */
 /* exported compileBy, recovery, withBridge */
 
 const MOST_TRAPS = 5;
@@ -200,7 +200,8 @@ function restart() {
  */
 function failure(code, message, cause) {
   const error = Object.assign(new Error(`${message} ${cause}`, { cause }), { code });
-  console.warn(`VTable Bridge: ${error.message}`);
+  // The browser would list it as a fault of the extension, whose button says the same.
+  if (typeof VTABLE_BRIDGE_EXTENSION === "undefined") console.warn(`VTable Bridge: ${error.message}`);
   recovery.onFailure(error);
   return error;
 }
