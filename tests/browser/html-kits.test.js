@@ -79,7 +79,7 @@ for (const kit of ["ant-design", "element-plus"]) {
       await page.call("vtable_view", { action: "scroll", where: "Customer = 'Customer 70'" });
       await click(table, "Action", 70, "Ship");
       await click(table, "City", 70, "Oslo");
-      const leftOf = async (text) => (await page.getByText(text, { exact: true }).first().boundingBox()).x;
+      const leftOf = (text) => page.getByText(text, { exact: true }).first().evaluate((own) => own.closest("[role=cell], [role=columnheader], .ant-table-cell").getBoundingClientRect().x);
       assert.ok(Math.abs((await leftOf("City")) - (await leftOf("Oslo"))) < 2, "the body stays under its header");
       // It is drawn but out of sight, and the scroll to it has other rows drawn.
       const [[last]] = await page.rows(`SELECT substr(Customer, 10) FROM ${table} ORDER BY _row DESC LIMIT 1`);

@@ -17,11 +17,11 @@ pub fn style_of(cell: &Element) -> Style {
     let number =
         |property| style(holder, property).trim_end_matches("px").parse().map_or(Value::Null, Value::Number);
     Style {
-        color: Value::Text(style(holder, "color").into()),
-        background: background.map_or(Value::Null, |colour| Value::Text(colour.into())),
+        color: Value::Text(style(holder, "color")),
+        background: background.map_or(Value::Null, Value::Text),
         font_size: number("font-size"),
         font_weight: number("font-weight"),
-        align: Value::Text(style(holder, "text-align").into()),
+        align: Value::Text(style(holder, "text-align")),
     }
 }
 

@@ -34,12 +34,15 @@ use web_sys::Element;
 
 const NAME: &str = "HTML";
 
+/// A reading, and what tells whether it still holds.
+type Followed = (Changes, Rc<Reading>);
+
 /// Nothing is read until it is asked for.
 #[derive(Clone)]
 struct HtmlTable {
     surface: Element,
     instance: Js,
-    latest: Rc<RefCell<Option<(Changes, Rc<Reading>)>>>,
+    latest: Rc<RefCell<Option<Followed>>>,
 }
 
 impl HtmlTable {

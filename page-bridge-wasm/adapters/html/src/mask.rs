@@ -37,10 +37,9 @@ pub fn words(text: &str) -> Vec<String> {
     let (mut words, mut last) = (Vec::<String>::new(), ' ');
     let stands_alone = |letter: char| letter >= '\u{2e80}';
     for letter in text.chars() {
-        let goes_on = last.is_alphanumeric()
-            && !stands_alone(last)
-            && !stands_alone(letter)
-            && !(last.is_lowercase() && letter.is_uppercase());
+        let is_break =
+            stands_alone(last) || stands_alone(letter) || (last.is_lowercase() && letter.is_uppercase());
+        let goes_on = last.is_alphanumeric() && !is_break;
         match words.last_mut().filter(|_| goes_on) {
             _ if !letter.is_alphanumeric() => {}
             Some(word) => word.extend(letter.to_lowercase()),
