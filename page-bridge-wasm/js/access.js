@@ -1,5 +1,5 @@
-// Lets page/src/js/ follow a path or call a method in one step. Each step from the WASM costs more than most of what it
-// does here.
+// Lets page/src/ follow a path, call a method or go over the DOM in one step. Each step from the WASM costs more than
+// most of what it does here.
 /* exported access */
 
 const access = {
@@ -21,4 +21,15 @@ const access = {
    * @param {unknown[]} args
    */
   call: (object, keys, ...args) => Reflect.apply(/** @type {Function} */ (access.follow(object, keys)), object, args),
+
+  /**
+   * No selector matches a host, so every element is looked at, on each call.
+   * @param {Node} root
+   */
+  shadowHosts(root) {
+    const walker = Document.prototype.createTreeWalker.call(document, root, NodeFilter.SHOW_ELEMENT);
+    const hosts = [];
+    for (let node = walker.nextNode(); node; node = walker.nextNode()) if (/** @type {Element} */ (node).shadowRoot) hosts.push(node);
+    return hosts;
+  },
 };

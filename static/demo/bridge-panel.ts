@@ -39,7 +39,7 @@ export function followStanding(show: (standing: Standing, reason?: string) => vo
   };
 }
 
-export function showBridge(options?: Pick<BridgeOptions, "tools" | "runtimes" | "onView">): void {
+export function showBridge(options?: Pick<BridgeOptions, "tools" | "runtimes" | "grids" | "onView">): void {
   drawStatus(window.VTableBridge ? "connecting" : "absent");
   window.VTableBridge?.attachBridge({
     ...options,

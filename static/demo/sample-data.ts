@@ -21,7 +21,7 @@ const PRODUCTS: [name: string, smallestPrice: number, sizes: string[]][] = [
   ["LED high bay 工矿灯", 58, ["100 W", "150 W", "200 W"]],
 ];
 
-const CATALOG = PRODUCTS.flatMap(([name, smallestPrice, sizes], product) =>
+export const CATALOG = PRODUCTS.flatMap(([name, smallestPrice, sizes], product) =>
   sizes.map((size, step) => ({
     sku: `P${101 + product}-${step + 1}`,
     item: `${name} ${size}`,

@@ -3,6 +3,7 @@
 use std::iter::from_fn;
 
 use vtable_tools::clip;
+use wasm_bindgen::prelude::*;
 use web_sys::{Element, Node};
 
 use super::{content_document, document, is_visible, shadow_root, text_property};
@@ -74,17 +75,16 @@ impl Scope {
     }
 }
 
-/// No selector matches a host. `filter(Function.prototype.call, getter)` has the browser try every element, without a
-/// call from WASM for each.
+// In js/access.js.
+#[wasm_bindgen(js_namespace = access)]
+extern "C" {
+    #[wasm_bindgen(catch, js_name = shadowHosts)]
+    fn find_shadow_hosts(root: &Node) -> Result<JsValue, JsValue>;
+}
+
+/// A form with a field named `shadowRoot` is among them too, so read each one's with [`shadow_root`].
 pub fn shadow_hosts(root: &Node) -> impl Iterator<Item = Element> + use<> {
-    let global = Js::global();
-    let hosts = || {
-        let elements = Js::of(root).call("querySelectorAll", ("*",))?;
-        let property = (global.get("Element.prototype"), "shadowRoot");
-        let getter = global.get("Object").call("getOwnPropertyDescriptor", property)?.get("get");
-        global.get("Array.prototype.filter").apply(&elements, (global.get("Function.prototype.call"), getter))
-    };
-    hosts().unwrap_or_default().items().map(Js::unchecked_into)
+    find_shadow_hosts(root).map(Js::of).unwrap_or_default().items().map(Js::unchecked_into)
 }
 
 /// A query or a fragment can hold a secret, so an address goes without them.
