@@ -117,7 +117,7 @@ impl<'a> Planner<'a> {
 
     /// `after` as the app stores it, if the field takes it.
     fn admit(&mut self, column: usize, field: &'a Field, before: &Stored, after: &Value) -> Result<Stored> {
-        if field.is_computed() {
+        if field.is_computed() && !field.columns.iter().any(|own| self.writer.can_set_computed(own)) {
             return Err(Code::NotEditable.error("The app computes this field."));
         }
         if !field.is_in_grid() {

@@ -45,6 +45,11 @@ impl OnError {
 pub trait GridWrite: GridRead {
     fn editability(&self, column: &GridColumn) -> Editability;
 
+    /// Whether the app takes a new value for a column that it computes.
+    fn can_set_computed(&self, _column: &GridColumn) -> bool {
+        false
+    }
+
     /// `value` in the type of `example`, if that is one that a [`Value`] does not show, such as a BigInt.
     fn to_stored_like(&self, _value: &Value, _example: &Stored) -> Option<Result<Stored>> {
         None
