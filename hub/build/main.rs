@@ -122,7 +122,16 @@ fn bundle(modules: &Path, scripts: &Path, level: i32) -> Result<String> {
     let (unpacker, unpacker_glue) = bind(&modules.join("bridge_unpack.wasm"))?;
     let (length, packed) = (bridge.len(), BASE64_STANDARD.encode(zstd::bulk::compress(&bridge, level)?));
     let unpacker = BASE64_STANDARD.encode(unpacker);
-    let own = ["access.js", "records.js", "scans.js", "columns.js", "vtable.js", "instance.js", "loader.js"];
+    let own = [
+        "access.js",
+        "records.js",
+        "scans.js",
+        "columns.js",
+        "vtable.js",
+        "ag-grid.js",
+        "instance.js",
+        "loader.js",
+    ];
     let own = own.map(|name| fs::read_to_string(scripts.join(name)));
     let own = own.into_iter().collect::<std::io::Result<Vec<_>>>()?.join("\n");
     // The glue is in a function, so that each instance has its own, and a dead one's callbacks never reach the next.

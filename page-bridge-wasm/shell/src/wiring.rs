@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
+use bridge_ag_grid::AgGridLibrary;
 use bridge_engine::files::{FileTables, Transfer};
 use bridge_engine::sql::{Catalog, Provider};
 use bridge_engine::value::Value;
@@ -19,7 +20,7 @@ use web_sys::Element;
 
 /// The adapters. Where two claim an instance, the first has it.
 pub fn grid_libraries() -> Vec<Box<dyn Library>> {
-    vec![Box::new(VTableLibrary::default())]
+    vec![Box::new(VTableLibrary::default()), Box::new(AgGridLibrary)]
 }
 
 /// The tables that one call's SQL may name: grids, then its files, then sheets.
