@@ -4,7 +4,7 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 /** Defined by tests/support/page/app.js and the scripts before it. */
-const TEST_APP = "VTable InputEditor ListEditor app mount mountControls addTable baseRecords baseColumns validating drawnText screenOf plain".split(" ");
+const TEST_APP = "VTable InputEditor ListEditor app mount mountGrid mountControls addTable baseRecords baseColumns validating drawnText screenOf plain".split(" ");
 
 export default defineConfig(
   globalIgnores(["target", "static/dist"]),
