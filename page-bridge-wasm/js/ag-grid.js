@@ -174,12 +174,12 @@ const agGridLoops = {
       sheet.replaceSync(`[data-vtable-bridge-styled="${mark}"] :is(${selectors}):not(.ag-row-pinned) ${ending}`);
     };
     const remove = () => {
-      for (const [event, listener] of listeners) beans.eventSvc.removeEventListener(event, listener);
+      for (const stop of stops) stop();
       root.adoptedStyleSheets = root.adoptedStyleSheets.filter((own) => own !== sheet);
       delete surface.dataset.vtableBridgeStyled;
     };
-    const listeners = Object.entries({ displayedRowsChanged: write, modelUpdated: write, gridPreDestroyed: remove });
-    for (const [event, listener] of listeners) beans.eventSvc.addEventListener(event, listener);
+    /** @type {(() => void)[]} */
+    const stops = beans.rowRenderer.addManagedEventListeners({ displayedRowsChanged: write, modelUpdated: write, gridPreDestroyed: remove });
     root.adoptedStyleSheets.push(sheet);
     write();
     return remove;

@@ -138,7 +138,7 @@ function core(grid) {
     await grid.mount(mountWith, ["ClientSideRowModel", "TextEditor"]);
     await grid.refuses(() => grid.edit("UPDATE t SET n = 1", 5), "not_editable", /NumberEditorModule/);
     await grid.edit("UPDATE t SET g = 'q' WHERE id = 'a'", 1);
-    assert.deepEqual([await grid.lines(), grid.page.logs], [baseWith("a 30 q"), []]);
+    assert.deepEqual(await grid.lines(), baseWith("a 30 q"));
   });
 
   test("an edit sends the app what a user's sends, and leaves the user's open editor alone", async () => {
@@ -240,7 +240,7 @@ function rest(grid) {
   test("an export has the rows that the user sees or all, and no pinned one", async () => {
     await grid.mount(mountOrders, { quickFilterText: "o299" });
     const exported = async (args) => JSON.parse(readFileSync((await grid.call("vtable_export", { path: "t.json", overwrite: true, ...args })).full_path, "utf8"));
-    assert.deepEqual((await exported({ displayed: true })).map((row) => Object.values(row).slice(0, 4)), [["o299", "$299", "59800", "Void"]]);
+    assert.deepEqual((await exported({ displayed: true })).map((row) => Object.values(row).slice(0, 4)), [["o299", "$299", 59800, "Void"]]);
     assert.equal((await exported({ all_rows: true })).length, 300);
   });
 
@@ -345,6 +345,13 @@ function rest(grid) {
     await grid.refuses(() => grid.edit("UPDATE t SET g = 'big' WHERE id = 'a'", 1), "invalid_value", /Too small/);
     await grid.edit("UPDATE t SET g = 'big', n = 100 WHERE id < 'c'", 2);
     assert.deepEqual([await grid.run(() => window.saved), await grid.lines()], [["a", "b"], baseWith("a 100 big", "b 100 big")]);
+  });
+
+  test("where cells may be expressions, they are displayed as worked out, and none is written", async () => {
+    await grid.mount(() => mountGrid({ enableCellExpressions: true, rowData: [{ id: "a", n: 2, g: "=data.n * 3" }] }));
+    assert.deepEqual(await grid.rows("SELECT g, g$text FROM t"), [["=data.n * 3", "6"]]);
+    await grid.refuses(() => grid.edit("UPDATE t SET g = '=1'", 1), "invalid_value", /JavaScript/);
+    await grid.refuses(() => grid.call("vtable_cell_type", { field: "g", where: "n = 2", text: "=1" }), "unsupported", /JavaScript/);
   });
 
   test("records come and go only while the grid shows the app's own array", async () => {

@@ -17,6 +17,8 @@ use crate::{AgGrid, NAME, ask, attribute_selector};
 const SURFACE: &str = ".ag-root-wrapper";
 /// How far above the grid's body React holds the beans in a context.
 const FIBER_DEPTH: usize = 30;
+/// The delay and a part of the source of each timer that only measures or hides the scrollbars.
+const SCROLLBAR_TIMERS: [(f64, &str); 2] = [(500.0, "this.refreshImpl()"), (400.0, "ag-scrollbar-scrolling")];
 
 pub struct AgGridLibrary;
 
@@ -44,6 +46,10 @@ impl Library for AgGridLibrary {
         known.call("set", (&api, &surface)).ok()?;
         let beans = beans_by_column(&api).map_or_else(OnceCell::new, OnceCell::from);
         live(AgGrid { api, surface, beans })
+    }
+
+    fn is_drawing_timer(&self, callback: &Js, delay: f64) -> bool {
+        SCROLLBAR_TIMERS.iter().any(|(own, source)| delay == *own && callback.text().contains(source))
     }
 }
 

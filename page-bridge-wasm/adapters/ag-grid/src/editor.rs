@@ -109,6 +109,9 @@ impl<'a> Editor<'a> {
                 "The cell's editor knows which values it takes only once it is open. {TYPE_INSTEAD}"
             )));
         }
+        if self.grid.is_on("enableCellExpressions") && plain.to_text().starts_with('=') {
+            return Err(invalid("This grid would run text that begins with = as JavaScript.".into()));
+        }
         // The Delete key clears any cell.
         if let Some(options) =
             self.options().filter(|options| !value.is_nullish() && !options.contains(&plain))
@@ -158,9 +161,8 @@ impl<'a> Editor<'a> {
         if let Some(longest) = longest.filter(|longest| plain.to_text().encode_utf16().count() > *longest) {
             return Err(invalid(format!("The editor takes at most {longest} characters.")));
         }
-        let is_finer = |places: &usize| {
-            value.call("toFixed", (*places,)).is_ok_and(|fixed| fixed.text().parse().ok() != value.number())
-        };
+        let is_finer =
+ |places: &usize| value.number().is_some_and(|own| format!("{own:.0$}", (*places).min(20)).parse() != Ok(own));
         match self.params.get("precision").index().filter(|_| self.kind == Kind::Number).filter(is_finer) {
             Some(places) => {
                 Err(invalid(format!("The editor takes at most {places} decimal place(s). Use round().")))

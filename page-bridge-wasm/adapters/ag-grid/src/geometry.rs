@@ -7,7 +7,7 @@ use bridge_page::dom::geometry::{Mapping, Point, Rect, hit};
 use bridge_page::dom::tree::{closest, is_within};
 use bridge_page::dom::{describe, html, inner_text, invoke, is_shown, select};
 use bridge_page::js::Js;
-use vtable_tools::Result;
+use vtable_tools::{Code, Result};
 use web_sys::Element;
 
 use crate::columns::id_of;
@@ -99,6 +99,13 @@ impl GridGeometry for AgGrid {
 
     fn editor_info(&self, at: Cell) -> Option<EditorInfo> {
         self.editor_at(&self.column_at(at.col), &self.node_at(at).present()?).ok().map(|editor| editor.info())
+    }
+
+    fn check_typing(&self) -> Result<()> {
+        match self.is_on("enableCellExpressions") {
+            true => Err(Code::Unsupported.error("This grid may run typed text as JavaScript. Use vtable_edit.")),
+            false => Ok(()),
+        }
     }
 
     fn clicks_to_edit(&self) -> Option<u32> {

@@ -12,7 +12,7 @@ use crate::{AgGrid, ask, attribute_selector, loops};
 
 /// What turns a cell's value into text. Each is tried on the records, to see what it reads.
 const TEXT_RULES: [&str; 3] = ["colDef.valueFormatter", "colDef.tooltipValueGetter", "colDef.tooltip"];
-const FIELDS: [&str; 2] = ["colDef.field", "colDef.tooltipField"];
+const FIELDS: [&str; 3] = ["colDef.field", "colDef.colId", "colDef.tooltipField"];
 /// These are given the whole record, and can't be tried.
 const COMPONENTS: [&str; 4] = [
     "colDef.cellRenderer",
