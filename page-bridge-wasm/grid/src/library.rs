@@ -102,6 +102,11 @@ pub trait PageGrid: Grid {
         Err(self.unsupported("turn the pages of"))
     }
 
+    /// A function like a page's own `fetchPage`, where the grid has one and would not come to hold all rows by itself.
+    fn page_fetcher(&self) -> Option<Js> {
+        None
+    }
+
     /// For a grid whose cells are elements: CSS selectors of those that show `parts`, which then count as masked
     /// regions. None for one that is drawn on a canvas.
     fn masked_selectors(&self, _parts: &MaskedParts) -> Option<Vec<String>> {

@@ -160,7 +160,7 @@ impl Backend for PageBackend {
     }
 
     fn fetch(&self, page: usize) -> Option<Task<'_, Result<Fetched>>> {
-        self.source.has("fetchPage").then(|| Box::pin(self.source.fetch(page)) as _)
+        self.source.fetcher().map(|fetcher| Box::pin(self.source.fetch(fetcher, page)) as _)
     }
 
     fn snapshot(&self, table: &Table) -> Option<Rc<Snapshot>> {

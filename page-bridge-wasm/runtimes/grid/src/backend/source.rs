@@ -37,8 +37,13 @@ impl Source {
         self.track("goTo", None, self.functions.call("goTo", (page,))?)
     }
 
-    pub async fn fetch(&self, page: usize) -> Result<Fetched> {
-        let answer = self.functions.call("fetchPage", (page,))?.settled().await?;
+    /// The page's `fetchPage`, or else the grid's.
+    pub fn fetcher(&self) -> Option<Js> {
+        Some(self.functions.get("fetchPage")).filter(Js::is_function).or_else(|| self.grid.page_fetcher())
+    }
+
+    pub async fn fetch(&self, fetcher: Js, page: usize) -> Result<Fetched> {
+        let answer = fetcher.apply(&self.functions, (page,))?.settled().await?;
         let rows = if answer.is_array() {
             answer.clone()
         } else {
