@@ -80,8 +80,9 @@ const agGridLoops = {
   nodesOf(rowModel, records) {
     const nodes = agGridLoops.nodes(rowModel);
     let isFresh = false;
-    return Array.from(records, (record) => {
+    return Array.from(records, (record, place) => {
       if (record == null) return undefined;
+      if (records.length === nodes.length && nodes[place]?.data === record) return nodes[place];
       const known = () => [nodes[lastRows.get(record) ?? -1]].find((node) => node?.data === record);
       if (!isFresh && !known() && (records.length > 1 || nodes.some((node) => node.data === record))) {
         nodes.forEach((node, row) => typeof node.data === "object" && node.data !== null && lastRows.set(node.data, row));
@@ -142,6 +143,25 @@ const agGridLoops = {
    * @param {any} event
    */
   followingNode: (event) => Object.defineProperty(event, "data", { enumerable: true, configurable: true, get: () => event.node.data }),
+
+  /**
+   * Asks the app's datasource for a block as the grid would, with its sort and filter.
+   * @param {any} beans
+   * @param {any} cacheParams
+   */
+  blockFetcher: (beans, { datasource, blockSize, sortModel, filterModel }) => (/** @type {number} */ block) =>
+    new Promise((resolve, reject) => {
+      datasource.getRows({
+        api: beans.gridApi,
+        context: beans.gos.get("context"),
+        startRow: (block - 1) * blockSize,
+        endRow: block * blockSize,
+        sortModel,
+        filterModel,
+        successCallback: (/** @type {unknown[]} */ rows, /** @type {number} */ total) => resolve({ rows, total }),
+        failCallback: () => reject(new Error(`The app's datasource failed on block ${block}`)),
+      });
+    }),
 
   /**
    * Adds a test to the grid's filters, and returns what removes it.

@@ -49,7 +49,7 @@ describe("in the user's browser", () => {
         }
         assert.doesNotMatch(JSON.stringify(replies), /7311/);
         assert.deepEqual(replies[2].rows.at(-2), ["Bo", ...Array(7).fill("***")]);
-        const appears = (text) => grid.call("ui_wait_for", { text, timeout_ms: 100 }).then(() => true, ({ code }) => code);
+        const appears = (text) => grid.call("ui_wait", { text, timeout_ms: 100 }).then(() => true, ({ code }) => code);
         assert.deepEqual([await appears("Bo"), await appears("7311")], [true, "timeout"]);
         await grid.refuses(() => grid.edit("UPDATE t SET salary = 1", 2), "denied");
         await grid.refuses(() => grid.call("vtable_cell_click", { col: 2, row: 1 }), "denied");

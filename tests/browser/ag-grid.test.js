@@ -241,7 +241,7 @@ function rest(grid) {
     await grid.mount(mountOrders, { quickFilterText: "o299" });
     const exported = async (args) => JSON.parse(readFileSync((await grid.call("vtable_export", { path: "t.json", overwrite: true, ...args })).full_path, "utf8"));
     assert.deepEqual((await exported({ displayed: true })).map((row) => Object.values(row).slice(0, 4)), [["o299", "$299", 59800, "Void"]]);
-    assert.equal((await exported({ all_rows: true })).length, 300);
+    assert.equal((await exported({ sql: "SELECT * FROM t" })).length, 300);
   });
 
   test("a header sorts at a click, and a cell tells how it looks and what edits it", async () => {
@@ -345,6 +345,19 @@ function rest(grid) {
     await grid.refuses(() => grid.edit("UPDATE t SET g = 'big' WHERE id = 'a'", 1), "invalid_value", /Too small/);
     await grid.edit("UPDATE t SET g = 'big', n = 100 WHERE id < 'c'", 2);
     assert.deepEqual([await grid.run(() => window.saved), await grid.lines()], [["a", "b"], baseWith("a 100 big", "b 100 big")]);
+  });
+
+  test("an infinite grid with pages is collected from its datasource, in its sort, and stays where it is", async () => {
+    await grid.mount(() => {
+      const all = Array.from({ length: 130 }, (_, n) => ({ id: `r${n}`, n, g: "x" }));
+      const getRows = ({ startRow, endRow, sortModel, successCallback }) => successCallback((sortModel.length ? all.toReversed() : all).slice(startRow, endRow), endRow < 130 ? -1 : 130);
+      return mountGrid({ rowData: undefined, rowModelType: "infinite", cacheBlockSize: 40, maxBlocksInCache: 2, pagination: true, paginationPageSize: 20, datasource: { getRows } });
+    });
+    await grid.view({ action: "sort", field: "n", order: "desc" });
+    await until(async () => (await grid.rows("SELECT max(n) FROM t"))[0][0] === 129);
+    const { table, complete } = await grid.call("vtable_collect");
+    assert.deepEqual([complete, await grid.rows(`SELECT count(*), sum(n), sum(n * (_row = 0)) FROM ${table}`)], [true, [[130, 8385, 129]]]);
+    assert.deepEqual(await grid.run(() => [app.api.paginationGetCurrentPage(), Object.keys(app.api.getCacheBlockState())]), [0, ["0"]]);
   });
 
   test("where cells may be expressions, they are displayed as worked out, and none is written", async () => {

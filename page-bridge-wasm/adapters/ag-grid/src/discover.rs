@@ -17,8 +17,10 @@ use crate::{AgGrid, NAME, ask, attribute_selector};
 const SURFACE: &str = ".ag-root-wrapper";
 /// How far above the grid's body React holds the beans in a context.
 const FIBER_DEPTH: usize = 30;
-/// The delay and a part of the source of each timer that only measures or hides the scrollbars.
-const SCROLLBAR_TIMERS: [(f64, &str); 2] = [(500.0, "this.refreshImpl()"), (400.0, "ag-scrollbar-scrolling")];
+/// The timers that see to the scrollbars, or to a tooltip under the pointer: the delay, and the callback's name or a
+/// part of its source.
+const DRAWING_TIMERS: [(f64, &str); 3] =
+    [(2000.0, "bound showTooltip"), (500.0, "this.refreshImpl()"), (400.0, "ag-scrollbar-scrolling")];
 
 pub struct AgGridLibrary;
 
@@ -49,7 +51,8 @@ impl Library for AgGridLibrary {
     }
 
     fn is_drawing_timer(&self, callback: &Js, delay: f64) -> bool {
-        SCROLLBAR_TIMERS.iter().any(|(own, source)| delay == *own && callback.text().contains(source))
+        let has = |text: &str| callback.text().contains(text) || callback.get("name").text() == text;
+        DRAWING_TIMERS.iter().any(|(own, text)| delay == *own && has(text))
     }
 }
 

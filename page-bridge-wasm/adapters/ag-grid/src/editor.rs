@@ -161,8 +161,9 @@ impl<'a> Editor<'a> {
         if let Some(longest) = longest.filter(|longest| plain.to_text().encode_utf16().count() > *longest) {
             return Err(invalid(format!("The editor takes at most {longest} characters.")));
         }
-        let is_finer =
- |places: &usize| value.number().is_some_and(|own| format!("{own:.0$}", (*places).min(20)).parse() != Ok(own));
+        let is_finer = |places: &usize| {
+            value.number().is_some_and(|own| format!("{own:.0$}", (*places).min(20)).parse() != Ok(own))
+        };
         match self.params.get("precision").index().filter(|_| self.kind == Kind::Number).filter(is_finer) {
             Some(places) => {
                 Err(invalid(format!("The editor takes at most {places} decimal place(s). Use round().")))

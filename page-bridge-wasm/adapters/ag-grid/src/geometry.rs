@@ -103,7 +103,9 @@ impl GridGeometry for AgGrid {
 
     fn check_typing(&self) -> Result<()> {
         match self.is_on("enableCellExpressions") {
-            true => Err(Code::Unsupported.error("This grid may run typed text as JavaScript. Use vtable_edit.")),
+            true => {
+                Err(Code::Unsupported.error("This grid may run typed text as JavaScript. Use vtable_edit."))
+            }
             false => Ok(()),
         }
     }

@@ -85,6 +85,13 @@ impl PageGrid for AgGrid {
         }
     }
 
+    /// Scrolling loads all rows, unless the grid drops earlier blocks or stops at its page's end.
+    fn page_fetcher(&self) -> Option<Js> {
+        let is_needed = self.is_infinite() && (self.is_on("maxBlocksInCache") || self.is_on("pagination"));
+        let cache = self.bean("rowModel.infiniteCache.params").present().filter(|_| is_needed)?;
+        loops::block_fetcher(&self.beans(), &cache).ok()
+    }
+
     fn masked_selectors(&self, parts: &MaskedParts) -> Option<Vec<String>> {
         Some(self.selectors_of_masked(parts))
     }

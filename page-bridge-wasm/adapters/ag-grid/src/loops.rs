@@ -57,3 +57,8 @@ pub fn add_filter(filter_manager: &Js, passes: &Js) -> Result<Js> {
 pub fn style_rows(beans: &Js, surface: &Element, passes: &Js, ending: &str) -> Result<Js> {
     run("styleRows", (beans, surface, passes, ending))
 }
+
+/// A function from a block's number, from 1, to a promise of its `rows` and the `total`.
+pub fn block_fetcher(beans: &Js, cache_params: &Js) -> Result<Js> {
+    run("blockFetcher", (beans, cache_params))
+}
