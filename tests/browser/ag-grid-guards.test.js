@@ -51,12 +51,14 @@ describe("in the user's browser", () => {
         assert.deepEqual(replies[2].rows.at(-2), ["Bo", ...Array(7).fill("***")]);
         const appears = (text) => grid.call("ui_wait", { text, timeout_ms: 100 }).then(() => true, ({ code }) => code);
         assert.deepEqual([await appears("Bo"), await appears("7311")], [true, "timeout"]);
-        await grid.refuses(() => grid.edit("UPDATE t SET salary = 1", 2), "denied");
+        await grid.refuses(() => grid.edit("UPDATE t SET salary = 1", 2), "sql_error", /Masked by the page/);
         await grid.refuses(() => grid.call("vtable_cell_click", { col: 2, row: 1 }), "denied");
         for (const css of ['[row-index="0"] [col-id=salary]', ".ag-header-cell[col-id=salary]"]) {
-          const { x, y } = await grid.page.locator(css).boundingBox();
-          await grid.refuses(() => grid.call("ui_interact", { action: "click", x: x + 20, y: y + 20 }), "denied");
+          for (const args of [{ action: "click" }, { action: "press", key: "Enter" }]) {
+            await grid.refuses(() => grid.call("ui_interact", { css, ...args, timeout_ms: 0 }), "not_found");
+          }
         }
+        await grid.call("ui_interact", { action: "hover", css: '[row-index="0"] [col-id=name]' });
         assert.equal((await grid.call("vtable_cell_type", { field: "name", where: "id = 1", text: "Cy" })).accepted, true);
         await grid.call("ui_interact", { action: "press", key: "ArrowRight" });
         await grid.refuses(() => grid.call("ui_interact", { action: "press", key: "Delete" }), "denied");

@@ -58,6 +58,11 @@ impl AgGrid {
         title.ok().and_then(|title| title.string()).unwrap_or_default()
     }
 
+    /// Its title, or else its id.
+    pub fn name_of(&self, column: &Js) -> String {
+        Some(self.title_of(column)).filter(|title| !title.is_empty()).unwrap_or_else(|| id_of(column).text())
+    }
+
     pub fn has_format(&self, column: &Js) -> bool {
         let (formatter, data_type) = (column.get("colDef.valueFormatter"), column.get("colDef.cellDataType"));
         let is_data_types = || {

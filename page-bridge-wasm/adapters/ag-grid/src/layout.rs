@@ -202,7 +202,6 @@ impl GridLayout for AgGrid {
     }
 
     fn name_of_line(&self, line: usize) -> Option<String> {
-        let column = self.column_at(line).present()?;
-        Some(self.title_of(&column)).filter(|title| !title.is_empty()).or_else(|| id_of(&column).string())
+        self.column_at(line).present().map(|column| self.name_of(&column))
     }
 }

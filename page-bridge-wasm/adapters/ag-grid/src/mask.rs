@@ -49,7 +49,7 @@ impl AgGrid {
         let described = masked.map(|((column, place), _)| MaskedColumn {
             line: place.line(),
             field: column.get("colDef.field").string(),
-            title: self.title_of(&column),
+            title: self.name_of(&column),
             definition: Handle::new(column),
         });
         Ok(described.collect())
@@ -72,7 +72,8 @@ impl AgGrid {
     pub fn selectors_of_masked(&self, parts: &MaskedParts) -> Vec<String> {
         let cells = parts.columns.iter().map(|column| {
             let id = attribute_selector("col-id", &id_of(&js_of(&column.definition)));
-            format!(":is(.ag-cell, .ag-floating-filter){id}")
+            // A key on the header would sort.
+            format!(":is(.ag-cell, .ag-header-cell){id}")
         });
         let whole = parts.is_whole.then(|| ".ag-root".into());
         let full_width = self.is_on("isFullWidthRow").then(|| ".ag-full-width-row".into());
