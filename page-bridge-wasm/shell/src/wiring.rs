@@ -13,6 +13,7 @@ use bridge_page::clock::keep_alive;
 use bridge_page::consent::Proposal;
 use bridge_page::dom::geometry::Point;
 use bridge_page::dom::scopes::Scope;
+use bridge_page_adapters::PageAdapters;
 use bridge_sheet::Workbooks;
 use bridge_vtable::VTableLibrary;
 use vtable_tools::Result;
@@ -20,7 +21,7 @@ use web_sys::Element;
 
 /// The adapters. Where two claim an instance, the first has it.
 pub fn grid_libraries() -> Vec<Box<dyn Library>> {
-    vec![Box::new(VTableLibrary::default()), Box::new(AgGridLibrary)]
+    vec![Box::new(VTableLibrary::default()), Box::new(PageAdapters), Box::new(AgGridLibrary)]
 }
 
 /// The tables that one call's SQL may name: grids, then its files, then sheets.
