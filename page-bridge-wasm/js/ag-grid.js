@@ -139,10 +139,18 @@ const agGridLoops = {
   },
 
   /**
-   * Gives an event the record that its node has when the app comes to read it.
+   * Gives an event the record and the index that its node has when the app comes to read it.
    * @param {any} event
    */
-  followingNode: (event) => Object.defineProperty(event, "data", { enumerable: true, configurable: true, get: () => event.node.data }),
+  followingNode: (event) => ({
+    ...event,
+    get data() {
+      return event.node.data;
+    },
+    get rowIndex() {
+      return event.node.rowIndex;
+    },
+  }),
 
   /**
    * Asks the app's datasource for a block as the grid would, with its sort and filter.

@@ -54,17 +54,31 @@ describe("in the user's browser", () => {
         await grid.refuses(() => grid.edit("UPDATE t SET salary = 1", 2), "sql_error", /Masked by the page/);
         await grid.refuses(() => grid.call("vtable_cell_click", { col: 2, row: 1 }), "denied");
         for (const css of ['[row-index="0"] [col-id=salary]', ".ag-header-cell[col-id=salary]"]) {
-          for (const args of [{ action: "click" }, { action: "press", key: "Enter" }]) {
+          for (const args of [{ action: "click" }, { action: "press", value: "Enter" }]) {
             await grid.refuses(() => grid.call("ui_interact", { css, ...args, timeout_ms: 0 }), "not_found");
           }
         }
         await grid.call("ui_interact", { action: "hover", css: '[row-index="0"] [col-id=name]' });
         assert.equal((await grid.call("vtable_cell_type", { field: "name", where: "id = 1", text: "Cy" })).accepted, true);
-        await grid.call("ui_interact", { action: "press", key: "ArrowRight" });
-        await grid.refuses(() => grid.call("ui_interact", { action: "press", key: "Delete" }), "denied");
+        await grid.call("ui_interact", { action: "press", value: "ArrowRight" });
+        await grid.refuses(() => grid.call("ui_interact", { action: "press", value: "Delete" }), "denied");
       });
     });
   }
+
+  test("a masked grid in a dialog that a click opens is left out of the click's reply", async (t) => {
+    const opener = `<dialog></dialog><button>Staff</button><script>
+      document.querySelector("button").onclick = async () => {
+        await (${mountStaff})();
+        document.querySelector("dialog").append(app.container);
+        document.querySelector("dialog").showModal();
+      }</script>`;
+    const page = await stage.attach(stage.site.add((await agGridTag(AG_VERSIONS[0], "guards")) + opener + bridgeTag(stage.hub)), t);
+    await page.evaluate(async () => void (await window.VTableBridge.attachBridge({ mask: ["salary"] })));
+    const reply = JSON.stringify(await page.call("ui_interact", { action: "click", text: "Staff" }));
+    assert.match(reply, /Al.*\*\*\*/);
+    assert.doesNotMatch(reply, /7311/);
+  });
 
   const open = async (t, script = "mountGrid()") => {
     const page = await stage.attach(stage.site.add(`${await agGridTag(AG_VERSIONS[0], "guards")}<script>${script}</script>${bridgeTag(stage.hub)}`), t);
@@ -85,7 +99,7 @@ describe("in the user's browser", () => {
     assert.deepEqual([await answer("Deny"), await page.lines()], ["denied", BASE_LINES]);
     assert.deepEqual([(await answer("Approve")).updated, await page.lines()], [1, baseWith("a 31 x")]);
     const edits = auditLines(audit).filter(({ tab, tool }) => tab === page.tab && tool === "vtable_edit");
-    assert.deepEqual(edits.map(({ outcome, changes }) => [outcome, changes]), [["denied", []], ["ok", [{ table: "g1", key: "a", _row: 0, field: "n", before: 30, after: 31 }]]]);
+    assert.deepEqual(edits.map(({ outcome, changes }) => [outcome, changes]), [["denied", []], ["ok", [{ table: "g1", value: "a", _row: 0, field: "n", before: 30, after: 31 }]]]);
   });
 
   test("a recording names cells by their records, and so replays on rows in another order", async (t) => {

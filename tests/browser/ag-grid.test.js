@@ -67,6 +67,19 @@ function core(grid) {
     });
   }
 
+  test("a cell is reached far down and across, among rows of unequal heights and under the scrollbar", async () => {
+    await grid.mount(() => {
+      const fields = Array.from({ length: 30 }, (_, n) => `c${n}`);
+      const rowData = Array.from({ length: 500 }, (_, id) => ({ id, ...Object.fromEntries(fields.map((field) => [field, 0])) }));
+      const columnDefs = [{ field: "id", pinned: "left" }, ...fields.map((field) => ({ field, pinned: field === "c29" && "right" }))];
+      const onCellClicked = ({ data, colDef }) => app.events.push([data.id, colDef.field]);
+      return mountGrid({ rowData, columnDefs, onCellClicked, getRowHeight: ({ data }) => 30 + 15 * (data.id % 3) });
+    });
+    const cells = [[400, "c20"], [499, "c29"], [3, "c0"]];
+    for (const [id, field] of cells) await grid.call("vtable_cell_click", { field, where: `id = ${id}` });
+    assert.deepEqual(await grid.events(), cells);
+  });
+
   test("every record is read whatever the filters, sort and page, and pinned rows are none", async () => {
     await grid.mount(mountOrders, { pagination: true, paginationPageSize: 20 });
     await grid.run(async () => {
@@ -317,6 +330,28 @@ function rest(grid) {
     await grid.edit("UPDATE t SET n = 1, g = 'q' WHERE id = 'a'", 1);
     assert.deepEqual(await grid.lines(), baseWith("a 1 q"));
     await grid.refuses(() => grid.edit("UPDATE t SET n = 2, g = 'no' WHERE id = 'b'", 1), "invalid_value", /did not keep/);
+  });
+
+  test("a store that finds its record by the event's row writes the right one, though the first request sorts the rows anew", async () => {
+    await grid.mount(() => {
+      const onCellEditRequest = ({ api, rowIndex, newValue }) => {
+        const { data } = api.getDisplayedRowAtIndex(rowIndex);
+        app.records = app.records.map((row) => (row === data ? { ...row, n: newValue } : row));
+        api.setGridOption("rowData", app.records);
+      };
+      return mountGrid({ readOnlyEdit: true, animateRows: false, getRowId: ({ data }) => data.id, onCellEditRequest });
+    });
+    await grid.view({ action: "sort", field: "n" });
+    await grid.edit("UPDATE t SET n = n + 100 WHERE id IN ('b', 'd')", 2);
+    assert.deepEqual(await grid.lines(), baseWith("b 110 y", "d 120 y"));
+  });
+
+  test("a React handler that overwrites one request with the next has the edit rolled back", async () => {
+    await grid.mount(() => {
+      const onCellEditRequest = ({ data, newValue }) => app.setRows(app.records.map((row) => (row.id === data.id ? { ...row, n: newValue } : row)));
+      return mountGrid({ readOnlyEdit: true, onCellEditRequest }, { react: true });
+    });
+    await grid.refuses(() => grid.edit("UPDATE t SET n = 1 WHERE id < 'c'", 2), "invalid_value", /did not keep.*rolled back/);
   });
 
   test("a save that fails later is reported for its own record", async () => {

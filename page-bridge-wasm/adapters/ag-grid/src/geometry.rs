@@ -56,7 +56,9 @@ impl GridGeometry for AgGrid {
     }
 
     fn is_drawn(&self, at: Cell) -> bool {
-        self.element_at(at).is_some_and(|cell| !is_moving(&cell))
+        // Renderers fill their cells some frames later.
+        self.ask("animationFrameSvc", "isQueueEmpty") != Js::of(false)
+            && self.element_at(at).is_some_and(|cell| !is_moving(&cell))
     }
 
     fn parts(&self, at: Cell) -> Vec<Part> {

@@ -43,7 +43,7 @@ pub fn paths_read(beans: &Js, column: &Js, nodes: &Js, rules: &Js) -> Result<Vec
     Ok(run("pathsRead", (beans, column, nodes, rules))?.items().map(|path| path.text()).collect())
 }
 
-/// Makes the event's `data` whatever its node holds when the app reads it.
+/// The event with the `data` and `rowIndex` that its node has when the app reads them.
 pub fn following_node(event: &Js) -> Result<Js> {
     run("followingNode", (event,))
 }

@@ -26,6 +26,8 @@ pub struct Viewport<'a> {
     /// The part that scrolls both ways.
     centre: Rect,
     headers_end: f64,
+    /// Where scrollbars take no room, the horizontal one lies over the last row in sight.
+    body_end: f64,
     scroll: Point,
 }
 
@@ -62,6 +64,9 @@ impl AgGrid {
         }
         if to.y != from.y {
             scroller.call("setVerticalScrollPosition", (to.y.max(0.0),))?;
+            // Rows' heights may be estimates until then.
+            self.bean("rowRenderer").call("redraw", (Js::object([("afterScroll", true.into())]),))?;
+            self.bean("animationFrameSvc").call_if_present("flushAllFrames", ())?;
         }
         Ok(())
     }
@@ -83,8 +88,12 @@ impl AgGrid {
             whole.right() - width("visibleCols.rightCols"),
             top + pixels(range.get("bottom")) - pixels(range.get("top")),
         );
+        let scrollbar = rect(&part(".ag-body-horizontal-scroll"));
+        let body_end =
+            if scrollbar.height > 0.0 { centre.bottom().min(scrollbar.y) } else { centre.bottom() };
         Viewport {
             grid: self,
+            body_end,
             rows: self.row_plan(),
             whole,
             centre,
@@ -143,7 +152,7 @@ impl Viewport<'_> {
             Row::Bottom(_) => (grid.node_in(row), (centre.bottom(), whole.bottom()), 0.0),
             Row::Body(index) => {
                 let bounds = grid.bean("rowModel").call("getRowBounds", (index,)).unwrap_or_default();
-                (bounds, (centre.y, centre.bottom()), self.first_pixel())
+                (bounds, (centre.y, self.body_end), self.first_pixel())
             }
         };
         let start = window.0 + pixels(bounds.get("rowTop")) - scrolled;
