@@ -153,6 +153,21 @@ const agGridLoops = {
   }),
 
   /**
+   * Runs a timer until the grid is next given rows, or for `longest` milliseconds.
+   * @param {any} beans
+   * @param {number} longest
+   */
+  timerUntilRows(beans, longest) {
+    const end = () => {
+      clearTimeout(timer);
+      for (const stop of stops) stop();
+    };
+    const timer = setTimeout(end, longest);
+    /** @type {(() => void)[]} */
+    const stops = beans.rowRenderer.addManagedEventListeners({ rowDataUpdated: end });
+  },
+
+  /**
    * Asks the app's datasource for a block as the grid would, with its sort and filter.
    * @param {any} beans
    * @param {any} cacheParams

@@ -346,6 +346,17 @@ function rest(grid) {
     assert.deepEqual(await grid.lines(), baseWith("b 110 y", "d 120 y"));
   });
 
+  test("rows that React brings many frames later are waited for", async () => {
+    await grid.mount(() => {
+      const onCellEditRequest = async ({ data, newValue }) => {
+        for (let frames = 0; frames < 10; frames++) await new Promise(requestAnimationFrame);
+        app.setRows((rows) => rows.map((row) => (row.id === data.id ? { ...row, n: newValue } : row)));
+      };
+      return mountGrid({ readOnlyEdit: true, onCellEditRequest }, { react: true });
+    });
+    assert.deepEqual([(await grid.edit("UPDATE t SET n = 1 WHERE id = 'a'", 1)).cells, await grid.lines()], [1, baseWith("a 1 x")]);
+  });
+
   test("a React handler that overwrites one request with the next has the edit rolled back", async () => {
     await grid.mount(() => {
       const onCellEditRequest = ({ data, newValue }) => app.setRows(app.records.map((row) => (row.id === data.id ? { ...row, n: newValue } : row)));

@@ -3,7 +3,7 @@
 //! A write goes to a row node and not to a position, so no sort, filter or page can misdirect it. AG Grid gives the
 //! app its events in a later task.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use bridge_engine::grid::{Batch, DataCell, Field, GridColumn, Purpose, Record, Stored, Verdict};
 use bridge_page::js::Js;
@@ -13,17 +13,35 @@ use vtable_tools::{Code, Result};
 use crate::editor::Editor;
 use crate::{AgGrid, loops, merged};
 
+const RENDERS_WITHIN_MS: u32 = 1000;
+
 pub struct Rows<'a> {
     grid: &'a AgGrid,
     records: Vec<Record>,
     purpose: Purpose,
     /// The node that is being written, where a user edits a whole row at a time.
     open_row: RefCell<Option<Js>>,
+    awaits_render: Cell<bool>,
 }
 
 impl<'a> Rows<'a> {
     pub fn new(grid: &'a AgGrid, records: &[Record], purpose: Purpose) -> Self {
-        Self { grid, records: records.to_vec(), purpose, open_row: RefCell::default() }
+        Self {
+            grid,
+            records: records.to_vec(),
+            purpose,
+            open_row: RefCell::default(),
+            awaits_render: Cell::new(false),
+        }
+    }
+
+    /// A framework may take any number of frames to bring the app's new state to the grid, with no timer or request to
+    /// show that it is at work. The engine waits for timers, so one runs meanwhile.
+    fn await_render(&self) -> Result<()> {
+        match self.grid.is_in_framework() && !self.awaits_render.replace(true) {
+            true => loops::timer_until_rows(&self.grid.beans(), RENDERS_WITHIN_MS),
+            false => Ok(()),
+        }
     }
 
     /// Ends the edit of the last row, and begins that of `next`.
@@ -106,6 +124,9 @@ impl DataCell for NodeCell<'_> {
             ("source", "edit".into()),
         ]);
         let outcome = if grid.is_on("readOnlyEdit") { self.request(&change) } else { self.set(&new) };
+        if grid.is_on("readOnlyEdit") || outcome == Ok(false) {
+            self.rows.await_render()?;
+        }
         change.set("valueChanged", outcome == Ok(true))?;
         grid.send(&self.event("cellEditingStopped", change)?)?;
         outcome.map(drop)

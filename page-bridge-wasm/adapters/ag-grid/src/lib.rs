@@ -128,6 +128,11 @@ impl AgGrid {
         self.option("rowModelType").text() == "infinite"
     }
 
+    /// Whether a wrapper, such as React's, gives it its rows.
+    fn is_in_framework(&self) -> bool {
+        self.bean("frameworkOverrides.frameworkName").text() != "javascript"
+    }
+
     fn if_usable(&self) -> Option<&Self> {
         Some(self).filter(|_| self.beans().is_object() && self.check_readable().is_ok())
     }

@@ -62,3 +62,7 @@ pub fn style_rows(beans: &Js, surface: &Element, passes: &Js, ending: &str) -> R
 pub fn block_fetcher(beans: &Js, cache_params: &Js) -> Result<Js> {
     run("blockFetcher", (beans, cache_params))
 }
+
+pub fn timer_until_rows(beans: &Js, longest_ms: u32) -> Result<()> {
+    run("timerUntilRows", (beans, longest_ms)).map(drop)
+}

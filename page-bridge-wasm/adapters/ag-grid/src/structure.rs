@@ -16,9 +16,7 @@ impl AgGrid {
         let (array, shown) = (self.option("rowData"), read(&self.nodes()?, &Js::of("data"))?);
         let cause = if self.is_infinite() {
             "come from the app's datasource"
-        } else if self.is_on("readOnlyEdit")
-            || self.bean("frameworkOverrides.frameworkName").text() != "javascript"
-        {
+        } else if self.is_on("readOnlyEdit") || self.is_in_framework() {
             "belong to the app's own state"
         } else if !array.is_array() || array.len() != shown.len() || !differences(&array, &shown)?.is_empty()
         {
