@@ -17,9 +17,11 @@ use crate::listing::Bound;
 const NAVIGATION_KEYS: [&str; 6] = ["Arrow", "Page", "Home", "End", "Tab", "Escape"];
 
 impl Registry {
-    /// None unless the page has a mask. It also brings the masked regions up to date with their cells.
+    /// None unless the page has a mask. It also brings the masked regions up to date with their cells. An HTML
+    /// table's masked cells are always among those.
     fn guarded(&self) -> Vec<Bound> {
-        let grids = if mask::of_page().is_set() { self.list().grids } else { Vec::new() };
+        let grids =
+            if mask::of_page().is_set() { self.list().of_libraries().cloned().collect() } else { Vec::new() };
         mask::regions::set_of_grids(grids.iter().filter_map(masked_selectors).flatten().collect());
         grids
     }

@@ -87,7 +87,7 @@ impl PictureCover {
         }
         registry.clear_page()?;
         // Cells that are elements are covered as regions.
-        for bound in listing.grids.into_iter().filter(|bound| masked_selectors(bound).is_none()) {
+        for bound in listing.of_libraries().filter(|bound| masked_selectors(bound).is_none()).cloned() {
             let is_covered = self.copies.borrow().iter().any(|copy| copy.surface == *bound.grid.surface());
             // Tables that share a surface get one copy, which shows nothing but the first of them.
             let is_shared = exposed.iter().any(|other: &Bound| other.grid.surface() == bound.grid.surface());
