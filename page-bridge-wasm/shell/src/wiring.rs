@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
+use bridge_ag_grid::AgGridLibrary;
 use bridge_engine::files::{FileTables, Transfer};
 use bridge_engine::sql::{Catalog, Provider};
 use bridge_engine::value::Value;
@@ -21,7 +22,12 @@ use web_sys::Element;
 
 /// The adapters. Where two claim an instance, the first has it.
 pub fn grid_libraries() -> Vec<Box<dyn Library>> {
-    vec![Box::new(VTableLibrary::default()), Box::new(PageAdapters), Box::new(HtmlLibrary::install())]
+    vec![
+        Box::new(VTableLibrary::default()),
+        Box::new(PageAdapters),
+        Box::new(AgGridLibrary),
+        Box::new(HtmlLibrary::install()),
+    ]
 }
 
 /// The tables that one call's SQL may name: grids, then its files, then sheets.
