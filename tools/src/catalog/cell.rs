@@ -1,4 +1,4 @@
-//! Tools that look at a VTable's cells, and act on them, as a person does.
+//! Tools that look at a table's cells, and act on them, as a person does.
 
 use super::vtable::WaitMs;
 use crate::argument::choice;

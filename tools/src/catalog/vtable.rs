@@ -1,4 +1,4 @@
-//! Tools for VTable grids.
+//! Tools for tables of any library.
 
 use crate::argument::choice;
 use crate::declare::tools;
@@ -35,17 +35,18 @@ tools! {
     /// A call to the `vtable` runtime.
     enum VtableCall in Call::Vtable, in_page: true;
 
-    /// Start here. Describe the page's tables: SQL name, record count, key, columns (field, title, type, editable,
-    /// options), sort, filter and paging. With several tables it lists them; pass `table` for one in full. Any reply
-    /// that starts with `partial` covers only the rows that the app has loaded; vtable_collect gets the rest.
+    /// Start here. Describe the page's tables, which are VTables (t1), AG Grid's and other grids (g1) and HTML tables
+    /// (h1): SQL name, record count, key, columns (field, title, type, editable, options), sort, filter and paging. With
+    /// several tables it lists them; pass `table` for one in full. Any reply that starts with `partial` covers only the
+    /// rows that the app has loaded; vtable_collect gets the rest.
     Reads "vtable_meta" Meta {
         /// A table's name, such as t1.
         table: Option<String>,
         /// Columns (or tables) to skip, from next_offset.
         offset: Option<Int<0>>,
-    } -> "`tables`: `[{table, kind, records, columns: [{field, title, type, editable}]}]` and `time_zone`, with each column's \
+    } -> "`tables`: `[{table, library, kind, records, columns: [{field, title, type, editable}]}]` and `time_zone`, with each column's \
           `meaning`, `stored_as`, `labels` and `options`, and the table's `key`, `shown`, `grid`, `frozen`, `sort`, `filter`, `paging`, \
-          `other_fields`, `plugins` and `details_of`."
+          `other_fields`, `plugins` and `details_of`. Beside a VTable, tables of other kinds are in `other_tables`."
     replay: Replay::Recorded(Expect::ItemKeys { list: "tables", keys: &["table"] }),
     secrets: [];
 
@@ -111,14 +112,14 @@ tools! {
     Reads "vtable_find" Find {
         /// Part of a value.
         text: String,
-        /// Default: all tables.
+        /// Default: all VTables, or with none all tables.
         table: Option<String>,
         /// Matches to skip, from next_offset.
         offset: Option<Int<0>>,
         /// Most matches to return. Default 50.
         limit: Option<Int<1>>,
     } -> "`total`, and `matches`: `[{table, _row, key, field, value}]`, with `text` where the cell displays \
-          something else. `key` is the record's first column."
+          something else. `key` is the record's first column. `tables_not_searched` are those to name in `table`."
     replay: Replay::Recorded(Expect::Keys(&["total"])),
     secrets: [];
 
