@@ -13,11 +13,11 @@ const THEME = themeQuartz.withParams({ fontFamily: CELL.fontFamily, fontSize: CE
 const COLUMNS: ColDef<StockLevel>[] = [
   { field: "sku", headerName: "SKU", width: 80 },
   { field: "item", flex: 1, minWidth: 120 },
-  { field: "warehouse", width: 130, filter: true },
+  { field: "warehouse", width: 124, filter: true },
   {
     field: "on_hand",
     headerName: "On hand",
-    width: 95,
+    width: 108,
     type: "numericColumn",
     editable: true,
     cellEditorParams: { min: 0, precision: 0 },

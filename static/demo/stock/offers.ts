@@ -12,7 +12,7 @@ export function createOffers(container: HTMLElement): TabulatorFull {
       { field: "id", title: "SKU", width: 80 },
       { field: "supplier", title: "Supplier", editor: "list", editorParams: { values: SUPPLIERS } },
       { field: "cost", title: "Cost", width: 90, hozAlign: "right", formatter: "money", formatterParams: { symbol: "$" }, editor: "number", validator: "min:0" },
-      { field: "lead_days", title: "Lead days", width: 105, hozAlign: "right" },
+      { field: "lead_days", title: "Days", width: 85, hozAlign: "right" },
     ],
   });
 }
