@@ -44,7 +44,7 @@ describe("in the user's browser", () => {
         await grid.page.getByText("earns 731100").waitFor();
         assert.match(await grid.page.locator('[row-index="1"] [col-id=badge]').innerText(), /731101/);
         const replies = [];
-        for (const [tool, args] of [["vtable_meta"], ["vtable_query", { sql: "SELECT * FROM t" }], ["vtable_read_cells"], ["vtable_analysis", { mode: "full" }], ["ui_snapshot"]]) {
+        for (const [tool, args] of [["vtable_meta"], ["vtable_query", { sql: "SELECT * FROM t" }], ["vtable_read_cells"], ["vtable_analysis", { mode: "full" }], ["ui_snapshot"], ["ui_snapshot", { text: true }]]) {
           replies.push(await grid.call(tool, args));
         }
         assert.doesNotMatch(JSON.stringify(replies), /7311/);
@@ -99,7 +99,7 @@ describe("in the user's browser", () => {
     assert.deepEqual([await answer("Deny"), await page.lines()], ["denied", BASE_LINES]);
     assert.deepEqual([(await answer("Approve")).updated, await page.lines()], [1, baseWith("a 31 x")]);
     const edits = auditLines(audit).filter(({ tab, tool }) => tab === page.tab && tool === "vtable_edit");
-    assert.deepEqual(edits.map(({ outcome, changes }) => [outcome, changes]), [["denied", []], ["ok", [{ table: "g1", value: "a", _row: 0, field: "n", before: 30, after: 31 }]]]);
+    assert.deepEqual(edits.map(({ outcome, changes }) => [outcome, changes]), [["denied", []], ["ok", [{ table: "g1", key: "a", _row: 0, field: "n", before: 30, after: 31 }]]]);
   });
 
   test("a recording names cells by their records, and so replays on rows in another order", async (t) => {

@@ -46,6 +46,7 @@ function core(grid) {
       assert.match(table, /^g\d+$/);
       assert.deepEqual([library, columns.map(({ field }) => field)], ["AG Grid", ["id", "n", "g"]]);
       assert.match(loading.notes.join(), /still waiting for its rows/);
+      assert.deepEqual([loading.tables.length, loading.other_tables, loading.notes.length], [1, undefined, 1]);
       const give = (rows) => grid.run((rows) => (app.setRows ? app.setRows(rows) : app.api.setGridOption("rowData", rows)), rows);
       await give([]);
       await until(async () => !(await grid.call("vtable_meta")).notes?.length);
