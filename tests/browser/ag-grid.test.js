@@ -228,6 +228,13 @@ function core(grid) {
     assert.deepEqual([await grid.run(() => app.records), grid.page.logs], [before, []]);
   });
 
+  test("an edit says that the limits of an app's own editor were not checked", async () => {
+    await grid.mount(() => mountGrid({ columnDefs: [{ field: "id" }, { field: "n", editable: true }, { field: "g", editable: true, cellEditor: class {} }] }));
+    const notesOf = async (set) => (await grid.edit(`UPDATE t SET ${set} WHERE id = 'a'`, 1, { dry_run: true })).notes ?? [];
+    assert.deepEqual(await notesOf("n = 1"), []);
+    assert.match(String(await notesOf("g = 'q'")), /own editor for `g`.*not checked/);
+  });
+
   test("the infinite row model is partial, fetches nothing for a read, and is collected by scrolling", async () => {
     await grid.mount(async () => {
       const all = Array.from({ length: 130 }, (_, n) => ({ id: `r${n}`, n, g: "x" }));

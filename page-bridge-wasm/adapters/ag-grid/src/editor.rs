@@ -93,6 +93,11 @@ impl<'a> Editor<'a> {
             .then(|| values.items().map(|value| value_of(&value)).collect())
     }
 
+    /// Whether it is the app's own, and has no list of values to go by.
+    pub fn is_opaque(&self) -> bool {
+        self.kind == Kind::Custom && self.options().is_none()
+    }
+
     pub fn info(&self) -> EditorInfo {
         let kind = match self.kind {
             Kind::Select => EditorKind::List,

@@ -34,6 +34,12 @@ impl GridWrite for AgGrid {
         }
     }
 
+    fn has_opaque_editor(&self, column: &GridColumn) -> bool {
+        // A selector's choice, or a function's parameters, are asked for the first row.
+        let first = self.nodes().map(|nodes| nodes.item(0)).unwrap_or_default();
+        Editor::of(self, &js_of(&column.definition), &first).is_ok_and(|editor| editor.is_opaque())
+    }
+
     fn can_set_computed(&self, column: &GridColumn) -> bool {
         js_of(&column.definition).get("colDef.valueSetter").is_truthy() || self.is_on("readOnlyEdit")
     }

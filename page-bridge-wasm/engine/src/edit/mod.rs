@@ -108,6 +108,7 @@ impl Edit {
                 matched_records.remember(&table, staged, &identity)?;
             }
             notes.extend(structure::check_heard(&table, &part)?.into_iter().chain(table.plugin_note()));
+            notes.extend(validate::note_on_opaque_editors(&table, &part.changed_fields(&table)));
             if let Some(snapshot) = table.snapshot() {
                 patch = Some(snapshot::patch(&table, snapshot, &part, staged, table_count)?);
             }

@@ -224,3 +224,17 @@ pub fn editable_cell<'a>(
     }
     Err(first_refusal.unwrap_or_else(|| Code::NotEditable.error("The grid no longer has a column for it.")))
 }
+
+pub fn note_on_opaque_editors(table: &Table, fields: &[&Field]) -> Option<String> {
+    let writer = table.grid.writer()?;
+    let opaque =
+        fields.iter().filter(|field| field.columns.iter().any(|column| writer.has_opaque_editor(column)));
+    let names: Vec<_> = opaque.map(|field| format!("`{}`", field.name)).collect();
+    (!names.is_empty()).then(|| {
+        format!(
+            "The app has its own editor for {}, and any limits in that editor's code were not checked. \
+             vtable_cell_type goes through it.",
+            names.join(", ")
+        )
+    })
+}

@@ -55,6 +55,11 @@ pub trait GridWrite: GridRead {
         None
     }
 
+    /// Whether its editor may have limits that [`DataCell::validate`] can't know of. An edit's reply then says so.
+    fn has_opaque_editor(&self, _column: &GridColumn) -> bool {
+        false
+    }
+
     /// The cells of `records`, wherever those are. The engine never holds a batch across an await.
     fn batch(&self, records: &[Record], purpose: Purpose) -> Result<Box<dyn Batch + '_>>;
 
