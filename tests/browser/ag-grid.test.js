@@ -366,6 +366,27 @@ function rest(grid) {
     await grid.refuses(() => grid.edit("UPDATE t SET n = 1 WHERE id < 'c'", 2), "invalid_value", /did not keep.*rolled back/);
   });
 
+  test("another record that React's state changes in turn is reported, also after a rollback", async () => {
+    await grid.mount(() => mountGrid({ readOnlyEdit: true, rowData: [...baseRecords(), { id: "a", n: 1, g: "twin" }] }, { react: true }));
+    const { side_effects } = await grid.edit("UPDATE t SET n = 9 WHERE g = 'twin'", 1);
+    assert.deepEqual(side_effects.changes.map(({ _row, before, after }) => [_row, before, after]), [[0, 30, 9]]);
+    await grid.mount(() => {
+      const onCellEditRequest = ({ rowIndex, newValue }) => app.setRows((rows) => rows.map((row, place) => (place === rowIndex ? { ...row, g: newValue } : row)));
+      return mountGrid({ readOnlyEdit: true, onCellEditRequest }, { react: true });
+    });
+    await grid.view({ action: "sort", field: "n" });
+    await assert.rejects(grid.edit("UPDATE t SET g = 'q' WHERE id = 'a'", 1), { message: /1 other cell.*stay changed.*to 'q'/ });
+    assert.deepEqual(await grid.lines(), baseWith("c 40 q"));
+  });
+
+  test("a pager of the app's own making leaves the grid partial, and a picture is refused with advice", async (t) => {
+    await grid.mount();
+    await grid.run(() => app.container.insertAdjacentHTML("afterend", "<p id=pages><button disabled>Previous</button> Page 1 of 5 <button>Next</button></p>"));
+    t.after(() => grid.run(() => document.getElementById("pages").remove()));
+    assert.equal((await grid.call("vtable_query", { sql: "SELECT count(*) FROM t" })).partial[0].loaded, 5);
+    await assert.rejects(grid.call("ui_screenshot", { table: "t" }), { code: "unsupported", message: /no canvas.*browser_open/ });
+  });
+
   test("a save that fails later is reported for its own record", async () => {
     const url = stage.site.addHandler(async (request, response) => {
       const { id } = JSON.parse(Buffer.concat(await request.toArray()));

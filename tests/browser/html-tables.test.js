@@ -54,6 +54,26 @@ describe("HTML tables", () => {
     }
   });
 
+  test("footnotes, tooltips, icons and marks of direction are no part of a value or a title", async () => {
+    const header = "Name <span class=sr-only>sorted</span>|Area<sup>[1]</sup> <i class=material-icons>sort</i>|<span class=visually-hidden>Change</span>|m<sup>2</sup>";
+    const { h, fields } = await put(table(header, "a<sup>[b]</sup>|3287<sup><a href=#note>3</a></sup>|&lrm;-5|10<sup>3</sup>", "b|<span class=sr-only>Area: </span>6|7<span role=tooltip>2 days</span>|1<sup>st</sup>"));
+    assert.deepEqual([fields, await page.rows(`SELECT * FROM ${h}`)], [["Name", "Area", "Change", "m2"], [["a", 3287, -5, "10 ^3"], ["b", 6, 7, "1st"]]]);
+  });
+
+  test("a sum tells of totals in other words, and of a dot that may mark thousands", async () => {
+    const { h } = await put(table("No|Name|Net sum", "1|Total Energies|1.234", "2|North total|1.234", "3|Sub-total|12", "4|Gesamt (3)|2.480"));
+    const said = (await page.call("vtable_query", { sql: `SELECT sum("Net sum") FROM ${h}` })).notes.join(" ");
+    const [, rest, number] = said.match(/(_row NOT IN \(.*?\)).*(to_number\(.*?\))/);
+    assert.deepEqual(await page.rows(`SELECT Name, ${number} FROM ${h} WHERE ${rest}`), [["Total Energies", 1234]]);
+  });
+
+  test("a scrolling DataTables is one table, and a pager with no class makes a table partial", async () => {
+    const { h, tables } = await put(`<div class=dt-scroll><div class=dt-scroll-head><div>${table("Name|Qty")}</div></div><div class=dt-scroll-body>${table("Name|Qty", "a|1")}</div></div>`);
+    assert.deepEqual([tables.length, await page.rows(`SELECT Name, Qty FROM ${h}`)], [1, [["a", 1]]]);
+    const beside = async (words) => (await put(`${table("Name|Qty", "a|1")}<div><button disabled>Previous</button> ${words} <button>Next</button></div>`)).partial?.length;
+    assert.deepEqual([await beside("Page 1 of 5"), await beside("Step 1 of 5")], [1, undefined]);
+  });
+
   test("fields, checkboxes and nested tables", async () => {
     const select = "<select><option>Low<option selected>High</select>";
     const { h, tables } = await put(table("Qty|Level|Paid|Pin|Lines", `<input value=3>|${select}|<input type=checkbox checked>|<input type=password value=hunter2>|`, "<input value=4>||<input type=checkbox>||<div id=nest></div>"),

@@ -67,7 +67,7 @@ describe("screenshots", () => {
 
   test("refuse what they can't picture", async () => {
     await mountOn(app);
-    await assert.rejects(shoot({ box: "900,500,50,50" }), { code: "unsupported", message: /Only tables/ });
+    await assert.rejects(shoot({ box: "900,500,50,50" }), { code: "unsupported", message: /Only tables on a canvas/ });
     await assert.rejects(shoot({ css: "body" }), { code: "unsupported", message: /body is not a table/ });
     assert.equal((await shoot({ css: ".container" })).digest, (await shoot()).digest);
     for (const box of ["1,2,3", "1,2,0,4", "a,b,c,d", "0,0,inf,4"]) await assert.rejects(shoot({ box }), { code: "bad_arguments" });

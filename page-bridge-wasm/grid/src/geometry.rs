@@ -1,8 +1,8 @@
 //! The last step of an adapter: where cells are, so that they can be pressed, typed in and pictured.
 
-use bridge_engine::grid::{Block, Cell, GridLayout, Record, unsupported};
+use bridge_engine::grid::{Block, Cell, GridLayout, Record};
 use bridge_page::dom::geometry::{Point, Rect};
-use vtable_tools::Result;
+use vtable_tools::{Code, Result};
 use web_sys::{Element, HtmlCanvasElement};
 
 use crate::{EditorInfo, Evidence, PageGrid, Part, Style};
@@ -138,7 +138,10 @@ pub trait GridGeometry: PageGrid + GridLayout {
 
     /// The grid as it is now, on a new canvas. The tools paint over what is masked.
     fn unmasked_drawing(&self) -> Result<HtmlCanvasElement> {
-        Err(unsupported(self.library(), "draw"))
+        Err(Code::Unsupported.error(
+            "This table is no canvas, and a page's scripts can't see how HTML is drawn. Read it with vtable_read_cells, \
+             or open the page with browser_open.",
+        ))
     }
 }
 

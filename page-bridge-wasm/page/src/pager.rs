@@ -22,6 +22,9 @@ const CALLED_PAGER: &str = ":is([class*=paginat i], [class*=pager i], [class*=pa
 /// A pager comes after its list, so one that lies below the pager counts as this much further off.
 const BELOW_PX: f64 = 60.0;
 
+/// How many elements may lie around a list and not around its pager.
+const WRAPPERS: usize = 6;
+
 /// The list whose pager is looked for, and what else is near.
 pub struct Surroundings<'a> {
     pub list: &'a Element,
@@ -72,6 +75,12 @@ fn numbers_in(text: &str) -> Vec<usize> {
     numbers
 }
 
+/// Whether it is a short line with words such as "Page 2 of 5".
+fn tells_page(text: &str) -> bool {
+    let is_numbered = |rest: &str| rest.trim_start().starts_with(|letter: char| letter.is_ascii_digit());
+    text.split_whitespace().nth(30).is_none() && text.to_lowercase().split("page").skip(1).any(is_numbered)
+}
+
 fn gap(one: Rect, other: Rect) -> f64 {
     let across = (one.x - other.right()).max(other.x - one.right()).max(0.0);
     across.hypot((one.y - other.bottom()).max(other.y - one.bottom()).max(0.0))
@@ -95,8 +104,14 @@ impl Pager {
         found
     }
 
-    /// Whether something in the list or this near to it is called a pager and offers another page, but can't be read.
-    pub fn is_unreadable_near(near: &Surroundings<'_>, profile: &Profile, within_px: f64) -> bool {
+    /// Whether something in the list or this near to it is called a pager, or tells a page's number, and offers another page, but can't be read.
+    /// `looks_inside` is false for a grid whose own pager only goes through records that it holds.
+    pub fn is_unreadable_near(
+        near: &Surroundings<'_>,
+        profile: &Profile,
+        within_px: f64,
+        looks_inside: bool,
+    ) -> bool {
         let pagers = Selectors::union([&profile.pager, &Profile::aria().pager]);
         let leads_on = |control: Element| {
             let label = dom::attribute(&control, "aria-label").unwrap_or_default() + &text_of(&control);
@@ -112,13 +127,16 @@ impl Pager {
                     .is_none_or(|sizes| sizes.contains(Some(near.list)))
         };
         let is_near = |own: &Element| {
-            near.list.contains(Some(own))
-                || gap_to_own(own, near, &pagers, &|rival| own.contains(Some(rival)))
+            if near.list.contains(Some(own)) {
+                return looks_inside;
+            }
+            !near.others.iter().any(|other| other.contains(Some(own)) && !other.contains(Some(near.list)))
+                && gap_to_own(own, near, &pagers, &|rival| own.contains(Some(rival)))
                     .is_some_and(|gap| gap <= within_px)
         };
-        let mut called =
-            dom::root_of(near.list).into_iter().flat_map(|root| dom::select(&root, CALLED_PAGER));
-        called.any(|own| {
+        let called = dom::root_of(near.list).into_iter().flat_map(|root| dom::select(&root, CALLED_PAGER));
+        let following = ancestors(near.list).take(WRAPPERS).filter_map(|own| own.next_element_sibling());
+        called.chain(following.filter(|own| tells_page(&text_of(own)))).any(|own| {
             pagers.closest(&own).is_none()
                 && pagers.within(&own).is_empty()
                 && is_near(&own)

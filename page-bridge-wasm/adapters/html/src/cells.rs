@@ -9,14 +9,36 @@ use bridge_page::mask::regions;
 use bridge_page::profile::{Profile, Profiles};
 use web_sys::Element;
 
-use crate::markup::{CELLS, FIELDS, TOGGLES, closest};
+use crate::markup::{CELLS, FIELDS, FOR_SCREEN_READERS, ICON_FONTS, TOGGLES, TOOLTIPS, closest};
 
 thread_local!(static PROFILE: Rc<Profile> = Profiles::default().current());
+
+/// A space of no width, or a mark of the writing's direction.
+fn is_invisible(letter: char) -> bool {
+    matches!(letter, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{61c}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// What to read in place of a part that is not the cell's value, or that would run into its digits.
+fn stand_in(part: &Element) -> Option<String> {
+    if !matches(part, "sup") {
+        let is_label = matches(part, FOR_SCREEN_READERS) && inner_text(part).trim_end().ends_with(':');
+        return (is_label || matches(part, TOOLTIPS)).then(String::new);
+    }
+    let text = inner_text(part);
+    let is_link = select(part, "a[href*='#']").next().is_some()
+        || closest(part, "a[href*='#']").is_some_and(|link| inner_text(&link) == text);
+    if is_link || text.trim_start().starts_with(['[', '*', '†', '‡']) {
+        return Some(String::new());
+    }
+    let before = part.previous_sibling().and_then(|node| node.text_content()).unwrap_or_default();
+    let is_digit = |letter: char| letter.is_ascii_digit();
+    (before.ends_with(is_digit) && text.starts_with(is_digit)).then(|| format!("^{text}"))
+}
 
 fn tidy(text: &str) -> String {
     let lines = text
         .lines()
-        .map(|line| line.replace('\u{200b}', "").split_whitespace().collect::<Vec<_>>().join(" "));
+        .map(|line| line.replace(is_invisible, "").split_whitespace().collect::<Vec<_>>().join(" "));
     lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
@@ -24,10 +46,13 @@ fn tidy(text: &str) -> String {
 pub fn text_of(cell: &Element) -> String {
     // `innerText` is quicker, but has no fields' values, and in a hidden panel it has what the cell itself hides.
     let is_plain = cell.first_element_child().is_none()
-        || (select(cell, "input, select, textarea").next().is_none() && is_rendered(cell));
+        || (["input, select, textarea, sup, [role=tooltip]", FOR_SCREEN_READERS]
+            .iter()
+            .all(|parts| select(cell, parts).next().is_none())
+            && is_rendered(cell));
     let text =
         Some(cell).filter(|_| is_plain).map(|cell| tidy(&inner_text(cell))).filter(|text| !text.is_empty());
-    let text = text.unwrap_or_else(|| tidy(&PROFILE.with(|profile| plain_text(cell, profile, &|_| None))));
+    let text = text.unwrap_or_else(|| tidy(&PROFILE.with(|profile| plain_text(cell, profile, &stand_in))));
     let picture = || {
         let is_shown = |own: &Element| !regions::is_masked(own) && closest(own, "button, a, label").is_none();
         let picture = select(cell, "img[alt], [role=img][aria-label]").find(is_shown)?;
@@ -36,14 +61,22 @@ pub fn text_of(cell: &Element) -> String {
     if text.is_empty() { picture().unwrap_or_default() } else { text }
 }
 
-/// Without what a filter's field holds.
+/// Without what a filter's field holds. Icons and words for screen readers count only where there is nothing else.
 pub fn title_of(cell: &Element) -> String {
-    let is_no_title =
-        |own: &Element| (matches(own, FIELDS) || matches(own, "[aria-hidden=true]")).then(String::new);
-    let title = PROFILE.with(|profile| plain_text(cell, profile, &is_no_title));
-    // The marks of a sort come and go.
-    let words = title.split(|letter: char| letter.is_whitespace() || "▲▼△▽↑↓↕⇅▴▾\u{200b}".contains(letter));
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    let without = |parts: &[&str]| {
+        let stand_in = |own: &Element| {
+            let is_left_out = own != cell && parts.iter().any(|part| matches(own, part));
+            is_left_out.then(String::new).or_else(|| stand_in(own))
+        };
+        let title = PROFILE.with(|profile| plain_text(cell, profile, &stand_in));
+        // The marks of a sort come and go.
+        let words = title.split(|letter: char| {
+            letter.is_whitespace() || is_invisible(letter) || "▲▼△▽↑↓↕⇅▴▾⬆⬇\u{fe0f}".contains(letter)
+        });
+        words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    };
+    let title = without(&[FIELDS, "[aria-hidden=true]", ICON_FONTS, FOR_SCREEN_READERS]);
+    if title.is_empty() { without(&[FIELDS, "[aria-hidden=true]"]) } else { title }
 }
 
 /// The cell's one checkbox, switch or radio, and whether it is on.

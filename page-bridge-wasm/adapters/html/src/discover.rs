@@ -10,7 +10,9 @@ use bridge_page::js::Js;
 use bridge_page::mask::cells::{self, CellRule};
 use web_sys::{Element, Node};
 
-use crate::markup::{CELLS, FIELDS, KITS, NESTS, QUICK_ROOTS, ROOTS, ROOTS_AND_NESTS, closest};
+use crate::markup::{
+    CELLS, FIELDS, KITS, NESTS, QUICK_ROOTS, ROOTS, ROOTS_AND_NESTS, SCROLL_PARTS, SCROLL_WHOLE, closest,
+};
 use crate::{HtmlTable, NAME, mask, unreadable};
 
 /// A document's tables are for the `doc_*` tools, and those in a canvas are not drawn.
@@ -106,6 +108,9 @@ fn listed_as(root: Element) -> Option<Element> {
 
 /// Many a kit keeps the header in sight by putting it in a table of its own, before the body's.
 fn split_around(half: &Element) -> Option<Element> {
+    if matches(half, SCROLL_PARTS) {
+        return closest(half, SCROLL_WHOLE);
+    }
     if !matches(half, "table") || (has(half, BODY_ROW) && has(half, ":scope > thead > tr")) {
         return None;
     }

@@ -12,7 +12,7 @@ use bridge_page::dom::{ancestors, as_element, describe, invoke, is_shown, matche
 use bridge_page::js::{Js, Listener};
 use bridge_page::mask::regions;
 use vtable_tools::{Code, Result};
-use web_sys::{Element, HtmlCanvasElement};
+use web_sys::Element;
 
 use crate::HtmlTable;
 use crate::markup::{CELLS, SORT_CONTROL, SORTABLE, WHEEL_SCROLLER, closest, is_own};
@@ -163,11 +163,5 @@ impl GridGeometry for HtmlTable {
 
     fn style(&self, at: Cell) -> Option<Style> {
         self.element_at(at).filter(|cell| !regions::is_masked(cell)).map(|cell| style_of(&cell))
-    }
-
-    fn unmasked_drawing(&self) -> Result<HtmlCanvasElement> {
-        Err(Code::Unsupported.error(
-            "A page's scripts can't see how HTML is drawn. Read the table with vtable_read_cells, or open the page with browser_open.",
-        ))
     }
 }

@@ -38,7 +38,11 @@ pub const ROOTS_AND_NESTS: &str = concat!(
 pub const ROWS: &str = "tr, [role=row], .ant-table-row, .ant-table-expanded-row";
 
 /// They only measure, fill room, or repeat a cell of another row.
-pub const FILLER_ROWS: &str = "[aria-hidden=true], .ant-table-placeholder, .ant-table-row-extra";
+pub const FILLER_ROWS: &str = "[aria-hidden=true], .ant-table-placeholder, .ant-table-row-extra, \
+                               :is(.dt-scroll-body, .dataTables_scrollBody) > table > :is(thead, tfoot) > tr";
+/// DataTables' header, body and footer, when it scrolls. The body repeats the other two, with no height.
+pub const SCROLL_PARTS: &str = ":is(.dt-scroll, .dataTables_scroll) > div > table, :is(.dt-scroll, .dataTables_scroll) > div > div > table";
+pub const SCROLL_WHOLE: &str = ".dt-scroll, .dataTables_scroll";
 pub const FILLER_CELLS: &str = ".ant-table-cell-scrollbar, th.gutter";
 pub const HEADER_ROWS: &str = "thead > *";
 pub const HEADER_CELLS: &str = "th:not([scope^=row]), [role=columnheader]";
@@ -54,6 +58,12 @@ pub const PANES: [&str; 3] = [".el-table-v2__left", ".el-table-v2__main", ".el-t
 pub const VIRTUAL: &str = ".ant-table-virtual, .el-table-v2";
 /// It moves its columns itself, and only for the wheel.
 pub const WHEEL_SCROLLER: &str = ".ant-table-tbody-virtual-holder";
+
+pub const TOOLTIPS: &str = "[role=tooltip]";
+pub const FOR_SCREEN_READERS: &str =
+    ".sr-only, [class*=visually-hidden], [class*=visuallyhidden i], [class*=screen-reader]";
+/// Their text is the name of a picture.
+pub const ICON_FONTS: &str = "[class*=material-icons], [class*=material-symbols]";
 
 pub const TOGGLES: &str =
     "input[type=checkbox], input[type=radio], [role=checkbox], [role=switch], [role=radio]";

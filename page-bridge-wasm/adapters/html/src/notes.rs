@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use bridge_engine::grid::Extent;
 use bridge_engine::mask::PLACEHOLDER;
+use bridge_engine::value::Value;
 use bridge_page::dom::{matches, select};
 use bridge_page::mask::regions;
 
@@ -11,8 +12,28 @@ use crate::contents::Reading;
 use crate::markup::{CELLS, COLLAPSED, KITS, closest, is_own, number_in};
 use crate::structure::{Role, Row};
 
-const TOTAL_WORDS: [&str; 9] =
-    ["total", "totals", "subtotal", "grand total", "sum", "合计", "总计", "小计", "汇总"];
+const TOTAL_WORDS: &str = "total totals subtotal grandtotal sum gesamt summe gesamtsumme zwischensumme totale totaal \
+                           soustotal итого всего 合计 总计 小计 汇总 合計 小計 합계 المجموع";
+
+/// A name may begin with such a word too, so more words after it count only in the last row.
+fn names_a_total(label: &str, is_last: bool) -> bool {
+    let label = label.to_lowercase();
+    let words: Vec<_> =
+        label.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+    let is_total = |word: &str| TOTAL_WORDS.split(' ').any(|own| own == word);
+    is_total(&words.concat())
+        || words.last().is_some_and(|word| word.ends_with("total") && is_total(word))
+        || (is_last && words.first().is_some_and(|word| is_total(word)))
+}
+
+/// Such as `1.234`, which SQL takes for a fraction.
+fn may_have_thousands(value: &Value) -> bool {
+    let Value::Text(text) = value else { return false };
+    let digits = text.trim_matches(|letter: char| !letter.is_alphanumeric());
+    digits.split_once('.').is_some_and(|(whole, rest)| {
+        matches!(whole.parse::<u16>(), Ok(1..1000)) && rest.len() == 3 && rest.parse::<u16>().is_ok()
+    })
+}
 
 pub fn about(name: &str, reading: &Reading) -> Vec<String> {
     let (surface, structure, columns) = (&reading.surface, &reading.structure, reading.columns());
@@ -71,10 +92,9 @@ pub fn about(name: &str, reading: &Reading) -> Vec<String> {
         ));
     }
     let is_total = |row: &usize| {
-        let first = columns.iter().filter_map(|column| column.texts.get(*row)).find(|text| !text.is_empty());
-        first.is_some_and(|text| {
-            TOTAL_WORDS.contains(&text.trim_end_matches([':', '：']).to_lowercase().as_str())
-        })
+        let mut texts = columns.iter().filter_map(|column| column.texts.get(*row));
+        let label = texts.find(|text| text.contains(char::is_alphabetic));
+        label.is_some_and(|label| names_a_total(label, row + 1 == records.len()))
     };
     let totals: Vec<_> = (0..records.len()).filter(is_total).take(20).map(|row| row.to_string()).collect();
     if !totals.is_empty() {
@@ -82,6 +102,14 @@ pub fn about(name: &str, reading: &Reading) -> Vec<String> {
             "{name} seems to have totals among its rows. Leave them out with _row NOT IN ({}).",
             totals.join(", ")
         ));
+    }
+    for (_, column) in columns.iter().enumerate().filter(|(col, _)| !reading.masks_col(*col)) {
+        if let Some(example) = column.values.iter().find(|value| may_have_thousands(value)) {
+            notes.push(format!(
+                "In {name}, {example} counts as a fraction in a sum. If its dot marks thousands, use to_number(\"{}\", ',').",
+                column.heading.name.replace('"', "\"\"")
+            ));
+        }
     }
     let mut in_clear = columns.iter().enumerate().filter(|(col, _)| !reading.masks_col(*col));
     if regions::are_possible()

@@ -41,6 +41,11 @@ impl Baseline for JsBaseline {
         self.records.nodes().put(row, js_of(&record.0))
     }
 
+    fn replaced_in(&self, now: &Records) -> Result<Vec<(usize, Record)>> {
+        let rows = loops::differences(&self.records.nodes(), &now.nodes())?;
+        Ok(rows.into_iter().map(|row| (row, self.records.get(row))).collect())
+    }
+
     fn changes(&self, grid: &dyn GridRead, fields: &[Option<&Field>]) -> Result<Vec<ChangedCell>> {
         let field_now = |index: usize| fields.get(index).copied().flatten();
         let cell = |field, row, before, now| ChangedCell {

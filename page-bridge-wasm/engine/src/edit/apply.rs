@@ -132,8 +132,9 @@ pub async fn roll_back(
         || (!is_settled).then(|| format!("The app still waits for {}.", settling.pending().join(", ")));
     if let Some(failure) = failure.or_else(refused_save).or_else(unsettled) {
         return Code::OutcomeUnknown.error(format!(
-            "{} Rolling back failed too, so read the table before going on. {failure}",
-            cause.message
+            "{} Rolling back failed too, so read the table before going on. {}",
+            cause.message,
+            failure.trim_end_matches(identity::CONFLICT_ADVICE)
         ));
     }
     if report.side_effect_cells == 0 {

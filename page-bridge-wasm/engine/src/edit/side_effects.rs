@@ -30,6 +30,34 @@ impl SideEffects {
         Ok(Self { table, baseline })
     }
 
+    /// An app with immutable state changes a record by putting a copy in its place. A list that is all new has been
+    /// fetched again, and what differs in it may be anyone's work. `rows` are where the `expected` cells were.
+    fn follow_copies(&mut self, after: &Table, expected: &TableChange, rows: &[Option<usize>]) -> Result<()> {
+        if after.records.rows() != self.table.records.rows() {
+            return Ok(());
+        }
+        let (places, originals): (Vec<_>, Vec<_>) =
+            self.baseline.replaced_in(&after.records)?.into_iter().unzip();
+        if places.is_empty() || places.len() == after.records.rows() {
+            return Ok(());
+        }
+        let has_moved = |(cell, row): (&CellChange, &Option<usize>)| {
+            row.is_none_or(|row| after.records.get(row) != cell.target.record)
+        };
+        if expected.cells.iter().zip(rows).any(has_moved)
+            || after.records.list.first_rows(&originals)?.iter().any(Option::is_some)
+        {
+            return Ok(());
+        }
+        for (row, original) in places.into_iter().zip(originals) {
+            let copy = after.records.get(row);
+            if after.label(&copy) == after.label(&original) {
+                self.baseline.replace(row, &copy)?;
+            }
+        }
+        Ok(())
+    }
+
     /// `expected` holds the same cells as `asked`, each with the object that stands for its record now and the value
     /// that is no news. Returns the other cells that changed.
     pub fn finish(
@@ -41,6 +69,9 @@ impl SideEffects {
     ) -> Result<Vec<CellChange>> {
         let mut intended = HashMap::new();
         let rows = identity::find(&self.table, asked.cell_targets())?;
+        if !asked.moves_records() && after.extent() == Extent::Whole {
+            self.follow_copies(after, expected, &rows)?;
+        }
         for ((cell, written), row) in asked.cells.iter().zip(&expected.cells).zip(rows) {
             let Some(row) = row else { continue };
             self.baseline.replace(row, &written.target.record)?;

@@ -17,6 +17,11 @@ pub trait Baseline {
     /// From now on the row is compared in `record`, which the app has put in the place of its own.
     fn replace(&mut self, row: usize, record: &Record) -> Result<()>;
 
+    /// The rows in which `now`, a list of the same length, has another object, each with the one that was noted.
+    fn replaced_in(&self, _now: &Records) -> Result<Vec<(usize, Record)>> {
+        Ok(Vec::new())
+    }
+
     /// The cells that may not be as they were, by row within each field. `fields` are the noted ones as the grid has
     /// them now, with None for one that is gone.
     fn changes(&self, grid: &dyn GridRead, fields: &[Option<&Field>]) -> Result<Vec<ChangedCell>>;

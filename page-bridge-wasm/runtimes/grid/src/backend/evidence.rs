@@ -40,9 +40,13 @@ impl Evidence<'_> {
             let total = pager.total.or(replied_total.filter(|total| *total > rows));
             return Some(if pager.last > 1 { Extent::Part { total } } else { Extent::Whole });
         }
-        let has_pages =
-            |near: &Surroundings<'_>| Pager::is_unreadable_near(near, &self.profile, UNCHECKED_GAP_PX);
-        if self.bound.class == Class::Html && self.in_surroundings(has_pages) {
+        let is_html = self.bound.class == Class::Html;
+        let has_pages = |near: &Surroundings<'_>| {
+            Pager::is_unreadable_near(near, &self.profile, UNCHECKED_GAP_PX, is_html)
+        };
+        let may_be_a_page =
+            is_html || (self.bound.class == Class::Grid && self.table.arrangement().paging.is_none());
+        if may_be_a_page && self.in_surroundings(has_pages) {
             return Some(Extent::Part { total: replied_total.filter(|total| *total > rows) });
         }
         match (reply, replied_total) {

@@ -26,7 +26,7 @@ use crate::tables::PageTables;
 const DRAWN_WITHIN_MS: f64 = 1500.0;
 /// Enough for the keys of a result other than the image.
 const OTHER_KEYS_BYTES: usize = 450;
-const ONLY_TABLES: &str = "Only tables can be pictured, since a page's scripts can't see how HTML is drawn. \
+const ONLY_CANVASES: &str = "Only tables on a canvas can be pictured, since a page's scripts can't see how HTML is drawn. \
                            Use ui_snapshot for the rest of the page, or open it with browser_open.";
 
 #[derive(Serialize)]
@@ -173,7 +173,7 @@ impl<'a> Subject<'a> {
     fn element(element: &Element, tables: &'a PageTables) -> Result<Self> {
         let is_named = |table: &&Bound| ancestors(table.grid.surface()).take(3).any(|own| own == *element);
         let not_a_table =
-            || Code::Unsupported.error(format!("{} is not a table. {ONLY_TABLES}", describe(element)));
+            || Code::Unsupported.error(format!("{} is not a table. {ONLY_CANVASES}", describe(element)));
         Self::whole(tables.listing.of_libraries().find(is_named).ok_or_else(not_a_table)?)
     }
 
@@ -210,7 +210,9 @@ impl<'a> Subject<'a> {
                 "The box lies over {} and {}. Pass `table`.",
                 one.table.name, other.table.name
             ))),
-            (None, _) => Err(Code::Unsupported.error(format!("The box is outside the grid. {ONLY_TABLES}"))),
+            (None, _) => {
+                Err(Code::Unsupported.error(format!("The box is outside the grid. {ONLY_CANVASES}")))
+            }
         }
     }
 
