@@ -375,7 +375,7 @@ function rest(grid) {
       return mountGrid({ readOnlyEdit: true, onCellEditRequest }, { react: true });
     });
     await grid.view({ action: "sort", field: "n" });
-    await assert.rejects(grid.edit("UPDATE t SET g = 'q' WHERE id = 'a'", 1), { message: /1 other cell.*stay changed.*to 'q'/ });
+    await assert.rejects(grid.edit("UPDATE t SET g = 'q' WHERE id = 'a'", 1), { message: /1 other cell.*stay changed: `g` of c from x to q/ });
     assert.deepEqual(await grid.lines(), baseWith("c 40 q"));
   });
 
