@@ -2,14 +2,14 @@
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
-const BIN_DIR = process.env.VTABLE_BIN_DIR ?? join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "release");
+const BIN_DIR = resolve(process.env.VTABLE_BIN_DIR ?? join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "release"));
 export const HUB = join(BIN_DIR, "vtable-hub");
 export const SHIM = join(BIN_DIR, "vtable-shim");
 

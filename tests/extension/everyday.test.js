@@ -88,6 +88,8 @@ test("under a policy with a nonce, WebAssembly is allowed on the user's word, wi
     await popup.press("Let agents use this site");
     await popup.shows(/Agents work in this tab\.\|Grids on this page\|ID, N, G\|5 rows/);
     assert.deepEqual(await popup.run(async () => (await window.chrome.permissions.getAll()).origins), [`${erp}/*`]);
+    // Users' browsers hold this, so another shape needs another key and a migration.
+    assert.deepEqual(await popup.run(() => window.chrome.storage.local.get()), { "sites-1": { [erp]: { mode: "ask", allowsWasm: true } } });
   });
   const [{ tab, url, mode }] = await tabs(1);
   assert.deepEqual([url, mode], [`${erp}/orders`, "ask"]);

@@ -9,7 +9,7 @@ import { APP_TAGS, useStage } from "../support/browser.js";
 import { attach } from "../support/fake-page.js";
 import { auditLines } from "../support/logs.js";
 import { managingHub, useSite } from "../support/managed.js";
-import { hubAt, hubFor, runHub, storedToken, temporaryFolder } from "../support/programs.js";
+import { hubAt, hubFor, runHub, storedToken, temporaryFolder, until } from "../support/programs.js";
 import { readJson, runReplay } from "../support/replaying.js";
 
 const SAMPLES = join(import.meta.dirname, "samples");
@@ -25,6 +25,16 @@ test("token files", async (t) => {
   for (const agent of [hub, await connectShim(t, hub)]) assert.equal((await agent.call("vtable_meta")).tab, "a");
   assert.equal((await runHub(["status", "--url", hub.url], { home })).code, 0);
   assert.deepEqual(names.map((name) => storedToken(home, name)), [token, pageToken]);
+});
+
+test("the allowed origins, and where the extension is", async (t) => {
+  const [home, folder] = [temporaryFolder(), temporaryFolder()];
+  cpSync(join(SAMPLES, "allowed-origins.toml"), join(home, ".vtable-bridge", "allowed-origins.toml"));
+  writeFileSync(join(home, ".vtable-bridge", "extension.json"), sample("extension.json").replace('"FOLDER"', JSON.stringify(folder)));
+  const page = await attach(await hubFor(t, { home }), "a", { origin: "https://erp.example.test" });
+  assert.deepEqual(await until(() => page.roles.length > 0 && page.roles), ["primary"]);
+  await runHub(["extension"], { home });
+  assert.equal(readJson(folder, "manifest.json").name, "VTable Bridge");
 });
 
 describe("a login and a replay", () => {
