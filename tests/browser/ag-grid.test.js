@@ -390,7 +390,9 @@ function rest(grid) {
     await grid.mount();
     await grid.run(() => app.container.insertAdjacentHTML("afterend", "<p id=pages><button disabled>Previous</button> Page 1 of 5 <button>Next</button></p>"));
     t.after(() => grid.run(() => document.getElementById("pages").remove()));
-    assert.equal((await grid.call("vtable_query", { sql: "SELECT count(*) FROM t" })).partial[0].loaded, 5);
+    const { partial, notes } = await grid.call("vtable_query", { sql: "SELECT count(*) FROM t" });
+    assert.equal(partial[0].loaded, 5);
+    assert.match(String(notes), /turn the app's pages with ui_interact/);
     await assert.rejects(grid.call("ui_screenshot", { table: "t" }), { code: "unsupported", message: /no canvas.*browser_open/ });
   });
 

@@ -54,8 +54,13 @@ impl Table {
             Extent::Whole => ("has more rows than the page holds", snapshot_name(&table)),
             Extent::Part { .. } => ("loads records on demand", snapshot_name(&table)),
         };
-        Some(format!(
-            "{table} {cause}. This covers only the {loaded} loaded rows{of_total}. vtable_collect gets all, as {all}."
-        ))
+        // With no pager that it can turn, collecting can only try scrolling.
+        let advice = match self.records.extent == Extent::Whole && self.position().is_none() {
+            true => format!(
+                "Try vtable_collect, for {all}; if that falls short, turn the app's pages with ui_interact."
+            ),
+            false => format!("vtable_collect gets all, as {all}."),
+        };
+        Some(format!("{table} {cause}. This covers only the {loaded} loaded rows{of_total}. {advice}"))
     }
 }
