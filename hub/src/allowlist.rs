@@ -2,13 +2,12 @@
 //! no token, can add one. The file is TOML, which no tool writes, wherever `--out-dir` is.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
 use tokio::sync::watch;
 use tokio::time::timeout;
 use vtable_client::{config, state};
@@ -48,10 +47,10 @@ pub fn store(origin: &Origin, is_allowed: bool) -> Result<bool> {
     origins.extend(is_allowed.then(|| origin.clone()));
     let write = || -> Result<()> {
         let text = toml::to_string_pretty(&Stored { version: config::FORMAT_VERSION, origins })?;
-        let mut draft = NamedTempFile::new_in(&folder)?;
-        write!(draft, "# `vtable-hub allow` rewrites this file.\n{text}")?;
-        draft.as_file().sync_all()?;
-        Ok(draft.persist(&path).map(drop)?)
+        Ok(state::replace_file(
+            &path,
+            format!("# `vtable-hub allow` rewrites this file.\n{text}").as_bytes(),
+        )?)
     };
     write().with_context(unwritable).map(|()| true)
 }

@@ -1,12 +1,11 @@
 //! The browser extension's folder, from which the user loads it.
 
 use std::collections::BTreeMap;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::{fs, path};
 
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
 use vtable_client::{Address, Token, state};
 
 use crate::BRIDGE_SCRIPT;
@@ -102,13 +101,10 @@ fn with_bridge(page_script: &str) -> String {
     )
 }
 
-/// The file is whole at all times, and only its owner can read it.
 fn write_if_changed(folder: &Path, name: &str, content: &[u8]) -> io::Result<()> {
     let path = folder.join(name);
     if fs::read(&path).is_ok_and(|old| old == content) {
         return Ok(());
     }
-    let mut draft = NamedTempFile::new_in(folder)?;
-    draft.write_all(content)?;
-    draft.persist(path).map(drop).map_err(|failure| failure.error)
+    state::replace_file(&path, content)
 }

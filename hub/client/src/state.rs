@@ -37,6 +37,14 @@ pub fn create_folder() -> io::Result<PathBuf> {
     Ok(folder)
 }
 
+/// Writes a file that is whole at all times, and that only its owner can read.
+pub fn replace_file(path: &Path, content: &[u8]) -> io::Result<()> {
+    let mut draft = NamedTempFile::new_in(path.parent().ok_or(ErrorKind::InvalidInput)?)?;
+    draft.write_all(content)?;
+    draft.as_file().sync_all()?;
+    Ok(draft.persist(path).map(drop)?)
+}
+
 fn stored(name: &str) -> io::Result<Token> {
     let folder = create_folder()?;
     let path = folder.join(name);

@@ -1,12 +1,11 @@
 //! The options that restrict agents, and the record by which they pass to the next hub on the same port.
 
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{self, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
 use vtable_client::api::HUB_NAME;
 use vtable_client::{Address, state};
 use vtable_hub::Origin;
@@ -104,10 +103,7 @@ impl GuardRecord {
         let (folder, path) = (folder()?, path_of(address)?);
         let write = || -> Result<()> {
             fs::create_dir_all(&folder)?;
-            let mut draft = NamedTempFile::new_in(&folder)?;
-            draft.write_all(&serde_json::to_vec_pretty(self)?)?;
-            draft.as_file().sync_all()?;
-            Ok(draft.persist(&path).map(drop)?)
+            Ok(state::replace_file(&path, &serde_json::to_vec_pretty(self)?)?)
         };
         write().with_context(|| format!("can't record the hub's guards in {}", path.display()))
     }
