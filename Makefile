@@ -100,8 +100,8 @@ target/libraries/%.js:
 	archive=$(@D)/$$(npm pack --silent --pack-destination $(@D) @visactor/$*) && \
 	  tar -xzOf $$archive package/$(BROWSER_BUILD) > $@.part && mv $@.part $@ && rm $$archive
 
-bench: release bench/peers/node_modules ## Time the product beside its peers, and at 1,000,000 rows
-	@node bench/peers.js && node bench/scale.js && node bench/discovery.js
+bench: release bench/peers/node_modules ## Time the product beside its peers, in costlier grids, and at 1,000,000 rows
+	@for part in peers grids join scale discovery; do node bench/$$part.js || exit; done
 
 bench/peers/node_modules: bench/peers/package-lock.json
 	npm ci --prefix bench/peers --ignore-scripts --no-audit --no-fund

@@ -9,6 +9,8 @@ import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { SHIM, startHub } from "../scripts/programs.js";
+import { PLAIN } from "./apps.js";
+import { makeRecords } from "./records.js";
 import { openStage } from "./stage.js";
 
 /** @typedef {import("./jobs.js").Task} Task */
@@ -69,9 +71,9 @@ async function enter({ name, stage, server, request, answer, otherPids = [] }) {
 export const textOf = (result) => /** @type {string} */ (result.content[0].text);
 
 /** @param {number} rows */
-export async function enterProduct(rows) {
+export async function enterProduct(rows, app = PLAIN) {
   const hub = await startHub(0, env);
-  const stage = await openStage(rows, `<script src="${hub.url}/bridge.js" data-token="${hub.link.split("=")[1]}"></script>`);
+  const stage = await openStage(rows, app, `<script src="${hub.url}/bridge.js" data-token="${hub.link.split("=")[1]}"></script>`);
   let tab = "";
   const product = await enter({
     name: "VTable Bridge",
@@ -86,6 +88,21 @@ export async function enterProduct(rows) {
     tab = JSON.parse(textOf(await product.client.callTool({ name: "page_sessions" }))).tabs[0]?.tab;
   }
   return { ...product, url: hub.url, close: () => product.close().finally(hub.stop) };
+}
+
+/**
+ * Runs `work` with the product on each of some pages.
+ * @param {{ rows: number, app?: import("./apps.js").App }[]} pages
+ * @param {(teams: import("./race.js").Team[]) => Promise<void>} work
+ */
+export async function withProducts(pages, work) {
+  const teams = [];
+  try {
+    for (const { rows, app = PLAIN } of pages) teams.push({ table: app.table, records: makeRecords(rows), contestants: [await enterProduct(rows, app)] });
+    await work(teams);
+  } finally {
+    await Promise.all(teams.flatMap(({ contestants }) => contestants.map(({ close }) => close())));
+  }
 }
 
 const PLAYWRIGHT = { program: "playwright-mcp", attach: "--cdp-endpoint", tool: "browser_evaluate", pattern: /### Result\n([^]*?)(\n###|$)/ };
@@ -104,7 +121,7 @@ export const PEERS = [
  * @param {number} rows
  */
 export async function enterPeer({ name, program, attach, flags, tool, pattern }, rows) {
-  const stage = await openStage(rows);
+  const stage = await openStage(rows, PLAIN);
   /** @type {(code: string) => Record<string, unknown>} */
   const argumentsFor = (code) => (tool === "evaluate" ? { script: `(${code})()` } : { function: code, ...(tool === "evaluate_script" && { pageId: 1 }) });
   return enter({

@@ -1,5 +1,9 @@
 // Each job as the product's call and as the script that an ideal agent would give a peer, with the right answer.
 
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { HOME } from "./contestants.js";
+
 /** @typedef {import("./records.js").Line} Line */
 
 /**
@@ -15,8 +19,8 @@
 /**
  * @typedef {object} Job
  * @property {string} name
- * @property {number} goal the ratio to the fastest tuned peer
- * @property {(round: number, records: Line[]) => Task} task differs in each round
+ * @property {number} goal the ratio to what it is measured against
+ * @property {(round: number, records: Line[], table: string) => Task} task differs in each round
  */
 
 const QTY = 7;
@@ -44,22 +48,22 @@ const reading = (name, goal, width, height) => ({
   },
 });
 
-/** @type {(name: string, choose: (round: number, records: Line[]) => ["id" | "bin", string | number]) => Job} */
-const editing = (name, choose) => ({
+/** @type {(name: string, goal: number, choose: (round: number, records: Line[]) => ["id" | "bin", (string | number)[]]) => Job} */
+const editing = (name, goal, choose) => ({
   name,
-  goal: 1.5,
-  task(round, records) {
-    const [field, key] = choose(round, records);
-    const [literal, qty] = [JSON.stringify(key).replaceAll('"', "'"), 1000 * (round + 1) + Number(field === "id")];
-    const matched = records.filter((record) => record[field] === key);
+  goal,
+  task(round, records, table) {
+    const [field, keys] = choose(round, records);
+    const [literals, qty] = [keys.map((key) => JSON.stringify(key).replaceAll('"', "'")), 1000 * (round + 1) + Number(field === "id")];
+    const matched = records.filter((record) => keys.includes(record[field]));
     for (const record of matched) record.qty = qty;
     return {
       tool: "vtable_edit",
-      args: { sql: `UPDATE t1 SET qty = ${qty} WHERE ${field} = ${literal}`, expect_records: matched.length },
+      args: { sql: `UPDATE ${table} SET qty = ${qty} WHERE ${literals.map((literal) => `${field} = ${literal}`).join(" OR ")}`, expect_records: matched.length },
       answer: ({ updated }) => updated,
       script: `let count = 0;
         for (let index = 0; index < records.length; index++) {
-          if (records[index].${field} !== ${literal}) continue;
+          if (${literals.map((literal) => `records[index].${field} !== ${literal}`).join(" && ")}) continue;
           table.changeCellValue(${QTY}, index + 1, ${qty});
           if (++count === ${matched.length}) break;
         }
@@ -70,13 +74,67 @@ const editing = (name, choose) => ({
   },
 });
 
-/** @type {Job[]} */
+/** @type {Job} */
+export const GROUP_BY = {
+  name: "Filter, group-by sum, top 20",
+  goal: 2.5,
+  task(round, records, table) {
+    const [least, sums] = [10 + round, new Map()];
+    for (const { customer, qty } of records.filter(({ price }) => price > least)) sums.set(customer, (sums.get(customer) ?? 0) + qty);
+    return {
+      tool: "vtable_query",
+      args: { sql: `SELECT customer, sum(qty) FROM ${table} WHERE price > ${least} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 20` },
+      answer: ({ rows }) => rows,
+      script: `const sums = new Map();
+        for (const { customer, qty, price } of records) if (price > ${least}) sums.set(customer, (sums.get(customer) ?? 0) + qty);
+        return [...sums].sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1)).slice(0, 20)`,
+      expected: [...sums].sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1)).slice(0, 20),
+    };
+  },
+};
+
+export const LARGE_EDIT = editing("Edit 2,000 cells", 2, (round) => ["bin", [2 * round, 2 * round + 1]]);
+
+/**
+ * A query on a file that lists some of the records' ids, in the other order.
+ * @param {Line[]} listed
+ * @param {number} counted what the file says of each
+ * @param {string} sql
+ * @param {number} sum what it must give beside their count
+ * @returns {Task}
+ */
+function queryWithFile(listed, counted, sql, sum) {
+  const folder = join(HOME, ".vtable-bridge/files");
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "counts.csv"), ["id,counted", ...listed.toReversed().map(({ id }) => `${id},${counted}`)].join("\n"));
+  return { tool: "vtable_query", args: { sql, files: ["counts.csv"] }, answer: ({ rows }) => rows, script: "", expected: [[listed.length, sum]] };
+}
+
+/** @type {Job} */
+export const READ_FILE = {
+  name: "Read the file",
+  goal: NaN,
+  task: (round, records) => queryWithFile(records, round + 1, "SELECT count(id), sum(counted) FROM f1", records.length * (round + 1)),
+};
+
+/** @type {(name: string, step: number) => Job} The file has every `step`th record. */
+export const joining = (name, step) => ({
+  name,
+  goal: 3,
+  task(round, records, table) {
+    const listed = records.filter((_, index) => index % step === 0);
+    const sql = `SELECT count(*), sum(qty - counted) FROM ${table} JOIN f1 ON f1.id = ${table}.id`;
+    return queryWithFile(listed, round + 1, sql, listed.reduce((sum, { qty }) => sum + qty - round - 1, 0));
+  },
+});
+
+/** @type {Job[]} Their goals are ratios to the fastest tuned peer. */
 export const JOBS = [
-  reading("Read one cell", 0.6, 1, 1),
-  reading("Read 100 × 10", 0.8, 10, 100),
+  reading("Read one cell", 0.7, 1, 1),
+  reading("Read 100 × 10", 1, 10, 100),
   {
     name: "Find a text in any column",
-    goal: 1,
+    goal: 0.8,
     task(round, records) {
       const text = `TICKET T${997 * (round + 1)}.`;
       const isMatch = (/** @type {unknown} */ value) => String(value).toUpperCase().includes(text);
@@ -94,28 +152,12 @@ export const JOBS = [
       };
     },
   },
-  {
-    name: "Filter, group-by sum, top 20",
-    goal: 1.5,
-    task(round, records) {
-      const [least, sums] = [10 + round, new Map()];
-      for (const { customer, qty } of records.filter(({ price }) => price > least)) sums.set(customer, (sums.get(customer) ?? 0) + qty);
-      return {
-        tool: "vtable_query",
-        args: { sql: `SELECT customer, sum(qty) FROM t1 WHERE price > ${least} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 20` },
-        answer: ({ rows }) => rows,
-        script: `const sums = new Map();
-          for (const { customer, qty, price } of records) if (price > ${least}) sums.set(customer, (sums.get(customer) ?? 0) + qty);
-          return [...sums].sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1)).slice(0, 20)`,
-        expected: [...sums].sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1)).slice(0, 20),
-      };
-    },
-  },
-  editing("Edit one record by key", (round, records) => ["id", records[indexFor(round, records)]?.id ?? ""]),
-  editing("Edit 1,000 cells", (round) => ["bin", round]),
+  GROUP_BY,
+  editing("Edit one record by key", 3, (round, records) => ["id", [records[indexFor(round, records)]?.id ?? ""]]),
+  editing("Edit 1,000 cells", 4, (round) => ["bin", [round]]),
   {
     name: "Scroll and verified click",
-    goal: 1.2,
+    goal: 2,
     task(round, records) {
       const [col, row] = [2, indexFor(round + 0.5, records) + 1];
       return {

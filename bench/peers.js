@@ -2,9 +2,10 @@
 
 import { gzipSync } from "node:zlib";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import { PLAIN } from "./apps.js";
 import { PEERS, enterPeer, enterProduct } from "./contestants.js";
 import { JOBS } from "./jobs.js";
-import { median, printTable, race } from "./race.js";
+import { judged, median, printTable, race } from "./race.js";
 import { makeRecords } from "./records.js";
 
 const [ROWS, ROUNDS, STARTS] = [100_000, 11, 5];
@@ -17,8 +18,7 @@ const [ROWS, ROUNDS, STARTS] = [100_000, 11, 5];
 function line(name, goal, [own = NaN, ...others]) {
   /** @param {boolean} isTuned */
   const best = (isTuned) => Math.min(...others.filter((_, index) => PEERS[index]?.isTuned === isTuned));
-  const ratio = own / best(true);
-  return [name, own, ...others, ratio.toFixed(2), `${goal}, ${ratio <= goal ? "met" : "**missed**"}`, best(false) / own];
+  return [name, own, ...others, ...judged(own / best(true), goal), best(false) / own];
 }
 
 const product = await enterProduct(ROWS);
@@ -33,7 +33,7 @@ try {
   }
   const records = makeRecords(ROWS);
   const lines = [];
-  for (const job of JOBS) lines.push(line(`${job.name}, ms`, job.goal, await race(job, [{ records, contestants: all }], ROUNDS)));
+  for (const job of JOBS) lines.push(line(`${job.name}, ms`, job.goal, await race(job, [{ table: PLAIN.table, records, contestants: all }], ROUNDS)));
   const memory = all.map((contestant) => contestant.megabytes());
   const starts = [];
   for (const contestant of all) {

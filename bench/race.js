@@ -6,6 +6,7 @@ import assert from "node:assert/strict";
 
 /**
  * @typedef {object} Team
+ * @property {string} table what the bridge calls their grid
  * @property {import("./records.js").Line[]} records what each one's page holds, which the job keeps up to date
  * @property {Omit<Contestant, "close">[]} contestants
  */
@@ -26,8 +27,8 @@ export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(va
 export async function race(job, teams, rounds) {
   const lanes = new Map(teams.flatMap(({ contestants }) => contestants.map((contestant) => [contestant, /** @type {number[]} */ ([])])));
   for (let round = 0; round < WARM_UPS + rounds; round++) {
-    for (const { records, contestants } of teams) {
-      const task = job.task(round, records);
+    for (const { table, records, contestants } of teams) {
+      const task = job.task(round, records, table);
       for (const contestant of contestants) {
         const { ms, answer } = await contestant.run(task);
         const which = `${contestant.name}: ${job.name}, round ${round}`;
@@ -43,6 +44,9 @@ export async function race(job, teams, rounds) {
 
 /** @param {number} value */
 export const figure = (value) => (value >= 100 ? Math.round(value).toLocaleString("en") : value.toFixed(value < 1 ? 2 : 1));
+
+/** @type {(ratio: number, goal: number) => string[]} */
+export const judged = (ratio, goal) => [ratio.toFixed(2), `${goal}, ${ratio <= goal ? "met" : "**missed**"}`];
 
 /** @param {(string | number)[][]} rows the header first */
 export function printTable([header = [], ...rows]) {

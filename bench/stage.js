@@ -13,41 +13,40 @@ import { WebSocket } from "ws";
 import { launchOptions } from "../scripts/browser.js";
 import { makeRecords } from "./records.js";
 
-const LIBRARIES = ["vtable/dist/vtable.min.js", "vtable-editors/dist/vtable-editors.min.js"];
-
-const SETTLE = `(async () => {
-  do await new Promise((resolve) => requestAnimationFrame(() => requestIdleCallback(resolve, { timeout: 500 })));
-  while (table.scenegraph.proxy.isProgressing);
-})()`;
-
+/** @typedef {import("./apps.js").App} App */
 /** @typedef {{ type: string, url: string, webSocketDebuggerUrl: string }} Target */
 /** @typedef {Awaited<ReturnType<typeof openStage>>} Stage */
 
 /**
  * @param {number} rows
+ * @param {App} app
  * @param {string} tag what attaches the bridge, if anything
  */
-const pageOf = (rows, tag) => `<!doctype html><meta charset="utf-8"><title>Orders</title>
+const pageOf = (rows, { libraries, script }, tag) => `<!doctype html><meta charset="utf-8"><title>Orders</title>
 <div id="grid" style="width: 1100px; height: 500px"></div>
-${LIBRARIES.map((path) => `<script src="/${path}"></script>`).join("")}
+${libraries.map((path) => `<script src="/${path}"></script>`).join("")}
 <script>
   const records = (${makeRecords})(${rows});
-  const columns = Object.keys(records[0]).map((field) => ({ field, title: field, width: 105, editor: new VTable.editors.InputEditor() }));
-  const table = new VTable.ListTable(document.getElementById("grid"), { records, columns });
   const heard = { changes: 0, clicked: undefined };
-  table.on("change_cell_value", () => heard.changes++);
-  table.on("click_cell", ({ col, row }) => (heard.clicked = [col, row]));
+  ${script}
 </script>${tag}`;
+
+/** @param {App} app */
+const untilDrawn = ({ isDrawing }) => `(async () => {
+  do await new Promise((resolve) => requestAnimationFrame(() => requestIdleCallback(resolve, { timeout: 500 })));
+  while (${isDrawing});
+})()`;
 
 /**
  * @param {number} rows
+ * @param {App} app
  * @param {string} [tag]
  */
-export async function openStage(rows, tag = "") {
+export async function openStage(rows, app, tag = "") {
   const site = createServer((request, response) => {
-    const library = LIBRARIES.find((path) => request.url === `/${path}`);
+    const library = app.libraries.find((path) => request.url === `/${path}`);
     response.setHeader("content-type", `text/${library ? "javascript" : "html"}; charset=utf-8`);
-    response.end(library ? readFileSync(new URL(`../node_modules/@visactor/${library}`, import.meta.url)) : pageOf(rows, tag));
+    response.end(library ? readFileSync(new URL(`../node_modules/${library}`, import.meta.url)) : pageOf(rows, app, tag));
   });
   await once(site.listen(0, "127.0.0.1"), "listening");
   const { port } = /** @type {import("node:net").AddressInfo} */ (site.address());
@@ -65,7 +64,7 @@ export async function openStage(rows, tag = "") {
     /** @param {string} expression */
     evaluate: async (expression) => (await send("Runtime.evaluate", { expression, awaitPromise: true, returnByValue: true }))?.result.value,
     /** Waits out the drawing that a call has set off, which is not to be charged to the next one. */
-    settle: () => stage.evaluate(SETTLE),
+    settle: () => stage.evaluate(untilDrawn(app)),
     async close() {
       browser.kill();
       await once(browser, "exit");
