@@ -5,7 +5,9 @@ import { isDeepStrictEqual as same } from "node:util";
 /** A call's number travels as its `max_bytes` less this, since every tool of a page takes that argument. */
 export const FIRST_MAX_BYTES = 100_000;
 export const MOST_CALLS = 900_000;
-const FIXED_IDS = ["a", "b", "c", "d"];
+export const FIXED_IDS = ["a", "b", "c", "d"];
+/** Only a tab with a server has it. The server refuses every change to it. */
+export const LOCKED_ID = "z";
 const MOST_RECORDS = 8;
 
 /** A mark is a trail of the record's latest writers, so a write that ran twice would change it twice. */
@@ -51,7 +53,7 @@ export const KINDS = {
     tells: ({ inserted, changes }, { id }) => inserted === 1 && JSON.stringify(changes).includes(id),
   }),
   delete(number, { pick }, ids) {
-    const id = pick(ids.filter((id) => !FIXED_IDS.includes(id)));
+    const id = pick(ids.filter((id) => !FIXED_IDS.includes(id) && id !== LOCKED_ID));
     return {
       tool: "vtable_edit",
       args: { sql: `DELETE FROM t WHERE id = '${id}'`, expect_records: 1 },
@@ -64,6 +66,8 @@ export const KINDS = {
     tool: "page_history",
     args: { action: "undo" },
     mayGet: ["not_found"],
+    // The history outlasts a reload, and this app's records do not.
+    mayGetAfterReload: ["unsupported", "conflict"],
     intends: () => true,
     tells({ edit, state }, { id, before, after }, changeOf) {
       // The id of an edit whose reply was lost is not known.
@@ -73,9 +77,10 @@ export const KINDS = {
   }),
   invalid: (number, { pick }) => ({ tool: "vtable_edit", args: update(`bad${number}`, pick(FIXED_IDS)), refusal: "invalid_value" }),
   miscounted: (number, { pick }) => ({ tool: "vtable_edit", args: update(`w${number}`, pick(FIXED_IDS), 2), refusal: "count_mismatch" }),
+  locked: (number) => ({ tool: "vtable_edit", args: update(`w${number}`, LOCKED_ID), refusal: "rejected" }),
 };
 
-const SHARES = { query: 50, read_cells: 16, find: 8, meta: 4, update: 13, insert: 4, undo: 3, invalid: 1, miscounted: 1 };
+const SHARES = { query: 49, read_cells: 16, find: 8, meta: 4, update: 13, insert: 4, undo: 3, invalid: 1, miscounted: 1, locked: 1 };
 const DECK = Object.entries(SHARES).flatMap(([kind, share]) => Array(share).fill(kind));
 
 /** `view` is what the agent last heard of the tabs. Some writes go to an observer, which must refuse them. */
@@ -85,6 +90,7 @@ export function nextCall(number, random, view, idsIn) {
   const tab = isRead || random.chance(3) ? random.pick(view.tabs) : view.primary;
   const ids = idsIn(tab);
   if (kind === "insert" && ids.length >= MOST_RECORDS) kind = "delete";
+  if (kind === "locked" && !ids.includes(LOCKED_ID)) kind = "invalid";
   const call = KINDS[kind](number, random, ids);
   return { ...call, kind, number, tab, args: { ...call.args, tab, max_bytes: FIRST_MAX_BYTES + number } };
 }

@@ -11,10 +11,13 @@ import { nextCall } from "./calls.js";
 import { FAULTS, listedTabs, pidOf, planFaults } from "./faults.js";
 import { Ledger } from "./ledger.js";
 import { CALLS_TO_JUDGE, residentBytes, trends } from "./memory.js";
+import { recordServer } from "./server.js";
 import { openTab, openWindow } from "./tab.js";
 
 const AGENTS = 8;
 const TABS = 4;
+/** The first tabs: one whose memory is measured, and one that is reloaded and closed. */
+const TABS_WITH_SERVER = 2;
 const MEMORY_SAMPLES = 50;
 /** How long a page is held in the middle of a write for a fault that can only finish once the page goes on. */
 const HOLD_MS = 100;
@@ -54,8 +57,9 @@ class Soak {
     // From the site, so that a page can load while the hub is down.
     const { body } = await http(this.hub.port, "/bridge.js");
     const bridgeScript = this.site.addHandler((_, response) => response.writeHead(200, { "content-type": "text/javascript", "cache-control": "max-age=3600" }).end(body));
+    const server = this.site.addHandler(recordServer((...change) => this.ledger.stored(...change)));
     await Promise.all([
-      ...range(TABS).map(async (index) => (this.tabs[index] = await openTab({ ...this, reportTo, bridgeScript }))),
+      ...range(TABS).map(async (index) => (this.tabs[index] = await openTab({ ...this, reportTo, bridgeScript, ...(index < TABS_WITH_SERVER && { server }) }))),
       ...range(AGENTS).map(async (index) => (this.agents[index] = await startAgent(this.hub, index))),
     ]);
     await this.allTabsBack();
@@ -123,7 +127,8 @@ class Soak {
     if (!mended) fire("idle");
     await mended;
     await this.allTabsBack();
-    await Promise.all(this.tabs.map((tab) => tab.audit()));
+    const agreeing = await Promise.all(this.tabs.map((tab) => tab.audit()));
+    if (agreeing.includes(false)) this.ledger.violations.push(`the server differs: tab ${this.tabs[agreeing.indexOf(false)].id}`);
   }
 
   async sampleMemory() {

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { randomness } from "../support/page/random.js";
-import { KINDS } from "./calls.js";
+import { KINDS, LOCKED_ID } from "./calls.js";
 import { FAULTS } from "./faults.js";
 import { Ledger } from "./ledger.js";
 import { trends } from "./memory.js";
@@ -52,6 +52,18 @@ test("the ledger tells each broken promise from a kept one", () => {
     [["hung"], "query", [], { code: "hung" }],
   ]) {
     assert.deepEqual(broken(...story), rules, JSON.stringify(story));
+  }
+});
+
+test("in a tab with a server, a write must be stored there by the time that it is acknowledged", () => {
+  for (const [isStored, rules] of [[true, []], [false, ["acknowledged but not saved"]]]) {
+    const ledger = new Ledger();
+    ledger.reported({ event: "loaded", tab: "x", changes: ["a", LOCKED_ID].map((id) => ({ id, after: "" })), count: 2 });
+    const answered = ledger.sending({ ...KINDS.update(1, { pick: () => "a" }), number: 1, tab: "x" });
+    ledger.reported({ event: "applied", tab: "x", call: 1, changes: [FIRST], count: 2 });
+    if (isStored) ledger.stored("x", "a", FIRST.after);
+    answered(acknowledged());
+    assert.deepEqual(ledger.violations.map((violation) => violation.split(":")[0]), rules);
   }
 });
 

@@ -37,9 +37,9 @@ export async function openWindow(browser) {
   return context;
 }
 
-export async function openTab({ browser, context, site, hub, reportTo, bridgeScript }) {
+export async function openTab({ browser, context, site, hub, reportTo, bridgeScript, server = "" }) {
   const relay = await startRelay(hub);
-  const settings = `data-site="${reportTo}" data-hub="${relay.url}" data-token="${hub.pageToken}" data-first-max-bytes="${FIRST_MAX_BYTES}"`;
+  const settings = `data-site="${reportTo}" data-server="${server}" data-hub="${relay.url}" data-token="${hub.pageToken}" data-first-max-bytes="${FIRST_MAX_BYTES}"`;
   const url = site.add(`<div id="grid" style="width:170px;height:90px"></div>${APP_TAGS}<script src="${bridgeScript}"></script><script ${settings}>${APP}</script>`);
   const devtools = await browser.newBrowserCDPSession();
   let targetId, send;
