@@ -99,6 +99,12 @@ function userOf(page) {
   return user;
 }
 
+/** These apps draw so much that a busy computer takes longer over ten saves than an edit waits by default. */
+function patientToolsOf(hub, tab) {
+  const waits = (tool, args) => ["vtable_edit", "vtable_cell_type"].includes(tool) || (tool === "page_history" && args.action !== "list");
+  return toolsOf({ call: (tool, args) => hub.call(tool, { ...(waits(tool, args) && { wait_ms: 30_000 }), ...args }) }, tab);
+}
+
 /**
  * Opens the "react" or the "vue" app, and resolves to its page once the first rows are there. The page has the tools
  * of `stage.attach`, its `server`, and the helpers of `userOf`. Closing it stops the server.
@@ -123,7 +129,7 @@ export async function openInvoices(stage, t, app, { attach, version, html = "", 
   page.once("close", server.stop);
   const loaded = () => until(async () => server.data.length === 0 || (await page.shown()).length > 0);
 
-  Object.assign(page, userOf(page), {
+  Object.assign(page, userOf(page), patientToolsOf(hub, page.tab), {
     server,
     /** A reload makes a new tab, which the page's `tab` and tools then stand for. */
     async reloadAttached() {
@@ -131,7 +137,7 @@ export async function openInvoices(stage, t, app, { attach, version, html = "", 
       await page.reload();
       const { tab } = await until(async () => (await tabsOf(hub)).find(({ tab }) => !known.includes(tab)));
       await hub.call("page_attach", { tab });
-      Object.assign(page, { tab }, toolsOf(hub, tab));
+      Object.assign(page, { tab }, patientToolsOf(hub, tab));
       await loaded();
     },
   });
