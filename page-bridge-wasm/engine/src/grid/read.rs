@@ -66,6 +66,11 @@ pub trait GridRead {
         Ok(Box::new(values.collect::<Result<Vec<_>>>()?))
     }
 
+    /// What all records hold under each of some plain keys, if the adapter can read that in one pass.
+    fn columns_under(&self, _records: &Records, _keys: &[&str]) -> Option<Result<Vec<Column>>> {
+        None
+    }
+
     /// What the field's first column displays.
     fn displayed(&self, records: Subset<'_>, field: &Field) -> Result<Box<dyn Values>> {
         let format = field.columns.first().and_then(|column| column.format.clone());

@@ -64,6 +64,17 @@ impl Column {
         self.numbers.get(row).map_or(0.0, |number| *number)
     }
 
+    #[inline]
+    pub fn number_in(&self, row: usize) -> Option<f64> {
+        (self.tag(row) == Tag::Number).then(|| self.number(row))
+    }
+
+    /// Every row's value. It copies the strings all at once.
+    pub fn to_values(&self) -> Vec<Value> {
+        self.texts.all();
+        (0..self.len()).map(|row| self.value(row)).collect()
+    }
+
     pub fn value(&self, row: usize) -> Value {
         let text = || String::from_utf8_lossy(self.texts.get(row)).into_owned();
         match self.tag(row) {
@@ -116,14 +127,14 @@ impl Column {
 
     /// Has the processor fetch these rows' values side by side. Met one by one and out of order, each is a wait.
     pub fn prefetch(&self, rows: &[usize]) {
-        let all = self.texts.if_copied();
-        for &row in rows {
-            std::hint::black_box(
-                (self.tag(row) as usize)
-                    ^ self.number(row).to_bits() as usize
-                    ^ all.map_or(0, |all| all.code(row)),
-            );
+        let mut sum = rows.iter().fold(0, |sum, &row| sum ^ self.tag(row) as usize);
+        if !self.numbers.is_empty() {
+            sum = rows.iter().fold(sum, |sum, &row| sum ^ self.number(row).to_bits() as usize);
         }
+        if let Some(all) = self.texts.if_copied() {
+            sum = rows.iter().fold(sum, |sum, &row| sum ^ all.code(row));
+        }
+        std::hint::black_box(sum);
     }
 
     /// The rows that hold `text`, if the column has no numbers and there is a quick way to find them.

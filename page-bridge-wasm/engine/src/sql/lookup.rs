@@ -21,35 +21,57 @@ pub struct Search {
 }
 
 pub struct Lookup {
-    /// Keys and their rows, sorted.
-    entries: Vec<(u64, usize)>,
+    entries: Entries,
     has_numbers: bool,
     has_numeric_text: bool,
     is_loose: bool,
 }
 
+/// Keys and their rows, sorted. The keys are spread evenly, so their first bits tell where to look.
+struct Entries {
+    sorted: Vec<(u64, usize)>,
+    /// By a key's first bits, where those keys start.
+    starts: Vec<usize>,
+    shift: u32,
+}
+
+impl Entries {
+    fn new(mut sorted: Vec<(u64, usize)>) -> Self {
+        sorted.sort_unstable();
+        sorted.dedup();
+        let buckets = (sorted.len() / 4).max(2).next_power_of_two();
+        let (shift, mut starts) = (u64::BITS - buckets.ilog2(), Vec::with_capacity(buckets + 1));
+        for (place, (key, _)) in sorted.iter().enumerate() {
+            starts.resize((key >> shift) as usize + 1, place);
+        }
+        starts.resize(buckets + 1, sorted.len());
+        Self { sorted, starts, shift }
+    }
+
+    fn of(&self, key: u64) -> Option<&[(u64, usize)]> {
+        let bucket = (key >> self.shift) as usize;
+        let near = self.sorted.get(*self.starts.get(bucket)?..*self.starts.get(bucket + 1)?)?;
+        near.get(near.partition_point(|entry| entry.0 < key)..near.partition_point(|entry| entry.0 <= key))
+    }
+}
+
 impl Lookup {
     pub fn new(column: &Column) -> Self {
-        let mut lookup = Self {
-            entries: Vec::with_capacity(column.len()),
-            has_numbers: false,
-            has_numeric_text: false,
-            is_loose: false,
-        };
+        let (mut entries, mut has_numbers, mut has_numeric_text) =
+            (Vec::with_capacity(column.len()), false, false);
         for row in 0..column.len() {
             let value = column.sql_value(row);
             if let Some(number) = as_number(value) {
                 let is_text = matches!(value, ValueRef::Text(_));
-                lookup.has_numeric_text |= is_text;
-                lookup.has_numbers |= !is_text;
-                lookup.entries.push((number_key(number), row));
+                has_numeric_text |= is_text;
+                has_numbers |= !is_text;
+                entries.push((number_key(number), row));
             }
             if let ValueRef::Text(text) = value {
-                lookup.entries.push((text_key(text), row));
+                entries.push((key_of(text), row));
             }
         }
-        lookup.entries.sort_unstable();
-        lookup
+        Self { entries: Entries::new(entries), has_numbers, has_numeric_text, is_loose: false }
     }
 
     /// With no `column_type`, nothing has asked what the values mean.
@@ -73,34 +95,25 @@ impl Lookup {
                 file((&conversion.apply(column.sql_value(row), &mut offsets).0).into())
             });
         }
-        entries.sort_unstable();
-        entries.dedup();
-        Self { entries, has_numbers: true, has_numeric_text: true, is_loose: true }
+        Self { entries: Entries::new(entries), has_numbers: true, has_numeric_text: true, is_loose: true }
     }
 
     /// `None` if every row must be tried.
     pub fn candidates(&self, value: ValueRef<'_>) -> Option<Candidates<'_>> {
         let found = |keys: [Option<u64>; 2]| {
-            Candidates(keys.map(|key| key.and_then(|key| self.entries_of(key)).unwrap_or_default()))
+            Candidates(keys.map(|key| key.and_then(|key| self.entries.of(key)).unwrap_or_default()))
         };
         if self.is_loose {
             return Some(found(loose_keys(value)));
         }
         let text = value.as_bytes().ok().filter(|_| matches!(value, ValueRef::Text(_)));
-        let number = as_number(value).filter(|_| text.is_none() || self.has_numbers);
+        let number = (text.is_none() || self.has_numbers).then(|| as_number(value)).flatten();
         let crosses_types = text.is_some() || self.has_numeric_text;
         // SQLite and Rust may round differently between text and a fraction or a very large number.
         if crosses_types && number.is_some_and(|number| number.fract() != 0.0 || number.abs() >= 1e15) {
             return None;
         }
-        Some(found([text.map(text_key), number.map(number_key)]))
-    }
-
-    fn entries_of(&self, key: u64) -> Option<&[(u64, usize)]> {
-        let entries = &self.entries;
-        entries.get(
-            entries.partition_point(|entry| entry.0 < key)..entries.partition_point(|entry| entry.0 <= key),
-        )
+        Some(found([text.map(key_of), number.map(number_key)]))
     }
 }
 
@@ -153,7 +166,7 @@ pub fn as_number(value: ValueRef<'_>) -> Option<f64> {
 }
 
 fn loose_keys(value: ValueRef<'_>) -> [Option<u64>; 2] {
-    let text = value.as_bytes().ok().map(|text| text_key(&text.trim_ascii().to_ascii_lowercase()));
+    let text = value.as_bytes().ok().map(|text| key_of(&text.trim_ascii().to_ascii_lowercase()));
     // A number that has been through text may have lost its last digits.
     let rounded = |number: f64| {
         if number.fract() == 0.0 && number.abs() < 1e15 { number } else { decimal::significant(number) }
@@ -163,11 +176,11 @@ fn loose_keys(value: ValueRef<'_>) -> [Option<u64>; 2] {
 
 fn number_key(number: f64) -> u64 {
     // Adding zero turns -0 into 0.
-    (number + 0.0).to_bits()
+    key_of(&(number + 0.0).to_le_bytes())
 }
 
-fn text_key(text: &[u8]) -> u64 {
+fn key_of(bytes: &[u8]) -> u64 {
     let mut hasher = DefaultHasher::new();
-    hasher.write(text);
+    hasher.write(bytes);
     hasher.finish()
 }

@@ -15,6 +15,7 @@ mod match_check;
 mod names;
 mod order;
 mod sandbox;
+mod scan;
 mod session;
 mod staging;
 #[cfg(test)]
@@ -52,6 +53,10 @@ pub trait Source {
     /// For each position, whether a record is there.
     fn present(&self) -> Vec<bool>;
     fn load(&self, column: usize) -> Result<Column>;
+    /// The same for several, which may be quicker than one by one.
+    fn load_all(&self, columns: &[usize]) -> Result<Vec<Column>> {
+        columns.iter().map(|&column| self.load(column)).collect()
+    }
     /// What the `values` of a column mean.
     fn column_type(&self, _column: usize, name: &str, values: &Column) -> ColumnType {
         ColumnType::infer(values, Hints { name, ..Hints::default() })

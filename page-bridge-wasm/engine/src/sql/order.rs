@@ -5,15 +5,15 @@ use super::Column;
 /// A column, and whether it descends.
 pub type Term = (usize, bool);
 
-/// All of a table's rows by `column`, with ties in the order that they had.
-pub fn sorted_by(rows: &[usize], column: &Column, descends: bool) -> Vec<usize> {
-    let (mut buckets, highest) = column.ranks(rows.len());
+/// `rows`, which are among a table's first `count`, by `column`, with ties in the order that they had.
+pub fn sorted_by(rows: &[usize], count: usize, column: &Column, descends: bool) -> Vec<usize> {
+    let (mut buckets, highest) = column.ranks(count);
     if descends {
         buckets.iter_mut().for_each(|rank| *rank = highest - *rank);
     }
     // Each bucket's size, and then its next free place.
     let (mut places, mut sorted) = (vec![0; highest + 1], vec![0; rows.len()]);
-    for &bucket in &buckets {
+    for &bucket in rows.iter().filter_map(|&row| buckets.get(row)) {
         if let Some(size) = places.get_mut(bucket) {
             *size += 1;
         }

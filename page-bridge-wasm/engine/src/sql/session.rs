@@ -22,6 +22,8 @@ use super::vtab::Shared;
 use super::{Catalog, Source, Staged, keywords};
 use crate::value::{MAX_SAFE_INTEGER, Value};
 
+/// Few enough that the hub hears from the page in between.
+const COLUMNS_LOADED_TOGETHER: usize = 4;
 /// The conversions can take a statement past one of SQLite's limits.
 const TOO_LARGE: Unsupported = Unsupported("its size or form");
 
@@ -156,9 +158,10 @@ impl<'a> Session<'a> {
         for table in &self.tables {
             table.staging.lock().in_row_value_sql = keywords::has_row_value_in(sql);
             let missing = table.staging.lock().missing();
-            for index in missing {
-                let column = table.source.load(index)?;
-                table.staging.lock().load(index, column);
+            for indexes in missing.chunks(COLUMNS_LOADED_TOGETHER) {
+                for (&index, column) in indexes.iter().zip(table.source.load_all(indexes)?) {
+                    table.staging.lock().load(index, column);
+                }
                 (self.catalog.clock)();
             }
         }

@@ -11,6 +11,7 @@ use super::conversion::literal;
 use super::functions::{AS_TEXT, CLEARED};
 use super::lookup::{Candidates, Lookup, Search, as_number, scan};
 use super::order::{Term, sorted_by};
+use super::scan::{Bound, Rows, Scan};
 use super::{Column, ColumnDef, LINE, POSITION, Source, TEXT_SUFFIX, always_quoted};
 use crate::types::{ColumnType, Form, UtcOffset, decimal, is_blank};
 use crate::value::{Types, Value};
@@ -42,8 +43,6 @@ pub enum TextMatch {
     Part,
 }
 
-pub type Rows = Rc<[usize]>;
-
 pub struct Staging {
     pub defs: Vec<ColumnDef>,
     /// Columns that the statements turned out to use.
@@ -60,8 +59,10 @@ pub struct Staging {
     columns: Vec<Option<Column>>,
     /// None after a column's first search, which is quicker without one.
     lookups: BTreeMap<Search, Option<Lookup>>,
-    /// The last order that was asked for, since the inner table of a join is asked again and again.
-    order: Option<(Vec<Term>, Rows)>,
+    /// Those that SQLite was offered, by the number that it knows them by.
+    scans: Vec<Rc<Scan>>,
+    /// What they have found, since the inner table of a join is asked again and again.
+    scanned: BTreeMap<usize, Rows>,
     /// By row: false once deleted, or where the source has no record.
     present: Vec<bool>,
     source_rows: usize,
@@ -83,7 +84,8 @@ impl Staging {
             source,
             utc_offset,
             column_types: BTreeMap::new(),
-            order: None,
+            scans: Vec::new(),
+            scanned: BTreeMap::new(),
             lookups: BTreeMap::new(),
             source_rows: present.len(),
             present,
@@ -186,22 +188,41 @@ impl Staging {
         self.column(column).is_some()
     }
 
-    pub fn prefetch(&self, rows: &[usize]) {
-        self.wanted.iter().filter_map(|column| self.column(*column)).for_each(|column| column.prefetch(rows));
+    /// Leaves out the columns of `bounds`, which SQLite may have no need to look at.
+    pub fn prefetch(&self, rows: &[usize], bounds: &[Bound]) {
+        let wanted = self.wanted.iter().filter(|column| bounds.iter().all(|bound| bound.column != **column));
+        wanted.filter_map(|column| self.column(*column)).for_each(|column| column.prefetch(rows));
     }
 
-    /// Every row, by loaded columns.
-    pub fn in_order(&mut self, terms: Vec<Term>) -> Rows {
-        if let Some((_, rows)) = self.order.as_ref().filter(|(known, _)| *known == terms) {
+    /// The column, for as long as [`Column::types`] is true of it.
+    pub fn unwritten_column(&self, index: usize) -> Option<&Column> {
+        self.column(index).filter(|_| self.writes == 0)
+    }
+
+    /// Returns its number.
+    pub fn add_scan(&mut self, scan: Scan) -> usize {
+        self.scans.push(scan.into());
+        self.scans.len() - 1
+    }
+
+    pub fn scan(&self, number: usize) -> Option<Rc<Scan>> {
+        self.scans.get(number).cloned()
+    }
+
+    /// The rows of the scan with this number, which has these `bounds` and this `order`, all of loaded columns.
+    pub fn rows_within(&mut self, number: usize, bounds: &[Bound], order: &[Term]) -> Rows {
+        if let Some(rows) = self.scanned.get(&number) {
             return rows.clone();
         }
+        let mut rows: Vec<_> = (0..self.rows()).collect();
+        for bound in bounds {
+            self.column(bound.column).into_iter().for_each(|column| bound.retain(column, &mut rows));
+        }
         let columns =
-            terms.iter().rev().filter_map(|&(column, descends)| Some((self.column(column)?, descends)));
-        let all: Vec<_> = (0..self.rows()).collect();
+            order.iter().rev().filter_map(|&(column, descends)| Some((self.column(column)?, descends)));
         let rows =
-            Rows::from(columns.fold(all, |rows, (column, descends)| sorted_by(&rows, column, descends)));
-        self.order = Some((terms, rows.clone()));
-        rows
+            columns.fold(rows, |rows, (column, descends)| sorted_by(&rows, self.rows(), column, descends));
+        self.scanned.entry(number).or_insert(rows.into()).clone()
     }
 
     pub fn declaration(&self) -> String {
@@ -312,7 +333,7 @@ impl Staging {
 
     fn count_write(&mut self) -> Result<()> {
         self.writes += 1;
-        self.order = None;
+        self.scanned.clear();
         if self.writes > MAX_EDIT_CELLS {
             return Err(Code::TooLarge
                 .error(format!("An edit may write at most {MAX_EDIT_CELLS} cells. Split it into several.")));

@@ -18,10 +18,9 @@ use rusqlite::{Connection, Error, Result, ffi};
 use vtable_tools::Code;
 
 use super::lookup::Search;
-use super::staging::{Rows, Staging};
+use super::scan::{Bound, Rows, Scan};
+use super::staging::Staging;
 
-const DESCENDS: &str = "d";
-const LOOSELY: &str = "l";
 const PREFETCHED_ROWS: usize = 64;
 
 #[derive(Clone)]
@@ -97,8 +96,16 @@ unsafe impl VTab for Table {
         let used = info.col_used();
         staging.wanted.extend((0..63).filter(|column| used != u64::MAX && used >> column & 1 == 1));
         let (mut equalities, mut estimate) = (Vec::new(), staging.rows().max(1) as f64);
+        let mut bounds = Vec::new();
         for (index, constraint) in info.constraints().enumerate() {
             let Ok(column) = usize::try_from(constraint.column()) else { continue };
+            if let Some(loaded) = staging.unwritten_column(column).filter(|_| constraint.is_usable())
+                && let Some(limit) = info.rhs_value(index)?
+            {
+                bounds.extend(
+                    Bound::of(column, loaded, constraint.operator(), limit).map(|bound| (index, bound)),
+                );
+            }
             let is_loose = constraint.operator() == IndexConstraintOp::SQLITE_INDEX_CONSTRAINT_MATCH;
             if !is_loose && constraint.operator() != IndexConstraintOp::SQLITE_INDEX_CONSTRAINT_EQ {
                 continue;
@@ -109,25 +116,33 @@ unsafe impl VTab for Table {
             if constraint.is_usable()
                 && (is_loose || (!may_be_in && info.collation(index)?.eq_ignore_ascii_case("BINARY")))
             {
-                equalities.push((index, format!("{column}{} ", if is_loose { LOOSELY } else { "" })));
+                equalities.push((index, Search { column, is_loose }));
                 // A constant may match much of the table, where a join's key seldom does.
                 let is_broad = info.rhs_value(index)?.is_some() && !staging.is_position(column);
                 estimate = if is_broad { (estimate / 4.0).max(1.0) } else { 1.0 };
             }
         }
-        for (argument, (index, _)) in (1..).zip(&equalities) {
-            info.constraint_usage(*index).set_argv_index(argument);
-        }
-        let term = |by: OrderBy<'_>| {
-            let column = usize::try_from(by.column()).ok().filter(|column| staging.is_loaded(*column))?;
-            Some(format!("{column}{} ", if by.is_order_by_desc() { DESCENDS } else { "" }))
+        let scan = if equalities.is_empty() {
+            for (argument, (index, _)) in (1..).zip(&bounds) {
+                // SQLite leaves a test out only if it is also an argument.
+                let mut usage = info.constraint_usage(*index);
+                usage.set_argv_index(argument);
+                usage.set_omit(true);
+            }
+            let term = |by: OrderBy<'_>| {
+                let column = usize::try_from(by.column()).ok().filter(|column| staging.is_loaded(*column))?;
+                Some((column, by.is_order_by_desc()))
+            };
+            let order = info.order_bys().map(term).collect::<Option<Vec<_>>>().unwrap_or_default();
+            info.set_order_by_consumed(!order.is_empty());
+            Scan::Within { bounds: bounds.into_iter().map(|(_, bound)| bound).collect(), order }
+        } else {
+            for (argument, (index, _)) in (1..).zip(&equalities) {
+                info.constraint_usage(*index).set_argv_index(argument);
+            }
+            Scan::Equal(equalities.into_iter().map(|(_, search)| search).collect())
         };
-        let order = info.order_bys().map(term).collect::<Option<String>>();
-        let order = order.filter(|order| !order.is_empty() && equalities.is_empty());
-        info.set_order_by_consumed(order.is_some());
-        // The plan is the columns that `filter`'s arguments must equal, or with no arguments, those to sort by.
-        let plan = || equalities.iter().map(|(_, term)| term.as_str()).collect();
-        info.set_idx_str(&order.unwrap_or_else(plan))?;
+        info.set_idx_num(staging.add_scan(scan) as c_int);
         info.set_estimated_rows(estimate as i64);
         info.set_estimated_cost(estimate);
         Ok(true)
@@ -135,7 +150,7 @@ unsafe impl VTab for Table {
 
     fn open(&self) -> Result<Cursor<'_>> {
         let base = ffi::sqlite3_vtab_cursor::default();
-        Ok(Cursor { base, staging: &self.staging, rows: None, end: 0, place: 0, row: None })
+        Ok(Cursor { base, staging: &self.staging, scan: None, rows: None, end: 0, place: 0, row: None })
     }
 }
 
@@ -195,6 +210,7 @@ impl UpdateVTab for Table {
 struct Cursor<'a> {
     base: ffi::sqlite3_vtab_cursor,
     staging: &'a Shared,
+    scan: Option<Rc<Scan>>,
     /// None for all, in their own order.
     rows: Option<Rows>,
     /// How many there are to visit, and how many have been.
@@ -205,21 +221,15 @@ struct Cursor<'a> {
 
 // SAFETY: `Cursor` is `repr(C)` and starts with `sqlite3_vtab_cursor`.
 unsafe impl VTabCursor for Cursor<'_> {
-    fn filter(&mut self, _: c_int, plan: Option<&CStr>, args: &Filters<'_>) -> Result<()> {
+    fn filter(&mut self, number: c_int, _: Option<&CStr>, args: &Filters<'_>) -> Result<()> {
         let mut staging = self.staging.lock();
-        let plan = plan.and_then(|plan| plan.to_str().ok()).unwrap_or_default().split_whitespace();
-        let term = |term: &str| {
-            Some((
-                term.trim_end_matches(char::is_alphabetic).parse().ok()?,
-                term.ends_with(char::is_alphabetic),
-            ))
-        };
-        let terms: Vec<_> = plan.filter_map(term).collect();
-        self.rows = if args.is_empty() {
-            (!terms.is_empty()).then(|| staging.in_order(terms))
-        } else {
-            let searches = terms.iter().map(|&(column, is_loose)| Search { column, is_loose });
-            staging.candidates(&searches.zip(args.iter()).collect::<Vec<_>>()).map(Rows::from)
+        self.scan = staging.scan(number as usize);
+        self.rows = match self.scan.as_deref().ok_or(Error::InvalidQuery)? {
+            Scan::Equal(searches) => staging
+                .candidates(&searches.iter().copied().zip(args.iter()).collect::<Vec<_>>())
+                .map(Rows::from),
+            Scan::Within { bounds, order } if bounds.is_empty() && order.is_empty() => None,
+            Scan::Within { bounds, order } => Some(staging.rows_within(number as usize, bounds, order)),
         };
         (self.end, self.place) = (self.rows.as_ref().map_or(staging.rows(), |rows| rows.len()), 0);
         drop(staging);
@@ -234,7 +244,11 @@ unsafe impl VTabCursor for Cursor<'_> {
                 && let Some(ahead) =
                     self.rows.as_ref().and_then(|rows| rows.get(self.place..self.place + PREFETCHED_ROWS))
             {
-                staging.prefetch(ahead);
+                let bounds = match self.scan.as_deref() {
+                    Some(Scan::Within { bounds, .. }) => &bounds[..],
+                    _ => &[],
+                };
+                staging.prefetch(ahead, bounds);
             }
             let row = match &self.rows {
                 Some(rows) => rows.get(self.place).map_or(usize::MAX, |row| *row),

@@ -80,6 +80,20 @@ impl Source for Table {
         self.records.present.clone()
     }
 
+    fn load_all(&self, columns: &[usize]) -> Result<Vec<Column>> {
+        let plain =
+            |&column: &usize| self.fields.get(column).and_then(|field| Some((field, field.plain_key()?)));
+        let (fields, keys): (Vec<_>, Vec<_>) = columns.iter().map_while(plain).unzip();
+        let read = (!keys.is_empty()).then(|| self.grid.columns_under(&self.records, &keys)).flatten();
+        let read = read.transpose()?.unwrap_or_default();
+        let others = columns.iter().skip(read.len()).map(|&column| self.load(column));
+        read.into_iter()
+            .zip(fields)
+            .map(|(column, field)| Ok(self.noting_unloaded(field, column)))
+            .chain(others)
+            .collect()
+    }
+
     fn load(&self, column: usize) -> Result<Column> {
         let (rows, all) = (0..self.records.rows(), Subset::All(&self.records));
         let numbers = match self.sql_column(column).ok_or_else(|| Code::SqlError.error("No such column."))? {

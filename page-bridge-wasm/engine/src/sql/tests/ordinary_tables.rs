@@ -73,12 +73,50 @@ fn random_query(rng: &mut fastrand::Rng) -> String {
     queries[rng.usize(..queries.len())].clone()
 }
 
+fn random_numbers(rng: &mut fastrand::Rng) -> Vec<Value> {
+    let has_only_numbers =
+        |values: &Vec<Value>| values.iter().all(|value| matches!(value, Value::Number(_) | Value::Null));
+    std::iter::repeat_with(|| random_column(rng, 12)).find(has_only_numbers).unwrap()
+}
+
+fn random_range_query(rng: &mut fastrand::Rng) -> String {
+    let mut pick = |choices: &[&'static str]| choices[rng.usize(..choices.len())];
+    let [p, q, r] = [(); 3].map(|()| pick(&["x", "y", "_row"]));
+    let [k, l] = [(); 2].map(|()| pick(&["7", "7.0", "'7'", "0", "-0.0", "0.3", "0.5", "1e300", "NULL"]));
+    let join = pick(&["JOIN", "LEFT JOIN", "FULL JOIN"]);
+    let queries = [
+        format!("SELECT _row FROM a WHERE {p} > {k} AND {q} <= {l}"),
+        format!("SELECT min(_row), count(*) FROM a WHERE {q} >= {k} GROUP BY {p}"),
+        format!("SELECT _row FROM a WHERE {k} > {p} OR {q} BETWEEN {l} AND 7 OR ({p}, {r}) > (7, 1)"),
+        format!("SELECT _row FROM a WHERE {p} < {k} ORDER BY {q} DESC, _row LIMIT 3"),
+        format!("SELECT a._row, b._row FROM a {join} b ON b.{p} < {k} AND a.{q} > {l}"),
+        format!("SELECT a._row, b._row FROM a {join} b ON a.{q} = b.{r} WHERE b.{p} >= {k}"),
+    ];
+    queries[rng.usize(..queries.len())].clone()
+}
+
 #[test]
 fn queries_agree_with_ordinary_tables() {
+    let compared = compare_with_ordinary_tables(300, plain_column, random_query);
+    assert!(compared > 7500, "{compared}");
+}
+
+#[test]
+fn ranges_of_numbers_agree_with_ordinary_tables() {
+    let compared = compare_with_ordinary_tables(40, random_numbers, random_range_query);
+    assert!(compared > 1000, "{compared}");
+}
+
+/// Returns how many queries were compared, which leaves out those whose reply has a note.
+fn compare_with_ordinary_tables(
+    seeds: u64,
+    column: fn(&mut fastrand::Rng) -> Vec<Value>,
+    query: fn(&mut fastrand::Rng) -> String,
+) -> usize {
     let mut compared = 0;
-    for seed in 0..300 {
+    for seed in 0..seeds {
         let rng = &mut fastrand::Rng::with_seed(seed);
-        let mut table = |name| (name, vec![("x", plain_column(rng)), ("y", plain_column(rng))]);
+        let mut table = |name| (name, vec![("x", column(rng)), ("y", column(rng))]);
         let tables = Fakes::of(vec![table("a"), table("b")]);
         let plain = Connection::open_in_memory().unwrap();
         plain.pragma_update(None, "automatic_index", false).unwrap();
@@ -92,7 +130,7 @@ fn queries_agree_with_ordinary_tables() {
             }
         }
         for _ in 0..30 {
-            let sql = format!("SELECT * FROM ({}) ORDER BY 1", random_query(rng));
+            let sql = format!("SELECT * FROM ({}) ORDER BY 1", query(rng));
             let mut statement = plain.prepare(&sql).unwrap();
             let width = statement.column_count();
             let expected = statement.query_map([], |row| {
@@ -118,7 +156,7 @@ fn queries_agree_with_ordinary_tables() {
             );
         }
     }
-    assert!(compared > 7500, "{compared}");
+    compared
 }
 
 #[test]
