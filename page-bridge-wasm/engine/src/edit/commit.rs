@@ -190,9 +190,12 @@ impl Commit {
             tables.push(table);
         }
         if !report.pending.is_empty() {
+            let open = match report.unconfirmed.len() {
+                0 => "the changes".into(),
+                count => format!("{count} change(s)"),
+            };
             report.note(format!(
-                "The app has not finished, and may still refuse or alter {} change(s). Don't repeat the call: page_history lists the edit as pending until that is known.",
-                report.unconfirmed.len()
+                "The app has not finished, and may still refuse or alter {open}. Don't repeat the call: page_history lists the edit as pending until that is known."
             ));
         }
         let (kept, lost) =
