@@ -13,7 +13,10 @@ const access = {
    * @param {unknown} object
    * @param {string[]} keys
    */
-  follow: (object, keys) => keys.reduce(access.at, object),
+  follow(object, keys) {
+    for (let depth = 0; depth < keys.length; depth++) object = access.at(object, /** @type {string} */ (keys[depth]));
+    return object;
+  },
 
   /**
    * @param {unknown} object

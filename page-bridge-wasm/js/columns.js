@@ -3,6 +3,8 @@
 
 /** After this many strings it is known whether a column repeats itself. */
 const DICTIONARY_TRIAL = 8192;
+/** So many records stay in the processor's cache while one key after another is read from them. */
+const CACHED_ROWS = 512;
 
 /**
  * A value's type, numbered as `Tag` in engine/src/value.rs.
@@ -19,6 +21,57 @@ function tagOf(value) {
   return typeof value === "object" && value !== null ? 5 : 0;
 }
 
+/**
+ * Values as their types, their numbers, and their strings, among which are dates and objects. A list that no value has
+ * needed stays empty.
+ * @typedef {{ tags: Uint8Array, numbers: Float64Array, strings: string[] }} Encoded
+ */
+
+/** @type {(rows: number) => Encoded} */
+const emptyColumn = (rows) => ({ tags: new Uint8Array(rows), numbers: new Float64Array(0), strings: [] });
+
+/**
+ * @param {Encoded} column
+ * @param {number} row
+ * @param {any} value
+ * @param {string[]} maskedKeys
+ */
+function encodeInto(column, row, value, maskedKeys) {
+  const tag = (column.tags[row] = tagOf(value));
+  if (tag === 1 || tag === 2) {
+    if (column.numbers.length === 0) column.numbers = new Float64Array(column.tags.length);
+    column.numbers[row] = typeof value === "number" ? value : Number(value);
+  } else if (tag >= 3 && tag <= 6) {
+    if (column.strings.length === 0) column.strings = new Array(column.tags.length);
+    column.strings[row] = typeof value === "string" ? value : String(tag === 3 ? value : tag === 4 ? value.toJSON() : columnLoops.json(value, maskedKeys));
+  }
+}
+
+/**
+ * Encodes what some records hold under a key. It has a short way for numbers and strings, which most values are.
+ * @param {Encoded} column
+ * @param {any[]} records
+ * @param {[from: number, to: number]} rows
+ * @param {string} key
+ * @param {string[]} maskedKeys
+ */
+function encodeRows(column, records, [from, to], key, maskedKeys) {
+  let { tags, numbers, strings } = column;
+  for (let row = from; row < to; row++) {
+    const value = records[row]?.[key];
+    if (typeof value === "number" && numbers.length > 0 && !Number.isNaN(value)) {
+      tags[row] = 2;
+      numbers[row] = value;
+    } else if (typeof value === "string" && strings.length > 0) {
+      tags[row] = value.length === 0 ? 6 : 3;
+      strings[row] = value;
+    } else {
+      encodeInto(column, row, value, maskedKeys);
+      ({ numbers, strings } = column);
+    }
+  }
+}
+
 const columnLoops = {
   /** @param {unknown[]} values */
   tags(values) {
@@ -28,26 +81,27 @@ const columnLoops = {
   },
 
   /**
-   * Values as their types and numbers, and a list in which each date and object has become a string.
-   * @param {any[]} values
+   * @param {unknown[]} values
    * @param {string[]} maskedKeys
    */
   encode(values, maskedKeys) {
-    const tags = new Uint8Array(values.length);
-    /** @type {Float64Array | undefined} */
-    let numbers;
-    let strings = values;
-    for (let row = 0; row < values.length; row++) {
-      const value = values[row];
-      const tag = (tags[row] = tagOf(value));
-      if (typeof value === "string") continue;
-      if (tag === 1 || tag === 2) (numbers ??= new Float64Array(values.length))[row] = typeof value === "number" ? value : Number(value);
-      else if (tag >= 3 && tag <= 5) {
-        if (strings === values) strings = values.slice();
-        strings[row] = String(tag === 3 ? value : tag === 4 ? value.toJSON() : columnLoops.json(value, maskedKeys));
-      }
+    const column = emptyColumn(values.length);
+    for (let row = 0; row < values.length; row++) encodeInto(column, row, values[row], maskedKeys);
+    return column;
+  },
+
+  /**
+   * The same for what records hold under each of some keys.
+   * @param {any[]} records
+   * @param {string[]} keys
+   * @param {string[]} maskedKeys
+   */
+  encodeKeys(records, keys, maskedKeys) {
+    const [rows, columns] = [records.length, keys.map(() => emptyColumn(records.length))];
+    for (let from = 0; from < rows; from += CACHED_ROWS) {
+      columns.forEach((column, place) => encodeRows(column, records, [from, Math.min(from + CACHED_ROWS, rows)], keys[place] ?? "", maskedKeys));
     }
-    return { tags, numbers: numbers ?? new Float64Array(0), strings };
+    return columns;
   },
 
   /**

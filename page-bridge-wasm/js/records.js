@@ -59,7 +59,8 @@ const recordLoops = {
    */
   gaps(records) {
     const rows = [];
-    for (let row = 0; row < records.length; row++) if (records[row] == null) rows.push(row);
+    // Unlike `== null`, this has no need to look into each record.
+    for (let row = 0; row < records.length; row++) if (records[row] === undefined || records[row] === null) rows.push(row);
     return Int32Array.from(rows);
   },
 
@@ -96,6 +97,52 @@ const recordLoops = {
       missing--;
     }
     return Int32Array.from(needles, (needle) => found.get(needle));
+  },
+
+  /**
+   * The same where any of a needle's places will do. Needles in the haystack's own order are found without a Map.
+   * @param {unknown[]} haystack
+   * @param {unknown[]} needles
+   */
+  anyPositions(haystack, needles) {
+    if (needles.length <= FEW_NEEDLES) return recordLoops.positions(haystack, needles);
+    const places = new Int32Array(needles.length);
+    for (let index = 0, place = 0; index < needles.length; index++) {
+      const needle = needles[index];
+      while (place < haystack.length && haystack[place] !== needle) place++;
+      if (place === haystack.length || needle == null) return recordLoops.positions(haystack, needles);
+      places[index] = place;
+    }
+    return places;
+  },
+
+  /**
+   * The first two places of a needle that stands twice in the haystack, or nothing.
+   * @param {unknown[]} haystack
+   * @param {unknown[]} needles
+   */
+  firstRepeat(haystack, needles) {
+    if (needles.length <= FEW_NEEDLES) {
+      const pairs = needles.map((needle) => haystack.indexOf(needle)).map((first) => [first, haystack.indexOf(haystack[first], first + 1)]);
+      return Int32Array.from(pairs.find((pair) => !pair.includes(-1)) ?? []);
+    }
+    const firsts = new Map(needles.map((needle) => [needle, -1]));
+    for (let place = 0; place < haystack.length; place++) {
+      const first = firsts.get(haystack[place]);
+      if (first === -1) firsts.set(haystack[place], place);
+      else if (first !== undefined) return Int32Array.of(first, place);
+    }
+    return Int32Array.of();
+  },
+
+  /**
+   * Whether writing `key` would throw.
+   * @param {object} holder
+   * @param {string} key
+   */
+  isReadOnly(holder, key) {
+    const own = Reflect.getOwnPropertyDescriptor(holder, key);
+    return own ? !own.writable && !own.set : !(key in holder) && !Reflect.isExtensible(holder);
   },
 
   /**

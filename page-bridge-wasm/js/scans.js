@@ -17,21 +17,71 @@ function inUsualOrder(records, wanted) {
   return [...new Set([...usual.filter((key) => wanted.includes(key)), ...wanted])];
 }
 
-/**
- * Tells the values whose text may contain `needle` from those whose text can't. Only strings and numbers are ruled out.
- * @param {string} needle in lower case
- * @returns {(value: unknown) => boolean}
- */
-function mayContain(needle) {
-  // A dotted capital I becomes an i and a dot in lower case, which a pattern does not know.
-  const [shortest, isNumeric] = [needle.includes("\u0307") ? 0 : needle.length, /^[\d.-]+$/.test(needle)];
+/** @param {string} needle in lower case */
+function searchFor(needle) {
   const escaped = [...needle].slice(0, 200).join("").replace(/[$()*+./?[\\\]^{|}]/g, "\\$&");
-  const pattern = new RegExp(escaped.replaceAll("i", "[i\u0130]").replaceAll("\u0307", "\u0307?"), "iu");
-  return (value) => {
-    if (typeof value === "string") return value.length >= shortest && pattern.test(value);
-    if (typeof value === "number") return isNumeric && (`${value}`.includes(needle) || `${value}`.includes("e"));
-    return value != null;
+  return {
+    needle,
+    // A dotted capital I becomes an i and a dot in lower case, which a pattern does not know.
+    shortest: needle.includes("\u0307") ? 0 : needle.length,
+    pattern: new RegExp(escaped.replaceAll("i", "[i\u0130]").replaceAll("\u0307", "\u0307?"), "iu"),
+    isNumeric: /^[\d.-]+$/.test(needle),
   };
+}
+
+/**
+ * False if the value's text can't contain the needle. Only strings and numbers are ruled out.
+ * @param {unknown} value
+ * @param {ReturnType<typeof searchFor>} search
+ */
+function mayContain(value, search) {
+  if (typeof value === "string") return value.length >= search.shortest && search.pattern.test(value);
+  if (typeof value === "number") return search.isNumeric && (`${value}`.includes(search.needle) || `${value}`.includes("e"));
+  return value != null;
+}
+
+/**
+ * What some records hold under `keys`, record by record.
+ * @param {any[]} records
+ * @param {number} from
+ * @param {number} to
+ * @param {string[]} keys
+ */
+function noteRows(records, from, to, keys) {
+  const values = new Array((to - from) * keys.length);
+  for (let row = from, at = 0; row < to; row++, at += keys.length) {
+    const record = records[row];
+    let position = 0;
+    for (const key in record) {
+      if (position === keys.length || key !== keys[position]) break;
+      values[at + position++] = record[key];
+    }
+    for (; position < keys.length; position++) values[at + position] = record?.[keys[position] ?? ""];
+  }
+  return values;
+}
+
+/**
+ * Calls `onChange` for each of those values that is no longer the same.
+ * @param {any[]} records
+ * @param {number} from
+ * @param {string[]} keys
+ * @param {unknown[]} values
+ * @param {(row: number, key: string, before: unknown) => void} onChange
+ */
+function compareRows(records, from, keys, values, onChange) {
+  for (let row = from, at = 0; at < values.length; row++, at += keys.length) {
+    const record = records[row];
+    let position = 0;
+    for (const key in record) {
+      if (position === keys.length || key !== keys[position] || !Object.is(values[at + position], record[key])) break;
+      position++;
+    }
+    for (; position < keys.length; position++) {
+      const key = keys[position] ?? "";
+      if (!Object.is(values[at + position], record?.[key])) onChange(row, key, values[at + position]);
+    }
+  }
 }
 
 const scanLoops = {
@@ -44,44 +94,14 @@ const scanLoops = {
   snapshot(records, wanted) {
     const keys = inUsualOrder(records, wanted);
     const perChunk = Math.ceil(SNAPSHOT_CHUNK / Math.max(keys.length, 1));
-    /** @type {(record: any, values: unknown[], at: number) => void} */
-    const note = (record, values, at) => {
-      let position = 0;
-      for (const key in record) {
-        if (position === keys.length) break;
-        values[at + position] = record[key];
-        if (key !== keys[position]) break;
-        position++;
-      }
-      for (; position < keys.length; position++) values[at + position] = record?.[keys[position] ?? ""];
-    };
-    /** @type {(record: any, values: unknown[], at: number) => boolean} */
-    const isAsNoted = (record, values, at) => {
-      let position = 0;
-      for (const key in record) {
-        if (position === keys.length || !Object.is(values[at + position], record[key]) || key !== keys[position]) break;
-        position++;
-      }
-      while (position < keys.length && Object.is(values[at + position], record?.[keys[position] ?? ""])) position++;
-      return position === keys.length;
-    };
-    const chunks = Array.from({ length: Math.ceil(records.length / perChunk) }, (_, chunk) => {
-      const some = records.slice(chunk * perChunk, (chunk + 1) * perChunk);
-      const values = new Array(some.length * keys.length);
-      for (let row = 0; row < some.length; row++) note(some[row], values, row * keys.length);
-      return values;
-    });
+    const starts = Array.from({ length: Math.ceil(records.length / perChunk) }, (_, chunk) => chunk * perChunk);
+    const chunks = starts.map((from) => noteRows(records, from, Math.min(from + perChunk, records.length), keys));
     return () => {
       /** @type {[number, number, unknown][]} */
       const changes = [];
-      for (let row = 0; row < records.length; row++) {
-        const values = chunks[Math.floor(row / perChunk)] ?? [];
-        const at = (row % perChunk) * keys.length;
-        if (isAsNoted(records[row], values, at)) continue;
-        keys.forEach((key, position) => {
-          if (!Object.is(values[at + position], records[row]?.[key])) changes.push([row, wanted.indexOf(key), values[at + position]]);
-        });
-      }
+      /** @type {(row: number, key: string, before: unknown) => void} */
+      const onChange = (row, key, before) => void changes.push([row, wanted.indexOf(key), before]);
+      chunks.forEach((values, chunk) => compareRows(records, chunk * perChunk, keys, values, onChange));
       return changes;
     };
   },
@@ -93,18 +113,19 @@ const scanLoops = {
    * @param {string} needle in lower case
    */
   likelyRows(records, wanted, needle) {
-    const [keys, isLikely] = [inUsualOrder(records, wanted), mayContain(needle)];
-    /** @type {(record: any) => boolean} */
-    const mayMatch = (record) => {
+    const [keys, search] = [inUsualOrder(records, wanted), searchFor(needle)];
+    const rows = [];
+    for (let row = 0; row < records.length; row++) {
+      const record = records[row];
       let position = 0;
       for (const key in record) {
-        if (position === keys.length || isLikely(record[key]) || key !== keys[position]) break;
+        if (position === keys.length || key !== keys[position] || mayContain(record[key], search)) break;
         position++;
       }
-      while (position < keys.length && !isLikely(record?.[keys[position] ?? ""])) position++;
-      return position < keys.length;
-    };
-    return recordLoops.where(records, mayMatch).rows;
+      while (position < keys.length && !mayContain(record?.[keys[position] ?? ""], search)) position++;
+      if (position < keys.length) rows.push(row);
+    }
+    return Int32Array.from(rows);
   },
 
   /**
@@ -113,7 +134,10 @@ const scanLoops = {
    * @param {string} needle in lower case
    * @returns {{ rows: Int32Array, values: unknown[] }}
    */
-  likelyValues: (values, needle) => recordLoops.where(values, mayContain(needle)),
+  likelyValues(values, needle) {
+    const search = searchFor(needle);
+    return recordLoops.where(values, (value) => mayContain(value, search));
+  },
 
   /**
    * Where two readings of a column differ.
@@ -122,7 +146,7 @@ const scanLoops = {
    */
   differences(before, after) {
     const rows = [];
-    for (let row = 0; row < before.length; row++) if (before[row] !== after[row] && !Object.is(before[row], after[row])) rows.push(row);
+    for (let row = 0; row < before.length; row++) if (!Object.is(before[row], after[row]) && before[row] !== after[row]) rows.push(row);
     return Int32Array.from(rows);
   },
 };

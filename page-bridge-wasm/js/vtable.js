@@ -5,6 +5,9 @@
 /** Up to this many records, searching the index keys for each is quicker than following them all. */
 const FEW_RECORDS = 16;
 
+/** The source of a function that only says yes, minified or not. */
+const ALWAYS_TRUE = /^[\w$ ]*\([\w$, ]*\)\s*\{\s*return ?(!0|true);?\s*\}$/;
+
 /**
  * Has a pivot table's dataset file one record, in a stand-in that leaves the real one as it is.
  * @param {any} dataset
@@ -58,7 +61,7 @@ const vtableLoops = {
    */
   listed(roots, indexKeys, records) {
     const search = (/** @type {number} */ root) => (records.length <= FEW_RECORDS ? indexKeys.indexOf(root) : -1);
-    const places = recordLoops.positions(roots, records).map((root) => (indexKeys[root] === root ? root : search(root)));
+    const places = recordLoops.anyPositions(roots, records).map((root) => (indexKeys[root] === root ? root : search(root)));
     return places.includes(-1) ? recordLoops.positions(vtableLoops.follow(roots, indexKeys), records) : places;
   },
 
@@ -69,6 +72,27 @@ const vtableLoops = {
    * @param {Int32Array} cells each one's `col` and `row`
    */
   askCells: (table, method, cells) => Array.from({ length: cells.length / 2 }, (_, index) => table[method](cells[2 * index], cells[2 * index + 1])),
+
+  /**
+   * `getEditor` closes the editors in a cache, which may hold the one that the user is typing in. So it gets another.
+   * @param {any} table
+   * @param {number} col
+   * @param {number} row
+   */
+  editorAt(table, col, row) {
+    const editing = table.editorManager ?? {};
+    const cache = editing.cacheLastSelectedCellEditor;
+    editing.cacheLastSelectedCellEditor = {};
+    try {
+      return table.getEditor(col, row);
+    } finally {
+      editing.cacheLastSelectedCellEditor = cache;
+    }
+  },
+
+  /** @param {any} editor */
+  mayRefuse: ({ editorConfig, validateValue }) =>
+    Array.isArray(editorConfig?.values) || (typeof validateValue === "function" && !ALWAYS_TRUE.test(Function.prototype.toString.call(validateValue))),
 
   /**
    * Stands in for a source's `getGroupSeriesNumber`, which knows only the rows of open groups.

@@ -114,6 +114,11 @@ describeOnVersions("an edit is checked, and verified", (app) => {
     await app.mount(() => mount({ records: Array(3).fill({ n: 1 }) }));
     await app.refuses(() => app.edit("UPDATE t SET n = 2 WHERE _row = 1", 1), "unsupported", /one object/);
     await app.refuses(() => app.edit("DELETE FROM t WHERE _row = 0", 1), "unsupported", /one object/);
+    await app.mount(() => {
+      const records = Array.from({ length: 30 }, (_, n) => ({ n }));
+      return mount({ records: [...records, records[20]] });
+    });
+    await app.refuses(() => app.edit("UPDATE t SET n = n + 1 WHERE _row < 30", 30), "unsupported", /one object for _row 20 and _row 30/);
   });
 
   test("a grid with no editor takes no insert and no delete", async () => {

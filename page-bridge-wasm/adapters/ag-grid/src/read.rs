@@ -5,10 +5,11 @@ use bridge_engine::grid::{
     Records, SortKey, Stored, Subset, Undo, Values,
 };
 use bridge_engine::mask::{self, Mask};
+use bridge_engine::sql::Column;
 use bridge_engine::value::Value;
 use bridge_page::js::Js;
 use bridge_records::{
-    Access, JsRecords, JsValues, array_of, holds_masked, js_of, read_records, stored, to_js,
+    Access, JsRecords, JsValues, adopt, array_of, holds_masked, js_of, read_records, stored, to_js,
 };
 use vtable_tools::Result;
 
@@ -63,6 +64,10 @@ impl GridRead for AgGrid {
 
     fn values(&self, records: Subset<'_>, field: &Field) -> Result<Box<dyn Values>> {
         Ok(Box::new(JsValues(self.read(records, &field.accessor)?)))
+    }
+
+    fn columns_under(&self, records: &Records, keys: &[&str]) -> Option<Result<Vec<Column>>> {
+        Some(bridge_records::encode_keys(&records.nodes(), keys))
     }
 
     fn displayed(&self, records: Subset<'_>, field: &Field) -> Result<Box<dyn Values>> {
@@ -148,16 +153,7 @@ impl AgGrid {
         })
     }
 
-    /// A copy that the grid's own frame has made, so that its `instanceof Date` holds.
     fn adopt(&self, value: Js) -> Js {
-        let frame = Js::of(&self.surface).get("ownerDocument.defaultView");
-        if value.is_object()
-            && frame != Js::global()
-            && frame.get("Function") == self.api.get("getGridId.constructor")
-        {
-            frame.call("structuredClone", (&value,)).unwrap_or(value)
-        } else {
-            value
-        }
+        adopt(value, || (Js::of(&self.surface).get("ownerDocument.defaultView"), self.api.get("getGridId")))
     }
 }

@@ -31,10 +31,6 @@ impl RecordList for Rows {
         };
         Ok(records.iter().map(row_of).collect())
     }
-
-    fn last_rows(&self, records: &[Record]) -> Result<Vec<Option<usize>>> {
-        self.first_rows(records)
-    }
 }
 
 /// Stands for the text that the column of this name shows.

@@ -43,12 +43,21 @@ pub fn holds_masked(value: &Js) -> bool {
         && json(masked_keys()) != json(Js::from_iter::<[Js; 0]>([]))
 }
 
-/// `values` must be an array that the page has no hold of. Masked keys are left out of objects.
+/// Masked keys are left out of objects.
 pub fn encode(values: &Js) -> Result<Column> {
-    let encoded = run("encode", (values, masked_keys()))?;
+    Ok(column_of(&run("encode", (values, masked_keys()))?))
+}
+
+/// The same for what `records` hold under each of `keys`.
+pub fn encode_keys(records: &Js, keys: &[&str]) -> Result<Vec<Column>> {
+    let encoded = run("encodeKeys", (records, keys.iter().copied().collect::<Js>(), masked_keys()))?;
+    Ok(encoded.items().map(|own| column_of(&own)).collect())
+}
+
+fn column_of(encoded: &Js) -> Column {
     let (tags, strings) = (tags(&encoded.get("tags")), Strings(encoded.get("strings")));
     let texts = Texts::new(Box::new(strings), tags.len());
-    Ok(Column::new(tags, encoded.get("numbers").raw().unchecked_ref::<Float64Array>().to_vec(), texts))
+    Column::new(tags, encoded.get("numbers").raw().unchecked_ref::<Float64Array>().to_vec(), texts)
 }
 
 struct Strings(Js);

@@ -16,8 +16,9 @@ pub use accessor::Access;
 pub use baseline::JsBaseline;
 use bridge_engine::grid::{Handle, Record, Stored};
 use bridge_page::js::Js;
-pub use encoding::{encode, holds_masked, to_big_int, to_js, value_of};
+pub use encoding::{encode, encode_keys, holds_masked, to_big_int, to_js, value_of};
 pub use list::{JsRecords, array_of, read_records, source_id};
+pub use loops::is_read_only;
 pub use simulation::{simulate, simulate_added};
 pub use values::JsValues;
 
@@ -26,12 +27,16 @@ pub fn js_of(handle: &Handle) -> Js {
     handle.get().cloned().unwrap_or_default()
 }
 
-/// Whether writing `key` would throw, as it does on the frozen objects of an immutable store.
-pub fn is_read_only(holder: &Js, key: &str) -> bool {
-    let reflect = Js::global().get("Reflect");
-    match reflect.call("getOwnPropertyDescriptor", (holder, key)).ok().and_then(Js::present) {
-        Some(own) => !own.get("writable").is_truthy() && !own.get("set").is_function(),
-        None => !holder.has(key) && !reflect.call("isExtensible", (holder,)).is_ok_and(|is| is.is_truthy()),
+/// A copy of plain data that the grid's own frame has made, so that the app's `instanceof Date` holds. The function is
+/// one of the grid's, since a parent's script can also draw a grid into a frame.
+pub fn adopt(value: Js, frame_and_function: impl FnOnce() -> (Js, Js)) -> Js {
+    match value.is_object().then(frame_and_function) {
+        Some((frame, function))
+            if frame != Js::global() && frame.get("Function") == function.get("constructor") =>
+        {
+            frame.call("structuredClone", (&value,)).unwrap_or(value)
+        }
+        _ => value,
     }
 }
 

@@ -20,10 +20,8 @@ impl RecordList for JsList {
         loops::positions(&self.0, &array_of(Subset::These(records))?)
     }
 
-    fn last_rows(&self, records: &[Record]) -> Result<Vec<Option<usize>>> {
-        let from_end = Self(self.0.call("slice", ())?.call("reverse", ())?).first_rows(records)?;
-        let rows = self.0.len();
-        Ok(from_end.into_iter().map(|row| rows.checked_sub(row? + 1)).collect())
+    fn first_repeat(&self, records: &[Record]) -> Result<Option<[usize; 2]>> {
+        loops::first_repeat(&self.0, &array_of(Subset::These(records))?)
     }
 }
 

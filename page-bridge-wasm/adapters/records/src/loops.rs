@@ -1,6 +1,6 @@
 //! Rust bindings for `js/records.js` and `js/scans.js`.
 
-use bridge_page::js::{Arguments, Js};
+use bridge_page::js::{Arguments, Js, repeated};
 use js_sys::Int32Array;
 use vtable_tools::Result;
 use wasm_bindgen::prelude::*;
@@ -66,6 +66,20 @@ pub fn keys(records: &Js, limit: usize) -> Result<Vec<String>> {
 /// Where each needle first stands in the haystack.
 pub fn positions(haystack: &Js, needles: &Js) -> Result<Vec<Option<usize>>> {
     Ok(indexes(&run("positions", (haystack, needles))?))
+}
+
+/// The same where any of a needle's places will do.
+pub fn any_positions(haystack: &Js, needles: &Js) -> Result<Vec<Option<usize>>> {
+    Ok(indexes(&run("anyPositions", (haystack, needles))?))
+}
+
+pub(crate) fn first_repeat(haystack: &Js, needles: &Js) -> Result<Option<[usize; 2]>> {
+    Ok(rows(&run("firstRepeat", (haystack, needles))?).try_into().ok())
+}
+
+/// Whether writing `key` would throw, as it does on the frozen objects of an immutable store.
+pub fn is_read_only(holder: &Js, key: &str) -> bool {
+    run("isReadOnly", (holder, repeated(key))).map_or(true, |is| is.is_truthy())
 }
 
 pub(crate) fn read_one(record: &Js, field: Js) -> Result<Js> {

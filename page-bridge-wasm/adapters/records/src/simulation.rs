@@ -1,7 +1,7 @@
 //! Changes a record for a moment without running a setter or a reactive proxy's trap, so that the app does not notice.
 
 use bridge_engine::grid::{Accessor, Record, Records, Stored, Undo};
-use bridge_page::js::Js;
+use bridge_page::js::{Js, repeated};
 use bridge_page::recovery::Cleanup;
 
 use crate::{Access, js_of, original};
@@ -17,7 +17,7 @@ fn undo(cleanup: Cleanup) -> Undo {
 
 pub fn simulate(record: &Record, accessor: &Accessor, value: &Stored) -> Option<Undo> {
     let (holder, key) = accessor.holder(&js_of(&record.0)).ok()?;
-    let (holder, reflect) = (raw(holder), Js::global().get("Reflect"));
+    let (holder, key, reflect) = (raw(holder), &repeated(key), Js::global().get("Reflect"));
     let own = reflect.call("getOwnPropertyDescriptor", (&holder, key)).ok()?;
     let property = Js::object([("value", original(value).into())]);
     if !own.has("value") {

@@ -4,7 +4,7 @@
 //! the grid's index is widened to one long page with the missing records after it. This is done in the data
 //! source alone: `updatePagination` would wipe the checkboxes, and expanding a node would tell the app.
 
-use std::cell::{Cell as Flag, OnceCell};
+use std::cell::{Cell as Flag, OnceCell, RefCell};
 use std::collections::BTreeSet;
 
 use bridge_engine::grid::{Batch, Cell, DataCell, Field, GridColumn, GridRead, Place};
@@ -13,6 +13,7 @@ use bridge_records::loops;
 use vtable_tools::{Code, Result};
 
 use crate::cell::ConfirmedCell;
+use crate::cell_writer::CellWriter;
 use crate::columns::define_of;
 use crate::loops::{listed, numbers_in_groups};
 use crate::records::IndexKey;
@@ -30,6 +31,11 @@ pub struct Addresses<'a> {
     widened: Option<Widened>,
     /// Something was drawn while rows stood for other records than they will afterwards.
     needs_repaint: Flag<bool>,
+    /// [`VTable::body_start`], which each cell's confirmation checks.
+    start: OnceCell<usize>,
+    pub writer: RefCell<CellWriter>,
+    /// Lent to one validator after another.
+    pub spare_input: Flag<Option<Js>>,
 }
 
 /// What to put back.
@@ -57,6 +63,9 @@ impl VTable {
             positions,
             widened: None,
             needs_repaint: Flag::new(false),
+            start: OnceCell::new(),
+            writer: RefCell::new(CellWriter::for_cells(records.len())),
+            spare_input: Flag::default(),
         })
     }
 
@@ -235,7 +244,7 @@ impl Addresses<'_> {
         let at = match column.place {
             Place::Line(line) => {
                 let position = self.positions.get(index).copied().flatten().ok_or_else(moved)?;
-                let at = grid.cell_at(line, grid.body_start() + position);
+                let at = grid.cell_at(line, self.start.get_or_init(|| grid.body_start()) + position);
                 grid.confirm(at, &record, column)?;
                 at
             }
@@ -274,6 +283,8 @@ impl Batch for Addresses<'_> {
 
 impl Drop for Addresses<'_> {
     fn drop(&mut self) {
+        // While its cells still stand for the same records.
+        self.writer.take();
         if !self.grid.is_live() {
             return;
         }
@@ -297,12 +308,12 @@ impl VTable {
                  of the next. Turn the row numbers off to edit it.",
             ));
         }
-        if self.layout_map().call("isAggregation", cell_args(at))?.is_truthy() {
+        let layout = self.layout_map();
+        if layout.call("isAggregation", cell_args(at))?.is_truthy() {
             return Err(Code::Unsupported
                 .error("VTable draws a total over this record, as it does with several total rows on top."));
         }
-        let shows_column =
-            self.layout_map().call("getBody", cell_args(at))?.get("define") == define_of(column);
+        let shows_column = layout.call("getBody", cell_args(at))?.get("define") == define_of(column);
         let is_in_body = !self.table.call("isHeader", cell_args(at))?.is_truthy();
         if !(shows_column && is_in_body && self.table.call("getCellOriginRecord", cell_args(at))? == *record)
         {

@@ -1,17 +1,15 @@
 //! Writes one cell through VTable, so that it redraws, totals and tells the app as it does for a user.
 
-use std::cell::{Cell as Slot, OnceCell};
-use std::rc::Rc;
+use std::cell::OnceCell;
 
-use bridge_engine::grid::{Accessor, Cell, DataCell, GridColumn, Place, Stored, Toggle, Verdict};
+use bridge_engine::grid::{Cell, DataCell, GridColumn, Place, Stored, Toggle, Verdict};
 use bridge_page::js::Js;
-use bridge_records::{Access, original, value_of};
-use js_sys::Array;
+use bridge_records::{Access, original};
 use vtable_tools::{Code, Result};
-use wasm_bindgen::prelude::*;
 
 use crate::addresses::Addresses;
 use crate::cell_types::toggle_from;
+use crate::cell_writer::Store;
 use crate::columns::define_of;
 use crate::editor::Editor;
 use crate::plugins::Formula;
@@ -36,9 +34,14 @@ impl DataCell for ConfirmedCell<'_> {
         self.editor().map(drop)
     }
 
+    fn has_validator(&self) -> bool {
+        self.editor().is_ok_and(|editor| editor.is_some_and(|editor| editor.may_refuse))
+    }
+
     fn validate(&self, value: &Stored) -> Result<Verdict> {
         match self.editor()? {
-            Some(editor) => self.verdict(&editor, &original(value)),
+            Some(editor) if editor.may_refuse => self.verdict(&editor, &original(value)),
+            Some(_) => Ok(Verdict::Accepted),
             None if is_on_or_off(&value.value) => Ok(Verdict::Accepted),
             None => Err(Code::InvalidValue.error("The control takes 1 or 0.")),
         }
@@ -57,7 +60,7 @@ impl DataCell for ConfirmedCell<'_> {
         match (self.toggle()?, self.column.place) {
             (Some(toggle), _) => self.write_toggle(toggle, value.is_truthy()),
             (None, Place::Indicator) => self.write_indicator(&value),
-            (None, _) => self.write_field(&value),
+            (None, _) => self.write_field(value),
         }
     }
 }
@@ -80,81 +83,9 @@ impl ConfirmedCell<'_> {
         if *value == Js::UNDEFINED { self.column.accessor.store(&self.record, value) } else { Ok(()) }
     }
 
-    /// Replaces the data source's own store during `changeCellValue`, to look at the record before any
-    /// listener can, and to do the store where VTable would get it wrong.
-    fn write_field(&self, value: &Js) -> Result<()> {
-        let store = Rc::new(Store {
-            source: self.grid.source(),
-            accessor: self.column.accessor.clone(),
-            record: self.record.clone(),
-            value: value.clone(),
-            restore_method: Slot::new(None),
-            outcome: Slot::new(None),
-        });
-        let replacement = store.clone();
-        let replacement =
-            Closure::<dyn Fn(_, _, _, _, _, _)>::new(move |_: JsValue, index, field, col, row, table| {
-                replacement.outcome.set(Some(replacement.run([index, field, col, row, table])));
-            });
-        store.restore_method.set(Some(Box::new(
-            store.source.override_property("changeFieldValue", replacement.as_ref().clone())?,
-        )));
-        let changed = self.grid.table.call("changeCellValue", (self.at.col, self.at.row, value));
-        store.restore_method()?;
-        changed.and(
-            store
-                .outcome
-                .take()
-                .unwrap_or_else(|| Err(Code::PageError.error("VTable did not store the value."))),
-        )
-    }
-}
-
-type Undo = Box<dyn Fn() -> Result<()>>;
-
-struct Store {
-    source: Js,
-    accessor: Accessor,
-    record: Js,
-    value: Js,
-    restore_method: Slot<Option<Undo>>,
-    outcome: Slot<Option<Result<()>>>,
-}
-
-impl Store {
-    fn restore_method(&self) -> Result<()> {
-        self.restore_method.take().map_or(Ok(()), |restore_method| restore_method())
-    }
-
-    fn run(&self, [index, field, col, row, table]: [JsValue; 5]) -> Result<()> {
-        let Self { source, accessor, record, value, .. } = self;
-        // Listeners that write cells of their own must meet the real method.
-        self.restore_method()?;
-        let before = accessor.get(record)?;
-        // Until 1.26.8 VTable takes a path for a key. It also turns "007" into 7, and can't remove a key.
-        let is_plain_key = accessor.keys_in(record).len() == 1 && field.is_truthy() && !field.is_object();
-        if is_plain_key
-            && *value != Js::UNDEFINED
-            && value.string().is_none_or(|text| text.parse::<f64>().is_err())
-        {
-            source.call(
-                "changeFieldValue",
-                [value.into(), index, field, col, row, table].iter().collect::<Array>(),
-            )?;
-        } else {
-            source.call_if_present(
-                "cacheBeforeChangedRecord",
-                (source.call("getIndexKey", (index,))?, table),
-            )?;
-            accessor.store(record, value)?;
-        }
-        let stored = value_of(&accessor.get(record)?);
-        if stored == value_of(value) {
-            return Ok(());
-        }
-        // With the old value back, VTable sees no change and tells no one.
-        accessor.store(record, &before)?;
-        Err(Code::PageError
-            .error(format!("The record held {stored} after it was given {}.", value_of(value))))
+    fn write_field(&self, value: Js) -> Result<()> {
+        let store = Store { accessor: self.column.accessor.clone(), record: self.record.clone(), value };
+        let line = self.column.place.line().unwrap_or_default();
+        self.addresses.writer.borrow_mut().write(self.grid, line, self.at, store)
     }
 }

@@ -11,25 +11,24 @@ use wasm_bindgen::prelude::*;
 
 use crate::cell::ConfirmedCell;
 use crate::columns::define_of;
+use crate::loops::{editor_at, may_refuse};
 use crate::{VTable, cell_args, cell_to_js};
 
 /// How many cells are asked when a function chooses the editor.
 const SAMPLED_CELLS: usize = 50;
 
 #[derive(Clone)]
-pub struct Editor(Js);
+pub struct Editor {
+    object: Js,
+    /// False if it takes any value, as VTable's own text editors do.
+    pub may_refuse: bool,
+}
 
 impl VTable {
     fn editor_at(&self, at: Cell) -> Result<Option<Editor>> {
-        let editing = self.table.get("editorManager");
-        let ask = || self.table.call("getEditor", cell_args(at));
-        // getEditor closes the editors in this cache, which may hold the one that the user is typing in.
-        let editor = if editing.is_object() {
-            editing.with_property("cacheLastSelectedCellEditor", Js::object([]), ask)?
-        } else {
-            ask()
-        }?;
-        Ok((editor.is_object() && !editor.get("editorConfig.readonly").is_truthy()).then_some(Editor(editor)))
+        let object = editor_at(&self.table, at)?;
+        let is_editor = object.is_object() && !object.get("editorConfig.readonly").is_truthy();
+        Ok(is_editor.then(|| Editor { may_refuse: may_refuse(&object), object }))
     }
 
     /// VTable also claims an editor for row numbers, totals and group titles, but never opens it there.
@@ -40,7 +39,7 @@ impl VTable {
         let options = editor.options();
         let kind = if options.is_some() {
             EditorKind::List
-        } else if editor.0.has("editorType") {
+        } else if editor.object.has("editorType") {
             EditorKind::Input
         } else {
             EditorKind::Custom
@@ -87,7 +86,7 @@ impl VTable {
 impl Editor {
     /// The choices of a list editor.
     fn options(&self) -> Option<Vec<Value>> {
-        let options = self.0.get("editorConfig.values");
+        let options = self.object.get("editorConfig.values");
         options.is_array().then(|| {
             options.items().map(|option| value_of(&option.get("value").or_else(|| option.clone()))).collect()
         })
@@ -162,7 +161,7 @@ impl ConfirmedCell<'_> {
 
     /// Runs the editor's validator on `value`, in the form that the editor itself would hand over.
     fn run_validator(&self, editor: &Editor, value: &Js) -> Result<Js> {
-        let editor = &editor.0;
+        let editor = &editor.object;
         if !editor.get("validateValue").is_function() {
             return Ok(Js::of(true));
         }
@@ -181,13 +180,18 @@ impl ConfirmedCell<'_> {
             return ask(value.clone()).or_else(|error| ask(text).map_err(|_| error));
         }
         // VTable's editors, and those built on them, read an input. Given one, they show what they make of it.
-        let input = Js::of(dom::document().create_element("textarea").map_err(thrown)?);
-        input.set("value", &text)?;
-        let verdict = editor.with_property("element", input, || {
+        let new_input = || dom::document().create_element("textarea").map(Js::of).map_err(thrown);
+        let input = self.addresses.spare_input.take().map_or_else(new_input, Ok)?;
+        if input.get("value") != text {
+            input.set("value", &text)?;
+        }
+        let verdict = editor.with_property("element", &input, || {
             let typed =
                 editor.call("getValue", ()).ok().filter(|typed| value_of(typed).to_text() == text.text());
             ask(typed.unwrap_or_else(|| value.clone()))
-        });
-        verdict?
+        })??;
+        // An async validator may still read it.
+        self.addresses.spare_input.set(Some(input).filter(|_| !verdict.is_promise()));
+        Ok(verdict)
     }
 }

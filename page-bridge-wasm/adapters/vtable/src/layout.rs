@@ -83,8 +83,7 @@ impl GridLayout for VTable {
         };
         values_of_cells(cells, special, |rest| {
             let method = if stored { "getCellOriginValue" } else { "getCellValue" };
-            let values = encode(&ask_cells(&self.table, method, rest)?)?;
-            Ok((0..rest.len()).map(|index| values.value(index)).collect())
+            Ok(encode(&ask_cells(&self.table, method, rest)?)?.to_values())
         })
     }
 
@@ -93,7 +92,8 @@ impl GridLayout for VTable {
     }
 
     fn merges(&self, cells: &[Cell]) -> Result<Vec<(Cell, Block)>> {
-        let (ranges, places) = spanning(&ask_cells(&self.table, "getCellRange", cells)?)?;
+        let cells = self.mergeable(cells);
+        let (ranges, places) = spanning(&ask_cells(&self.table, "getCellRange", &cells)?)?;
         let merge = |(range, place): (Js, usize)| Some((*cells.get(place)?, block_from(&range)?));
         Ok(ranges.items().zip(places).filter_map(merge).collect())
     }
@@ -166,6 +166,19 @@ impl VTable {
     /// How many rows and columns the headers take.
     pub fn headers(&self) -> (usize, usize) {
         (self.count("columnHeaderLevelCount"), self.count("rowHeaderLevelCount") + self.row_number_columns())
+    }
+
+    /// Those of `cells` that could be merged. In the body of a plain list, none is unless the app asks for it.
+    fn mergeable(&self, cells: &[Cell]) -> Vec<Cell> {
+        let layout = self.layout_map();
+        let merges_body = self.kind() != Kind::List
+            || self.is_transposed()
+            || layout.get("rowHierarchyType").text() == "tree"
+            || self.table.get("internalProps.customMergeCell").is_truthy()
+            || !self.described_plugins().is_empty()
+            || layout.get("columnObjects").items().any(|column| column.get("define.mergeCell").is_truthy());
+        let header_rows = self.headers().0;
+        cells.iter().copied().filter(|at| merges_body || at.row < header_rows).collect()
     }
 
     /// Finds the position in the body that a cell shows, unless it is a header or a total.

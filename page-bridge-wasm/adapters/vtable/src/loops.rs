@@ -37,6 +37,16 @@ pub fn ask_cells(table: &Js, method: &'static str, cells: &[Cell]) -> Result<Js>
     run("askCells", (table, key(method), Int32Array::from(&cells[..])))
 }
 
+/// `getEditor`, which leaves the user's open editor alone.
+pub fn editor_at(table: &Js, at: Cell) -> Result<Js> {
+    run("editorAt", (table, at.col, at.row))
+}
+
+/// Whether an editor has a list of options, or a validator that does more than say yes.
+pub fn may_refuse(editor: &Js) -> bool {
+    run("mayRefuse", (editor,)).map_or(true, |may| may.is_truthy())
+}
+
 /// The ranges that span more than one cell, and their places.
 pub fn spanning(ranges: &Js) -> Result<(Js, Vec<usize>)> {
     Ok(chosen(&run("spanning", (ranges,))?))

@@ -5,6 +5,7 @@ use bridge_engine::grid::{
     Record, Records, Sequence, Stored, Subset, Undo, Values,
 };
 use bridge_engine::mask::{self, Mask};
+use bridge_engine::sql::Column;
 use bridge_engine::value::Value;
 use bridge_page::js::Js;
 use bridge_records::{
@@ -94,6 +95,10 @@ impl GridRead for VTable {
             return Ok(Box::new(values));
         }
         Ok(Box::new(JsValues(values)))
+    }
+
+    fn columns_under(&self, records: &Records, keys: &[&str]) -> Option<Result<Vec<Column>>> {
+        Some(bridge_records::encode_keys(&records.nodes(), keys))
     }
 
     fn displayed(&self, records: Subset<'_>, field: &Field) -> Result<Box<dyn Values>> {

@@ -4,7 +4,7 @@
 
 use bridge_engine::grid::{Extent, GridRead, Hold, Kind, Records};
 use bridge_page::js::Js;
-use bridge_records::loops::positions;
+use bridge_records::loops::{any_positions, positions};
 use bridge_records::{JsRecords, read_records};
 use vtable_tools::Result;
 
@@ -75,7 +75,7 @@ impl VTable {
         } else {
             let nodes =
                 if self.kind() == Kind::List { self.view_roots()? } else { self.view_records()?.nodes() };
-            Ok(positions(&nodes, records)?.iter().map(Option::is_some).collect())
+            Ok(any_positions(&nodes, records)?.iter().map(Option::is_some).collect())
         }
     }
 }

@@ -6,7 +6,7 @@ use bridge_engine::grid::{
 };
 use bridge_engine::value::Value;
 use bridge_page::js::Js;
-use bridge_records::{JsBaseline, array_of, original, stored, to_big_int};
+use bridge_records::{JsBaseline, adopt, array_of, original, stored, to_big_int};
 use vtable_tools::Result;
 
 use crate::VTable;
@@ -83,15 +83,9 @@ impl GridWrite for VTable {
 }
 
 impl VTable {
-    /// A copy of plain data that the table's own frame has made, so that the app's `instanceof Date` holds.
     pub fn adopt(&self, value: Js) -> Js {
-        let frame = self.table.get("internalProps.canvas.ownerDocument.defaultView");
-        // A parent's script can also draw a table into a frame.
-        let is_made_there = frame.get("Function") == self.table.get("constructor.constructor");
-        if value.is_object() && is_made_there && frame != Js::global() {
-            frame.call("structuredClone", (&value,)).unwrap_or(value)
-        } else {
-            value
-        }
+        adopt(value, || {
+            (self.table.get("internalProps.canvas.ownerDocument.defaultView"), self.table.get("constructor"))
+        })
     }
 }

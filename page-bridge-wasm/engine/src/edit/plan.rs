@@ -67,11 +67,9 @@ pub fn plan(table: &Table, staged: &Staged, identity: &Rc<Identity>) -> Result<T
 
 /// Rows made with `Array(n).fill(record)` are one object, so none can be changed alone.
 fn refuse_shared_records(table: &Table, rows: impl Iterator<Item = usize>) -> Result<()> {
-    let (list, records): (_, Vec<_>) =
-        (&table.records.list, rows.map(|row| table.records.get(row)).collect());
-    let places = list.first_rows(&records)?.into_iter().zip(list.last_rows(&records)?);
-    match places.filter_map(|(first, last)| first.zip(last)).find(|(first, last)| first != last) {
-        Some((first, last)) => Err(Code::Unsupported.error(format!(
+    let records: Vec<_> = rows.map(|row| table.records.get(row)).collect();
+    match table.records.list.first_repeat(&records)? {
+        Some([first, last]) => Err(Code::Unsupported.error(format!(
             "The app uses one object for _row {first} and _row {last} of {}, so neither can be changed alone.",
             table.name
         ))),

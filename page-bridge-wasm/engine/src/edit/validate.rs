@@ -115,7 +115,9 @@ pub fn check_values(
         table.keep_alive();
     }
     let Some(pending) = pending else { return Ok(()) };
-    let accepted = find_order(table, questions.iter().collect(), &mut simulation)?;
+    let is_looked_at =
+        !change.added.is_empty() || questions.iter().any(|question| question.cell.has_validator());
+    let accepted = find_order(table, questions.iter().collect(), &mut simulation, is_looked_at)?;
     drop(questions);
     drop(batch);
     let order: Vec<_> = accepted.iter().map(|(index, _)| *index).collect();
@@ -129,11 +131,13 @@ pub fn check_values(
     check_new_records(table, &records_of(new.iter().map(|added| &added.target)), pending, &mut simulation)
 }
 
-/// The cells' indexes in an order that the validators accept. It leaves them all in `simulation`.
+/// The cells' indexes in an order that the validators accept. It leaves them all in `simulation`, if any validator
+/// will look at that.
 fn find_order<'a>(
     table: &'a Table,
     mut questions: Vec<&Question<'_>>,
     simulation: &mut Simulation<'a>,
+    is_looked_at: bool,
 ) -> Result<Vec<(usize, Option<Answer>)>> {
     let (mut budget, mut first_error, mut has_restarted) =
         (QUESTIONS.0 * questions.len() + QUESTIONS.1, None, false);
@@ -148,7 +152,9 @@ fn find_order<'a>(
                 question.change.target.describe(table)
             }) {
                 Ok(answer) => {
-                    simulation.set(question.record, question.field, &question.change.after);
+                    if is_looked_at {
+                        simulation.set(question.record, question.field, &question.change.after);
+                    }
                     accepted.push((question, answer));
                 }
                 Err(refusal) if refusal.code == Code::InvalidValue => {

@@ -12,8 +12,10 @@ pub trait RecordList: Any {
     fn get(&self, row: usize) -> Record;
     /// The first row that has each of `records`.
     fn first_rows(&self, records: &[Record]) -> Result<Vec<Option<usize>>>;
-    /// The last such row, which differs only where an app lists one record twice.
-    fn last_rows(&self, records: &[Record]) -> Result<Vec<Option<usize>>>;
+    /// Two rows that have the same one of `records`, where an app can list one record twice.
+    fn first_repeat(&self, _records: &[Record]) -> Result<Option<[usize; 2]>> {
+        Ok(None)
+    }
 }
 
 /// How much of a table the page holds.

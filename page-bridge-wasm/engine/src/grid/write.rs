@@ -122,6 +122,11 @@ pub trait DataCell {
     /// Refuses, with `not_editable`, a cell that the user could not edit.
     fn check_editable(&self) -> Result<()>;
 
+    /// False if [`Self::validate`] runs none of the app's code, and so can't look at other cells.
+    fn has_validator(&self) -> bool {
+        true
+    }
+
     /// What the cell's editor says of `value`. It changes nothing, and sends the app no event.
     fn validate(&self, value: &Stored) -> Result<Verdict>;
 

@@ -267,10 +267,6 @@ impl RecordList for Rows {
     fn first_rows(&self, records: &[Record]) -> Result<Vec<Option<usize>>> {
         Ok(records.iter().map(|record| Some(row_of(record))).collect())
     }
-
-    fn last_rows(&self, records: &[Record]) -> Result<Vec<Option<usize>>> {
-        self.first_rows(records)
-    }
 }
 
 impl Grid for Snapshot {

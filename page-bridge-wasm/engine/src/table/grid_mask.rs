@@ -97,7 +97,7 @@ impl GridMask {
 
     /// Whether a cell may not be pressed. A masked column's header may not either, since a press on it sorts.
     pub fn blocks_input(&self, at: Cell) -> bool {
-        let Some(layout) = self.grid.layout().filter(|_| !self.is_empty()) else { return false };
+        let Some(layout) = (!self.is_empty()).then(|| self.grid.layout()).flatten() else { return false };
         let line = layout.dimensions().line_of(at);
         self.parts.is_whole
             || self.lines().any(|masked| masked == line)

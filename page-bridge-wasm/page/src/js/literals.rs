@@ -30,11 +30,17 @@ pub fn key(name: &'static str) -> JsValue {
     find(name).whole.clone()
 }
 
-/// The same for a name of the app's, which a loop over cells is likely to ask for again at once.
+/// The same for a name of the app's, which a loop over cells is likely to ask for again soon.
 pub fn repeated(name: &str) -> JsValue {
-    thread_local!(static LAST: RefCell<Option<(String, JsValue)>> = const { RefCell::new(None) });
-    LAST.with_borrow_mut(|last| {
-        last.take_if(|(own, _)| own != name);
-        last.get_or_insert_with(|| (name.into(), name.into())).1.clone()
+    const MOST: usize = 64;
+    thread_local!(static RECENT: RefCell<FxHashMap<String, JsValue>> = RefCell::default());
+    RECENT.with_borrow_mut(|recent| {
+        if let Some(known) = recent.get(name) {
+            return known.clone();
+        }
+        if recent.len() == MOST {
+            recent.clear();
+        }
+        recent.entry(name.into()).or_insert_with(|| name.into()).clone()
     })
 }

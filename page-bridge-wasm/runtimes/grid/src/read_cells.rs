@@ -16,7 +16,7 @@ use vtable_tools::{Code, Result};
 use crate::tables::PageTables;
 
 /// About how many cells the grid is asked for at a time.
-const BATCH_CELLS: usize = 250;
+const BATCH_CELLS: usize = 500;
 
 #[derive(Serialize)]
 struct Body<'a> {

@@ -40,8 +40,11 @@ impl RecordList for Vec<Record> {
         Ok(records.iter().map(|record| self.iter().position(|own| own == record)).collect())
     }
 
-    fn last_rows(&self, records: &[Record]) -> Result<Vec<Option<usize>>> {
-        Ok(records.iter().map(|record| self.iter().rposition(|own| own == record)).collect())
+    fn first_repeat(&self, records: &[Record]) -> Result<Option<[usize; 2]>> {
+        Ok(records.iter().find_map(|record| {
+            let mut rows = (0..self.len()).filter(|&row| self[row] == *record);
+            Some([rows.next()?, rows.next()?])
+        }))
     }
 }
 
