@@ -1,8 +1,9 @@
 //! Checks, logs and dispatches every call, whichever route it came by.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use futures_util::future::BoxFuture;
 use serde::Serialize;
 use tokio::sync::RwLock;
 use vtable_client::Token;
@@ -11,11 +12,12 @@ use vtable_tools::catalog::browser::BrowserCall;
 use vtable_tools::catalog::hub::HubCall;
 use vtable_tools::catalog::page::{BridgeCall, HistoryAction};
 use vtable_tools::files::withhold_paths;
+use vtable_tools::steps::Sequence;
 use vtable_tools::wire::{Arguments, ResultJson, Role};
 use vtable_tools::{Call, Code, Request, Result, TabId, Tool, catalog};
 
 use crate::browser::{BrowserSettings, Browsers};
-use crate::calls::{AuditLog, CallLog};
+use crate::calls::{AuditLog, CallLog, tab_answering};
 use crate::files::{Files, Folder};
 use crate::json;
 use crate::origin::Origin;
@@ -170,6 +172,11 @@ impl Hub {
                  of any attached page.",
             ));
         }
+        if let Some((run, tab)) = request.as_run() {
+            return self
+                .run_steps(Sequence::new(run, tab.clone(), request.max_bytes), caller, progress)
+                .await;
+        }
         match request.call {
             Call::Hub(HubCall::Sessions(_)) => Ok(json(&self.tabs.sessions())),
             Call::Hub(HubCall::Metrics(_)) => Ok(json(&self.calls.metrics())),
@@ -196,6 +203,34 @@ impl Hub {
                 outcome
             }
         }
+    }
+
+    /// Each step takes the whole way of a call. The future is boxed because that way leads here.
+    fn run_steps<'a>(
+        &'a self,
+        mut sequence: Sequence<'a>,
+        caller: Caller,
+        progress: Progress,
+    ) -> BoxFuture<'a, Result<ResultJson>> {
+        Box::pin(async move {
+            let (began, place) = (Instant::now(), self.browsers.place_of(&sequence.tab));
+            while let Some((tool, args)) = sequence.next_call(began.elapsed()) {
+                if progress.is_withdrawn() {
+                    sequence.abandon();
+                    break;
+                }
+                let outcome = self.run_logged(tool, args, caller.clone(), progress.clone()).await;
+                // A tab's id changes when it navigates. The browser is asked, since a page could name any tab.
+                let successor = place.as_ref().and_then(|place| self.browsers.tab_at(place));
+                let is_reported =
+                    |tab: &TabId| outcome.as_ref().ok().and_then(tab_answering).as_ref() == Some(tab);
+                if let Some(tab) = successor.filter(is_reported) {
+                    sequence.tab = tab;
+                }
+                sequence.record(outcome.as_ref().map(|result| result.get()));
+            }
+            sequence.finish().map(|report| json(&report))
+        })
     }
 
     /// Whatever is wrong with a file is found before the call is sent to the page.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use vtable_client::api::REPLY_WITHIN;
-use vtable_tools::limits::{APPROVAL_TIME, CALL_TIME, PAGING_TIME};
+use vtable_tools::limits::{APPROVAL_TIME, CALL_TIME, MAX_RUN_MS, PAGING_TIME};
 
 /// Connected tabs. With this many, `page_sessions` can still list them all in one result.
 pub const MAX_TABS: usize = 32;
@@ -75,6 +75,7 @@ const _: () = assert!(
         + LONG_CALL_TIME.as_secs()
         + LOAD_TIME.as_secs()
         + APPROVAL_TIME.as_secs()
+        + MAX_RUN_MS as u64 / 1000
         < REPLY_WITHIN.as_secs(),
     "the hub must give a call up, and say why, before its client does"
 );

@@ -14,7 +14,7 @@ use tokio::sync::watch;
 use vtable_client::api::{Caller, Stage};
 use vtable_tools::image::Image;
 use vtable_tools::wire::{Arguments, ResultJson};
-use vtable_tools::{Code, Definition, Result, Tool, catalog, clip};
+use vtable_tools::{Code, Definition, Request, Result, Tool, catalog, clip};
 
 use crate::{Family, ResultLimit, progress, resources};
 
@@ -59,6 +59,9 @@ impl<B: Backend> Server<B> {
         context: &RequestContext<RoleServer>,
     ) -> Result<ResultJson> {
         self.check_offered(name)?;
+        if let Some((run, tab)) = Request::check(name, args).ok().as_ref().and_then(Request::as_run) {
+            run.check_steps(tab, |step| self.check_offered(step.tool.name))?;
+        }
         let caller = caller_of(context);
         let Some(token) = context.meta.get_progress_token() else {
             return self.backend.call(name, args, &caller, None).await;

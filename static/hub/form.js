@@ -7,7 +7,7 @@ import { outcomeOf } from "./outcome.js";
 /** @typedef {import("./api.js").Parameter} Parameter */
 
 const FIRST_TOOL = "vtable_query";
-const LONG_TEXTS = ["sql", "arguments"];
+const LONG_TEXTS = ["sql", "arguments", "steps"];
 /** Folded away, unless they are required. */
 const SELDOM_USED = ["files", "encoding", "offset", "overwrite", "accept_dialog", "tab", "max_bytes"];
 

@@ -38,6 +38,21 @@ describe('mode "ask"', () => {
     assert.deepEqual((await app.lines()).sort(), BASE_LINES);
   });
 
+  test("each step of a page_run is asked for by itself, also from inside the page", async () => {
+    const steps = ["a", "b"].map((id) => ({ tool: "vtable_edit", args: { sql: `UPDATE t SET n = n + 1 WHERE id = '${id}'`, expect_records: 1 } }));
+    const inPage = () => app.run((steps) => window.bridge.call("page_run", { steps }).catch(({ code, details }) => ({ code, details })), steps);
+    for (const run of [() => app.call("page_run", { steps }).catch((error) => error), inPage]) {
+      await app.mount(() => mount());
+      const running = run();
+      await badge.shows(/\|30\|31\|/);
+      await badge.press("Approve");
+      await badge.shows(/\|10\|11\|/);
+      await badge.press("Deny");
+      const { code, details } = await running;
+      assert.deepEqual([code, details.results[0].updated, details.results[1].error.code, await app.lines()], ["partly_applied", 1, "denied", baseWith("a 31 x")]);
+    }
+  });
+
   test("a large edit starts with a summary of every column, in the grid's titles and texts, and its SQL is behind a disclosure", async () => {
     await app.mount(() => {
       const column = (field, title, fieldFormat) => ({ field, title, fieldFormat, editor: new InputEditor() });

@@ -25,6 +25,15 @@ test("an action that navigates reports the new tab, which keeps the role", async
   await assert.rejects(click(first.tab, "Next"), { code: "tab_gone" });
 });
 
+test("the steps of a page_run follow their tab from page to page", async (t) => {
+  const next = stage.site.add("<button onclick='window.wasPressed = true'>Press</button>");
+  const first = stage.site.add(`<a href="${next}">Next</a>`);
+  const page = await stage.open(stage.site.add("Start"), t);
+  const clicks = ["Next", "Press"].map((name) => ({ tool: "ui_interact", args: { action: "click", name } }));
+  const { tab } = await page.call("page_run", { steps: [{ tool: "browser_open", args: { url: first } }, ...clicks] });
+  assert.deepEqual([tab === page.tab, await roleOf(tab), await page.evaluate(() => window.wasPressed)], [false, "primary", true]);
+});
+
 test("a download, an empty answer and a route of the app's own keep the tab", async (t) => {
   const empty = stage.site.addHandler((_, response) => response.writeHead(204).end());
   const file = stage.site.addHandler((_, response) => response.writeHead(200, { "content-disposition": "attachment" }).end("x"));

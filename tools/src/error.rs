@@ -89,8 +89,10 @@ codes! {
     Conflict = "conflict",
     /// The app or its server refused every change. `details` has its messages.
     Rejected = "rejected",
-    /// Some changes were kept and others were not. `details` says which, and the kept ones can be undone.
+    /// Some changes were kept and others were not. `details` says which, and kept edits can be undone.
     PartlyApplied = "partly_applied",
+    /// A step of `page_run` gave another result than it should. `details` has it.
+    UnexpectedResult = "unexpected_result",
     /// The hub or the page does not allow the call.
     Denied = "denied",
     /// The point has moved since it was measured.

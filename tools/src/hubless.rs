@@ -10,7 +10,7 @@ const ONLY_HANDLES_FILES: &str = catalog::cell::DropFiles::TOOL.name;
 const HUB_ARGUMENTS: [&str; 3] = ["tab", "path", "overwrite"];
 const HUB_ACTIONS: [&str; 2] = ["export", "upload"];
 /// Starts the last sentence of `page_history`'s description.
-const ABOUT_EXPORT: &str = " export:";
+const ABOUT_EXPORT: &str = " The action export";
 
 /// The families that any page is offered. `doc` and `sheet` are for the pages that have them.
 pub const USUAL: &[&str] = &["page", "vtable", "ui"];

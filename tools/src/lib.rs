@@ -19,6 +19,7 @@ pub mod remark;
 mod replay;
 mod request;
 mod secret;
+pub mod steps;
 mod tool;
 pub mod wire;
 pub mod workbook;

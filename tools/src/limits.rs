@@ -54,6 +54,16 @@ pub const PAGE_TURN_TIME: Duration = Duration::from_secs(15);
 pub const DEFAULT_COLLECTED_ROWS: u32 = 20_000;
 /// The most `max_rows`.
 pub const MAX_COLLECTED_ROWS: u32 = 200_000;
+/// The steps of one `page_run`.
+pub const MAX_STEPS: usize = 50;
+/// The least room in its result for each step.
+pub const STEP_BYTES: usize = 100;
+/// The room for the rest of its result.
+pub const RUN_BYTES: usize = 400;
+/// How long it may go on starting steps, unless `timeout_ms` says otherwise. Many MCP clients give a call a minute.
+pub const DEFAULT_RUN_MS: usize = 45_000;
+/// The most `timeout_ms`.
+pub const MAX_RUN_MS: u32 = 120_000;
 /// How long the user has to approve a call.
 pub const APPROVAL_TIME: Duration = Duration::from_secs(120);
 /// How long the SQL of one call may run.

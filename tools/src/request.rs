@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::argument::Argument;
-use crate::catalog::page::BridgeCall;
+use crate::catalog::page::{BridgeCall, Run};
 use crate::catalog::vtable::VtableCall;
 use crate::files::FileArguments;
 use crate::limits::{DEFAULT_IMAGE_RESULT_BYTES, DEFAULT_RESULT_BYTES, MAX_RESULT_BYTES, MIN_RESULT_BYTES};
@@ -40,13 +40,26 @@ impl Request {
         let reader = Reader { tool, args };
         let default_bytes =
             if tool.returns_image() { DEFAULT_IMAGE_RESULT_BYTES } else { DEFAULT_RESULT_BYTES };
-        Ok(Self {
+        let request = Self {
             tool,
             call: (tool.read)(&reader)?,
             files: FileArguments::read(tool, &reader)?,
             tab: if tool.is_writing() { Some(reader.get("tab")?) } else { reader.get("tab")? },
             max_bytes: reader.get::<Option<MaxBytes>>("max_bytes")?.map_or(default_bytes as usize, Int::get),
-        })
+        };
+        if let Some((run, tab)) = request.as_run() {
+            run.check_steps(tab, |_| Ok(()))?;
+            run.check_room(request.max_bytes)?;
+        }
+        Ok(request)
+    }
+
+    /// Its own arguments and its tab, if it is a `page_run`.
+    pub fn as_run(&self) -> Option<(&Run, &TabId)> {
+        match &self.call {
+            Call::Page(BridgeCall::Run(run)) => Some((run, self.tab.as_ref()?)),
+            _ => None,
+        }
     }
 
     /// Whether a lost reply leaves the caller in doubt. A preview or a listing by a writing tool does not.

@@ -81,13 +81,20 @@ pub struct Annotations {
 }
 
 const READING_TAB: Parameter = Parameter::of::<Option<TabId>>("tab", "Default: the primary tab.");
-const WRITING_TAB: Parameter = Parameter::of::<TabId>("tab", "The `tab` of your last read.");
+const WRITING_TAB: Parameter = Parameter::of::<TabId>("tab", "The `tab` from an earlier result.");
 const MAX_BYTES: Parameter =
     Parameter::of::<Option<MaxBytes>>("max_bytes", "Result size. Default 10000, at most 1000000.");
 const MAX_IMAGE_BYTES: Parameter = Parameter::of::<Option<MaxBytes>>(
     "max_bytes",
     "The image shrinks to fit. Default 400000, at most 1000000.",
 );
+
+impl Parameter {
+    /// Whether it is one that the tools of a page all have.
+    pub(crate) fn is_common(&self) -> bool {
+        [READING_TAB, WRITING_TAB, MAX_BYTES].iter().any(|common| common.description == self.description)
+    }
+}
 
 impl Tool {
     /// The part of the name that `--tools` selects by.

@@ -9,12 +9,14 @@ use vtable_tools::wire::{Arguments, CallBody, ToHub, ToPage};
 use vtable_tools::{Code, Request, Tool, catalog};
 
 const OPERATIONS: &str = r#"[{"action": "modify", "node_id": "n1", "attrs": {"level": 1}}]"#;
+const STEPS: &str = r#"[{"tool": "ui_wait", "args": {"text": "a"}, "expect": {"met": true}}]"#;
 
 fn fitting(rng: &mut Rng, schema: &Value) -> Value {
     match (schema["enum"].as_array(), schema["type"].as_str()) {
         (Some(choices), _) => choices[rng.usize(..choices.len())].clone(),
         (_, Some("integer" | "number")) => rng.choice([0, 1, 600]).into(),
         (_, Some("boolean")) => rng.bool().into(),
+        _ if schema["description"].as_str().is_some_and(|text| text.contains("steps")) => STEPS.into(),
         (_, Some("array")) => json!([fitting(rng, &schema["items"])]),
         _ => rng.choice(["a1", "{\"a\":1}", "[[1]]", OPERATIONS]).into(),
     }

@@ -209,7 +209,7 @@ fn tab_named_in(args: &Arguments) -> Option<TabId> {
     TabId::deserialize(args.get("tab")?).ok()
 }
 
-fn tab_answering(result: &ResultJson) -> Option<TabId> {
+pub fn tab_answering(result: &ResultJson) -> Option<TabId> {
     #[derive(Deserialize)]
     struct FromPage {
         tab: TabId,

@@ -1,6 +1,7 @@
 //! Keeps passwords out of the logs, by the secrets that each tool declares.
 
 use serde_json::Value;
+use vtable_tools::catalog::page::Run;
 use vtable_tools::remark::Remark;
 use vtable_tools::wire::{Arguments, ResultJson};
 use vtable_tools::{Code, Error, Result, catalog};
@@ -39,7 +40,12 @@ impl<'a> Redacted<'a> {
         };
         let without_secret = |error: &Error| {
             let quotes_secret = secrets.iter().any(|(_, secret)| may_quote(error, secret));
-            if quotes_secret { error.code.error(WITHHELD) } else { error.clone() }
+            // A run's error holds the results of its steps, and may quote any of their secrets.
+            if quotes_secret || tool.is_some_and(|tool| tool.name == Run::TOOL.name) {
+                error.code.error(WITHHELD)
+            } else {
+                error.clone()
+            }
         };
         Self {
             args: args.iter().map(shown).collect(),

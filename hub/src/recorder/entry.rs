@@ -3,13 +3,13 @@
 use serde_json::{Value, json};
 use vtable_tools::catalog::cell::CellClick;
 use vtable_tools::remark::{PAGE_LOAD_ARGUMENTS, Remark, Renaming};
+use vtable_tools::steps::{ENV, Step};
 use vtable_tools::wire::Arguments;
 use vtable_tools::{Code, Error, Expect, Request, Tool, clip};
 
 use super::expectation::{self, items};
 use crate::limits::MAX_EXPECTED_BYTES;
 use crate::remarks::is_plain_field;
-use crate::replay::format::{ENV, Step};
 use crate::replay::portable;
 
 const CLAUSE_CHARS: usize = 200;

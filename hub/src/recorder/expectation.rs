@@ -2,8 +2,7 @@
 
 use serde_json::{Map, Value, json};
 use vtable_tools::Expect;
-
-use crate::replay::expect::CONTAINS;
+use vtable_tools::steps::expect::CONTAINS;
 
 /// These come and go with the pointer, or list whatever happens to be drawn.
 const INCIDENTAL_OVERLAYS: [&str; 2] = ["tooltip", "dropdown"];

@@ -2,11 +2,12 @@
 
 use serde_json::Value;
 use vtable_tools::clip;
+use vtable_tools::steps::Step;
 use vtable_tools::wire::Arguments;
 
 use super::entry::Entry;
 use crate::limits::{MAX_RECORDED_BYTES, MAX_RECORDED_CALLS};
-use crate::replay::format::{Replay, Step};
+use crate::replay::format::Replay;
 
 /// How the tab was opened.
 #[derive(Clone, Default)]

@@ -5,12 +5,12 @@ use std::num::NonZeroUsize;
 use url::{Position, Url};
 use vtable_tools::TabId;
 use vtable_tools::catalog::browser::Open;
+use vtable_tools::steps::Step;
 use vtable_tools::wire::Arguments;
 
 use super::entry::Entry;
 use super::recording::{Recording, Start};
 use crate::limits::{MAX_ENDED_BYTES, MAX_RECORDINGS};
-use crate::replay::format::Step;
 
 /// Where a call is made.
 #[derive(Clone, PartialEq)]

@@ -1,16 +1,12 @@
 //! The replay file. Users keep these in their repositories, so every later release must read version 1 as it is.
 
-use std::num::NonZeroUsize;
 use std::ops::Not;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
-use vtable_tools::Code;
-use vtable_tools::wire::Arguments;
+use serde_json::Value;
+use vtable_tools::steps::Step;
 
-/// An argument of the form `{"$env": NAME}` is read from the environment.
-pub const ENV: &str = "$env";
 const FORMAT: &str = "vtable-replay";
 const VERSION: u64 = 1;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -31,27 +27,6 @@ pub struct Replay<S = Step> {
     #[serde(default, skip_serializing_if = "Not::not")]
     pub allow_wasm: bool,
     pub steps: Vec<S>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "an object with `tool` and `args`")]
-pub struct Step {
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub name: Option<String>,
-    pub tool: String,
-    #[serde(default)]
-    pub args: Arguments,
-    /// 1, the default, is the window that the replay opens. Popups count on in the order that they open.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub window: Option<NonZeroUsize>,
-    /// An iframe of another origin.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub frame: Option<String>,
-    #[serde(default, skip_serializing_if = "Map::is_empty")]
-    pub expect: Map<String, Value>,
-    /// The refusal that the call must meet.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub error: Option<Code>,
 }
 
 impl Replay {
@@ -97,6 +72,7 @@ impl Replay {
 #[cfg(test)]
 mod tests {
     use serde_json::json;
+    use vtable_tools::Code;
 
     use super::*;
 

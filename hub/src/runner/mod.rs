@@ -18,6 +18,8 @@ use vtable_tools::catalog::cell::Screenshot;
 use vtable_tools::catalog::hub::Attach;
 use vtable_tools::catalog::watch::Events;
 use vtable_tools::limits::MAX_RESULT_BYTES;
+use vtable_tools::steps::Step;
+use vtable_tools::steps::expect::{Mismatch, compare};
 use vtable_tools::{Code, Error, Result, TabId, Tool, catalog, clip};
 
 pub use self::plan::Plan;
@@ -27,8 +29,6 @@ use self::windows::Windows;
 use crate::hub::{Hub, Settings};
 use crate::limits::STEP_RETRY_TIME;
 use crate::progress::Progress;
-use crate::replay::expect::{Mismatch, compare};
-use crate::replay::format::Step;
 
 const RETRY_AFTER: Duration = Duration::from_millis(100);
 const SHOWN_CHARS: usize = 1000;

@@ -4,13 +4,14 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
 use url::Url;
 use vtable_tools::Replay::{ByArguments, Navigation, NotAStep, NotRecorded, Recorded};
-use vtable_tools::catalog::page::{BridgeCall, HistoryAction};
+use vtable_tools::catalog::page::{BridgeCall, HistoryAction, Run};
+use vtable_tools::steps::Step;
 use vtable_tools::wire::Arguments;
 use vtable_tools::{Call, Effect, Request, catalog, clip};
 
 use super::secrets::Secrets;
-use crate::replay::format::{Replay, Step};
-use crate::replay::{expect, portable};
+use crate::replay::format::Replay;
+use crate::replay::portable;
 
 const TITLE_CHARS: usize = 160;
 
@@ -87,13 +88,11 @@ fn check(step: &mut Step, start: &Url) -> Result<StepKind> {
     if let Some(fault) = portable::fault(tool, &step.args) {
         bail!(fault);
     }
-    ensure!(
-        step.error.is_none() || step.expect.is_empty(),
-        "a refused call has no result; give `expect` or `error`, not both"
-    );
-    ensure!(!step.expect.contains_key(expect::CONTAINS), "`expect` must name keys of the result");
-    expect::check(&step.expect.clone().into())?;
+    step.check_expectation().map_err(|fault| anyhow!(fault))?;
     match tool.replay {
+        NotAStep if tool.name == Run::TOOL.name => {
+            bail!("page_run can't be a step: list its steps in its place")
+        }
         NotAStep => {
             bail!("{} can't be a step: the replay itself looks after the browser and its tabs", tool.name)
         }
@@ -151,6 +150,7 @@ mod tests {
             ("vtable_cell_click", json!({ "col": 1, "row": 1 }), "`field` and `where`"),
             ("page_history", json!({ "action": "undo", "edit": "e1" }), "the latest edit"),
             ("page_history", json!({ "action": "export", "path": "a.json" }), "can't export"),
+            ("page_run", json!({}), "list its steps"),
             ("page_attach", json!({}), "can't be a step"),
             ("browser_open", json!({ "url": "file:///a.html" }), "not an http"),
             ("vtable_qery", json!({}), "Use one of"),

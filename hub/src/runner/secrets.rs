@@ -2,8 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
-
-use crate::replay::format::ENV;
+use vtable_tools::steps::ENV;
 
 const HIDDEN: &str = "***";
 /// Messages cut long values short, so this much of a value's start counts as the value.

@@ -115,6 +115,11 @@ impl CallContext {
         }
     }
 
+    /// For one step of this call, which has its own deadline and needs its own consent.
+    pub fn for_step(&self) -> Self {
+        Self::new(self.client.clone(), self.cancellation.clone(), self.consent.clone(), self.history.clone())
+    }
+
     /// The last check before a call changes anything, so that a call that timed out never runs later.
     pub fn may_commit(&self) -> Result<()> {
         self.may_continue()?;

@@ -147,9 +147,11 @@ pub async fn call_from_page(bridge: &Bridge, tool: &str, args: JsValue, call: &C
 fn rejection(error: Error) -> JsValue {
     let rejection = Js::global().get("Error").construct(()).unwrap_or_default();
     rejection.set("code", error.code.name()).and_then(|()| rejection.set("message", error.message)).ok();
-    let details = error
-        .details
-        .and_then(|details| Js::global().get("JSON.parse").try_apply(&Js::of(details.to_string())));
-    details.map(|details| rejection.set("details", details));
+    details_of(error.details).map(|details| rejection.set("details", details));
     rejection.into()
+}
+
+/// An error's `details` as a JavaScript value.
+pub fn details_of(details: Option<Box<serde_json::Value>>) -> Option<Js> {
+    Js::global().get("JSON.parse").try_apply(&Js::of(details?.to_string()))
 }

@@ -32,7 +32,7 @@ use crate::replay;
 use crate::session_storage::SessionStorage;
 use crate::view_notice::{self, ViewNotices};
 use crate::webmcp;
-use crate::{call_listeners, proposal, wiring};
+use crate::{call_listeners, proposal, steps, wiring};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Status {
@@ -235,6 +235,10 @@ impl Bridge {
         if self.consent.is_paused() {
             return Err(consent::paused());
         }
+        // Each step comes back here, and meets the checks below.
+        if let Some(run) = request.as_run() {
+            return steps::run(self, run, request.max_bytes, call).await;
+        }
         match self.attachments.mode() {
             _ if bridge_page_tools::only_reads(&request.call, &self.attachments.tools()) => {}
             Mode::Read if request.tool.is_writing() => return Err(consent::read_only()),
@@ -322,7 +326,7 @@ impl Bridge {
             Call::Doc(args) => bridge_doc::handle(args, &self.editors, call, &reply).await,
             Call::Sheet(args) => bridge_sheet::handle(args, &self.workbooks, call, &reply).await,
             Call::Reflect(args) => self.grids.handle_reflect(args, &reply),
-            Call::Hub(_) | Call::Browser(_) => {
+            Call::Hub(_) | Call::Browser(_) | Call::Page(BridgeCall::Run(_)) => {
                 Err(Code::Unsupported.error(format!("{tool} is answered by the hub, not by a page.")))
             }
         }

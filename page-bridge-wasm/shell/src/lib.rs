@@ -18,6 +18,7 @@ mod proposal;
 mod replay;
 mod resume;
 mod session_storage;
+mod steps;
 mod view_notice;
 mod webmcp;
 mod wiring;

@@ -11,7 +11,7 @@ use vtable_tools::{Result, hubless};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
-use crate::attach::call_from_page;
+use crate::attach::{call_from_page, details_of};
 use crate::bridge::Bridge;
 
 /// A tool as it is registered, less its `execute`.
@@ -121,7 +121,9 @@ async fn answer(tool: Rc<str>, args: JsValue, signal: Js) -> Result<Js> {
 /// It is a result too, because the browser keeps the reason of a rejection from its agent.
 fn refusal(error: vtable_tools::Error) -> std::result::Result<JsValue, JsValue> {
     let (code, message) = (error.code.name().into(), error.message.into());
-    Ok(Js::object([("isError", true.into()), ("code", code), ("message", message)]).into())
+    let refusal = Js::object([("isError", true.into()), ("code", code), ("message", message)]);
+    details_of(error.details).map(|details| refusal.set("details", details));
+    Ok(refusal.into())
 }
 
 fn warn(name: &str, cause: &str) {

@@ -19,7 +19,7 @@ tools! {
         url: String,
         /// Default: true only where there is no screen.
         headless: Option<bool>,
-        /// From browser_session.
+        /// The name of a browser_session, whose logins to use.
         session: Option<String>,
         /// Join the browser at this local DevTools address.
         cdp_url: Option<String>,
@@ -36,7 +36,7 @@ tools! {
 
     /// Keep separate sets of logins (cookies and storage) for browser_open.
     Saves "browser_session" Session {
-        /// save writes `path`; create may read it.
+        /// save writes the login to `path`; create with `path` starts from a saved login.
         action: SessionAction,
         /// The session. For save and close, default: the only one.
         name: Option<String>,

@@ -25,7 +25,7 @@ arguments! {
         col: Option<Int<0>>,
         /// Grid row, from 0.
         row: Option<Int<0>>,
-        /// A column's field or title. Without where: its header.
+        /// A column's field or title. Without where, its header.
         field: Option<String>,
         /// An SQL condition matching one record.
         r#where: Option<String>,
@@ -59,23 +59,24 @@ tools! {
     replay: Replay::NotRecorded,
     secrets: [];
 
-    /// Click a cell (field and where, or col and row) or a target in it, bringing it into sight first. Reports
-    /// whether the click is verified, and the dialogs, menus and toasts that follow.
+    /// Click a cell (field and where, or col and row) or a target in it, bringing it into sight first. With field alone
+    /// it is the column's header. Reports whether the click is verified, the new sort, and the dialogs, menus and
+    /// toasts that follow.
     Acts "vtable_cell_click" CellClick {
         ..cell: CellAddress,
-        /// sort, menu, expand, checkbox, radio, switch, button, link, or a label in the cell.
+        /// What to press in the cell: its label, or sort, menu, expand, checkbox, radio, switch, button, link.
         target: Option<String>,
-        /// An item to choose from the menu that the click opens.
+        /// The label of an item to choose from the menu that the click opens, or "Parent > Child".
         item: Option<String>,
         /// Default left.
         button: Option<Button>,
         /// 2 for a double click.
         count: Option<Int<1, 2>>,
-        /// False to skip waiting for evidence.
+        /// False: don't wait for a sign that the click arrived.
         verify: Option<bool>,
         /// Accept a native confirm(). Default: dismiss.
         accept_dialog: bool,
-    } -> "`col`, `row`, `x`, `y`, `verified`, `evidence`, `trusted` and `overlays`."
+    } -> "`col`, `row`, `x`, `y`, `verified`, `evidence`, `trusted` and `overlays`; after a click that sorts, `sort`."
     replay: Replay::Recorded(Expect::Success),
     secrets: [];
 
@@ -87,7 +88,7 @@ tools! {
         text: String,
         /// Accept a native confirm(). Default: dismiss.
         accept_dialog: bool,
-        /// As in vtable_edit.
+        /// Longest wait for the app's saves. Default 5000.
         wait_ms: WaitMs,
     } -> "`accepted`, the cell's `value` and `text` afterwards, the app's `message` on a refusal, `edit` (its id for \
           `page_history`), `side_effects`, `trusted` and `overlays`. It settles as `vtable_edit` does."
@@ -105,8 +106,8 @@ tools! {
     replay: Replay::Recorded(Expect::Keys(&["as_given", "accepted"])),
     secrets: [];
 
-    /// Picture a table, a cell, an element or a box, without scrolling. In browser_open's tabs the default is the
-    /// viewport; elsewhere only a table's canvas can be pictured.
+    /// Take a picture of a table, a cell, an element or a box, without scrolling. In browser_open's tabs the default is
+    /// the viewport; elsewhere only a table's canvas can be pictured.
     Saves "ui_screenshot" Screenshot {
         ..cell: CellAddress,
         /// "x,y,width,height" in the top viewport.

@@ -3,7 +3,9 @@
 use super::vtable::WaitMs;
 use crate::argument::choice;
 use crate::declare::tools;
-use crate::{Expect, Int, JsonObject, Replay};
+use crate::limits::MAX_RUN_MS;
+use crate::steps::Steps;
+use crate::{Expect, Int, JsonObject, Replay, Secret};
 
 choice! {
     /// What `page_history` is to do.
@@ -14,8 +16,9 @@ tools! {
     /// A call that the bridge answers itself.
     enum BridgeCall in Call::Page, in_page: true;
 
-    /// List, undo or redo the edits made through these tools in a tab, by any agent. Refuses with `conflict` if
-    /// someone has since changed the same data; waits for the app's saves as vtable_edit does. export: save the tab's calls as a test for `vtable-hub run`.
+    /// List, undo or redo the edits made through these tools in a tab, by any agent. Refuses with `conflict` if someone
+    /// has since changed the same data; waits for the app's saves as vtable_edit does. The action export saves the
+    /// tab's calls as a test for `vtable-hub run`.
     Writes "page_history" History {
         /// What to do.
         action: HistoryAction,
@@ -27,9 +30,9 @@ tools! {
         path: Option<String>,
         /// Replace an existing file.
         overwrite: bool,
-        /// As in vtable_edit.
+        /// Accept a native confirm(). Default: dismiss.
         accept_dialog: bool,
-        /// As in vtable_edit.
+        /// Longest wait for the app's saves. Default 5000.
         wait_ms: WaitMs,
         /// Leave alone the cells that have changed since, and do the rest.
         skip_conflicts: bool,
@@ -41,6 +44,22 @@ tools! {
         (!call.only_looks()).then_some(Expect::Keys(&["matched", "updated", "inserted", "deleted"]))
     }),
     secrets: [];
+
+    /// Make several calls in one, in order, and get each one's result. Use it whenever you know the next calls, such as
+    /// click, confirm, ui_wait, query. It stops at the first step that is refused or gives accepted, verified or settled
+    /// false; the error's `details` then has the results so far, and nothing is undone.
+    Writes "page_run" Run {
+        /// A JSON array of up to 50 steps, such as [{"tool":"ui_wait","args":{"text":"Saved"}}]. A step needs no tab. It may
+        /// have "expect", keys that its result must have, such as {"accepted":false}; or "error", the code that it must
+        /// be refused with.
+        steps: Steps,
+        /// No step starts after this time. Default 45000, at most 120000.
+        timeout_ms: Option<Int<0, MAX_RUN_MS>>,
+    } -> "`results`, one for each step; an expected refusal is `{error}`. A run that stops is an error whose `details` has \
+          `results` and the count `not_run`. Its code is `partly_applied` if a step has changed anything."
+    // Each step is logged and recorded as a call of its own, by its own tool's rules.
+    replay: Replay::NotAStep,
+    secrets: [Secret { argument: "steps", hide_in_logs: |_, _| true, hide_in_replays: |_| true }];
 
     /// List the tools that the page itself offers, to run with page_call.
     Reads "page_tools" ListTools {

@@ -25,13 +25,13 @@ tools! {
 
     /// List the page's controls, with refs for ui_interact, and its headings, alerts and tables.
     Reads "ui_snapshot" Snapshot {
-        /// Default focus: the open modal, drawer or dropdown, else the page and its active frame. page: all.
+        /// focus (the default) lists the open modal, drawer or dropdown, else the page and its active frame. page lists all.
         scope: Option<Scope>,
         /// Only this iframe: its title, name, id or address; or top.
         frame: Option<String>,
         /// Give the plain text instead of controls.
         text: bool,
-        /// From next_offset.
+        /// Controls or characters to skip, from next_offset.
         offset: Option<Int<0>>,
     } -> "`title`, the top `overlay`, `tables`, `notes` on what is left out, and `controls`: \
           `[{ref, role, name, value, states, error, frame}]`. With `text`, that key takes the place of `controls`, and \
@@ -46,7 +46,7 @@ tools! {
         action: Gesture,
         /// From ui_snapshot.
         r#ref: Option<String>,
-        /// As in ui_snapshot.
+        /// Its ARIA role, such as button, tab or textbox.
         role: Option<String>,
         /// The whole accessible name.
         name: Option<String>,
@@ -56,16 +56,16 @@ tools! {
         css: Option<String>,
         /// An XPath.
         xpath: Option<String>,
-        /// Of a target from vtable_analysis.
+        /// The x of a target from vtable_analysis.
         x: Option<f64>,
-        /// With x.
+        /// Its y.
         y: Option<f64>,
         /// From vtable_analysis.
         analysis_id: Option<String>,
-        /// fill: the text, or true or false for a checkbox. select: the option's label. press: keys, as Control+A.
-        /// drag: where to, as a ref, a CSS selector or "dx,dy".
+        /// For fill, the text, or true or false for a checkbox. For select, the option's label. For press, keys such as
+        /// Control+A. For drag, where to: a ref, a CSS selector or "dx,dy".
         value: Option<String>,
-        /// upload: paths in the hub's files folder, for a file input, its button or a drop zone.
+        /// For upload, paths in the hub's files folder, for a file input, its button or a drop zone.
         files: InputFiles,
         /// Search only this iframe, or top.
         frame: Option<String>,
@@ -73,7 +73,7 @@ tools! {
         button: Option<Button>,
         /// 2 for a double click.
         count: Option<Int<1, 2>>,
-        /// To wait for the element. Default 3000, at most 15000.
+        /// How long to wait for the element. Default 3000, at most 15000.
         timeout_ms: Option<Int<0, 15000>>,
         /// Accept a native confirm(). Default: dismiss.
         accept_dialog: bool,

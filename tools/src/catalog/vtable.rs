@@ -36,9 +36,9 @@ tools! {
     enum VtableCall in Call::Vtable, in_page: true;
 
     /// Start here. Describe the page's tables, which are VTables (t1), AG Grid's and other grids (g1) and HTML tables
-    /// (h1): SQL name, record count, key, columns (field, title, type, editable, options), sort, filter and paging. With
-    /// several tables it lists them; pass `table` for one in full. Any reply that starts with `partial` covers only the
-    /// rows that the app has loaded; vtable_collect gets the rest.
+    /// (h1): SQL name, record count, key, columns (field, title, type, editable, options), sort, filter and paging.
+    /// Tables that are hidden or too many are only listed; pass `table` for one in full. Any reply that starts with
+    /// `partial` covers only the rows that the app has loaded; vtable_collect gets the rest.
     Reads "vtable_meta" Meta {
         /// A table's name, such as t1.
         table: Option<String>,
@@ -46,7 +46,8 @@ tools! {
         offset: Option<Int<0>>,
     } -> "`tables`: `[{table, library, kind, records, columns: [{field, title, type, editable}]}]` and `time_zone`, with each column's \
           `meaning`, `stored_as`, `labels` and `options`, and the table's `key`, `shown`, `grid`, `frozen`, `sort`, `filter`, `paging`, \
-          `other_fields`, `plugins` and `details_of`. Beside a VTable, tables of other kinds are in `other_tables`."
+          `other_fields`, `plugins` and `details_of`. Beside a VTable, tables of other kinds are in `other_tables`. \
+          `hidden_columns` are those that SQL can name besides."
     replay: Replay::Recorded(Expect::ItemKeys { list: "tables", keys: &["table"] }),
     secrets: [];
 
@@ -82,9 +83,11 @@ tools! {
     secrets: [];
 
     /// Run one SQLite SELECT over the records that the page's tables (t1, t2, ...) have loaded, whatever the grid's
-    /// sort or filter. Columns are fields and hold stored values. Not in SELECT *: FIELD$text (text as
-    /// displayed), _row (position in the source), _shown (1 if it passes the grid's filter), _order (position on
-    /// screen). Strings take 'single quotes'. Stops after 5 s.
+    /// sort or filter. Columns are fields and hold stored values. Hidden columns, which any SQL or `where` can name:
+    /// FIELD$text (as displayed), FIELD$color and FIELD$background (CSS colours), FIELD$clipped (1 if the text is cut
+    /// off), _row (position in the source), _shown (1 if it passes the grid's filter), _order (position on screen),
+    /// _selected (1 if the user has selected it), and in a tree _parent (the parent's _row) and _depth (0 at the top).
+    /// Strings take 'single quotes'. Stops after 5 s.
     Reads "vtable_query" Query {
         /// Aggregate here rather than reading many rows.
         sql: String,
@@ -123,10 +126,11 @@ tools! {
     replay: Replay::Recorded(Expect::Keys(&["total"])),
     secrets: [];
 
-    /// Change what the user sees, never the data. sort: field, order. filter: where (replaces the grid's filter).
-    /// page: page. scroll, select: where and/or field, or col and row. highlight: where, field. expand, collapse:
-    /// where (default: all). resize: field, width. move_column: field, col. With no arguments, sort, filter, select
-    /// and highlight clear. reset puts back all that this tool changed.
+    /// Change what the user sees, never the data. Each action and its arguments: sort (field, order); filter (where;
+    /// replaces the grid's filter); page (page); scroll or select (where and/or field, or col and row); highlight
+    /// (where, field); expand or collapse tree rows (where; default all); resize a column (field, width); move_column
+    /// (field, col). Without arguments, sort, filter, select and highlight are cleared. reset puts back all that this
+    /// tool changed.
     Shows "vtable_view" View {
         /// What to do.
         action: ViewAction,
@@ -138,7 +142,7 @@ tools! {
         field: Option<String>,
         /// Default asc.
         order: Option<Order>,
-        /// From 1.
+        /// The page to show, from 1.
         page: Option<Int<1>>,
         /// Grid column, from 0.
         col: Option<Int<0>>,
@@ -165,10 +169,11 @@ tools! {
     replay: Replay::Recorded(Expect::Keys(&["rows", "complete"])),
     secrets: [];
 
-    /// Change records with UPDATE, INSERT or DELETE statements. Every cell must be editable and pass the app's
-    /// validator, or nothing changes. The app's listeners fire as for a user's edit, and the call waits for its
-    /// saves: `adjusted` lists values that it altered, and the errors `rejected` and `partly_applied` list what it
-    /// refused. An UPDATE of t1_all goes page by page. Preview with dry_run; undo with page_history.
+    /// Change records with UPDATE, INSERT or DELETE statements; set a checkbox's field to 1 to tick it. Every cell must
+    /// be editable, pass the app's validator and not be hidden by the grid's filter, or nothing changes. The app's
+    /// listeners fire as for a user's edit, and the call waits for its saves: `adjusted` lists values that it altered,
+    /// and the errors `rejected` and `partly_applied` list what it refused. An UPDATE of t1_all goes page by page.
+    /// Preview with dry_run; undo with page_history.
     Writes "vtable_edit" Edit {
         /// Statements separated by semicolons, such as UPDATE t1 SET qty = 5 WHERE id = 'a'.
         sql: String,
@@ -178,7 +183,7 @@ tools! {
         dry_run: bool,
         /// Accept a native confirm(). Default: dismiss.
         accept_dialog: bool,
-        /// Longest wait for the app's saves. Default 5000. After it: settled false.
+        /// Longest wait for the app's saves. Default 5000. After that the result has settled: false.
         wait_ms: WaitMs,
         /// With t1_all: go on past records that are refused or have changed. Default: stop at that page.
         keep_going: bool,

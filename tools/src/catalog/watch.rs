@@ -30,23 +30,23 @@ tools! {
         text: Option<String>,
         /// A CSS selector.
         css: Option<String>,
-        /// A SELECT. Holds if it returns a row other than a lone 0, NULL or ''.
+        /// A SELECT. Holds once it returns a row other than a lone 0, NULL or ''; the result has that row. Also waits for its table to appear.
         sql: Option<String>,
-        /// Wait for the opposite.
+        /// Wait until it is gone, or no longer holds.
         gone: bool,
-        /// Default 5000, at most 25000. 0 asserts.
+        /// Default 5000, at most 25000. With 0 it checks once.
         timeout_ms: Option<Int<0, LONGEST_WAIT_MS>>,
-    } -> "`met` (always true) and `waited_ms`."
+    } -> "`met` (always true), `waited_ms`, and with `sql` the `row` that met it."
     replay: Replay::Recorded(Expect::Success),
     secrets: [];
 
-    /// List the overlays shown (even if gone), console messages and requests, oldest first.
+    /// List the dialogs and toasts that the page has shown (even if gone), console messages and requests, oldest first.
     Reads "ui_events" Events {
         /// Default: all.
         kind: Option<EventKind>,
         /// Only console errors and failed requests.
         failures: bool,
-        /// The `cursor` of an earlier result.
+        /// Only events after this `cursor` of an earlier result.
         since: Option<Int<0>>,
     } -> "`cursor`, and `events`, each with `kind` and `ms_ago`, and then `overlay`; or `level` and `text`; or \
           `method`, `url`, and `status` or `error`. `dropped` says that older events were lost, and `truncated` that \

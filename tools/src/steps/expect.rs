@@ -1,8 +1,8 @@
 //! Whether a result is what a step expects.
 
-use anyhow::{Result, bail};
 use serde_json::{Map, Value};
 
+/// The operator for a part of a text or of a list.
 pub const CONTAINS: &str = "$contains";
 
 /// The first place at which a result differs.
@@ -10,20 +10,21 @@ pub const CONTAINS: &str = "$contains";
 pub struct Mismatch {
     /// As `rows[0][1]`.
     pub path: String,
+    /// What the step says.
     pub expected: Value,
     /// None if the result has no such key.
     pub actual: Option<Value>,
 }
 
 /// Refuses a misspelt operator, which would otherwise only fail once the steps before it have run.
-pub fn check(expected: &Value) -> Result<()> {
+pub(super) fn check(expected: &Value) -> Result<(), String> {
     match expected {
         Value::Array(items) => items.iter().try_for_each(check),
         Value::Object(keys) => match keys.keys().find(|key| key.starts_with('$')) {
             Some(key) if key != CONTAINS => {
-                bail!("`expect` has no operator `{key}`; there is only `{CONTAINS}`")
+                Err(format!("`expect` has no operator `{key}`; there is only `{CONTAINS}`"))
             }
-            Some(_) if keys.len() > 1 => bail!("`{CONTAINS}` must be the only key of its object"),
+            Some(_) if keys.len() > 1 => Err(format!("`{CONTAINS}` must be the only key of its object")),
             _ => keys.values().try_for_each(check),
         },
         _ => Ok(()),
