@@ -141,7 +141,7 @@ describe("the MCP App", () => {
   test("says when the diff is a sample, and applies inserts and deletes", async () => {
     await app.mount(() => mount({ records: Array.from({ length: 30 }, (_, n) => ({ id: `r${n}`, n, g: "x" })) }));
     await preview();
-    await says("a sample: 10 of 30 changes");
+    await says("a sample: 2 of 30 changes");
     await preview("DELETE FROM t WHERE n < 2; INSERT INTO t (id, n, g) VALUES ('new', 1, 'x'); UPDATE t SET g = 'y' WHERE n = 5");
     assert.deepEqual(await lines(), ["r5 g x y", "r0 1 record deleted", "r1 1 record deleted", "new 1 record added"]);
     await button("Apply").click();

@@ -11,7 +11,7 @@ use crate::edit::Patch;
 use crate::run::Run;
 use crate::value::Value;
 
-/// How many changes a result shows unasked.
+/// How many changes a report keeps as a sample.
 pub const SAMPLE: usize = 10;
 
 /// One thing that was changed, added or removed.

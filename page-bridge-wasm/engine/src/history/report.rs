@@ -1,9 +1,11 @@
 //! The account that an edit, an undo or a redo gives of itself: a result, or an error that says which part was kept.
 
+use std::mem::discriminant;
+
 use serde::Serialize;
 use vtable_tools::{Code, Error, Partial, Result};
 
-use super::{Counts, Difference, SAMPLE};
+use super::{Counts, Difference, Place, SAMPLE, What};
 use crate::reply::{Json, Reply, first, json_len};
 use crate::value::Value;
 
@@ -85,7 +87,7 @@ pub struct Report {
 #[derive(Serialize)]
 pub struct SideEffects<'a> {
     cells: usize,
-    changes: &'a [Difference],
+    changes: Vec<&'a Difference>,
 }
 
 /// The keys that say how a write has settled. Each list may be cut, and then has its length beside it.
@@ -147,9 +149,11 @@ impl Report {
     }
 
     pub fn side_effects(&self, count: usize) -> Option<SideEffects<'_>> {
-        let side_effects =
-            SideEffects { cells: self.side_effect_cells, changes: first(&self.side_effects, count) };
-        (side_effects.cells > 0).then_some(side_effects)
+        self.side_effects_with(first(&self.side_effects, count).iter().collect())
+    }
+
+    fn side_effects_with<'a>(&self, changes: Vec<&'a Difference>) -> Option<SideEffects<'a>> {
+        (self.side_effect_cells > 0).then_some(SideEffects { cells: self.side_effect_cells, changes })
     }
 
     /// With up to `count` items in each list.
@@ -185,7 +189,7 @@ impl Report {
             counts: Counts,
             #[serde(flatten)]
             settlement: Settlement<'a>,
-            changes: &'a [Difference],
+            changes: Vec<&'a Difference>,
             #[serde(skip_serializing_if = "Option::is_none")]
             side_effects: Option<SideEffects<'a>>,
         }
@@ -197,8 +201,8 @@ impl Report {
                 head,
                 counts: self.counts,
                 settlement: self.settlement(shown),
-                changes: first(&self.changes, shown),
-                side_effects: self.side_effects(shown.min(SAMPLE) / 2),
+                changes: examples(&self.changes, 2, shown),
+                side_effects: self.side_effects_with(examples(&self.side_effects, 1, shown.min(SAMPLE) / 2)),
                 notes: first(&self.notes, count),
             }
         })
@@ -271,6 +275,21 @@ impl Report {
         let others = most(&|count| json_len(&details(refusals, count)));
         serde_json::to_value(details(refusals, others)).ok()
     }
+}
+
+/// A few changes are all listed. Of more, the first `least` and the first of each field show what the rest are like.
+/// The history has them all. A document's or a sheet's are not alike, and may give ids that the caller needs.
+fn examples(changes: &[Difference], least: usize, most: usize) -> Vec<&Difference> {
+    const FEW: usize = 5;
+    let mut seen = Vec::new();
+    let is_example = |(index, change): &(usize, &Difference)| {
+        let field = if let What::Changed { field, .. } = &change.what { field.clone() } else { None };
+        let kind = (discriminant(&change.what), field);
+        let is_new = !seen.contains(&kind);
+        seen.push(kind);
+        is_new || *index < least || changes.len() <= FEW || !matches!(change.place, Place::Record { .. })
+    };
+    changes.iter().enumerate().filter(is_example).map(|(_, change)| change).take(most).collect()
 }
 
 /// In bytes, which bounds how many can fit.
