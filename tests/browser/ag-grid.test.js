@@ -68,6 +68,17 @@ function core(grid) {
     });
   }
 
+  test("SQL has the colours of the rows that are drawn, and says that the rest are unknown", async () => {
+    await grid.mount(() => {
+      const cellStyle = ({ value }) => ({ color: value % 2 ? "red" : "blue" });
+      return mountGrid({ rowData: Array.from({ length: 300 }, (_, n) => ({ id: n, n })), columnDefs: [{ field: "n", sort: "desc", cellStyle }] });
+    });
+    await grid.call("ui_wait", { sql: "SELECT count(n$color) > 3 FROM t", timeout_ms: 25_000 });
+    const { rows, notes } = await grid.call("vtable_query", { sql: "SELECT n$color FROM t WHERE n IN (0, 298, 299)" });
+    assert.deepEqual(rows.flat(), [null, "rgb(0, 0, 255)", "rgb(255, 0, 0)"]);
+    assert.match(notes[0], /NULL for 2\d\d of 300 records: AG Grid can't tell/);
+  });
+
   test("a cell is reached far down and across, among rows of unequal heights and under the scrollbar", async () => {
     await grid.mount(() => {
       const fields = Array.from({ length: 30 }, (_, n) => `c${n}`);

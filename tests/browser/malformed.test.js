@@ -16,6 +16,7 @@ const GRID_CALLS = [
   ["page_history", { action: "list", edit: "e1", offset: 0 }],
   ["page_tools", { offset: 0 }],
   ["page_call", { name: "echo", arguments: '{"n": 1}' }],
+  ["page_run", { steps: [{ tool: "vtable_query", args: { sql: "SELECT g$color, g$clipped FROM t1 WHERE NOT _selected" }, expect: {} }], timeout_ms: 9 }],
   ["vtable_meta", { table: "t1", offset: 0, max_bytes: 500 }],
   ["vtable_read_cells", { col: 1, row: 1, width: 2, height: 2, offset: 1, stored: true }],
   ["vtable_query", { sql: "SELECT g$text, sum(n) FROM t1 WHERE _row > 1 GROUP BY 1", offset: 1, limit: 1 }],

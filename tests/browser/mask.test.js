@@ -30,7 +30,9 @@ describeOnVersions("a mask", (app, since) => {
       ["vtable_analysis", { mode: "full" }],
       ["ui_screenshot", { table: "t", max_bytes: 500_000 }],
     ];
-    const results = [];
+    const isPivot = await app.run(() => window.app.table.isPivotTable());
+    const results = isPivot ? [] : [await app.rows("SELECT name$color, name$background, name$clipped, team$clipped FROM t")];
+    await assert.rejects(app.rows("SELECT salary$color FROM t"), { code: "sql_error" });
     for (const [tool, args] of calls) results.push(await app.call(tool, args));
     const { full_path } = await app.call("vtable_export", { table: "t", displayed: true, path: "staff.csv", overwrite: true });
     return [...results, readFileSync(full_path, "utf8")].map((result) => JSON.stringify(result).replace(/\b[ta]\d+\b/g, ""));

@@ -1,6 +1,6 @@
 //! The last step of an adapter: where cells are, so that they can be pressed, typed in and pictured.
 
-use bridge_engine::grid::{Block, Cell, GridLayout, Record};
+use bridge_engine::grid::{Block, Cell, GridLayout, Subset};
 use bridge_page::dom::geometry::{Point, Rect};
 use vtable_tools::{Code, Result};
 use web_sys::{Element, HtmlCanvasElement};
@@ -67,6 +67,16 @@ pub trait GridGeometry: PageGrid + GridLayout {
         None
     }
 
+    /// Tells the same of the cells on `line` that are not drawn, if the grid can work that out.
+    fn clip_predictor(&self, _line: usize) -> Option<ClipPredictor<'_>> {
+        None
+    }
+
+    /// Whether the app draws the cells on `line` by itself, so that [`Self::style`] does not give their colours.
+    fn is_drawn_by_app(&self, _line: usize) -> bool {
+        false
+    }
+
     /// The text that is really drawn, where a layout of the app's own makes that differ from the cell's value.
     fn custom_text(&self, _at: Cell) -> Option<String> {
         None
@@ -90,12 +100,13 @@ pub trait GridGeometry: PageGrid + GridLayout {
         None
     }
 
-    /// Lets `look` read the cell on `line` of a record that is not on the page, if the grid can give it one unseen.
+    /// Lets `look` read the cell on `line` of records that are not on the page, if the grid can give them one unseen.
+    /// It also gets each one's index in `records`.
     fn look_off_page(
         &self,
-        _record: &Record,
+        _records: Subset<'_>,
         _line: usize,
-        _look: &mut dyn FnMut(Cell) -> Result<()>,
+        _look: &mut dyn FnMut(usize, Cell) -> Result<()>,
     ) -> Result<()> {
         Ok(())
     }
@@ -145,8 +156,16 @@ pub trait GridGeometry: PageGrid + GridLayout {
     }
 }
 
+/// Whether a cell's text would be cut off, if that is sure.
+pub type ClipPredictor<'a> = Box<dyn Fn(Cell) -> Option<bool> + 'a>;
+
 pub trait EventLog {
     fn heard(&self) -> Vec<Evidence>;
+
+    /// False if it is known that the app does not listen to the part itself.
+    fn has_listener(&self) -> bool {
+        true
+    }
 
     /// Whether the adapter kept the click from the app, because the cell had come to show another record.
     fn was_stopped(&self) -> bool {

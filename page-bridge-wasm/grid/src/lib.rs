@@ -9,5 +9,5 @@ mod geometry;
 mod library;
 
 pub use content::{Cue, EditorInfo, EditorKind, Evidence, Part, PartKind, Style};
-pub use geometry::{EventLog, GridGeometry, OpenEditor, Selectors, Tooltip};
+pub use geometry::{ClipPredictor, EventLog, GridGeometry, OpenEditor, Selectors, Tooltip};
 pub use library::{Class, Details, Library, Naming, PageGrid};

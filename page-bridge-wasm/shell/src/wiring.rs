@@ -67,7 +67,8 @@ impl bridge_ui::Tables for TablesForUi {
         self.0.proposal_at(analysis_id, point)
     }
 
-    fn query(&self, sql: &str, on_row: &mut dyn FnMut(Vec<Value>) -> ControlFlow<()>) -> Result<()> {
-        self.0.catalog().query(sql, on_row).map(drop)
+    fn query(&self, sql: &str, on_row: &mut dyn FnMut(Vec<Value>) -> ControlFlow<()>) -> Result<Vec<String>> {
+        let catalog = self.0.catalog();
+        catalog.query(sql, on_row).map(|_| catalog.doubt_notes())
     }
 }

@@ -154,7 +154,7 @@ impl GridGeometry for HtmlTable {
     }
 
     fn is_clipped(&self, at: Cell) -> Option<bool> {
-        Some(is_clipped(&*self.element_at(at)?))
+        self.element_at(at).filter(|cell| !regions::is_masked(cell)).map(|cell| is_clipped(&cell))
     }
 
     fn fingerprint(&self, at: Cell) -> String {

@@ -1,7 +1,9 @@
 //! The geometry step: where cells are on the canvas, and what is drawn in them.
 
-use bridge_engine::grid::{Block, Cell, GridLayout, Record, Subset};
-use bridge_grid::{EditorInfo, EventLog, GridGeometry, OpenEditor, Part, Selectors, Style, Tooltip};
+use bridge_engine::grid::{Block, Cell, GridLayout, Subset};
+use bridge_grid::{
+    ClipPredictor, EditorInfo, EventLog, GridGeometry, OpenEditor, Part, Selectors, Style, Tooltip,
+};
 use bridge_page::dom::as_element;
 use bridge_page::dom::geometry::{Point, Rect};
 use bridge_page::js::Js;
@@ -9,6 +11,7 @@ use bridge_records::{array_of, value_of};
 use vtable_tools::Result;
 use web_sys::{Element, HtmlCanvasElement};
 
+use crate::clipping::TextRuler;
 use crate::events::Subscriptions;
 use crate::open_editor::WatchedEditor;
 use crate::shapes::{children, own_text, rect_from, shapes, text_in};
@@ -100,6 +103,18 @@ impl GridGeometry for VTable {
         Some(shapes(&cell).iter().any(|shape| own_text(shape).is_some() && shape.get("cliped").is_truthy()))
     }
 
+    fn clip_predictor(&self, line: usize) -> Option<ClipPredictor<'_>> {
+        let ruler = TextRuler::of(self, line)?;
+        Some(Box::new(move |at| ruler.would_clip(at)))
+    }
+
+    fn is_drawn_by_app(&self, line: usize) -> bool {
+        let define = self.define_on(line);
+        let own =
+            [define.get("customLayout"), define.get("customRender"), self.table.get("options.customRender")];
+        own.iter().any(Js::is_truthy)
+    }
+
     fn formula(&self, at: Cell) -> Option<String> {
         self.sheet()?.formula_at(at).ok()?.string()
     }
@@ -135,12 +150,15 @@ impl GridGeometry for VTable {
 
     fn look_off_page(
         &self,
-        record: &Record,
+        records: Subset<'_>,
         line: usize,
-        look: &mut dyn FnMut(Cell) -> Result<()>,
+        look: &mut dyn FnMut(usize, Cell) -> Result<()>,
     ) -> Result<()> {
-        let addresses = self.reveal(&array_of(Subset::one(record))?)?;
-        addresses.cells_along(line).flatten().try_for_each(look)
+        let addresses = self.reveal(&array_of(records)?)?;
+        addresses
+            .cells_along(line)
+            .enumerate()
+            .try_for_each(|(index, at)| at.map_or(Ok(()), |at| look(index, at)))
     }
 
     fn drawn_over(&self, at: Cell, point: Point) -> Option<String> {
@@ -215,6 +233,14 @@ impl GridGeometry for VTable {
 }
 
 impl VTable {
+    /// The app's definition of a list's column.
+    pub fn define_on(&self, line: usize) -> Js {
+        let index = line.checked_sub(self.first_line());
+        index
+            .map(|index| self.layout_map().get("columnObjects").item(index).get("define"))
+            .unwrap_or_default()
+    }
+
     fn drawn_area(&self) -> Result<Rect> {
         Ok(self.on_canvas(rect_from(&self.table.call("getDrawRange", ())?.get("bounds")).unwrap_or_default()))
     }

@@ -13,6 +13,7 @@ mod arrangement;
 mod cell;
 mod cell_types;
 mod cell_writer;
+mod clipping;
 mod columns;
 mod deferred_layout;
 mod discover;

@@ -108,7 +108,7 @@ impl<'a> Planner<'a> {
             Some(SqlColumn::Text(field)) => {
                 format!("`{0}$text` is only how `{0}` is displayed. Set `{0}`.", field.name)
             }
-            _ => "Columns such as _row, _shown, _order, _parent and _depth can't be set.".into(),
+            _ => "Columns such as _row, _shown, _order, _parent, _depth and FIELD$color can't be set.".into(),
         };
         Err(Code::NotEditable.error(why))
     }

@@ -1,5 +1,7 @@
 //! How a grid is grouped, sorted, filtered and paged, in the form that results give it.
 
+use std::fmt;
+
 use serde::Serialize;
 
 use crate::value::Value;
@@ -14,7 +16,7 @@ pub struct Arrangement {
     pub is_gantt: bool,
 }
 
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 pub struct SortKey {
     pub field: String,
     /// `asc` or `desc`.
@@ -53,6 +55,21 @@ impl FilterRule {
         let values_in_all = Some(values.len()).filter(|count| *count > Self::LISTED_VALUES);
         let values = values.take(Self::LISTED_VALUES).map(|value| value.brief()).collect();
         Self::Values { field, values, values_in_all }
+    }
+}
+
+/// For a message.
+impl fmt::Display for FilterRule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Values { field, values, values_in_all } => {
+                let values = values.iter().map(Value::to_string).chain(values_in_all.map(|_| "…".into()));
+                write!(f, "{field} IN ({})", Vec::from_iter(values).join(", "))
+            }
+            Self::Masked { field, .. } => write!(f, "a rule on the masked field {field}"),
+            Self::Condition { r#where } => f.write_str(&r#where.to_text()),
+            Self::Function { .. } => f.write_str("a function of the app's"),
+        }
     }
 }
 

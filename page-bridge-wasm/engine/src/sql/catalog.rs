@@ -59,14 +59,15 @@ impl Catalog {
         self.doubts.borrow().refusal().map_or(Ok(()), Err)
     }
 
+    /// Why the SQL so far may not be what was meant.
+    pub fn doubt_notes(&self) -> Vec<String> {
+        self.doubts.borrow().notes()
+    }
+
     /// The doubts about the SQL, and then what should be known of its tables.
     pub fn notes(&self) -> Result<Vec<String>> {
         let of_tables = self.providers.iter().map(|provider| provider.notes());
-        Ok([Ok(self.doubts.borrow().notes())]
-            .into_iter()
-            .chain(of_tables)
-            .collect::<Result<Vec<_>>>()?
-            .concat())
+        Ok([Ok(self.doubt_notes())].into_iter().chain(of_tables).collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// Lazily, since listing some tables takes work.

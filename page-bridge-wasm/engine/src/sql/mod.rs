@@ -49,6 +49,8 @@ pub struct ColumnDef {
 pub trait Source {
     /// The same whichever alias it was opened by.
     fn name(&self) -> &str;
+    /// Comes before [`Self::columns`], so that it can add columns that are only there for SQL that names them.
+    fn prepare_for(&self, _sql: &str) {}
     fn columns(&self) -> Vec<ColumnDef>;
     /// For each position, whether a record is there.
     fn present(&self) -> Vec<bool>;
@@ -56,6 +58,10 @@ pub trait Source {
     /// The same for several, which may be quicker than one by one.
     fn load_all(&self, columns: &[usize]) -> Result<Vec<Column>> {
         columns.iter().map(|&column| self.load(column)).collect()
+    }
+    /// A sentence on each column, loaded since this was last asked, whose NULLs stand for what is not known.
+    fn take_gaps(&self) -> Vec<String> {
+        Vec::new()
     }
     /// What the `values` of a column mean.
     fn column_type(&self, _column: usize, name: &str, values: &Column) -> ColumnType {

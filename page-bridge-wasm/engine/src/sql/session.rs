@@ -152,7 +152,7 @@ impl<'a> Session<'a> {
             let (db, uses) = self.connect()?;
             match self.survey(&db, &uses, sql, purpose) {
                 Ok(verdict) => break verdict?,
-                Err(error) => self.open_missing_table(&error)?,
+                Err(error) => self.open_missing_table(&error, sql)?,
             }
         }
         for table in &self.tables {
@@ -163,6 +163,9 @@ impl<'a> Session<'a> {
                     table.staging.lock().load(index, column);
                 }
                 (self.catalog.clock)();
+            }
+            for gap in table.source.take_gaps() {
+                self.functions.state().doubts.add(Doubt::refusing(Code::Unsupported, gap));
             }
         }
         Ok(self.connect()?.0)
@@ -228,7 +231,7 @@ impl<'a> Session<'a> {
     }
 
     /// Opens the table whose absence caused `error`, or explains `error`.
-    fn open_missing_table(&mut self, error: &rusqlite::Error) -> Result<()> {
+    fn open_missing_table(&mut self, error: &rusqlite::Error, sql: &str) -> Result<()> {
         let wanted = message(error)
             .strip_prefix("no such table: ")
             .map(|name| name.trim_start_matches("main.").to_owned());
@@ -241,6 +244,7 @@ impl<'a> Session<'a> {
             return Err(self.explain(error));
         };
         let source = provider.open(&name)?;
+        source.prepare_for(sql);
         let staging = match self.tables.iter().find(|table| table.source.name() == source.name()) {
             Some(alias) => alias.staging.clone(),
             None => Shared::new(Staging::new(source.clone(), self.catalog.utc_offset)),

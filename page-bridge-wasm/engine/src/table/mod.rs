@@ -6,6 +6,7 @@ mod fields;
 mod grid_mask;
 mod identity;
 mod labels;
+mod on_demand;
 mod search;
 mod source;
 mod tables;
@@ -13,13 +14,16 @@ mod tables;
 mod tests;
 
 use std::any::Any;
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell as Flag, OnceCell, RefCell};
 use std::rc::Rc;
 
 pub use grid_mask::{GridMask, values_of_cells};
 pub use identity::{CopySearch, Identity, Signature};
 pub use labels::Labels;
+use on_demand::OnDemand;
+pub use on_demand::{Appearance, Look};
 pub use search::{Match, Search};
+pub use source::hidden_column_names;
 pub(crate) use source::{Hidden, SqlColumn};
 pub use tables::{FindTables, TableRef, Tables};
 use vtable_tools::notation::TypeName;
@@ -52,12 +56,13 @@ pub struct Environment {
     /// The fields that the page says tell its records apart, if it says.
     pub key: Vec<String>,
     pub backend: Option<Rc<dyn Backend>>,
+    pub appearance: Option<Rc<dyn Appearance>>,
 }
 
 impl Environment {
     /// For a table of which the page says nothing.
     pub fn new(mask: Mask, clock: Clock) -> Self {
-        Self { mask, clock, declared: Vec::new(), key: Vec::new(), backend: None }
+        Self { mask, clock, declared: Vec::new(), key: Vec::new(), backend: None, appearance: None }
     }
 }
 
@@ -75,6 +80,11 @@ pub struct Table {
     fields_left_out: bool,
     /// Fields that were read and had values still to be fetched.
     unloaded_fields: RefCell<Vec<String>>,
+    /// Those that SQL has named so far.
+    on_demand: RefCell<Vec<OnDemand>>,
+    /// A sentence on each of them that was read and is not known for every record.
+    gaps: RefCell<Vec<String>>,
+    has_off_page_backgrounds: Flag<bool>,
 }
 
 /// Where the fields that have no column come from.
@@ -145,6 +155,9 @@ impl Table {
             masked_keys,
             fields_left_out,
             unloaded_fields: RefCell::default(),
+            on_demand: RefCell::default(),
+            gaps: RefCell::default(),
+            has_off_page_backgrounds: Flag::default(),
         })
     }
 
@@ -308,6 +321,7 @@ impl Table {
             self.snapshot().map(Snapshot::note),
             self.mask_note(),
             self.unknown_declarations(),
+            self.stripe_note(),
         ];
         let mut notes = Vec::from_iter(notes.into_iter().flatten().chain(self.grid.notes(name)?));
         if !self.environment.key.is_empty() && self.records.count() > 0 && self.declared_key().is_none() {

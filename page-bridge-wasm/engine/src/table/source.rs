@@ -1,8 +1,9 @@
-//! A table's columns in SQL: its fields, then the hidden ones, then each field's displayed text.
+//! A table's columns in SQL: its fields, then the hidden ones, each field's displayed text, and those added on demand.
 
 use vtable_tools::{Code, Error, Result};
 
 use super::Table;
+use super::on_demand::{Look, OnDemand, SELECTED};
 use crate::grid::{Field, Subset};
 use crate::sql::{Column, ColumnDef, Names, POSITION, Source, TEXT_SUFFIX};
 use crate::types::{ColumnType, Form};
@@ -29,11 +30,19 @@ pub fn reserved_names() -> Names {
     Names::besides(HIDDEN.map(|(_, name)| name))
 }
 
+/// With `FIELD` for any field.
+pub fn hidden_column_names() -> Vec<String> {
+    let of_fields =
+        [TEXT_SUFFIX].into_iter().chain(Look::ALL.map(Look::suffix)).map(|suffix| format!("FIELD{suffix}"));
+    HIDDEN.iter().map(|(_, name)| *name).chain([SELECTED]).map(String::from).chain(of_fields).collect()
+}
+
 /// What an SQL column stands for.
 pub enum SqlColumn<'a> {
     Stored(&'a Field),
     Text(&'a Field),
     Hidden(Hidden),
+    OnDemand(OnDemand),
 }
 
 impl Table {
@@ -42,6 +51,10 @@ impl Table {
         (self.fields.get(index).map(SqlColumn::Stored))
             .or_else(|| HIDDEN.get(after_fields).map(|(hidden, _)| SqlColumn::Hidden(*hidden)))
             .or_else(|| self.fields.get(after_fields - HIDDEN.len()).map(SqlColumn::Text))
+            .or_else(|| {
+                let after_texts = after_fields - HIDDEN.len() - self.fields.len();
+                self.on_demand.borrow().get(after_texts).copied().map(SqlColumn::OnDemand)
+            })
     }
 }
 
@@ -50,16 +63,28 @@ impl Source for Table {
         &self.name
     }
 
+    fn prepare_for(&self, sql: &str) {
+        self.add_on_demand(sql);
+    }
+
+    fn take_gaps(&self) -> Vec<String> {
+        self.gaps.take()
+    }
+
     fn columns(&self) -> Vec<ColumnDef> {
         let stored = self.fields.iter().map(|field| ColumnDef { name: field.name.clone(), hidden: false });
         let texts = self.fields.iter().map(|field| format!("{}{TEXT_SUFFIX}", field.name));
-        let hidden = HIDDEN.iter().map(|(_, name)| name.to_string()).chain(texts);
+        let on_demand = self.on_demand.borrow().clone().into_iter().map(|column| self.on_demand_name(column));
+        let hidden = HIDDEN.iter().map(|(_, name)| name.to_string()).chain(texts).chain(on_demand);
         stored.chain(hidden.map(|name| ColumnDef { name, hidden: true })).collect()
     }
 
     fn column_type(&self, column: usize, _: &str, values: &Column) -> ColumnType {
         match self.sql_column(column) {
             Some(SqlColumn::Stored(field)) => self.type_of(field, values, &|row| row),
+            Some(SqlColumn::OnDemand(OnDemand::Look(_, Look::Color | Look::Background))) => {
+                ColumnType::of(Form::Text)
+            }
             _ => ColumnType::of(Form::Number),
         }
     }
@@ -99,6 +124,7 @@ impl Source for Table {
         let numbers = match self.sql_column(column).ok_or_else(|| Code::SqlError.error("No such column."))? {
             SqlColumn::Stored(field) => return self.stored(field),
             SqlColumn::Text(field) => return self.texts(field, all),
+            SqlColumn::OnDemand(column) => return self.load_on_demand(column),
             SqlColumn::Hidden(Hidden::Row) => rows.map(Some).collect(),
             SqlColumn::Hidden(Hidden::Shown) => {
                 self.grid.shown(all)?.into_iter().map(|shown| Some(shown.into())).collect()

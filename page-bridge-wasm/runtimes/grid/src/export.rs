@@ -95,8 +95,10 @@ fn of_table(
     }
     let (name, all) = (&table.name, table.records.count());
     if let left_out @ 1.. = all.saturating_sub(sequence.rows.len()) {
+        let rules = Vec::from_iter(table.arrangement().filter.iter().map(ToString::to_string)).join(" and ");
+        let filter = if rules.is_empty() { rules } else { format!(" The filter: {}.", clip(&rules, 300)) };
         warnings.push(format!(
-            "The grid's filter leaves out {left_out} of {all} records. For all, pass `sql`: SELECT * FROM {name}."
+            "The grid's filter leaves out {left_out} of {all} records. For all, pass `sql`: SELECT * FROM {name}.{filter}"
         ));
     }
     if sequence.has_collapsed && !table.arrangement().sort.is_empty() {

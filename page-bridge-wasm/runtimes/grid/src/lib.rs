@@ -3,6 +3,7 @@
 #![cfg_attr(not(test), deny(clippy::expect_used, clippy::indexing_slicing, clippy::panic))]
 #![allow(missing_docs, reason = "only the bridge uses this crate")]
 
+mod appearance;
 mod backend;
 mod cell;
 mod collect;

@@ -17,6 +17,7 @@ use bridge_page::mask;
 use vtable_tools::Result;
 
 use crate::Registry;
+use crate::appearance::GridAppearance;
 use crate::backend::{Backends, Collected, PageBackend};
 use crate::listing::{Bound, Listing};
 use crate::table_options::TableOptions;
@@ -111,12 +112,16 @@ impl OpenGrids {
 
     fn environment_of(&self, bound: &Bound) -> Environment {
         let options = TableOptions::of(bound.names());
+        let own = Environment {
+            appearance: Some(Rc::new(GridAppearance(bound.grid.clone()))),
+            ..environment(&options)
+        };
         // The page's pager, and what it fetches, are about the master.
         if bound.master.is_some() {
-            return environment(&options);
+            return own;
         }
         let backend = PageBackend::new(&self.backends, &self.listing, bound, options.source.clone());
-        Environment { backend: Some(Rc::new(backend)), ..environment(&options) }
+        Environment { backend: Some(Rc::new(backend)), ..own }
     }
 
     fn note_partial(&self, table: &Table) {

@@ -51,8 +51,8 @@ pub trait Tables {
     fn recheck_point(&self, analysis_id: &str, point: Point) -> Result<()>;
     /// What the user is asked to approve for input at such a point.
     fn proposal_at(&self, analysis_id: &str, point: Point) -> Result<Proposal>;
-    /// Runs a query over the page's whole SQL catalog.
-    fn query(&self, sql: &str, on_row: &mut dyn FnMut(Vec<Value>) -> ControlFlow<()>) -> Result<()>;
+    /// Runs a query over the page's whole SQL catalog. Returns the doubts about it.
+    fn query(&self, sql: &str, on_row: &mut dyn FnMut(Vec<Value>) -> ControlFlow<()>) -> Result<Vec<String>>;
 }
 
 pub struct Ui {

@@ -35,9 +35,11 @@ enum Condition<'a> {
 }
 
 #[derive(Serialize)]
-struct Body {
+struct Body<'a> {
     met: bool,
     waited_ms: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    row: Option<&'a [Value]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     frames_out_of_reach: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -45,11 +47,16 @@ struct Body {
 }
 
 /// One check of the page.
+#[derive(Default)]
 struct Finding {
     /// None while the table that the SQL names is not there, or the page can't be read: no answer either way.
     holds: Option<bool>,
     /// A sentence on what is there.
     detail: String,
+    /// The one by which an SQL condition holds.
+    row: Option<Vec<Value>>,
+    /// Why its SQL may not be what was meant.
+    doubts: Option<String>,
 }
 
 pub async fn handle(args: &Wait, ui: &Ui, call: &CallContext, reply: &Reply) -> Result<Json> {
@@ -59,17 +66,20 @@ pub async fn handle(args: &Wait, ui: &Ui, call: &CallContext, reply: &Reply) -> 
     loop {
         let (checked_at, roots) = (js::now(), Roots::of_page());
         let finding = match args.sql.is_none().then(|| ui.watch.grids.clear_page()) {
-            Some(Err(error)) => Finding { holds: None, detail: error.message },
+            Some(Err(error)) => Finding { holds: None, detail: error.message, ..Finding::default() },
             _ => condition.check(ui, &roots.all)?,
         };
         let now = keep_alive();
         if finding.holds == Some(!args.gone) {
             let frames_out_of_reach = Some(roots.frames_out_of_reach()).filter(|frames| *frames > 0);
-            return reply.sample(0, |_| Body {
+            return reply.sample(1, |room| Body {
                 met: true,
                 waited_ms: (now - began) as u64,
+                row: finding.row.as_deref().filter(|_| room > 0),
                 frames_out_of_reach,
-                note: condition.note(),
+                note: condition
+                    .note()
+                    .or(finding.doubts.as_ref().map(|text| clip(text, reply.max_bytes / 5).into())),
             });
         }
         if call.consent.is_paused() {
@@ -144,7 +154,7 @@ impl<'a> Condition<'a> {
                 )
             }
         };
-        Ok(Finding { holds: Some(holds), detail })
+        Ok(Finding { holds: Some(holds), detail, ..Finding::default() })
     }
 }
 
@@ -157,16 +167,17 @@ fn ask(sql: &str, ui: &Ui) -> Result<Finding> {
         if holds { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     match outcome {
-        Ok(()) => {
-            let row =
-                last_row.and_then(|row| serde_json::to_string(&row).ok()).unwrap_or_else(|| "no row".into());
-            Ok(Finding { holds: Some(holds), detail: format!("The query returns {}.", clip(&row, 200)) })
+        Ok(doubts) => {
+            let text = last_row.as_ref().and_then(|row| serde_json::to_string(row).ok());
+            let detail = format!("The query returns {}.", clip(text.as_deref().unwrap_or("no row"), 200));
+            let doubts = (!doubts.is_empty()).then(|| doubts.join(" "));
+            Ok(Finding { holds: Some(holds), detail, row: last_row.filter(|_| holds), doubts })
         }
         Err(error)
             if matches!(error.code, Code::NotFound | Code::NoRuntime)
                 || error.message.contains("no such table") =>
         {
-            Ok(Finding { holds: None, detail: error.message })
+            Ok(Finding { holds: None, detail: error.message, ..Finding::default() })
         }
         Err(error) => Err(error),
     }
@@ -193,7 +204,7 @@ fn timed_out(timeout_ms: usize, condition: &Condition, finding: &Finding, ui: &U
             sentences.push("A grid's cells are not page text: wait for those with `sql`.".into());
         }
     }
-    sentences.extend(condition.note());
+    sentences.extend(condition.note().or(finding.doubts.clone()));
     let overlays = ui.watch.monitor().map(|monitor| monitor.event_log.overlays_since(0)).unwrap_or_default();
     let mention = |overlay: &Overlay| overlay.mention() + if overlay.gone { " (gone)" } else { "" };
     let recent: Vec<_> = overlays.iter().rev().take(RECENT_OVERLAYS).map(mention).collect();

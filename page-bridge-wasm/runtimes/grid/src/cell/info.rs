@@ -1,6 +1,6 @@
 //! `vtable_cell_info`.
 
-use bridge_engine::grid::{Block, Field};
+use bridge_engine::grid::{Block, Field, Subset};
 use bridge_engine::reply::{Json, Reply};
 use bridge_engine::value::Value;
 use bridge_grid::{EditorInfo, Style};
@@ -61,7 +61,9 @@ pub fn handle(args: &CellInfo, tables: &PageTables, reply: &Reply) -> Result<Jso
     };
     match (on_page, target.record()) {
         (Some(at), _) => look(at)?,
-        (None, Some(record)) => grid.look_off_page(&record, target.line, &mut look)?,
+        (None, Some(record)) => {
+            grid.look_off_page(Subset::one(&record), target.line, &mut |_, at| look(at))?
+        }
         (None, None) => {}
     }
     if let Some(editor) = &mut body.editor {
