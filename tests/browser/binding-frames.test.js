@@ -8,6 +8,24 @@ import { until } from "../support/programs.js";
 
 describe("tables in frames", () => {
   const stage = useStage();
+
+  test("a frame that is still loading is named until its tables are there, and two small ones are described in full", async (t) => {
+    let response;
+    const slow = stage.site.addHandler((_, held) => (response = held));
+    const page = await stage.openApp(t, `<button onclick="this.outerHTML = '<iframe title=Stock width=800 src=${slow}></iframe>'">Open</button>`, "");
+    await page.getByText("Open").click();
+    await until(() => response);
+    const loading = /A frame is still loading.*: Stock\./;
+    await assert.rejects(page.rows("SELECT * FROM t1"), { message: loading });
+    assert.match((await page.call("vtable_meta")).notes.join(" "), loading);
+
+    response.writeHead(200, { "content-type": "text/html" }).end(`<body>${APP_TAGS}<script>addTable(); addTable()</script>`);
+    const { tables, notes, hidden_columns } = await until(async () => {
+      const meta = await page.call("vtable_meta");
+      return meta.tables.length > 0 ? meta : assert.match(meta.notes.join(" "), loading);
+    });
+    assert.deepEqual([notes, tables.map(({ columns }) => columns.length), hidden_columns.slice(3, 5)], [undefined, [3, 3], ["_parent", "_depth"]]);
+  });
   const openShell = (t) => stage.openApp(t, "", "");
   const moduleWith = (script = "mount()") => stage.site.add(`${APP_TAGS}<script>${script}</script>`);
 

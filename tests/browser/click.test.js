@@ -54,6 +54,40 @@ describeOnVersions("clicking by meaning", (app, since) => {
     assert.match(note, /It has: Pin, More/);
   });
 
+  test("an item is chosen from a menu that is open already, and a sort gives its direction", async () => {
+    await app.mount(() => mountControls());
+    const { x, y } = await click({ field: "n", target: "menu" });
+    await click({ field: "n", item: "Pin" });
+    await click({ col: 0, row: 1, button: "right" });
+    await click({ col: 0, row: 1, item: "Copy" });
+    await app.page.mouse.click(x, y);
+    await app.page.locator(".vtable__menu-element--shown").getByText("Pin").waitFor();
+    assert.equal((await click({ field: "n", target: "menu", item: "Pin" })).sort, undefined);
+    assert.deepEqual(await pressed(), ["menu Pin", "menu Copy", "menu Pin"]);
+    for (const order of ["asc", "desc"]) assert.deepEqual((await click({ field: "n", target: "sort" })).sort, [{ field: "n", order }]);
+  });
+
+  test("a label that is drawn as disabled is refused, or not verified", async () => {
+    await app.mount(() => {
+      const { Group, Text } = VTable.CustomLayout;
+      function customLayout() {
+        const rootContainer = new Group({ width: 200, height: 40, display: "flex", alignItems: "center", flexWrap: "nowrap" });
+        for (const [text, cursor] of [["Grey"], ["Barred", "not-allowed"], ["Plain"]]) {
+          const label = new Text({ text, cursor, fontSize: 12, fill: "grey", boundsPadding: [0, 8, 0, 8] });
+          if (text !== "Grey") label.addEventListener("click", () => app.pressed.push(text));
+          rootContainer.add(label);
+        }
+        return { rootContainer, renderDefault: false };
+      }
+      mountControls({ columns: [{ field: "id" }, { title: "Actions", customLayout, width: 200 }] });
+    });
+    const press = (target) => app.call("vtable_cell_click", { col: 1, row: 1, target });
+    const { verified, note } = await press("Grey");
+    assert.deepEqual([verified, /disabled/.test(note)], [false, true]);
+    await assert.rejects(press("Barred"), { code: "not_editable" });
+    assert.deepEqual([(await press("Plain")).verified, await pressed()], [true, ["Plain"]]);
+  });
+
   test("a tree's icon, and a record under a collapsed parent", async () => {
     await app.mount(() => {
       const [a, b, c, d] = baseRecords();
@@ -68,9 +102,11 @@ describeOnVersions("clicking by meaning", (app, since) => {
     test("a button", async () => {
       await app.mount(() => {
         window.buttons = [];
-        mount({ columns: [{ field: "id" }, { field: "go", cellType: "button", text: "Go" }] }).on("button_click", ({ row }) => window.buttons.push(row));
+        mount({ columns: [{ field: "id" }, { field: "go", cellType: "button", text: "Go", width: 160, disable: ({ row }) => row === 2 }] }).on("button_click", ({ row }) => window.buttons.push(row));
       });
       await click({ col: 1, row: 3, target: "Go" });
+      await assert.rejects(click({ col: 1, row: 2, target: "Go" }), { code: "not_editable" });
+      assert.match((await click({ col: 1, row: 2 })).note, /not its button "Go", which is disabled/);
       assert.deepEqual(await app.run(() => window.buttons), [3]);
     });
   }
@@ -131,6 +167,12 @@ describe("a click that can't be made, or shown to have arrived", () => {
     await app.run(() => document.body.insertAdjacentHTML("beforeend", "<div id=veil style='position:fixed;inset:0 auto 0 0;width:150px'>Loading</div>"));
     await app.refuses(() => click({ col: 0, row: 1 }), "covered", /div#veil "Loading"/);
     assert.equal((await click({ col: 1, row: 1 })).verified, true);
+  });
+
+  test("a disabled item of a menu is not chosen", async () => {
+    await app.mount(() => mountControls({ columns: baseColumns({ n: { dropDownMenu: [{ text: "Void", menuKey: "void", disabled: true }] } }) }));
+    const { verified, note } = await click({ field: "n", item: "Void" });
+    assert.deepEqual([verified, note, await app.run(() => app.pressed)], [false, 'Nothing was chosen: "Void" is disabled.', []]);
   });
 
   test("the user's open editor is left alone", async () => {

@@ -121,6 +121,13 @@ describe("HTML tables", () => {
     assert.deepEqual(await page.evaluate("pressed"), ["B Ship", "Order Order"]);
   });
 
+  test("SQL has each cell's colours and clipping, and a link that only looks disabled is not pressed", async () => {
+    const narrow = "<div style='width:40px;overflow:hidden;white-space:nowrap'>far too long for it</div>";
+    const { h } = await put(table("Name|Action", `<b style="color:red;background:gold">a</b>|${narrow}`, "b|<a style='cursor:not-allowed'>Void</a>"));
+    assert.deepEqual(await page.rows(`SELECT Name$color, Name$background, Action$clipped FROM ${h}`), [["rgb(255, 0, 0)", "rgb(255, 215, 0)", 1], ["rgb(0, 0, 0)", null, 0]]);
+    await assert.rejects(page.call("vtable_cell_click", { field: "Action", where: "Name = 'b'", target: "Void" }), { code: "not_editable" });
+  });
+
   for (const event of ["mouseover", "mousedown"]) {
     test(`a row that is given to another record at ${event} is not clicked`, async () => {
       const shift = `app.addEventListener("${event}", () => [...app.querySelectorAll("td:first-child")].forEach((cell, n) => (cell.firstChild.data = "ZAB"[n])), { once: true })`;

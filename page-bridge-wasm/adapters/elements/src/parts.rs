@@ -41,7 +41,15 @@ pub fn parts_of(surface: &Element, cell: &Element) -> Vec<Part> {
         if !parts.iter().any(|outer| is_in(outer, &shown)) {
             let own = part(surface, &shown, kind);
             let label = Some(label_of(&control)).filter(|label| !label.is_empty()).unwrap_or(own.label);
-            parts.push(Part { label, cue: Some(cue), disabled: is_disabled(&control), ..own });
+            // A link can't be disabled, so kits only make it look so.
+            let looks_disabled = matches(&control, "[disabled], .disabled, .is-disabled")
+                || style(&shown, "cursor") == "not-allowed";
+            parts.push(Part {
+                label,
+                cue: Some(cue),
+                disabled: looks_disabled || is_disabled(&control),
+                ..own
+            });
         }
     }
     parts

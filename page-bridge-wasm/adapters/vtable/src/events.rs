@@ -11,6 +11,7 @@ use vtable_tools::Result;
 use wasm_bindgen::prelude::*;
 
 use crate::cell_from;
+use crate::shapes::hears_presses;
 
 const EVENTS: [(&str, Evidence); 13] = [
     ("click_cell", Evidence::ClickCell),
@@ -35,20 +36,27 @@ pub struct Subscriptions {
     table: Js,
     heard: Rc<RefCell<Vec<Evidence>>>,
     subscriptions: Vec<Subscription>,
+    has_listener: bool,
     _shape: Option<Listener>,
 }
 
 impl Subscriptions {
     pub fn new(table: &Js, cells: Block, part: Option<&Part>) -> Result<Self> {
         let heard = Rc::new(RefCell::new(Vec::new()));
+        let has_listener = part.is_none_or(|part| hears_presses(&js_of(&part.shape)));
         let shape = part.map(|part| {
             let heard = heard.clone();
             Listener::new(&js_of(&part.shape).unchecked_into(), "pointertap", move |_| {
                 heard.borrow_mut().push(Evidence::ShapeClicked)
             })
         });
-        let mut all =
-            Self { table: table.clone(), heard, subscriptions: Vec::new(), _shape: shape.transpose()? };
+        let mut all = Self {
+            table: table.clone(),
+            heard,
+            subscriptions: Vec::new(),
+            has_listener,
+            _shape: shape.transpose()?,
+        };
         for (name, evidence) in EVENTS {
             let heard = all.heard.clone();
             let listener = Closure::<dyn Fn(JsValue)>::new(move |event| {
@@ -67,6 +75,10 @@ impl Subscriptions {
 impl EventLog for Subscriptions {
     fn heard(&self) -> Vec<Evidence> {
         self.heard.borrow().clone()
+    }
+
+    fn has_listener(&self) -> bool {
+        self.has_listener
     }
 }
 

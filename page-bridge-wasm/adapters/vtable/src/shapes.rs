@@ -53,6 +53,24 @@ fn has_pointer(shape: &Js) -> bool {
     shape.get("attribute.cursor").string().as_deref() == Some("pointer")
 }
 
+/// Whether it, or a group of the cell's that holds it, has the cursor of a disabled control.
+fn is_forbidden(shape: &Js) -> bool {
+    within_cell(shape).any(|own| own.get("attribute.cursor").string().as_deref() == Some("not-allowed"))
+}
+
+/// Whether the app has given it, or a group of the cell's that holds it, a listener for a press.
+pub fn hears_presses(shape: &Js) -> bool {
+    const PRESSES: [&str; 8] =
+        ["click", "dblclick", "pointertap", "tap", "pointerdown", "pointerup", "mousedown", "mouseup"];
+    within_cell(shape).any(|own| PRESSES.iter().any(|name| own.get("_events").get(name).is_truthy()))
+}
+
+/// The shape and those that it lies in, below its cell.
+fn within_cell(shape: &Js) -> impl Iterator<Item = Js> + use<> {
+    let around = std::iter::successors(Some(shape.clone()), |shape| shape.get("parent").present());
+    around.take(MAX_SHAPES).take_while(|own| own.get("role").text() != "cell")
+}
+
 /// The kind of a shape that is pressed as a whole, and why it can be.
 fn classify(shape: &Js, is_custom: bool, is_link: bool) -> Option<(PartKind, Option<Cue>)> {
     let pointer = has_pointer(shape).then_some(Cue::PointerCursor);
@@ -131,7 +149,8 @@ impl VTable {
                 .next()
                 .filter(|_| matches!(kind, PartKind::Checkbox | PartKind::Radio | PartKind::Switch));
             let disabled =
-                shape.get("attribute.disabled").or_else(|| shape.get("attribute.disable")).is_truthy();
+                shape.get("attribute.disabled").or_else(|| shape.get("attribute.disable")).is_truthy()
+                    || is_forbidden(&shape);
             let area = rect_from(&pressed.unwrap_or_else(|| shape.clone()).get("globalAABBBounds"));
             parts.extend(area.map(|area| Part {
                 kind,

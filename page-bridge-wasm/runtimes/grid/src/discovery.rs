@@ -7,8 +7,9 @@ use bridge_grid::{Class, Library, Naming, PageGrid};
 use bridge_page::dom::geometry::frames_around;
 use bridge_page::dom::scopes::Scope;
 use bridge_page::dom::tree::is_within;
-use bridge_page::dom::{ancestors, is_visible, matches, root_of};
+use bridge_page::dom::{ancestors, frames, is_visible, matches, root_of};
 use bridge_page::host;
+use bridge_page::mask::regions;
 use vtable_tools::clip;
 use web_sys::Element;
 
@@ -57,6 +58,8 @@ pub struct Discovery {
     cross_origin_frames: Vec<String>,
     /// Frames of another origin that are tabs of their own.
     hosted_frames: Vec<Element>,
+    /// Frames in sight that have no grid yet and are still loading, with their paths.
+    loading_frames: Vec<(Element, String)>,
 }
 
 impl Discovery {
@@ -70,6 +73,14 @@ impl Discovery {
                     None => discovery.cross_origin_frames.extend(scope.frame_path()),
                 }
             }
+            if let Some((frame, path)) = scope.frame().zip(scope.frame_path())
+                && discovery.loading_frames.iter().all(|(known, _)| known != frame)
+                && frames::is_loading(frame)
+                && scope.shows(frame)
+                && !regions::is_masked(frame)
+            {
+                discovery.loading_frames.push((frame.clone(), path));
+            }
             libraries.iter().for_each(|library| discovery.search(&scope, &**library, given));
         }
         libraries.iter().for_each(|library| discovery.ask(&**library));
@@ -81,6 +92,10 @@ impl Discovery {
             });
         }
         discovery.drop_markup_of_grids();
+        let Self { loading_frames, found, .. } = &mut discovery;
+        loading_frames.retain(|(frame, _)| {
+            !found.iter().any(|found| frames_around(found.instance.grid.surface()).any(|own| own == *frame))
+        });
         // Those are listed with their masters.
         let details = discovery.found.iter().filter_map(|found| found.instance.grid.details());
         let open: Vec<_> = details.flat_map(|details| details.open).map(|(_, grid)| grid).collect();
@@ -146,9 +161,21 @@ impl Discovery {
         self.unbound.iter().map(|library| library.class).chain(failed).min()
     }
 
+    /// Whether a grid may be about to appear in a frame.
+    pub fn is_loading(&self) -> bool {
+        !self.loading_frames.is_empty()
+    }
+
     /// What the search could not see.
     pub fn notes(&self) -> Vec<String> {
         let mut notes = Vec::from_iter(host::note_on_frames(&self.hosted_frames));
+        if self.is_loading() {
+            let paths = Vec::from_iter(self.loading_frames.iter().map(|(_, path)| path.as_str())).join(", ");
+            let paths = clip(&paths, FRAME_LIST_CHARS);
+            notes.push(format!(
+                "A frame is still loading, so its tables may be missing: {paths}. Call again in a moment."
+            ));
+        }
         if !self.cross_origin_frames.is_empty() {
             let (count, labels) = (self.cross_origin_frames.len(), self.cross_origin_frames.join(", "));
             let labels = clip(&labels, FRAME_LIST_CHARS);

@@ -57,20 +57,21 @@ pub struct GridTools {
     analyses: analysis::Analyses,
     /// The table and the cell where the agent's own click left an editor open. Any other is the user's.
     own_editor: RefCell<Option<(String, Cell)>>,
+    own_menu: RefCell<Option<cell::menu::OpenMenu>>,
     picture_cover: mask::PictureCover,
 }
 
 impl GridTools {
     pub fn new(registry: Rc<Registry>, watch: Rc<Watch>) -> Self {
         registry.backends.watch.get_or_init(|| Rc::downgrade(&watch));
-        let (view_history, analyses, own_editor, picture_cover) = Default::default();
-        Self { registry, watch, view_history, analyses, own_editor, picture_cover }
+        let (view_history, analyses, own_editor, own_menu, picture_cover) = Default::default();
+        Self { registry, watch, view_history, analyses, own_editor, own_menu, picture_cover }
     }
 
     pub async fn handle(&self, request: VtableCall, call: &CallContext, reply: &Reply) -> Result<Json> {
         let tables = PageTables::for_call(&self.registry, call.transfer.as_ref(), reply);
         match request {
-            VtableCall::Meta(args) => meta::handle(&args, &tables, &self.registry, reply),
+            VtableCall::Meta(args) => meta::handle(&args, tables, &self.registry, call, reply).await,
             VtableCall::ReadCells(args) => read_cells::handle(&args, &tables, reply),
             VtableCall::Query(args) => query::handle(&args, &tables, reply),
             VtableCall::Find(args) => find::handle(&args, &tables, reply),

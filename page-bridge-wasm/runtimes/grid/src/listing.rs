@@ -65,6 +65,8 @@ pub struct Listing {
     pub grids: Vec<Bound>,
     /// What the search could not see.
     pub notes: Vec<String>,
+    /// Whether that includes a frame that is still loading.
+    pub is_loading: bool,
     /// If that includes grids whose instances could not be found, the first of their classes.
     pub unbound_class: Option<Class>,
     /// Those that were looked for, as a message names them.
@@ -117,7 +119,8 @@ impl Listing {
     }
 
     pub fn none_found(&self) -> String {
-        format!("This page has no {} right now.", self.libraries)
+        let when = if self.is_loading { "yet" } else { "right now" };
+        format!("This page has no {} {when}.", self.libraries)
     }
 
     /// The table that the caller wants may be among what could not be seen.

@@ -7,9 +7,12 @@ use bridge_engine::grid::{
     Toggle,
 };
 use bridge_engine::reply::{Json, Reply, first};
-use bridge_engine::table::{Identity, Table};
+use bridge_engine::table::{Identity, Table, hidden_column_names};
 use bridge_engine::value::Value;
 use bridge_grid::Class;
+use bridge_page::call::CallContext;
+use bridge_page::clock::keep_alive;
+use bridge_page::dom::wait;
 use bridge_page::time_zone;
 use serde::Serialize;
 use vtable_tools::catalog::vtable::Meta;
@@ -17,7 +20,7 @@ use vtable_tools::{Result, clip};
 use web_sys::Element;
 
 use crate::Registry;
-use crate::listing::Bound;
+use crate::listing::{Bound, Listing};
 use crate::meaning::{FieldMeaning, zone_note};
 use crate::tables::PageTables;
 
@@ -27,6 +30,11 @@ pub const LISTED_OTHERS: usize = 20;
 const TITLE_CHARS: usize = 100;
 /// How many of its fields stand for a table in the directory.
 const HINTED_FIELDS: usize = 12;
+/// Up to this many tables in sight are described in full, if they fit.
+const DESCRIBED_TABLES: usize = 5;
+/// How long a call waits for a frame, when it would otherwise have no table to show.
+const FRAME_LOADS_WITHIN_MS: f64 = 3000.0;
+const FRAME_POLL_MS: f64 = 50.0;
 
 #[derive(Serialize)]
 struct Body<'a, T> {
@@ -68,13 +76,18 @@ struct Summary<'a> {
 #[derive(Serialize)]
 #[serde(untagged)]
 enum DirectoryEntry<'a> {
+    Described(Description<'a>),
     Readable {
         #[serde(flatten)]
         summary: Summary<'a>,
         fields: Vec<String>,
     },
     /// It does not keep the others from being listed.
-    Unreadable { table: &'a str, library: &'a str, error: String },
+    Unreadable {
+        table: &'a str,
+        library: &'a str,
+        error: &'a str,
+    },
 }
 
 #[derive(Serialize)]
@@ -114,6 +127,9 @@ struct Description<'a> {
     summary: &'a Summary<'a>,
     #[serde(flatten)]
     layout: &'a Layout,
+    /// Where several tables are described, as in the directory.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fields: Option<Vec<String>>,
     columns: Vec<&'a ColumnInfo>,
     /// In the records but not in the grid: SQL can read them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -150,44 +166,92 @@ struct ColumnInfo {
     row: Option<usize>,
 }
 
-pub fn handle(args: &Meta, tables: &PageTables, registry: &Registry, reply: &Reply) -> Result<Json> {
+/// A table with all that is said of it.
+struct Described<'a> {
+    summary: Summary<'a>,
+    layout: Layout,
+    /// Those from the call's offset on, each with its column if the grid has one.
+    fields: Vec<(&'a Field, Option<ColumnInfo>)>,
+    advice: Vec<String>,
+}
+
+impl<'a> Described<'a> {
+    fn of(table: &'a Table, tables: &'a PageTables, offset: usize) -> Result<Self> {
+        let fields = table.fields.iter().skip(offset).map(|field| Ok((field, column(table, field)?)));
+        let fields: Vec<_> = fields.collect::<Result<_>>()?;
+        let meanings =
+            || fields.iter().filter_map(|(field, column)| Some((*field, &column.as_ref()?.meaning)));
+        let advice = meanings()
+            .filter_map(|(field, meaning)| meaning.unclear_note(field))
+            .chain(zone_note(meanings()));
+        let advice = advice.collect();
+        let summary = summary(tables.listing.pick(Some(&table.name)).ok(), table);
+        Ok(Self { summary, layout: layout(table)?, fields, advice })
+    }
+
+    /// With its first `count` fields.
+    fn description(&self, count: usize) -> Description<'_> {
+        let fields = first(&self.fields, count);
+        let others = fields.iter().filter(|(_, column)| column.is_none());
+        Description {
+            summary: &self.summary,
+            layout: &self.layout,
+            fields: None,
+            columns: fields.iter().filter_map(|(_, column)| column.as_ref()).collect(),
+            other_fields: others.map(|(field, _)| field.name.as_str()).collect(),
+        }
+    }
+}
+
+pub async fn handle(
+    args: &Meta,
+    mut tables: PageTables,
+    registry: &Registry,
+    call: &CallContext,
+    reply: &Reply,
+) -> Result<Json> {
+    let is_awaited = |listing: &Listing| match &args.table {
+        _ if !listing.is_loading => false,
+        Some(name) => listing.pick(Some(name)).is_err(),
+        None => !listing.of_libraries().any(|bound| bound.visible),
+    };
+    let give_up_at = keep_alive() + FRAME_LOADS_WITHIN_MS;
+    while is_awaited(&tables.listing) && keep_alive() < give_up_at {
+        wait::pause(FRAME_POLL_MS).await;
+        call.may_continue()?;
+        tables = PageTables::for_call(registry, None, reply);
+    }
+    let result = describe(args, &tables, registry, reply)?;
+    let names = if tables.listing.grids.is_empty() { Vec::new() } else { hidden_column_names() };
+    Ok(result.with_list("hidden_columns", &names, reply.max_bytes))
+}
+
+fn describe(args: &Meta, tables: &PageTables, registry: &Registry, reply: &Reply) -> Result<Json> {
     let unreadable = args.table.is_none().then(|| registry.unreadable_note(&tables.listing)).flatten();
     let unseen: Vec<_> = tables.listing.notes.iter().cloned().chain(unreadable).collect();
     let offset = args.offset.map_or(0, |offset| offset.get());
     let (meant, others) = tables.listing.meant_and_others();
     let others = if args.table.is_none() && offset == 0 { other_tables(&others, reply) } else { Vec::new() };
     if args.table.is_none() && meant.len() != 1 {
-        return directory(tables, &meant, &others, unseen, offset, reply);
+        let directory = |in_full| directory(tables, (&meant, &others), &unseen, offset, in_full, reply);
+        let is_few = offset == 0 && meant.iter().filter(|bound| bound.visible).count() <= DESCRIBED_TABLES;
+        return is_few.then(|| directory(true).ok()).flatten().map_or_else(|| directory(false), Ok);
     }
     let table = tables.table(args.table.as_deref())?;
-    let bound = tables.listing.pick(Some(&table.name)).ok();
-    let (summary, layout) = (summary(bound, &table), layout(&table)?);
-    let fields: Vec<_> = table
-        .fields
-        .iter()
-        .skip(offset)
-        .map(|field| Ok((field, column(&table, field)?)))
-        .collect::<Result<_>>()?;
-    let time_zone = time_zone::name();
-    let meanings = || fields.iter().filter_map(|(field, column)| Some((*field, &column.as_ref()?.meaning)));
-    let advice =
-        meanings().filter_map(|(field, meaning)| meaning.unclear_note(field)).chain(zone_note(meanings()));
-    let notes = [unseen, tables.notes()?, advice.chain(table.plugin_note()).collect()].concat();
-    reply.page((offset, fields.len(), false), |count| {
-        let fields = first(&fields, count);
-        let columns = fields.iter().filter_map(|(_, column)| column.as_ref()).collect();
-        let other_fields = fields
-            .iter()
-            .filter(|(_, column)| column.is_none())
-            .map(|(field, _)| field.name.as_str())
-            .collect();
-        Body {
-            notes: &notes,
-            time_zone: time_zone.as_deref(),
-            tables: [Description { summary: &summary, layout: &layout, columns, other_fields }],
-            other_tables: &others,
-        }
+    let (described, time_zone) = (Described::of(&table, tables, offset)?, time_zone::name());
+    let notes =
+        [unseen, tables.notes()?, described.advice.clone(), Vec::from_iter(table.plugin_note())].concat();
+    reply.page((offset, described.fields.len(), false), |count| Body {
+        notes: &notes,
+        time_zone: time_zone.as_deref(),
+        tables: [described.description(count)],
+        other_tables: &others,
     })
+}
+
+fn hinted_fields(table: &Table) -> Vec<String> {
+    let fields = table.fields.iter().filter(|field| field.is_in_grid()).take(HINTED_FIELDS);
+    fields.map(|field| field.name.clone()).collect()
 }
 
 /// They get a small share of the reply, and are not opened, so that no note or `partial` of theirs enters it.
@@ -203,43 +267,57 @@ fn other_tables<'a>(others: &[&'a Bound], reply: &Reply) -> Vec<OtherTable<'a>> 
     others.iter().take(LISTED_OTHERS.min(reply.max_bytes / (5 * TITLE_CHARS + 1))).map(entry).collect()
 }
 
+/// With `in_full`, the tables in sight are described too, and it fails unless they all fit.
 fn directory(
     tables: &PageTables,
-    meant: &[&Bound],
-    others: &[OtherTable<'_>],
-    unseen: Vec<String>,
+    (meant, others): (&[&Bound], &[OtherTable<'_>]),
+    unseen: &[String],
     offset: usize,
+    in_full: bool,
     reply: &Reply,
 ) -> Result<Json> {
-    let mut warnings = Vec::new();
-    let entries = meant.iter().skip(offset).map(|bound| {
-        let table = match tables.table(Some(&bound.name)) {
-            Ok(table) => table,
-            Err(error) => {
-                let (table, library) = (&*bound.name, bound.grid.library());
-                return DirectoryEntry::Unreadable { table, library, error: error.message };
-            }
-        };
-        warnings.extend(table.plugin_note());
-        let fields = table.fields.iter().filter(|field| field.is_in_grid()).take(HINTED_FIELDS);
-        DirectoryEntry::Readable {
-            fields: fields.map(|field| field.name.clone()).collect(),
-            summary: summary(Some(bound), &table),
+    let opened: Vec<_> =
+        meant.iter().skip(offset).map(|bound| (*bound, tables.table(Some(&bound.name)))).collect();
+    let described = opened.iter().map(|(bound, table)| {
+        let table = table.as_ref().ok().filter(|_| in_full && bound.visible);
+        table.map(|table| Described::of(table, tables, 0)).transpose()
+    });
+    let described = described.collect::<Result<Vec<_>>>()?;
+    let mut advice = Vec::new();
+    let entries = opened.iter().zip(&described).map(|((bound, table), described)| match (table, described) {
+        (Ok(table), Some(described)) => {
+            advice.extend(described.advice.iter().map(|note| format!("{}: {note}", bound.name)));
+            let fields = Some(hinted_fields(table));
+            DirectoryEntry::Described(Description { fields, ..described.description(usize::MAX) })
         }
+        (Ok(table), None) => {
+            DirectoryEntry::Readable { fields: hinted_fields(table), summary: summary(Some(bound), table) }
+        }
+        (Err(error), _) => DirectoryEntry::Unreadable {
+            table: &bound.name,
+            library: bound.grid.library(),
+            error: &error.message,
+        },
     });
     let entries: Vec<_> = entries.collect();
-    let next = if meant.is_empty() {
-        tables.listing.none_found()
-    } else {
-        "Pass `table` for one table's columns.".into()
+    let next = match meant {
+        [] => Some(tables.listing.none_found()),
+        _ => described.iter().any(Option::is_none).then(|| "Pass `table` for one table's columns.".into()),
     };
-    let notes = [vec![next], unseen, tables.notes()?, warnings].concat();
-    reply.page((offset, entries.len(), false), |count| Body {
+    let warnings = opened.iter().filter_map(|(_, table)| table.as_ref().ok()?.plugin_note()).collect();
+    let notes = [Vec::from_iter(next), unseen.to_vec(), tables.notes()?, advice, warnings].concat();
+    let time_zone = described.iter().any(Option::is_some).then(time_zone::name).flatten();
+    let body = |count| Body {
         notes: &notes,
-        time_zone: None,
+        time_zone: time_zone.as_deref(),
         tables: first(&entries, count),
         other_tables: others,
-    })
+    };
+    if in_full {
+        reply.sample(0, |_| body(entries.len()))
+    } else {
+        reply.page((offset, entries.len(), false), body)
+    }
 }
 
 /// A line on each table in sight whose surface is wanted. One that can't be read says why, and fails nothing else.

@@ -72,6 +72,7 @@ impl Registry {
         let named = self.live_named();
         let given: Vec<_> = named.iter().map(|(_, instance)| instance.clone()).collect();
         let discovery = Discovery::of_page(&self.libraries, &given);
+        let is_loading = discovery.is_loading();
         let (mut notes, unbound_class, mut found) =
             (discovery.notes(), discovery.unbound_class(), discovery.found);
         if found.extract_if(.., |found| regions::is_masked(found.instance.grid.surface())).count() > 0 {
@@ -100,7 +101,7 @@ impl Registry {
         for details in grids.iter_mut().filter(|bound| bound.master.is_some()) {
             details.aliases.extend(given_names(&*details.grid));
         }
-        Listing { grids, notes, unbound_class, libraries: self.library_names() }
+        Listing { grids, notes, is_loading, unbound_class, libraries: self.library_names() }
     }
 
     /// A note on what looks like a grid, and is none of those that are listed.

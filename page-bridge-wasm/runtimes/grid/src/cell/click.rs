@@ -3,23 +3,20 @@
 use std::cell::Cell as Flag;
 use std::rc::Rc;
 
-use bridge_engine::grid::Cell;
+use bridge_engine::grid::{Cell, SortKey};
 use bridge_engine::reply::{Json, Reply};
 use bridge_grid::{EventLog, Evidence, GridGeometry, PartKind};
 use bridge_page::action::Action;
 use bridge_page::call::CallContext;
-use bridge_page::controls::actionable::{Actionable, wait_until_actionable};
 use bridge_page::dom::geometry::Point;
-use bridge_page::dom::{self, wait};
-use bridge_page::js::Listener;
-use bridge_page::labels::text_of;
+use bridge_page::dom::wait;
 use serde::Serialize;
 use vtable_tools::catalog::cell::{Button, CellClick};
 use vtable_tools::{Code, Result, clip};
-use web_sys::{Element, Node};
 
 use super::analysis::EDITOR;
-use super::click_point::ClickPoint;
+use super::click_point::{ClickPoint, name_of};
+use super::menu::{self, OpenMenu};
 use super::target::{CellName, Target};
 use crate::GridTools;
 use crate::tables::PageTables;
@@ -27,8 +24,6 @@ use crate::tables::PageTables;
 /// A grid reports a click within a frame or two; this is only spent when it never does.
 const EVIDENCE_WITHIN_MS: f64 = 400.0;
 const DRAWN_WITHIN_MS: f64 = 8000.0;
-const MENU_WITHIN_MS: f64 = 1000.0;
-const MENU_ITEM: &str = "[role^=menuitem]";
 
 #[derive(Serialize)]
 struct Body<'a> {
@@ -39,6 +34,9 @@ struct Body<'a> {
     point: Point,
     verified: bool,
     evidence: Vec<Evidence>,
+    /// The grid's, if the click was on a sort icon or has changed it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sort: Option<Vec<SortKey>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<String>,
 }
@@ -51,61 +49,75 @@ pub async fn handle(
     reply: &Reply,
 ) -> Result<Json> {
     let target = Target::resolve(tables, &CellName::of(&args.cell))?;
+    let grid = &*target.grid;
     let (button, count) =
         (args.button.unwrap_or(Button::Left), args.count.map_or(1, |count| count.get() as u32));
     // An analysis calls an editable cell's target "editor", which is the cell itself.
-    let wanted = args
-        .target
-        .as_deref()
-        .filter(|target| *target != EDITOR)
-        .or((args.item.is_some() && button == Button::Left).then_some(PartKind::Menu.name()));
+    let named = args.target.as_deref().filter(|target| *target != EDITOR);
+    let wanted = named.or((args.item.is_some() && button == Button::Left).then_some(PartKind::Menu.name()));
     call.may_commit()?;
-    let click_point = ClickPoint::find(&target, wanted, tables, tools).await?;
-    let action = Action::begin(&tools.watch, call, args.accept_dialog)?;
-    let mut click = Click::make(&target, click_point, wanted, (button, count), &action, call).await?;
+    let (sort_before, items_before) = (grid.arrangement().sort, menu::shown_items(grid));
+    // Another click would close the menu again.
+    let open = tools
+        .own_menu
+        .take()
+        .filter(|menu| args.item.is_some() && menu.is_open_for(&target, named, args.button));
+    let (action, click, at, point) = match open {
+        Some(OpenMenu { at, point, .. }) => {
+            (Action::begin(&tools.watch, call, args.accept_dialog)?, None, at, point)
+        }
+        None => {
+            let click_point = ClickPoint::find(&target, wanted, tables, tools).await?;
+            let action = Action::begin(&tools.watch, call, args.accept_dialog)?;
+            if args.item.is_some() {
+                grid.close_menu();
+            }
+            let click = Click::make(&target, click_point, wanted, (button, count), &action, call).await?;
+            let ClickPoint { at, point, .. } = click.click_point;
+            (action, Some(click), at, point)
+        }
+    };
 
     let (mut note, item_clicked) = (None, Rc::new(Flag::new(false)));
-    if let Some(item) = &args.item {
-        click.proofs = &[Evidence::ItemClicked];
-        // The menu was opened, so this is no longer a refusal with nothing changed.
-        if let Err(error) = choose_item(&*target.grid, item, &action, &item_clicked).await {
-            target.grid.close_menu();
-            note = Some(error.message);
-        }
+    // The menu was opened, so this is no longer a refusal with nothing changed.
+    if let Some(item) = &args.item
+        && let Err(error) = menu::choose_item(grid, item, &action, &item_clicked).await
+    {
+        grid.close_menu();
+        note = Some(error.message);
     }
     let evidence = || {
-        click
-            .evidence()
-            .into_iter()
-            .chain(item_clicked.get().then_some(Evidence::ItemClicked))
-            .collect::<Vec<_>>()
+        let of_click = click.iter().flat_map(Click::evidence);
+        Vec::from_iter(of_click.chain(item_clicked.get().then_some(Evidence::ItemClicked)))
     };
-    let is_verified = || evidence().iter().any(|sign| click.proofs.contains(sign));
+    let proofs =
+        click.as_ref().filter(|_| args.item.is_none()).map_or(&[Evidence::ItemClicked][..], |own| own.proofs);
+    let is_proven = || evidence().iter().any(|sign| proofs.contains(sign));
     let wait_ms = if args.verify == Some(false) || note.is_some() { 0.0 } else { EVIDENCE_WITHIN_MS };
-    let verified = wait::until(wait_ms, || is_verified().then_some(())).await.is_some();
+    let has_arrived = wait::until(wait_ms, || is_proven().then_some(())).await.is_some();
     let effects = action.finish().await;
 
-    let grid = &*target.grid;
     tools.own_editor.replace(grid.typing_in().map(|at| (target.table.name.clone(), at)));
-    let note = note.or_else(|| {
-        (!verified && wait_ms > 0.0).then(|| {
-            format!(
-                "The click was sent once, but {} gave no sign of it. Look before you click again.",
-                grid.library()
-            )
-        })
+    tools.own_menu.replace(OpenMenu::left_by_click(&target, (at, point), (wanted, button), &items_before));
+    let own = click.as_ref().filter(|_| args.item.is_none());
+    let has_answer = !effects.overlays.is_empty() || evidence().contains(&Evidence::LookChanged);
+    let is_inert = !has_answer && own.is_some_and(Click::seems_inert);
+    let unverified = (!has_arrived && wait_ms > 0.0).then(|| {
+        format!(
+            "The click was sent once, but {} gave no sign of it. Look before you click again.",
+            grid.library()
+        )
     });
-    let is_doubtful = click.click_point.part.as_ref().is_some_and(|part| part.cue.is_none());
-    let note = note.or_else(|| {
-        is_doubtful.then(|| "The target has no pointer cursor, so it may be disabled or mere text.".into())
-    });
+    let sort = grid.is_live().then(|| grid.arrangement().sort);
+    let is_about_sort = evidence().contains(&Evidence::SortClick);
     let body = Body {
         table: &target.table.name,
-        at: click.click_point.at,
-        point: click.click_point.point,
-        verified,
+        at,
+        point,
+        verified: has_arrived && !is_inert,
         evidence: evidence(),
-        note,
+        sort: sort.filter(|sort| is_about_sort || *sort != sort_before),
+        note: note.or(unverified).or_else(|| own?.doubt(has_answer)),
     };
     effects.reply(reply, &body)
 }
@@ -161,6 +173,31 @@ impl Click {
         })
     }
 
+    /// Whether nothing says that its target takes a press. Apps draw a disabled button so.
+    fn seems_inert(&self) -> bool {
+        self.click_point.part.as_ref().is_some_and(|part| part.cue.is_none()) && !self.events.has_listener()
+    }
+
+    /// Why it may not have done what was meant, although it arrived. `has_answer` is whether the app showed anything.
+    fn doubt(&self, has_answer: bool) -> Option<String> {
+        match &self.click_point.part {
+            _ if has_answer => None,
+            Some(_) if self.seems_inert() => Some(
+                "The target has no pointer cursor and no listener, and the app showed no answer. It is disabled, or mere text."
+                    .into(),
+            ),
+            Some(part) => {
+                part.cue.is_none().then(|| "The target has no pointer cursor, so it may be disabled or mere text.".into())
+            }
+            None => {
+                let parts = self.grid.is_live().then(|| self.grid.parts(self.click_point.at))?;
+                let button = parts.iter().find(|part| part.kind == PartKind::Button)?;
+                let advice = if button.disabled { "which is disabled" } else { "for which pass `target`" };
+                Some(format!("The cell was clicked, and not its button \"{}\", {advice}.", clip(name_of(button), 40)))
+            }
+        }
+    }
+
     pub fn evidence(&self) -> Vec<Evidence> {
         let (grid, at) = (&*self.grid, self.click_point.at);
         let mut evidence = self.events.heard();
@@ -203,58 +240,4 @@ fn proofs(kind: Option<PartKind>, button: Button, count: u32) -> &'static [Evide
             &[Evidence::ShapeClicked, Evidence::ClickCell, Evidence::LookChanged]
         }
     }
-}
-
-/// Presses an item of the menu that has just opened, and sets `clicked` if the item hears of it. "Parent > Child"
-/// goes through a submenu.
-async fn choose_item(
-    grid: &dyn GridGeometry,
-    path: &str,
-    action: &Action,
-    clicked: &Rc<Flag<bool>>,
-) -> Result<()> {
-    let mut steps = path.split(" > ").peekable();
-    while let Some(step) = steps.next() {
-        // While a menu slides in, its items pass through each other's places.
-        action.settle().await;
-        let Actionable { element, point } =
-            wait_until_actionable(MENU_WITHIN_MS, || menu_item(grid, step)).await?;
-        if steps.peek().is_some() {
-            action.input.move_to(point).await?;
-        } else {
-            let clicked = clicked.clone();
-            let _listener = Listener::new(&element, "click", move |_| clicked.set(true))?;
-            action.input.click(point, Button::Left, 1).await?;
-        }
-    }
-    Ok(())
-}
-
-fn menu_item(grid: &dyn GridGeometry, label: &str) -> Result<Element> {
-    let (surface, selectors) = (grid.surface(), grid.selectors().menu_item.into_iter().chain([MENU_ITEM]));
-    let documents = surface.owner_document().into_iter().chain([dom::document()]).map(Node::from);
-    let (mut roots, selector) = (
-        Vec::from_iter(dom::root_of(surface).into_iter().chain(documents)),
-        Vec::from_iter(selectors).join(", "),
-    );
-    roots.dedup();
-    let items: Vec<_> =
-        roots.iter().flat_map(|root| dom::select(root, &selector)).filter(dom::is_shown).collect();
-    let is_label = |element: &Element| text_of(element).to_lowercase() == label.trim().to_lowercase();
-    // An item may have an icon, a shortcut or an arrow as text beside its label.
-    let has_label = |item: &Element| {
-        let is_own = |part: &Element| part.closest(&selector).ok().flatten().as_ref() == Some(item);
-        dom::select(item, "*").any(|part| is_own(&part) && is_label(&part))
-    };
-    for is_wanted in [&is_label as &dyn Fn(&Element) -> bool, &has_label] {
-        if let [item] = items.iter().filter(|item| is_wanted(item)).collect::<Vec<_>>()[..] {
-            return Ok(item.clone());
-        }
-    }
-    let labels: Vec<_> = items.iter().take(15).map(|item| clip(&text_of(item), 30).into_owned()).collect();
-    Err(Code::NotFound.error(format!(
-        "Nothing was chosen: the menu has no one item \"{}\". It has: {}.",
-        clip(label, 40),
-        labels.join(", ")
-    )))
 }

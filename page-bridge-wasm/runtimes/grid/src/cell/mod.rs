@@ -5,6 +5,7 @@ pub mod click;
 mod click_point;
 pub mod drop_files;
 pub mod info;
+pub mod menu;
 pub mod proposal;
 pub mod replay_name;
 pub mod screenshot;
