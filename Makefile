@@ -64,7 +64,7 @@ unit: setup ## The Rust tests
 
 # They run a second time, with the browser's own input: a few in `make test`, and all in `make test-all`.
 TRUSTED_TESTS := click keyboard typing
-ACTION_TESTS := badge click controls drop-files forms interact keyboard overlays qa-jobs random-clicks typing
+ACTION_TESTS := badge click controls drop-files forms interact jobs keyboard overlays random-clicks typing
 
 # One file more than two cores can run, since a browser test spends part of its time waiting for frames and deadlines.
 NODE_TEST := node --test --test-reporter=spec --test-concurrency=3
