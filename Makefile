@@ -44,16 +44,15 @@ test: setup-tests ## Run every check, with the table suite on the oldest and the
 	@$(MAKE) --no-print-directory -o setup -o setup-tests -o programs -o static browser-tests
 
 test-all: ## The same on every version of VTable and with both kinds of input, and the size of the bridge
-	@VTABLE_VERSIONS=$$(echo $(VERSIONS) | tr ' ' ,) $(MAKE) --no-print-directory test TRUSTED_TESTS="$(ACTION_TESTS)"
+	@INVOICES=5000 VTABLE_VERSIONS=$$(echo $(VERSIONS) | tr ' ' ,) $(MAKE) --no-print-directory test TRUSTED_TESTS="$(ACTION_TESTS)"
 	@$(MAKE) --no-print-directory size
 
 lint: lint-rust lint-js ## Formatting, lints and types
 
-# The last command lints each of the bridge's crates. With that profile it finds SQLite already built.
+# The bridge's crates have no code for wasm32 alone, so they too are linted as native ones.
 lint-rust: setup
 	cargo fmt --all --check
 	MAKEFLAGS= cargo clippy --locked --workspace --all-targets -- -D warnings
-	MAKEFLAGS= cargo clippy $(BRIDGE) --profile bridge-dev -- -D warnings
 
 lint-js: setup
 	npm run --silent lint

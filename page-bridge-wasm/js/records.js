@@ -58,9 +58,10 @@ const recordLoops = {
    * @param {any[]} records
    */
   gaps(records) {
+    // The engine's own search is several times quicker, and most arrays have none.
+    if (!records.includes(undefined) && !records.includes(null)) return Int32Array.of();
     const rows = [];
-    // Unlike `== null`, this has no need to look into each record.
-    for (let row = 0; row < records.length; row++) if (records[row] === undefined || records[row] === null) rows.push(row);
+    for (let row = 0; row < records.length; row++) if (records[row] == null) rows.push(row);
     return Int32Array.from(rows);
   },
 

@@ -33,7 +33,7 @@ const assertOnSecondPage = async (page) => assert.deepEqual(await page.shown(), 
 
 describe("the analyst's job takes three calls", () => {
   for (const [name, count, where, matches] of [
-    ["react", 5000, "id % 41 = 7 AND id < 4900", ({ id }) => id % 41 === 7 && id < 4900],
+    ["react", Number(process.env.INVOICES ?? 1000), "id % 41 = 7 AND id < 4900", ({ id }) => id % 41 === 7 && id < 4900],
     ["vue", 170, "id % 19 = 7", ({ id }) => id % 19 === 7],
   ]) {
     test(`in the ${name} app, with ${count} invoices`, async (t) => {

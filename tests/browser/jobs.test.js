@@ -212,6 +212,18 @@ describe("a QA engineer", () => {
     assert.deepEqual(side_effects.changes.map(({ field, after }) => [field, after]), [["unit", item.unit], ["price", item.price], ["amount", line.amount]]);
   });
 
+  test("besides the jobs: a date goes through the picker and is undone, and Delete is not confirmed unasked", async () => {
+    const [before, line] = [await own(() => window.erp.lines[0]), { table: lines, where: "line = 1", wait_ms: 60_000 }];
+    assert.equal((await page.call("vtable_cell_type", { ...line, field: "delivery", text: "2027-02-03" })).accepted, true);
+    assert.deepEqual(await own(() => window.erp.lines[0]), { ...before, delivery: "2027-02-03" });
+    await page.undo();
+    assert.deepEqual(await own(() => window.erp.lines[0]), before);
+
+    const { overlays } = await page.call("vtable_cell_click", { table: orders, field: "actions", where: "id = 'SO-087654'", target: "Delete" });
+    assert.match(JSON.stringify(overlays), /Delete SO-087654\?/);
+    assert.equal(await own(() => window.erp.orders.some(({ id }) => id === "SO-087654")), true);
+  });
+
   job(11, "Tick the first 30 overdue orders, and press the batch button.", async () => {
     // Only the colour says what the app takes for today.
     const [colors, { controls }] = await agent.run(tab, query(`SELECT due$color, count(*), max(due) FROM ${orders} GROUP BY 1 ORDER BY 3`), ["ui_snapshot", {}]);

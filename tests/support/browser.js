@@ -20,6 +20,9 @@ export const VERSIONS = process.env.VTABLE_VERSIONS?.split(",") ?? ["1.10.5", "1
 /** With VTABLE_INPUT=trusted the hub opens each page itself, and so sends the browser's own input. */
 export const TRUSTED = process.env.VTABLE_INPUT === "trusted";
 
+/** They save time on two cores: no emulated GPU, and fewer collections in short-lived pages. */
+const LEAN_FLAGS = ["--disable-gpu", "--js-flags=--min-semi-space-size=32 --initial-old-space-size=256 --single-threaded-gc"];
+
 /** The folder behind each first segment of a script's path. */
 const SCRIPT_FOLDERS = {
   libraries: "target/libraries",
@@ -169,7 +172,7 @@ export function useStage({ hubArgs = [], browserArgs = () => [], trusted = TRUST
   }
   before(async () => {
     [stage.hub, stage.site] = await Promise.all([startHub({ args: hubArgs }), startSite()]);
-    const [args, executablePath] = [browserArgs(stage), whole ? findBrowser() : findLightBrowser()];
+    const [args, executablePath] = [[...LEAN_FLAGS, ...browserArgs(stage)], whole ? findBrowser() : findLightBrowser()];
     if (trusted) return Object.assign(stage, await startJoinable(args, executablePath));
     stage.browser = await launchBrowser({ args, executablePath });
     stage.context = await stage.browser.newContext();
