@@ -200,7 +200,8 @@ describe("HTML tables", () => {
   test("ui_snapshot gives the plain text in pages, without passwords or what is hidden", async () => {
     await put(`<h1>Orders</h1><p>Two <b>are</b>\n late.<span hidden>no</span></p><label>Name <input value=Ann></label><div><input type=password value=hunter2> is hunter2</div>
       <details><summary>More</summary>folded</details>${table("A|B", "1|<div>2</div>")}<div id=host></div><iframe srcdoc="<p>Framed"></iframe><p>${"仓库 ".repeat(600)}`,
-      `host.attachShadow({ mode: "open" }).innerHTML = "<p>Shadowed"; new Promise((done) => (app.querySelector("iframe").onload = () => done()))`);
+      `host.attachShadow({ mode: "open" }).innerHTML = "<p>Shadowed"`);
+    await page.frameLocator("iframe").getByText("Framed").waitFor();
     let [text, offset, pages] = ["", 0, 0];
     for (; offset !== undefined; pages++) {
       const reply = await page.call("ui_snapshot", { text: true, offset, max_bytes: 2000 });

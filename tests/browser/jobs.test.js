@@ -193,7 +193,7 @@ describe("a QA engineer", () => {
     const [click, , confirm, check] = approval(orders, "SO-087654");
     const pressed = await agent.call(click[0], { tab, ...click[1] });
     assert.deepEqual([pressed.verified, pressed.overlays[0].title], [true, "Approve SO-087654?"]);
-    const [, { row }] = await agent.run(tab, confirm, check, waitFor({ text: "SO-087654 approved" }));
+    const [, , { row }] = await agent.run(tab, confirm, waitFor({ text: "SO-087654 approved" }), check);
     assert.deepEqual([row, await own(() => window.erp.orders.find(({ id }) => id === "SO-087654").status)], [["Approved"], "A"]);
   });
 

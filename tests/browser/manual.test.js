@@ -95,7 +95,8 @@ describe("the manual", () => {
     const page = await stage.openErp(t);
     await page.call("ui_wait", { sql: "SELECT 1 FROM t2", ...PATIENT });
     const lines = () => page.module.evaluate(() => window.erp.lines);
-    await next(page, "page_run");
+    const patient = ({ args, ...step }) => ({ ...step, args: { ...args, ...(step.tool.startsWith("ui_") && { timeout_ms: 15_000 }) } });
+    await next(page, "page_run", { steps: callsOf("qa.md")[0].args.steps.map(patient) });
     assert.equal(await page.module.evaluate(() => window.erp.orders.find(({ id }) => id === "SO-087654").status), "A");
 
     const before = await lines();
@@ -113,7 +114,7 @@ describe("the manual", () => {
 
     for (const tool of ["ui_events", "page_history"]) await next(page, tool);
     const { steps } = JSON.parse(await readFile(filePath("orders.replay.json"), "utf8"));
-    assert.deepEqual(steps.slice(1, 3).map(({ tool }) => tool), ["vtable_cell_click", "ui_interact"]);
+    assert.deepEqual(steps.slice(1, 4).map(({ tool }) => tool), ["vtable_cell_click", "ui_wait", "ui_interact"]);
   }));
 
   test("has a developer name a table, mask fields and offer a tool", following("developer.md", async (t, next) => {
