@@ -1,11 +1,7 @@
 //! The tab's session storage, which outlasts a reload and ends with the tab.
 
-use std::cell::Cell;
-
 use bridge_engine::history::Storage;
-use bridge_page::dom::wait;
 use bridge_page::js::Js;
-use wasm_bindgen_futures::spawn_local;
 
 const HISTORY_KEY: &str = "vtable-bridge-history";
 
@@ -39,14 +35,7 @@ impl Storage for SessionStorage {
         item.split_once('\n').filter(|(saved_by, _)| *saved_by == path()).map(|(_, json)| json.into())
     }
 
-    /// The browser takes a while over it, so the call's reply goes first.
     fn save(&self, json: &str) {
-        thread_local!(static UNSAVED: Cell<Option<String>> = const { Cell::new(None) });
-        if UNSAVED.replace(Some(format!("{}\n{json}", path()))).is_none() {
-            spawn_local(async {
-                wait::next_task().await;
-                set(HISTORY_KEY, UNSAVED.take().as_deref());
-            });
-        }
+        set(HISTORY_KEY, Some(&format!("{}\n{json}", path())));
     }
 }
