@@ -1,4 +1,4 @@
-// vtable_cell_type with VTable's own editors. qa-jobs.test.js has Ant Design's.
+// vtable_cell_type with VTable's own editors. jobs.test.js has Ant Design's.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
