@@ -19,6 +19,8 @@ const TARGET_DIR: &str = "VTABLE_BRIDGE_TARGET_DIR";
 const PREBUILT: &str = "VTABLE_BRIDGE_SCRIPT";
 /// `cargo clippy` sets it.
 const CLIPPY: &str = "CLIPPY_ARGS";
+/// About how many fields of a page's records are read at full speed; see `by-key.js`.
+const KEY_LOOP_COPIES: usize = 64;
 
 fn main() -> ExitCode {
     match build() {
@@ -124,6 +126,7 @@ fn bundle(modules: &Path, scripts: &Path, level: i32) -> Result<String> {
     let unpacker = BASE64_STANDARD.encode(unpacker);
     let own = [
         "access.js",
+        "by-key.js",
         "records.js",
         "scans.js",
         "columns.js",
@@ -134,12 +137,15 @@ fn bundle(modules: &Path, scripts: &Path, level: i32) -> Result<String> {
     ];
     let own = own.map(|name| fs::read_to_string(scripts.join(name)));
     let own = own.into_iter().collect::<std::io::Result<Vec<_>>>()?.join("\n");
+    let key_loops = fs::read_to_string(scripts.join("key-loops.js"))?;
+    let key_loops = format!("() => {{\n{key_loops}return keyLoops;\n}},\n").repeat(KEY_LOOP_COPIES);
     // The glue is in a function, so that each instance has its own, and a dead one's callbacks never reach the next.
     Ok(format!(
         "(() => {{\n\"use strict\";\n\
          const WASM = {{ packed: \"{packed}\", length: {length}, unpacker: \"{unpacker}\" }};\n\
          function createUnpacker(WebAssembly) {{\n{unpacker_glue}\nreturn wasm_bindgen;\n}}\n\
          function createGlue(WebAssembly) {{\n{glue}\nreturn wasm_bindgen;\n}}\n\
+         const KEY_LOOP_COPIES = [\n{key_loops}];\n\
          {own}\n}})();\n"
     ))
 }

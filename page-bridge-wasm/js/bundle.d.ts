@@ -8,6 +8,11 @@ declare function createUnpacker(loader: Loader): {
   unpack(packed: Uint8Array, length: number): Uint8Array<ArrayBuffer> | undefined;
 };
 
+type KeyLoops = ReturnType<typeof keyLoops>;
+
+/** Each runs a copy of key-loops.js. */
+declare const KEY_LOOP_COPIES: (() => typeof keyLoops)[];
+
 /** wasm-bindgen's glue for one instance. */
 declare function createGlue(loader: Loader): Glue;
 

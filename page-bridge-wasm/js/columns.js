@@ -1,10 +1,9 @@
 // The loops that turn a column's values into arrays for the WASM. adapters/records/src/encoding.rs is their one caller.
+/* global overKeys */
 /* exported columnLoops */
 
 /** After this many strings it is known whether a column repeats itself. */
 const DICTIONARY_TRIAL = 8192;
-/** So many records stay in the processor's cache while one key after another is read from them. */
-const CACHED_ROWS = 512;
 
 /**
  * A value's type, numbered as `Tag` in engine/src/value.rs.
@@ -47,31 +46,6 @@ function encodeInto(column, row, value, maskedKeys) {
   }
 }
 
-/**
- * Encodes what some records hold under a key. It has a short way for numbers and strings, which most values are.
- * @param {Encoded} column
- * @param {any[]} records
- * @param {[from: number, to: number]} rows
- * @param {string} key
- * @param {string[]} maskedKeys
- */
-function encodeRows(column, records, [from, to], key, maskedKeys) {
-  let { tags, numbers, strings } = column;
-  for (let row = from; row < to; row++) {
-    const value = records[row]?.[key];
-    if (typeof value === "number" && numbers.length > 0 && !Number.isNaN(value)) {
-      tags[row] = 2;
-      numbers[row] = value;
-    } else if (typeof value === "string" && strings.length > 0) {
-      tags[row] = value.length === 0 ? 6 : 3;
-      strings[row] = value;
-    } else {
-      encodeInto(column, row, value, maskedKeys);
-      ({ numbers, strings } = column);
-    }
-  }
-}
-
 const columnLoops = {
   /** @param {unknown[]} values */
   tags(values) {
@@ -97,10 +71,8 @@ const columnLoops = {
    * @param {string[]} maskedKeys
    */
   encodeKeys(records, keys, maskedKeys) {
-    const [rows, columns] = [records.length, keys.map(() => emptyColumn(records.length))];
-    for (let from = 0; from < rows; from += CACHED_ROWS) {
-      columns.forEach((column, place) => encodeRows(column, records, [from, Math.min(from + CACHED_ROWS, rows)], keys[place] ?? "", maskedKeys));
-    }
+    const columns = keys.map(() => emptyColumn(records.length));
+    overKeys(records.length, keys, (loops, from, to, place) => loops.encode(records, from, to, /** @type {Encoded} */ (columns[place]), maskedKeys));
     return columns;
   },
 
@@ -137,7 +109,10 @@ const columnLoops = {
     const lengths = new Uint32Array(texts.length);
     for (let code = 0; code < texts.length; code++) lengths[code] = texts[code]?.length ?? 0;
     // The separator keeps half a surrogate pair at the end of one string from joining half at the next one's start.
-    return { codes, text: new TextEncoder().encode(`${texts.join(",")},`), lengths };
+    const text = `${texts.join(",")},`;
+    // `encode` takes three times as long.
+    const bytes = new Uint8Array(3 * text.length);
+    return { codes, text: bytes.subarray(0, new TextEncoder().encodeInto(text, bytes).written), lengths };
   },
 
   /**

@@ -27,6 +27,19 @@ describeOnVersions("an edit is checked, and verified", (app) => {
     assert.deepEqual(await app.lines(), baseWith("a 1 x"));
   });
 
+  test("what a validator has marked as invalid for one cell does not count against the next", async () => {
+    await app.mount(() => {
+      function validateValue(n) {
+        const isValid = this.element.validity.valid;
+        if (n === 1) this.element.setCustomValidity("Unusually low.");
+        return isValid;
+      }
+      mount({ columns: baseColumns({ n: { editor: validating(validateValue) } }) });
+    });
+    await app.edit(twoValues, 2);
+    assert.deepEqual(await app.lines(), baseWith("a 1 x", "b -5 y"));
+  });
+
   test("a validator gets what its editor would give, and a cell that leads to the record", async () => {
     await app.mount(() => {
       window.asked = [];
@@ -151,6 +164,19 @@ describeOnVersions("an edit is checked, and verified", (app) => {
     assert.equal(changes[0].after, 2);
     const told = side_effects.changes.map(({ key, field, before, after }) => `${key}.${field} ${before} ${after}`);
     assert.deepEqual(told.sort(), ["a.g x seen", "a.n 1.5 2", "e.n 50 101.5"]);
+  });
+
+  test("so is a change to the last of 100 fields, far down, and a search and a query reach it too", async () => {
+    await app.mount(() => {
+      const more = () => Object.fromEntries(Array.from({ length: 97 }, (_, index) => [`f${index}`, index % 2 ? NaN : "same"]));
+      const records = Array.from({ length: 1100 }, (_, n) => ({ id: `r${n}`, n, g: "x", ...more() }));
+      mount({ records }).on("change_cell_value", () => Object.assign(records[1099], { f96: "needle" }));
+    });
+    const { side_effects } = await app.edit("UPDATE t SET n = 7 WHERE id = 'r0'", 1);
+    assert.deepEqual([side_effects.cells, side_effects.changes.map(({ key, field, before }) => [key, field, before])], [1, [["r1099", "f96", "same"]]]);
+    const { matches } = await app.call("vtable_find", { text: "needle" });
+    assert.deepEqual(matches.map(({ _row, field }) => [_row, field]), [[1099, "f96"]]);
+    assert.deepEqual(await app.rows("SELECT f96, count(*), sum(n) FROM t WHERE n >= 100 GROUP BY 1"), [["needle", 1, 1099], ["same", 999, 598_401]]);
   });
 
   for (const [what, code, misbehave] of [
