@@ -1,6 +1,7 @@
 //! One column of a table, as it was read for the length of a call.
 
 use rusqlite::types::ValueRef;
+use rustc_hash::FxHashMap;
 
 use super::texts::{Texts, put};
 use crate::types::decimal;
@@ -42,6 +43,15 @@ impl Column {
         self.types
     }
 
+    /// NULLs aside.
+    pub fn has_only_numbers(&self) -> bool {
+        self.types.only() == Some(Tag::Number) && !self.types.has(Tag::Blank)
+    }
+
+    pub fn is_real(&self) -> bool {
+        self.real
+    }
+
     /// The declared type gives SQLite's usual comparisons: `qty = '5'` and `code = 7` both match.
     pub fn declared_type(&self) -> &'static str {
         match self.types.only() {
@@ -67,6 +77,11 @@ impl Column {
     #[inline]
     pub fn number_in(&self, row: usize) -> Option<f64> {
         (self.tag(row) == Tag::Number).then(|| self.number(row))
+    }
+
+    #[inline]
+    pub fn is_null(&self, row: usize) -> bool {
+        matches!(self.tag(row), Tag::Null | Tag::Unloaded)
     }
 
     /// Every row's value. It copies the strings all at once.
@@ -142,12 +157,12 @@ impl Column {
         self.numbers.is_empty().then(|| self.texts.rows_with(text))?
     }
 
-    /// For each row, a number that orders it as SQLite would: nulls, then numbers, then text by its bytes. Equal
+    /// For each of `rows`, a number that orders it as SQLite would: nulls, then numbers, then text by its bytes. Equal
     /// values get the same, and none is above the last of the pair.
-    pub fn ranks(&self, rows: usize) -> (Vec<usize>, usize) {
+    pub fn ranks(&self, rows: &[usize]) -> (Vec<usize>, usize) {
         // Adding zero turns -0 into 0.
         let number = |row| matches!(self.tag(row), Tag::Bool | Tag::Number).then(|| self.number(row) + 0.0);
-        let mut numbers: Vec<_> = (0..self.numbers.len()).filter_map(number).collect();
+        let mut numbers: Vec<_> = rows.iter().copied().filter_map(number).collect();
         numbers.sort_unstable_by(f64::total_cmp);
         numbers.dedup();
         let all = self.texts.all();
@@ -159,16 +174,30 @@ impl Column {
             last = (text, last.1 + usize::from(text != last.0));
             of_code.get_mut::<usize>(code).into_iter().for_each(|rank| *rank = last.1);
         }
-        let mut ranks = vec![0; rows];
-        for (row, rank) in ranks.iter_mut().enumerate() {
-            *rank = match self.tag(row) {
-                Tag::Null | Tag::Unloaded => 0,
-                Tag::Bool | Tag::Number => numbers.partition_point(|number| *number <= self.number(row)),
-                Tag::Blank => blank,
-                Tag::Text | Tag::Date | Tag::Json => of_code.get(all.code(row)).map_or(blank, |rank| *rank),
+        let rank = |&row: &usize| match self.tag(row) {
+            Tag::Null | Tag::Unloaded => 0,
+            Tag::Bool | Tag::Number => numbers.partition_point(|number| *number <= self.number(row)),
+            Tag::Blank => blank,
+            Tag::Text | Tag::Date | Tag::Json => of_code.get(all.code(row)).map_or(blank, |rank| *rank),
+        };
+        (rows.iter().map(rank).collect(), last.1)
+    }
+
+    /// A function that gives two rows the same code only if they hold the same value.
+    pub fn codes(&self) -> impl FnMut(usize) -> (u8, u64) {
+        let all = self.texts.all();
+        // A dictionary may list a text many times.
+        let (mut by_text, mut by_code) = (FxHashMap::default(), vec![None; all.strings().count()]);
+        move |row| {
+            let code = match self.tag(row) {
+                Tag::Bool | Tag::Number => self.number(row).to_bits(),
+                Tag::Text | Tag::Date | Tag::Json => by_code.get_mut(all.code(row)).map_or(0, |code| {
+                    *code.get_or_insert_with(|| *by_text.entry(self.texts.get(row)).or_insert(row as u64))
+                }),
+                Tag::Null | Tag::Unloaded | Tag::Blank => 0,
             };
+            (self.tag(row) as u8, code)
         }
-        (ranks, last.1)
     }
 
     /// The rows whose text, in lower case, contains `needle`.

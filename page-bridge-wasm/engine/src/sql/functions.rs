@@ -14,6 +14,7 @@ use vtable_tools::notation::number::Mark;
 
 use super::conversion::{Conversion, Misfit, Offsets, Target, key_of, literal, owned};
 use super::doubts::{Doubt, Doubts};
+use super::summary::Shares;
 use crate::types::{ColumnType, DateForm, Form, NumberForm, UtcOffset, Zone, decimal};
 
 /// What an assignment gives for a NULL that was asked for: a blob, which no cell can be given otherwise.
@@ -34,6 +35,8 @@ pub enum Site {
     Divide(String),
     /// `$only(value, position)`, with the table, and what its positions are called, if it has any.
     Only(String, &'static str),
+    /// `$share(_row)`.
+    Share(Shares),
 }
 
 /// What the functions of one call share with its translator.
@@ -79,6 +82,7 @@ impl Functions {
         }
         add("$read", 2, read)?;
         add("$stored", 2, stored)?;
+        add("$share", 2, share)?;
         add("$divide", 3, divide)?;
         add("$exact", 2, |context, _| exact(context))?;
         // `x MATCH y` only offers a table a quick way to the rows that may equal `y`.
@@ -128,6 +132,14 @@ fn stored(context: &Context<'_>, functions: &Functions) -> Result<SqlValue> {
         return Err(Error::InvalidQuery);
     };
     Ok(values.get(&key_of(meaning)).cloned().unwrap_or_else(|| owned(meaning)))
+}
+
+fn share(context: &Context<'_>, functions: &Functions) -> Result<SqlValue> {
+    let (row, state) = (context.get::<i64>(0)?, functions.state());
+    let Some(Site::Share(shares)) = state.sites.get(site_of(context)?) else {
+        return Err(Error::InvalidQuery);
+    };
+    shares.get(&(row as usize)).cloned().ok_or(Error::InvalidQuery)
 }
 
 /// None for NULL. Text counts as SQLite counts it, where a statement could not be translated.

@@ -4,10 +4,11 @@
 //! SQLite tests each row again, so the answer may hold too many rows but never too few. A comparison may turn
 //! text into a number or the reverse, so both readings are filed and both are looked up.
 
-use std::hash::{DefaultHasher, Hasher};
+use std::hash::Hasher;
 use std::rc::Rc;
 
 use rusqlite::types::ValueRef;
+use rustc_hash::FxHasher;
 
 use super::Column;
 use super::conversion::{Conversion, Misfit, Offsets, Target};
@@ -27,20 +28,23 @@ pub struct Lookup {
     is_loose: bool,
 }
 
+/// A hash of a value. It is short, since a lookup mostly waits for memory.
+type Key = u32;
+
 /// Keys and their rows, sorted. The keys are spread evenly, so their first bits tell where to look.
 struct Entries {
-    sorted: Vec<(u64, usize)>,
+    sorted: Vec<(Key, usize)>,
     /// By a key's first bits, where those keys start.
     starts: Vec<usize>,
     shift: u32,
 }
 
 impl Entries {
-    fn new(mut sorted: Vec<(u64, usize)>) -> Self {
+    fn new(mut sorted: Vec<(Key, usize)>) -> Self {
         sorted.sort_unstable();
         sorted.dedup();
         let buckets = (sorted.len() / 4).max(2).next_power_of_two();
-        let (shift, mut starts) = (u64::BITS - buckets.ilog2(), Vec::with_capacity(buckets + 1));
+        let (shift, mut starts) = (Key::BITS - buckets.ilog2(), Vec::with_capacity(buckets + 1));
         for (place, (key, _)) in sorted.iter().enumerate() {
             starts.resize((key >> shift) as usize + 1, place);
         }
@@ -48,7 +52,7 @@ impl Entries {
         Self { sorted, starts, shift }
     }
 
-    fn of(&self, key: u64) -> Option<&[(u64, usize)]> {
+    fn of(&self, key: Key) -> Option<&[(Key, usize)]> {
         let bucket = (key >> self.shift) as usize;
         let near = self.sorted.get(*self.starts.get(bucket)?..*self.starts.get(bucket + 1)?)?;
         near.get(near.partition_point(|entry| entry.0 < key)..near.partition_point(|entry| entry.0 <= key))
@@ -100,9 +104,8 @@ impl Lookup {
 
     /// `None` if every row must be tried.
     pub fn candidates(&self, value: ValueRef<'_>) -> Option<Candidates<'_>> {
-        let found = |keys: [Option<u64>; 2]| {
-            Candidates(keys.map(|key| key.and_then(|key| self.entries.of(key)).unwrap_or_default()))
-        };
+        let filed = |key: Option<Key>| key.and_then(|key| self.entries.of(key)).unwrap_or_default();
+        let found = |[text, number]: [Option<Key>; 2]| Candidates([filed(text), filed(number)]);
         if self.is_loose {
             return Some(found(loose_keys(value)));
         }
@@ -136,22 +139,21 @@ pub fn scan(column: &Column, value: ValueRef<'_>) -> Option<Vec<usize>> {
 }
 
 /// The entries filed under a value's text and under its number.
-pub struct Candidates<'a>([&'a [(u64, usize)]; 2]);
+pub struct Candidates<'a>([&'a [(Key, usize)]; 2]);
 
 impl Candidates<'_> {
     pub fn count(&self) -> usize {
         self.0.iter().map(|entries| entries.len()).sum()
     }
 
-    /// In source order.
-    pub fn rows(self) -> Vec<usize> {
-        let mut rows: Vec<_> = self.0.into_iter().flatten().map(|entry| entry.1).collect();
+    /// In source order. `rows` must be empty.
+    pub fn add_to(self, rows: &mut Vec<usize>) {
+        self.0.iter().for_each(|entries| rows.extend(entries.iter().map(|entry| entry.1)));
         // Each half is in order by itself.
-        if !rows.is_sorted() {
+        if self.0.iter().all(|entries| !entries.is_empty()) {
             rows.sort_unstable();
+            rows.dedup();
         }
-        rows.dedup();
-        rows
     }
 }
 
@@ -159,13 +161,15 @@ pub fn as_number(value: ValueRef<'_>) -> Option<f64> {
     match value {
         ValueRef::Integer(number) => Some(number as f64),
         ValueRef::Real(number) => Some(number),
+        // Most text starts with a letter that no number does, not even `inf` or `nan`.
+        ValueRef::Text([first, ..]) if first.is_ascii_alphabetic() && !b"iInN".contains(first) => None,
         // SQLite stops reading a number at a NUL.
         ValueRef::Text(text) => str::from_utf8(text).ok()?.split('\0').next()?.trim().parse().ok(),
         ValueRef::Null | ValueRef::Blob(_) => None,
     }
 }
 
-fn loose_keys(value: ValueRef<'_>) -> [Option<u64>; 2] {
+fn loose_keys(value: ValueRef<'_>) -> [Option<Key>; 2] {
     let text = value.as_bytes().ok().map(|text| key_of(&text.trim_ascii().to_ascii_lowercase()));
     // A number that has been through text may have lost its last digits.
     let rounded = |number: f64| {
@@ -174,13 +178,13 @@ fn loose_keys(value: ValueRef<'_>) -> [Option<u64>; 2] {
     [text, as_number(value).map(rounded).map(number_key)]
 }
 
-fn number_key(number: f64) -> u64 {
+fn number_key(number: f64) -> Key {
     // Adding zero turns -0 into 0.
     key_of(&(number + 0.0).to_le_bytes())
 }
 
-fn key_of(bytes: &[u8]) -> u64 {
-    let mut hasher = DefaultHasher::new();
+fn key_of(bytes: &[u8]) -> Key {
+    let mut hasher = FxHasher::default();
     hasher.write(bytes);
-    hasher.finish()
+    hasher.finish() as Key
 }

@@ -18,6 +18,7 @@ mod sandbox;
 mod scan;
 mod session;
 mod staging;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod texts;

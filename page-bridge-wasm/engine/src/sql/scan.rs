@@ -1,5 +1,6 @@
 //! The part of a statement's work on one table that is done here, in bulk, and not by SQLite row by row.
 
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use rusqlite::types::ValueRef;
@@ -8,7 +9,7 @@ use rusqlite::vtab::IndexConstraintOp;
 use super::Column;
 use super::lookup::Search;
 use super::order::Term;
-use crate::value::{MAX_SAFE_INTEGER, Tag};
+use crate::value::MAX_SAFE_INTEGER;
 
 pub type Rows = Rc<[usize]>;
 
@@ -22,8 +23,7 @@ pub enum Scan {
 /// A comparison of a column of numbers with a constant.
 pub struct Bound {
     pub column: usize,
-    holds: fn(&f64, &f64) -> bool,
-    limit: f64,
+    range: RangeInclusive<f64>,
 }
 
 impl Bound {
@@ -34,27 +34,23 @@ impl Bound {
         operator: IndexConstraintOp,
         limit: ValueRef<'_>,
     ) -> Option<Self> {
-        let holds = match operator {
-            IndexConstraintOp::SQLITE_INDEX_CONSTRAINT_GT => f64::gt,
-            IndexConstraintOp::SQLITE_INDEX_CONSTRAINT_GE => f64::ge,
-            IndexConstraintOp::SQLITE_INDEX_CONSTRAINT_LT => f64::lt,
-            IndexConstraintOp::SQLITE_INDEX_CONSTRAINT_LE => f64::le,
-            _ => return None,
-        };
         let limit = match limit {
             ValueRef::Integer(limit) if limit.unsigned_abs() <= MAX_SAFE_INTEGER as u64 => limit as f64,
             ValueRef::Real(limit) => limit,
             _ => return None,
         };
-        let types = column.types();
-        (types.only() == Some(Tag::Number) && !types.has(Tag::Blank)).then_some(Self {
-            column: index,
-            holds,
-            limit,
-        })
+        let range = match operator {
+            _ if !limit.is_finite() => return None,
+            IndexConstraintOp::SQLITE_INDEX_CONSTRAINT_GT => limit.next_up()..=f64::INFINITY,
+            IndexConstraintOp::SQLITE_INDEX_CONSTRAINT_GE => limit..=f64::INFINITY,
+            IndexConstraintOp::SQLITE_INDEX_CONSTRAINT_LT => f64::NEG_INFINITY..=limit.next_down(),
+            IndexConstraintOp::SQLITE_INDEX_CONSTRAINT_LE => f64::NEG_INFINITY..=limit,
+            _ => return None,
+        };
+        column.has_only_numbers().then_some(Self { column: index, range })
     }
 
     pub fn retain(&self, column: &Column, rows: &mut Vec<usize>) {
-        rows.retain(|&row| column.number_in(row).is_some_and(|number| (self.holds)(&number, &self.limit)));
+        rows.retain(|&row| column.number_in(row).is_some_and(|number| self.range.contains(&number)));
     }
 }

@@ -61,8 +61,10 @@ impl<'a> Session<'a> {
         let translated =
             self.translate(&mut Parser::new(&Bump::new(), sql.as_bytes())).and_then(|translation| {
                 match translation {
-                    Some(Translation { sql, is_rewritten: true, .. }) => {
-                        db.prepare(&sql).map(Some).map_err(|_| TOO_LARGE)
+                    Some(Translation { sql, is_rewritten: true, only_rows, .. }) => {
+                        let statement = db.prepare(&sql).map_err(|_| TOO_LARGE)?;
+                        only_rows.inspect(|(table, rows)| table.lock().keep_only(rows));
+                        Ok(Some(statement))
                     }
                     _ => Ok(None),
                 }
@@ -152,7 +154,7 @@ impl<'a> Session<'a> {
             let (db, uses) = self.connect()?;
             match self.survey(&db, &uses, sql, purpose) {
                 Ok(verdict) => break verdict?,
-                Err(error) => self.open_missing_table(&error, sql)?,
+                Err(error) => self.open_missing_table(&error, sql, purpose)?,
             }
         }
         for table in &self.tables {
@@ -231,7 +233,7 @@ impl<'a> Session<'a> {
     }
 
     /// Opens the table whose absence caused `error`, or explains `error`.
-    fn open_missing_table(&mut self, error: &rusqlite::Error, sql: &str) -> Result<()> {
+    fn open_missing_table(&mut self, error: &rusqlite::Error, sql: &str, purpose: Purpose) -> Result<()> {
         let wanted = message(error)
             .strip_prefix("no such table: ")
             .map(|name| name.trim_start_matches("main.").to_owned());
@@ -247,7 +249,9 @@ impl<'a> Session<'a> {
         source.prepare_for(sql);
         let staging = match self.tables.iter().find(|table| table.source.name() == source.name()) {
             Some(alias) => alias.staging.clone(),
-            None => Shared::new(Staging::new(source.clone(), self.catalog.utc_offset)),
+            None => {
+                Shared::new(Staging::new(source.clone(), self.catalog.utc_offset, purpose == Purpose::Query))
+            }
         };
         self.tables.push(Opened { name, source, staging });
         Ok(())

@@ -1,5 +1,6 @@
 //! A table as SQLite sees it during one call: the columns that the SQL uses, with its writes laid over them.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -12,6 +13,8 @@ use super::functions::{AS_TEXT, CLEARED};
 use super::lookup::{Candidates, Lookup, Search, as_number, scan};
 use super::order::{Term, sorted_by};
 use super::scan::{Bound, Rows, Scan};
+use super::summary::{Share, Shares, Summary};
+use super::texts::put;
 use super::{Column, ColumnDef, LINE, POSITION, Source, TEXT_SUFFIX, always_quoted};
 use crate::types::{ColumnType, Form, UtcOffset, decimal, is_blank};
 use crate::value::{Types, Value};
@@ -51,6 +54,8 @@ pub struct Staging {
     pub refusal: Option<Error>,
     /// The SQL has `(a, b) IN …`, whose parts SQLite presents as plain equalities.
     pub in_row_value_sql: bool,
+    /// It refuses writes, so a loaded column's texts stay where they are.
+    is_read_only: bool,
     source: Rc<dyn Source>,
     utc_offset: UtcOffset,
     /// Of the columns as they were loaded, for those that were asked about.
@@ -63,7 +68,7 @@ pub struct Staging {
     scans: Vec<Rc<Scan>>,
     /// What they have found, since the inner table of a join is asked again and again.
     scanned: BTreeMap<usize, Rows>,
-    /// By row: false once deleted, or where the source has no record.
+    /// By row: false once deleted or hidden, or where the source has no record.
     present: Vec<bool>,
     source_rows: usize,
     written: BTreeMap<usize, Cells>,
@@ -72,7 +77,7 @@ pub struct Staging {
 }
 
 impl Staging {
-    pub fn new(source: Rc<dyn Source>, utc_offset: UtcOffset) -> Self {
+    pub fn new(source: Rc<dyn Source>, utc_offset: UtcOffset, is_read_only: bool) -> Self {
         let (present, defs) = (source.present(), source.columns());
         Self {
             columns: defs.iter().map(|_| None).collect(),
@@ -81,6 +86,7 @@ impl Staging {
             defs,
             refusal: None,
             in_row_value_sql: false,
+            is_read_only,
             source,
             utc_offset,
             column_types: BTreeMap::new(),
@@ -93,6 +99,11 @@ impl Staging {
             deleted: BTreeSet::new(),
             writes: 0,
         }
+    }
+
+    #[inline]
+    pub fn is_read_only(&self) -> bool {
+        self.is_read_only
     }
 
     pub fn rows(&self) -> usize {
@@ -114,9 +125,10 @@ impl Staging {
         self.wanted.range(..self.defs.len()).copied().filter(missing).collect()
     }
 
+    /// A column that is loaded already stays.
     pub fn load(&mut self, index: usize, column: Column) {
         if let Some(slot) = self.columns.get_mut(index) {
-            *slot = Some(column);
+            slot.get_or_insert(column);
         }
     }
 
@@ -214,15 +226,44 @@ impl Staging {
         if let Some(rows) = self.scanned.get(&number) {
             return rows.clone();
         }
-        let mut rows: Vec<_> = (0..self.rows()).collect();
+        let rows = self.present_within(bounds);
+        let columns =
+            order.iter().rev().filter_map(|&(column, descends)| Some((self.column(column)?, descends)));
+        let rows = columns.fold(rows, |rows, (column, descends)| sorted_by(&rows, column, descends));
+        self.scanned.entry(number).or_insert(rows.into()).clone()
+    }
+
+    fn present_within(&self, bounds: &[Bound]) -> Vec<usize> {
+        let mut rows = Vec::with_capacity(self.rows());
+        rows.extend((0..).zip(&self.present).filter_map(|(row, is_present)| is_present.then_some(row)));
         for bound in bounds {
             self.column(bound.column).into_iter().for_each(|column| bound.retain(column, &mut rows));
         }
-        let columns =
-            order.iter().rev().filter_map(|&(column, descends)| Some((self.column(column)?, descends)));
-        let rows =
-            columns.fold(rows, |rows, (column, descends)| sorted_by(&rows, self.rows(), column, descends));
-        self.scanned.entry(number).or_insert(rows.into()).clone()
+        rows
+    }
+
+    /// The first row of each class of a [`Summary`], and the classes' `shares`.
+    pub fn summarize(
+        &self,
+        bounds: &[Bound],
+        keys: &[usize],
+        shares: &[Share],
+    ) -> Option<(Vec<usize>, Vec<Shares>)> {
+        let keys = keys.iter().map(|&key| self.column(key)).collect::<Option<Vec<_>>>()?;
+        let summary = Summary::of(self.present_within(bounds), &keys)?;
+        let share = |share: &Share| match *share {
+            Share::Rows => Some(summary.count(|_| true)),
+            Share::Count(column) => self.column(column).map(|own| summary.count(|row| !own.is_null(row))),
+            Share::Sum(column) => summary.sum(self.column(column).filter(|own| own.has_only_numbers())?),
+        };
+        let shares = shares.iter().map(share).collect::<Option<_>>()?;
+        Some((summary.first_rows, shares))
+    }
+
+    /// Hides all other rows from SQLite.
+    pub fn keep_only(&mut self, rows: &[usize]) {
+        self.present.fill(false);
+        rows.iter().for_each(|&row| put(&mut self.present, row, true, false));
     }
 
     pub fn declaration(&self) -> String {
@@ -244,29 +285,36 @@ impl Staging {
         }
     }
 
-    /// The rows that may satisfy all of these searches, going by the narrowest; `None` for every row.
-    pub fn candidates(&mut self, searches: &[(Search, ValueRef<'_>)]) -> Option<Vec<usize>> {
-        if let Some((_, value)) = searches.iter().find(|(search, _)| self.is_position(search.column)) {
-            return Some(as_number(*value).map(|row| row as usize).into_iter().collect());
+    /// Fills `rows` with those that may satisfy all of these searches, going by the narrowest; `None` for every row.
+    /// The inner table of a join is asked for each row of the outer, so it allocates nothing then.
+    pub fn candidates<'v>(
+        &mut self,
+        searches: &[Search],
+        value: impl Fn(usize) -> Option<ValueRef<'v>>,
+        rows: &mut Vec<usize>,
+    ) -> Option<()> {
+        rows.clear();
+        if let Some(index) = searches.iter().position(|search| self.is_position(search.column)) {
+            return value(index).map(|row| rows.extend(as_number(row).map(|row| row as usize)));
         }
-        if let [(search @ Search { is_loose: false, .. }, value)] = searches
-            && !self.lookups.contains_key(search)
-        {
-            self.lookups.insert(*search, None);
-            return scan(self.column(search.column)?, *value);
-        }
-        for (search, _) in searches {
+        for (index, search) in searches.iter().enumerate() {
             let loaded = self.columns.get(search.column)?.as_ref()?;
             let make = || match search.is_loose {
                 true => Lookup::loose(loaded, self.column_types.get(&search.column), self.utc_offset),
                 false => Lookup::new(loaded),
             };
-            self.lookups.entry(*search).or_default().get_or_insert_with(make);
+            match self.lookups.entry(*search) {
+                Entry::Vacant(first) if searches.len() == 1 && !search.is_loose => {
+                    first.insert(None);
+                    return scan(loaded, value(index)?).map(|found| *rows = found);
+                }
+                entry => _ = entry.or_default().get_or_insert_with(make),
+            }
         }
-        let found = searches
-            .iter()
-            .filter_map(|(search, value)| self.lookups.get(search)?.as_ref()?.candidates(*value));
-        found.min_by_key(Candidates::count).map(Candidates::rows)
+        let found = (0..)
+            .zip(searches)
+            .filter_map(|(index, search)| self.lookups.get(search)?.as_ref()?.candidates(value(index)?));
+        found.min_by_key(Candidates::count).map(|found| found.add_to(rows))
     }
 
     pub fn update(&mut self, row: usize, column: usize, value: ValueRef<'_>) -> Result<()> {
@@ -332,6 +380,9 @@ impl Staging {
     }
 
     fn count_write(&mut self) -> Result<()> {
+        if self.is_read_only {
+            return Err(Code::SqlError.error("A query can't write."));
+        }
         self.writes += 1;
         self.scanned.clear();
         if self.writes > MAX_EDIT_CELLS {

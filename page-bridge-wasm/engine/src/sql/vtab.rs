@@ -9,7 +9,7 @@ use std::ffi::{CStr, CString, c_int};
 use std::panic::RefUnwindSafe;
 use std::rc::Rc;
 
-use rusqlite::types::ValueRef;
+use rusqlite::types::{Assign, ToSql, ValueRef};
 use rusqlite::vtab::{
     Context, CreateVTab, Filters, IndexConstraintOp, IndexInfo, Inserts, Module, OrderBy, UpdateVTab,
     Updates, VTab, VTabConnection, VTabCursor, VTabKind,
@@ -150,7 +150,16 @@ unsafe impl VTab for Table {
 
     fn open(&self) -> Result<Cursor<'_>> {
         let base = ffi::sqlite3_vtab_cursor::default();
-        Ok(Cursor { base, staging: &self.staging, scan: None, rows: None, end: 0, place: 0, row: None })
+        Ok(Cursor {
+            base,
+            staging: &self.staging,
+            scan: None,
+            rows: Visit::All,
+            found: Vec::new(),
+            end: 0,
+            place: 0,
+            row: None,
+        })
     }
 }
 
@@ -206,17 +215,46 @@ impl UpdateVTab for Table {
     }
 }
 
+/// A text of a read-only [`Staging`], which SQLite need not copy.
+struct LastingText<'a>(&'a [u8]);
+
+impl ToSql for LastingText<'_> {
+    fn to_sql(&self, result: Assign) -> Result<()> {
+        // SAFETY: it is UTF-8. Only a write moves or frees it, and the connection keeps the `Staging` alive.
+        unsafe { result.assign_text_slice(self.0, ffi::SQLITE_STATIC()) }
+    }
+}
+
 #[repr(C)]
 struct Cursor<'a> {
     base: ffi::sqlite3_vtab_cursor,
     staging: &'a Shared,
     scan: Option<Rc<Scan>>,
-    /// None for all, in their own order.
-    rows: Option<Rows>,
+    rows: Visit,
+    found: Vec<usize>,
     /// How many there are to visit, and how many have been.
     end: usize,
     place: usize,
     row: Option<usize>,
+}
+
+/// Which rows a cursor visits.
+enum Visit {
+    All,
+    /// Those in its own list.
+    Found,
+    These(Rows),
+}
+
+impl Cursor<'_> {
+    /// None for all, in their own order.
+    fn listed(&self) -> Option<&[usize]> {
+        match &self.rows {
+            Visit::All => None,
+            Visit::Found => Some(&self.found),
+            Visit::These(rows) => Some(rows),
+        }
+    }
 }
 
 // SAFETY: `Cursor` is `repr(C)` and starts with `sqlite3_vtab_cursor`.
@@ -225,13 +263,16 @@ unsafe impl VTabCursor for Cursor<'_> {
         let mut staging = self.staging.lock();
         self.scan = staging.scan(number as usize);
         self.rows = match self.scan.as_deref().ok_or(Error::InvalidQuery)? {
-            Scan::Equal(searches) => staging
-                .candidates(&searches.iter().copied().zip(args.iter()).collect::<Vec<_>>())
-                .map(Rows::from),
-            Scan::Within { bounds, order } if bounds.is_empty() && order.is_empty() => None,
-            Scan::Within { bounds, order } => Some(staging.rows_within(number as usize, bounds, order)),
+            Scan::Equal(searches) => {
+                let found = staging.candidates(searches, |index| args.iter().nth(index), &mut self.found);
+                found.map_or(Visit::All, |()| Visit::Found)
+            }
+            Scan::Within { bounds, order } if bounds.is_empty() && order.is_empty() => Visit::All,
+            Scan::Within { bounds, order } => {
+                Visit::These(staging.rows_within(number as usize, bounds, order))
+            }
         };
-        (self.end, self.place) = (self.rows.as_ref().map_or(staging.rows(), |rows| rows.len()), 0);
+        (self.end, self.place) = (self.listed().map_or(staging.rows(), <[_]>::len), 0);
         drop(staging);
         self.next()
     }
@@ -242,7 +283,7 @@ unsafe impl VTabCursor for Cursor<'_> {
         while self.place < self.end {
             if self.place.is_multiple_of(PREFETCHED_ROWS)
                 && let Some(ahead) =
-                    self.rows.as_ref().and_then(|rows| rows.get(self.place..self.place + PREFETCHED_ROWS))
+                    self.listed().and_then(|rows| rows.get(self.place..self.place + PREFETCHED_ROWS))
             {
                 let bounds = match self.scan.as_deref() {
                     Some(Scan::Within { bounds, .. }) => &bounds[..],
@@ -250,7 +291,7 @@ unsafe impl VTabCursor for Cursor<'_> {
                 };
                 staging.prefetch(ahead, bounds);
             }
-            let row = match &self.rows {
+            let row = match self.listed() {
                 Some(rows) => rows.get(self.place).map_or(usize::MAX, |row| *row),
                 None => self.place,
             };
@@ -268,11 +309,12 @@ unsafe impl VTabCursor for Cursor<'_> {
     }
 
     fn column(&self, context: &mut Context, column: c_int) -> Result<()> {
-        if context.no_change() {
+        let staging = self.staging.lock();
+        if !staging.is_read_only() && context.no_change() {
             return Ok(());
         }
-        let staging = self.staging.lock();
         match staging.value(self.row.unwrap_or(usize::MAX), column as usize) {
+            Some(ValueRef::Text(text)) if staging.is_read_only() => context.set_result(LastingText(text)),
             Some(value) => context.set_result(value),
             None => Err(Error::ModuleError(
                 "a joined column was not loaded; join with ON instead of USING".into(),

@@ -5,6 +5,7 @@ mod differential;
 mod meanings;
 mod ordinary_tables;
 mod statements;
+mod summaries;
 mod writes;
 
 use std::cell::{Cell, RefCell};

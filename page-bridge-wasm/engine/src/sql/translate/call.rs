@@ -71,7 +71,8 @@ impl Translator<'_> {
         }
         let is_aggregate = AGGREGATES.contains(&name.as_str())
             || (matches!(name.as_str(), "min" | "max") && arguments.len() == 1);
-        self.saw_aggregate |= is_aggregate && tail.as_ref().is_none_or(|tail| tail.over_clause.is_none());
+        let is_over_group = is_aggregate && tail.as_ref().is_none_or(|tail| tail.over_clause.is_none());
+        self.saw_aggregate |= is_over_group;
         let is_distinct = distinctness == Some(Distinctness::Distinct);
         // A product is off by less than `round` allows for. A difference may be off by more.
         let is_product = matches!(arguments.first(), Some(Expr::Binary(left, Operator::Multiply, right)) if [left, right].iter().all(|side| matches!(side, Expr::Id(_) | Expr::Qualified(..) | Expr::Literal(_))));
@@ -90,7 +91,18 @@ impl Translator<'_> {
                 commas(arguments)
             )
         };
-        Ok(self.function(&name, arguments, is_distinct, &render))
+        let mut result = self.function(&name, arguments.clone(), is_distinct, &render);
+        if is_over_group && !is_distinct && !matches!(name.as_str(), "min" | "max") {
+            let is_plain = order.is_empty() && tail.is_empty() && result.sql == render(&arguments);
+            match is_plain.then(|| self.over_shares(&name, &arguments, scope)).flatten() {
+                Some(sql) => result.sql = sql,
+                None => self.grouping = None,
+            }
+        } else if name == "random" || matches!(result.ty, Type::Unknown) {
+            // A function that is not known here may be an aggregate too.
+            self.grouping = None;
+        }
+        Ok(result)
     }
 
     fn tail<'a>(&mut self, tail: Option<&'a FunctionTail<'a>>, scope: &Scope<'_, 'a>) -> Result<String> {

@@ -107,6 +107,7 @@ impl Translator<'_> {
                     relation.bare_reference(column)
                 };
                 self.references.push(value.sql.clone());
+                self.note_key(&value.ty);
                 Ok(value)
             }
             Some(Resolved::Alias(value)) => {
@@ -121,6 +122,7 @@ impl Translator<'_> {
                 .iter()
                 .any(|word| name.eq_ignore_ascii_case(word)) =>
             {
+                self.grouping = None;
                 Ok(Typed { null_clears: true, ..Typed::whole(expr.to_string()) })
             }
             None => Err(Unsupported("a name that is used before it is given")),

@@ -10,6 +10,7 @@ mod convert;
 mod dates;
 mod expr;
 mod from;
+mod grouping;
 mod mistakes;
 mod scope;
 mod select;
@@ -21,6 +22,7 @@ use std::fmt;
 use sqlite3_parser::ast::fmt::ToTokens;
 use sqlite3_parser::ast::{Cmd, Stmt};
 
+use self::grouping::Grouping;
 use self::scope::Scope;
 use super::doubts::Doubt;
 use super::functions::{Functions, Site};
@@ -43,6 +45,8 @@ pub struct Translation {
     /// If not, the statement as it was written means the same.
     pub is_rewritten: bool,
     pub match_check: Option<MatchCheck>,
+    /// A table of which `sql` must see only these rows, since each stands for many.
+    pub only_rows: Option<(Shared, Vec<usize>)>,
 }
 
 pub struct Translator<'t> {
@@ -58,6 +62,8 @@ pub struct Translator<'t> {
     saw_aggregate: bool,
     /// The SQL of each column reference so far.
     references: Vec<String>,
+    /// Set for as long as the statement may run on a summary of its table.
+    grouping: Option<Grouping>,
 }
 
 impl<'t> Translator<'t> {
@@ -74,19 +80,25 @@ impl<'t> Translator<'t> {
             named,
             saw_aggregate,
             references,
+            grouping: None,
         }
     }
 
     pub fn translate(mut self, command: &Cmd<'_>) -> Result<Translation> {
         let (sql, match_check) = match command {
-            Cmd::Stmt(Stmt::Select(select)) => (self.select(select, &Scope::default())?.sql(), None),
+            Cmd::Stmt(Stmt::Select(select)) => {
+                if let Some(summarized) = Self::new(self.tables.clone(), self.functions).summarized(select) {
+                    return Ok(summarized);
+                }
+                (self.select(select, &Scope::default())?.sql(), None)
+            }
             Cmd::Stmt(statement) => {
                 self.is_writing = true;
                 self.write(statement)?
             }
             Cmd::Explain(_) | Cmd::ExplainQueryPlan(_) => Default::default(),
         };
-        Ok(Translation { sql, is_rewritten: self.is_rewritten, match_check })
+        Ok(Translation { sql, is_rewritten: self.is_rewritten, match_check, only_rows: None })
     }
 
     /// A call of one of our functions, with the index of its `site` as the last argument.

@@ -86,6 +86,7 @@ impl Translator<'_> {
         itself: Recursion<'_>,
     ) -> Result<Query<'a>> {
         let saw_aggregate = self.saw_aggregate;
+        self.grouping.take_if(|_| self.depth > 0);
         let query = self.nested(|this| this.compound(select, outer, itself));
         self.saw_aggregate = saw_aggregate;
         query
@@ -211,7 +212,7 @@ impl Translator<'_> {
         self.saw_aggregate = false;
         let (names, results): (Vec<_>, Vec<_>) = self.results(columns, &mut scope)?.into_iter().unzip();
         let has_many_rows = !self.saw_aggregate && group_by.is_none();
-        tail += &clause("WHERE", self.optional(*where_clause, &scope)?);
+        tail += &clause("WHERE", self.row_filter(*where_clause, &scope)?);
         let groups = group_by.unwrap_or_default().iter().map(|term| {
             let (value, collation) = self.term(term, &results, &scope)?;
             Ok(not_an_ordinal(self.group_key(value)) + &collation)
