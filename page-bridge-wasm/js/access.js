@@ -25,6 +25,9 @@ const access = {
    */
   call: (object, keys, ...args) => Reflect.apply(/** @type {Function} */ (access.follow(object, keys)), object, args),
 
+  /** @param {unknown} value */
+  numberOrNaN: (value) => (typeof value === "number" ? value : NaN),
+
   /**
    * No selector matches a host, so every element is looked at, on each call.
    * @param {Node} root

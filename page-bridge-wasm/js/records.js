@@ -110,8 +110,8 @@ const recordLoops = {
     const places = new Int32Array(needles.length);
     for (let index = 0, place = 0; index < needles.length; index++) {
       const needle = needles[index];
-      while (place < haystack.length && haystack[place] !== needle) place++;
-      if (place === haystack.length || needle == null) return recordLoops.positions(haystack, needles);
+      place = haystack.indexOf(needle, place);
+      if (place === -1 || needle == null) return recordLoops.positions(haystack, needles);
       places[index] = place;
     }
     return places;

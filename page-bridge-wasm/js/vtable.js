@@ -74,6 +74,21 @@ const vtableLoops = {
   askCells: (table, method, cells) => Array.from({ length: cells.length / 2 }, (_, index) => table[method](cells[2 * index], cells[2 * index + 1])),
 
   /**
+   * Why a cell does not show a record in a column, numbered as in loops.rs; 0 if it does.
+   * @param {any} table
+   * @param {number} col
+   * @param {number} row
+   * @param {unknown} record
+   * @param {unknown} define
+   */
+  mismatch(table, col, row, record, define) {
+    const layout = table.internalProps.layoutMap;
+    if (layout.isAggregation(col, row)) return 1;
+    if (table.isHeader(col, row) || table.getCellOriginRecord(col, row) !== record) return 2;
+    return layout.getBody(col, row)?.define === define ? 0 : 3;
+  },
+
+  /**
    * `getEditor` closes the editors in a cache, which may hold the one that the user is typing in. So it gets another.
    * @param {any} table
    * @param {number} col
@@ -84,7 +99,8 @@ const vtableLoops = {
     const cache = editing.cacheLastSelectedCellEditor;
     editing.cacheLastSelectedCellEditor = {};
     try {
-      return table.getEditor(col, row);
+      const editor = table.getEditor(col, row);
+      return Object(editor) === editor && !editor.editorConfig?.readonly ? editor : undefined;
     } finally {
       editing.cacheLastSelectedCellEditor = cache;
     }

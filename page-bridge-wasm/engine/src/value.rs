@@ -32,7 +32,7 @@ pub enum TypedValue {
     Json(String),
 }
 
-/// The type of one value. `js/records.js` writes these numbers.
+/// The type of one value. `js/columns.js` writes these numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tag {
     Null = 0,
@@ -79,6 +79,8 @@ impl Value {
         match self {
             Self::Null => String::new(),
             Self::Bool(flag) => flag.to_string(),
+            // The same, only quicker.
+            Self::Number(number) if is_whole(*number) && *number != 0.0 => (*number as i64).to_string(),
             Self::Number(number) => number.to_string(),
             Self::Text(text) | Self::Date(text) | Self::Json(text) => text.clone(),
         }

@@ -74,8 +74,8 @@ pub trait Library {
         Vec::new()
     }
 
-    /// Whether a timer only draws more of a grid, so that an action need not wait for it.
-    fn is_drawing_timer(&self, _callback: &Js, _delay: f64) -> bool {
+    /// Whether a timer only serves the library, as one that draws more of a grid does, so that an action need not wait for it.
+    fn is_own_timer(&self, _callback: &Js, _delay: f64) -> bool {
         false
     }
 }

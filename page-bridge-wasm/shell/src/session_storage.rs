@@ -1,7 +1,10 @@
 //! The tab's session storage, which outlasts a reload and ends with the tab.
 
+use std::cell::Cell;
+
 use bridge_engine::history::Storage;
 use bridge_page::js::Js;
+use wasm_bindgen_futures::spawn_local;
 
 const HISTORY_KEY: &str = "vtable-bridge-history";
 
@@ -35,7 +38,12 @@ impl Storage for SessionStorage {
         item.split_once('\n').filter(|(saved_by, _)| *saved_by == path()).map(|(_, json)| json.into())
     }
 
+    /// The browser takes a while over it, so a call's reply goes first. It must stay in the same task, or a reload
+    /// could come between the two.
     fn save(&self, json: &str) {
-        set(HISTORY_KEY, Some(&format!("{}\n{json}", path())));
+        thread_local!(static UNSAVED: Cell<Option<String>> = const { Cell::new(None) });
+        if UNSAVED.replace(Some(format!("{}\n{json}", path()))).is_none() {
+            spawn_local(async { set(HISTORY_KEY, UNSAVED.take().as_deref()) });
+        }
     }
 }

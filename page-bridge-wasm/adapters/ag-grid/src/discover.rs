@@ -50,7 +50,7 @@ impl Library for AgGridLibrary {
         live(AgGrid { api, surface, beans })
     }
 
-    fn is_drawing_timer(&self, callback: &Js, delay: f64) -> bool {
+    fn is_own_timer(&self, callback: &Js, delay: f64) -> bool {
         let has = |text: &str| callback.text().contains(text) || callback.get("name").text() == text;
         DRAWING_TIMERS.iter().any(|(own, text)| delay == *own && has(text))
     }

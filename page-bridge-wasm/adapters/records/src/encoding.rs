@@ -87,7 +87,7 @@ impl Remote for Strings {
 }
 
 pub fn value_of(stored: &Js) -> Value {
-    if let Some(number) = stored.number().filter(|number| !number.is_nan()) {
+    if let Some(number) = stored.valid_number() {
         Value::Number(number)
     } else if let Some(text) = stored.string() {
         Value::Text(text)

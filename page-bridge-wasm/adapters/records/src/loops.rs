@@ -1,6 +1,6 @@
 //! Rust bindings for `js/records.js` and `js/scans.js`.
 
-use bridge_page::js::{Arguments, Js, repeated};
+use bridge_page::js::{Arguments, Js, repeated, thrown};
 use js_sys::Int32Array;
 use vtable_tools::Result;
 use wasm_bindgen::prelude::*;
@@ -11,6 +11,15 @@ extern "C" {
     static RECORD_LOOPS: JsValue;
     #[wasm_bindgen(thread_local_v2, js_name = scanLoops)]
     static SCAN_LOOPS: JsValue;
+}
+
+// These are called for each cell, so they are not looked up by name.
+#[wasm_bindgen(js_namespace = recordLoops)]
+extern "C" {
+    #[wasm_bindgen(catch, js_name = readOne)]
+    fn js_read_one(record: &JsValue, field: &JsValue) -> std::result::Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_name = isReadOnly)]
+    fn js_is_read_only(holder: &JsValue, key: &JsValue) -> std::result::Result<bool, JsValue>;
 }
 
 fn run(name: &'static str, args: impl Arguments) -> Result<Js> {
@@ -79,11 +88,11 @@ pub(crate) fn first_repeat(haystack: &Js, needles: &Js) -> Result<Option<[usize;
 
 /// Whether writing `key` would throw, as it does on the frozen objects of an immutable store.
 pub fn is_read_only(holder: &Js, key: &str) -> bool {
-    run("isReadOnly", (holder, repeated(key))).map_or(true, |is| is.is_truthy())
+    js_is_read_only(holder.raw(), &repeated(key)).unwrap_or(true)
 }
 
 pub(crate) fn read_one(record: &Js, field: Js) -> Result<Js> {
-    run("readOne", (record, field))
+    js_read_one(record.raw(), field.raw()).map(Js::of).map_err(thrown)
 }
 
 /// One field of each record.

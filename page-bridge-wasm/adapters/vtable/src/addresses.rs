@@ -15,9 +15,9 @@ use vtable_tools::{Code, Result};
 use crate::cell::ConfirmedCell;
 use crate::cell_writer::CellWriter;
 use crate::columns::define_of;
-use crate::loops::{listed, numbers_in_groups};
+use crate::loops::{Mismatch, listed, mismatch, numbers_in_groups};
 use crate::records::IndexKey;
-use crate::{VTable, cell_args, off_page};
+use crate::{VTable, off_page};
 
 /// The source's method for the row numbers of a table in groups.
 const GROUP_ROW_NUMBER: &str = "getGroupSeriesNumber";
@@ -31,8 +31,8 @@ pub struct Addresses<'a> {
     widened: Option<Widened>,
     /// Something was drawn while rows stood for other records than they will afterwards.
     needs_repaint: Flag<bool>,
-    /// [`VTable::body_start`], which each cell's confirmation checks.
-    start: OnceCell<usize>,
+    /// [`VTable::body_start`] and whether the table is transposed, which each cell's confirmation checks.
+    body: OnceCell<(usize, bool)>,
     pub writer: RefCell<CellWriter>,
     /// Lent to one validator after another.
     pub spare_input: Flag<Option<Js>>,
@@ -63,7 +63,7 @@ impl VTable {
             positions,
             widened: None,
             needs_repaint: Flag::new(false),
-            start: OnceCell::new(),
+            body: OnceCell::new(),
             writer: RefCell::new(CellWriter::for_cells(records.len())),
             spare_input: Flag::default(),
         })
@@ -231,11 +231,14 @@ impl Addresses<'_> {
 
     /// Each record's cell in one column, unconfirmed.
     pub fn cells_along(&self, line: usize) -> impl Iterator<Item = Option<Cell>> {
-        let (start, is_transposed) = (self.grid.body_start(), self.grid.is_transposed());
-        let cell = move |along| {
-            if is_transposed { Cell { col: along, row: line } } else { Cell { col: line, row: along } }
-        };
-        self.positions.iter().map(move |position| position.map(|position| cell(start + position)))
+        self.positions.iter().map(move |position| position.map(|position| self.cell_at(line, position)))
+    }
+
+    fn cell_at(&self, line: usize, position: usize) -> Cell {
+        match *self.body.get_or_init(|| (self.grid.body_start(), self.grid.is_transposed())) {
+            (start, true) => Cell { col: start + position, row: line },
+            (start, false) => Cell { col: line, row: start + position },
+        }
     }
 
     /// The cell of the `index`th record in `column`.
@@ -244,7 +247,7 @@ impl Addresses<'_> {
         let at = match column.place {
             Place::Line(line) => {
                 let position = self.positions.get(index).copied().flatten().ok_or_else(moved)?;
-                let at = grid.cell_at(line, self.start.get_or_init(|| grid.body_start()) + position);
+                let at = self.cell_at(line, position);
                 grid.confirm(at, &record, column)?;
                 at
             }
@@ -299,27 +302,18 @@ impl Drop for Addresses<'_> {
 
 impl VTable {
     fn confirm(&self, at: Cell, record: &Js, column: &GridColumn) -> Result<()> {
-        if self.is_transposed()
-            && self.row_number_columns() > 0
-            && self.table.call("getCellOriginRecord", cell_args(at))? != *record
-        {
-            return Err(Code::Unsupported.error(
-                "In a transposed table with row numbers, VTable shows one record in a cell and tells the app's listeners \
-                 of the next. Turn the row numbers off to edit it.",
-            ));
+        match mismatch(&self.table, at, record, &define_of(column))? {
+            None => Ok(()),
+            Some(Mismatch::Total) => Err(Code::Unsupported
+                .error("VTable draws a total over this record, as it does with several total rows on top.")),
+            Some(Mismatch::Record) if self.is_transposed() && self.row_number_columns() > 0 => {
+                Err(Code::Unsupported.error(
+                    "In a transposed table with row numbers, VTable shows one record in a cell and tells the app's \
+                     listeners of the next. Turn the row numbers off to edit it.",
+                ))
+            }
+            Some(Mismatch::Record | Mismatch::Column) => Err(moved()),
         }
-        let layout = self.layout_map();
-        if layout.call("isAggregation", cell_args(at))?.is_truthy() {
-            return Err(Code::Unsupported
-                .error("VTable draws a total over this record, as it does with several total rows on top."));
-        }
-        let shows_column = layout.call("getBody", cell_args(at))?.get("define") == define_of(column);
-        let is_in_body = !self.table.call("isHeader", cell_args(at))?.is_truthy();
-        if !(shows_column && is_in_body && self.table.call("getCellOriginRecord", cell_args(at))? == *record)
-        {
-            return Err(moved());
-        }
-        Ok(())
     }
 }
 

@@ -58,9 +58,12 @@ impl Library for VTableLibrary {
         Some(Rc::new(VTable::new(instance)?))
     }
 
-    /// VTable goes on making the cells out of sight long after a scroll. A minifier leaves the property's name alone.
-    fn is_drawing_timer(&self, callback: &Js, delay: f64) -> bool {
-        delay == 16.0 && callback.text().contains(".isProgressing")
+    /// VTable goes on making the cells out of sight long after a scroll, and clears its flags after a press. A minifier
+    /// leaves the properties' names alone.
+    fn is_own_timer(&self, callback: &Js, delay: f64) -> bool {
+        [(16.0, ".isProgressing"), (0.0, ".isTouchdown")]
+            .into_iter()
+            .any(|(own, property)| delay == own && callback.text().contains(property))
     }
 }
 

@@ -26,9 +26,7 @@ pub struct Editor {
 
 impl VTable {
     fn editor_at(&self, at: Cell) -> Result<Option<Editor>> {
-        let object = editor_at(&self.table, at)?;
-        let is_editor = object.is_object() && !object.get("editorConfig.readonly").is_truthy();
-        Ok(is_editor.then(|| Editor { may_refuse: may_refuse(&object), object }))
+        Ok(editor_at(&self.table, at)?.map(|object| Editor { may_refuse: may_refuse(&object), object }))
     }
 
     /// VTable also claims an editor for row numbers, totals and group titles, but never opens it there.
@@ -185,6 +183,7 @@ impl ConfirmedCell<'_> {
         if input.get("value") != text {
             input.set("value", &text)?;
         }
+        input.call("setCustomValidity", ("",))?;
         let verdict = editor.with_property("element", &input, || {
             let typed =
                 editor.call("getValue", ()).ok().filter(|typed| value_of(typed).to_text() == text.text());

@@ -168,7 +168,8 @@ impl VTable {
         (self.count("columnHeaderLevelCount"), self.count("rowHeaderLevelCount") + self.row_number_columns())
     }
 
-    /// Those of `cells` that could be merged. In the body of a plain list, none is unless the app asks for it.
+    /// Those of `cells` that could be merged. In the body of a plain list, none is unless the app asks for it, in
+    /// one of the ways that `getCellRange` knows. That is slow, and keeps an entry for each cell that it was asked about.
     fn mergeable(&self, cells: &[Cell]) -> Vec<Cell> {
         let layout = self.layout_map();
         let merges_body = self.kind() != Kind::List

@@ -1,7 +1,7 @@
 //! Rust bindings for `js/vtable.js`.
 
 use bridge_engine::grid::Cell;
-use bridge_page::js::{Arguments, Js, key};
+use bridge_page::js::{Arguments, Js, key, thrown};
 use bridge_records::loops::{chosen, indexes};
 use js_sys::Int32Array;
 use vtable_tools::Result;
@@ -11,6 +11,20 @@ use wasm_bindgen::prelude::*;
 extern "C" {
     #[wasm_bindgen(thread_local_v2, js_name = vtableLoops)]
     static LOOPS: JsValue;
+}
+
+type Thrown<T> = std::result::Result<T, JsValue>;
+
+// These are called for each cell, so they are not looked up by name.
+#[wasm_bindgen(js_namespace = vtableLoops)]
+extern "C" {
+    #[wasm_bindgen(catch, js_name = mismatch)]
+    fn js_mismatch(table: &JsValue, col: usize, row: usize, record: &JsValue, define: &JsValue)
+    -> Thrown<u8>;
+    #[wasm_bindgen(catch, js_name = editorAt)]
+    fn js_editor_at(table: &JsValue, col: usize, row: usize) -> Thrown<JsValue>;
+    #[wasm_bindgen(catch, js_name = mayRefuse)]
+    fn js_may_refuse(editor: &JsValue) -> Thrown<bool>;
 }
 
 fn run(name: &'static str, args: impl Arguments) -> Result<Js> {
@@ -37,14 +51,31 @@ pub fn ask_cells(table: &Js, method: &'static str, cells: &[Cell]) -> Result<Js>
     run("askCells", (table, key(method), Int32Array::from(&cells[..])))
 }
 
-/// `getEditor`, which leaves the user's open editor alone.
-pub fn editor_at(table: &Js, at: Cell) -> Result<Js> {
-    run("editorAt", (table, at.col, at.row))
+/// What a cell shows instead of a record's value.
+pub enum Mismatch {
+    Total,
+    Record,
+    Column,
+}
+
+/// None if the cell shows `record` in the column that `define` defines.
+pub fn mismatch(table: &Js, at: Cell, record: &Js, define: &Js) -> Result<Option<Mismatch>> {
+    Ok(match js_mismatch(table.raw(), at.col, at.row, record.raw(), define.raw()).map_err(thrown)? {
+        0 => None,
+        1 => Some(Mismatch::Total),
+        2 => Some(Mismatch::Record),
+        _ => Some(Mismatch::Column),
+    })
+}
+
+/// The cell's editor, unless it has none or a read-only one. The user's open editor is left alone.
+pub fn editor_at(table: &Js, at: Cell) -> Result<Option<Js>> {
+    Ok(Js::of(js_editor_at(table.raw(), at.col, at.row).map_err(thrown)?).present())
 }
 
 /// Whether an editor has a list of options, or a validator that does more than say yes.
 pub fn may_refuse(editor: &Js) -> bool {
-    run("mayRefuse", (editor,)).map_or(true, |may| may.is_truthy())
+    js_may_refuse(editor.raw()).unwrap_or(true)
 }
 
 /// The ranges that span more than one cell, and their places.

@@ -150,6 +150,9 @@ pub fn values_of_cells(
     usual: impl FnOnce(&[Cell]) -> Result<Vec<Value>>,
 ) -> Result<Vec<Value>> {
     let known = cells.iter().map(|at| special(*at)).collect::<Result<Vec<_>>>()?;
+    if known.iter().all(Option::is_none) {
+        return usual(cells);
+    }
     let rest: Vec<_> =
         cells.iter().zip(&known).filter(|(_, value)| value.is_none()).map(|(at, _)| *at).collect();
     let mut rest = usual(&rest)?.into_iter();

@@ -237,7 +237,7 @@ impl Table {
     /// The text displayed for `field` in each of `records`.
     pub fn texts(&self, field: &Field, records: Subset<'_>) -> Result<Column> {
         let shown = self.noting_unloaded(field, self.grid.displayed(records, field)?.column()?);
-        Ok((0..shown.len()).map(|row| Value::Text(shown.value(row).to_text())).collect())
+        Ok(shown.to_values().iter().map(|value| Value::Text(value.to_text())).collect())
     }
 
     fn noting_unloaded(&self, field: &Field, column: Column) -> Column {

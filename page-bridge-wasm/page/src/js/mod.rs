@@ -34,6 +34,8 @@ extern "C" {
     fn at_index(object: &JsValue, index: usize) -> std::result::Result<JsValue, JsValue>;
     #[wasm_bindgen(catch)]
     fn follow(object: &JsValue, keys: &JsValue) -> std::result::Result<JsValue, JsValue>;
+    #[wasm_bindgen(js_name = numberOrNaN)]
+    fn number_or_nan(value: &JsValue) -> f64;
 }
 
 /// Any JavaScript value. Equal means `===`.
@@ -232,7 +234,7 @@ impl Js {
     }
 
     pub fn is_nullish(&self) -> bool {
-        self.0.is_undefined() || self.0.is_null()
+        self.0.is_null_or_undefined()
     }
 
     /// Functions count.
@@ -269,9 +271,14 @@ impl Js {
         self.0.as_f64()
     }
 
+    /// The same but for NaN. It is several times quicker, since its result does not pass through memory.
+    pub fn valid_number(&self) -> Option<f64> {
+        Some(number_or_nan(&self.0)).filter(|number| !number.is_nan())
+    }
+
     /// A number that can be a position.
     pub fn index(&self) -> Option<usize> {
-        self.number().filter(|number| *number >= 0.0).map(|number| number as usize)
+        self.valid_number().filter(|number| *number >= 0.0).map(|number| number as usize)
     }
 
     pub fn string(&self) -> Option<String> {

@@ -38,8 +38,8 @@ pub trait GridGuard {
     fn check_point(&self, point: Point) -> Result<()>;
     /// Refuses keys that could copy, clear or edit a masked cell.
     fn check_keys(&self, target: &Element, chord: &Chord) -> Result<()>;
-    /// Whether a timer only draws more of a grid, and so is no part of the page's answer to an action.
-    fn is_drawing_timer(&self, callback: &Js, delay: f64) -> bool;
+    /// Whether a timer only serves a grid's library, and so is no part of the page's answer to an action.
+    fn is_own_timer(&self, callback: &Js, delay: f64) -> bool;
 }
 
 pub fn of_page() -> Mask {

@@ -87,7 +87,7 @@ pub(super) fn hook_timers(window: &Window, monitor: &Weak<Monitor>) -> Option<Ho
         let timer = call.proceed()?;
         let delay = call.args.at(1).number().unwrap_or(0.0).max(0.0);
         let is_work = |monitor: &Rc<Monitor>| {
-            delay <= SHORT_TIMER_MS && !monitor.grids.is_drawing_timer(&call.args.item(0), delay)
+            delay <= SHORT_TIMER_MS && !monitor.grids.is_own_timer(&call.args.item(0), delay)
         };
         if let Some(monitor) = monitor.upgrade().filter(is_work) {
             let work = monitor.begin_work(format!(

@@ -58,7 +58,7 @@ fn hook_timers(window: &Window, monitor: &Monitor, inbox: &Rc<Inbox>) -> [Option
         (Js::of(window), monitor.grids.clone(), inbox.clone(), by_id.clone());
     let set = Hook::new(&window, "setTimeout", move |call| {
         let (id, delay_ms) = (call.proceed()?, call.args.at(1).number().unwrap_or(0.0).max(0.0));
-        if delay_ms > LONGEST_TIMER_MS || grids.is_drawing_timer(&call.args.item(0), delay_ms) {
+        if delay_ms > LONGEST_TIMER_MS || grids.is_own_timer(&call.args.item(0), delay_ms) {
             return Ok(id);
         }
         let (timer, key, running) = (

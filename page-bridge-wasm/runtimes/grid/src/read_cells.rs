@@ -16,7 +16,7 @@ use vtable_tools::{Code, Result};
 use crate::tables::PageTables;
 
 /// About how many cells the grid is asked for at a time.
-const BATCH_CELLS: usize = 500;
+const BATCH_CELLS: usize = 1000;
 
 #[derive(Serialize)]
 struct Body<'a> {
@@ -76,19 +76,17 @@ pub fn handle(args: &ReadCells, tables: &PageTables, reply: &Reply) -> Result<Js
         toggles: BTreeMap::new(),
         control_labels: Vec::new(),
     };
-    let (mut rows, mut bytes) = (Vec::new(), 0);
+    let (mut rows, mut measured, mut bytes) = (Vec::<Vec<_>>::new(), 0, 0);
     for batch in wanted_rows.chunks(BATCH_CELLS.div_ceil(cols.len().max(1))) {
+        bytes += rows.iter().skip(measured).map(json_len).sum::<usize>();
+        measured = rows.len();
         if bytes > reply.max_bytes {
             break;
         }
         let cells: Vec<_> =
             batch.iter().flat_map(|&row| cols.iter().map(move |&col| Cell { col, row })).collect();
         let mut values = reader.read(&cells)?.into_iter();
-        for _ in batch {
-            let row: Vec<_> = values.by_ref().take(cols.len()).collect();
-            bytes += json_len(&row);
-            rows.push(row);
-        }
+        rows.extend(batch.iter().map(|_| values.by_ref().take(cols.len()).collect()));
         keep_alive();
     }
     let grid_rows = first(wanted_rows, rows.len());

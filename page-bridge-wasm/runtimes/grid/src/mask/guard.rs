@@ -110,7 +110,7 @@ impl GridGuard for Registry {
         Ok(())
     }
 
-    fn is_drawing_timer(&self, callback: &Js, delay: f64) -> bool {
-        self.libraries.iter().any(|library| library.is_drawing_timer(callback, delay))
+    fn is_own_timer(&self, callback: &Js, delay: f64) -> bool {
+        self.libraries.iter().any(|library| library.is_own_timer(callback, delay))
     }
 }
