@@ -18,6 +18,9 @@ use crate::tabs::{Ending, Link};
 /// How long the page has to acknowledge a close. Hanging up before it does may cost it the reason.
 const CLOSE_WITHIN: Duration = Duration::from_secs(1);
 
+/// The library clears this much memory for each read, however short the message.
+const READ_BYTES: usize = 16 << 10;
+
 pub struct Hello {
     pub token: String,
     pub tab: TabId,
@@ -34,7 +37,7 @@ enum AnyVersion {
 }
 
 pub fn limited(upgrade: WebSocketUpgrade) -> WebSocketUpgrade {
-    upgrade.max_message_size(MAX_FRAME_BYTES).max_frame_size(MAX_FRAME_BYTES)
+    upgrade.max_message_size(MAX_FRAME_BYTES).max_frame_size(MAX_FRAME_BYTES).read_buffer_size(READ_BYTES)
 }
 
 /// The next message, which must come soon. Gives `None` if the other side closes the socket instead.

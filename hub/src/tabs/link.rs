@@ -56,8 +56,10 @@ impl Link {
         let (outbox, mut unsent) = mpsc::channel(MAX_UNSENT);
         let write = async {
             let mut to_page = pin!(to_page);
+            // A ping and its call leave together.
             while let Some(message) = unsent.recv().await
-                && to_page.send(message).await.is_ok()
+                && to_page.feed(message).await.is_ok()
+                && (!unsent.is_empty() || to_page.flush().await.is_ok())
             {}
             // After a failed write, the page's last reply and its `Leaving` message may still be there to read.
             std::future::pending().await
