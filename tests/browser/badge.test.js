@@ -75,6 +75,7 @@ test("a pause, by keyboard, stops an edit under way and all later calls, and out
   await page.badge.shows(/^This tab paused$/);
   assert.deepEqual(await page.evaluate(() => [window.keys, document.activeElement.matches("body > input"), window.accept()]), [["Alt", "Shift"], true, undefined]);
   assert.deepEqual([await editing, await outcomeOf(page.rows("SELECT 1")), (await numbers(page))[0]], ["denied", "denied", 30]);
+  assert.equal(await outcomeOf(page.call("page_run", { steps: [{ tool: "vtable_meta" }] })), "denied");
 
   await page.reload();
   await page.badge.shows(/^This tab paused$/);

@@ -206,6 +206,14 @@ describe("a page's own tools", () => {
       assert.deepEqual([isError, code, (await execute("count", {})).result], [true, "denied", 1]);
     });
 
+    test("it can run steps, which stop at the first refusal", async () => {
+      await page.evaluate(() => window.attach({ webmcp: true }));
+      await until(async () => (await registered()).includes("page_run"));
+      const steps = [1, 2, 1].map((count, step) => ({ tool: "vtable_edit", args: { sql: `UPDATE t1 SET n = ${70 + step} WHERE id = 'b'`, expect_records: count } }));
+      const { code } = await execute("page_run", { steps: JSON.stringify(steps) });
+      assert.deepEqual([code, await page.evaluate(() => app.records[1].n)], ["partly_applied", 70]);
+    });
+
     test("the tools stay through overlapping attachments, and leave with the last that asked", async () => {
       await page.evaluate(async () => {
         await window.attach({ webmcp: true, tools: window.both });
