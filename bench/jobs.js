@@ -20,6 +20,7 @@ import { HOME } from "./contestants.js";
  * @typedef {object} Job
  * @property {string} name
  * @property {number} goal the ratio to what it is measured against
+ * @property {number} [frames] how many the product waits for the app's answer
  * @property {(round: number, records: Line[], table: string) => Task} task differs in each round
  */
 
@@ -52,6 +53,7 @@ const reading = (name, goal, width, height) => ({
 const editing = (name, goal, choose) => ({
   name,
   goal,
+  frames: 2,
   task(round, records, table) {
     const [field, keys] = choose(round, records);
     const [literals, qty] = [keys.map((key) => JSON.stringify(key).replaceAll('"', "'")), 1000 * (round + 1) + Number(field === "id")];
@@ -74,24 +76,43 @@ const editing = (name, goal, choose) => ({
   },
 });
 
-/** @type {Job} */
-export const GROUP_BY = {
-  name: "Filter, group-by sum, top 20",
+/** @type {(name: string, summed: string) => Job} `summed` means the same in SQL and in JavaScript, and equals `qty`. */
+const grouping = (name, summed) => ({
+  name,
   goal: 2.5,
   task(round, records, table) {
     const [least, sums] = [10 + round, new Map()];
     for (const { customer, qty } of records.filter(({ price }) => price > least)) sums.set(customer, (sums.get(customer) ?? 0) + qty);
     return {
       tool: "vtable_query",
-      args: { sql: `SELECT customer, sum(qty) FROM ${table} WHERE price > ${least} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 20` },
+      args: { sql: `SELECT customer, sum(${summed}) FROM ${table} WHERE price > ${least} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 20` },
       answer: ({ rows }) => rows,
       script: `const sums = new Map();
-        for (const { customer, qty, price } of records) if (price > ${least}) sums.set(customer, (sums.get(customer) ?? 0) + qty);
+        for (const { customer, qty, price } of records) if (price > ${least}) sums.set(customer, (sums.get(customer) ?? 0) + ${summed});
         return [...sums].sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1)).slice(0, 20)`,
       expected: [...sums].sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1)).slice(0, 20),
     };
   },
-};
+});
+
+export const GROUP_BY = grouping("Filter, group-by sum, top 20", "qty");
+export const GROUP_BY_EXPRESSION = grouping("The same with the sum of an expression", "qty * 1");
+
+/**
+ * The job with a script that then waits as the product does. Its rounds are others than the job's own.
+ * @param {Job} job
+ * @returns {Job}
+ */
+export const withFrames = (job) => ({
+  ...job,
+  task(round, records, table) {
+    const task = job.task(round + 50, records, table);
+    const script = `const answer = await (async () => { ${task.script} })();
+      for (let frame = 0; frame < ${job.frames}; frame++) await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+      return answer`;
+    return { ...task, script };
+  },
+});
 
 export const LARGE_EDIT = editing("Edit 2,000 cells", 2, (round) => ["bin", [2 * round, 2 * round + 1]]);
 
@@ -158,6 +179,7 @@ export const JOBS = [
   {
     name: "Scroll and verified click",
     goal: 2,
+    frames: 3,
     task(round, records) {
       const [col, row] = [2, indexFor(round + 0.5, records) + 1];
       return {
