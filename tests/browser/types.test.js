@@ -106,6 +106,15 @@ describe("a column's meaning", () => {
     await app.edit("UPDATE t SET score = 99", 2);
   });
 
+  test("a code may be its label's initial", async () => {
+    await app.mount(() => window.mountValues("st", ["P", "A"], { fieldFormat: ({ st }) => ({ P: "Pending", A: "Approved", R: "Rejected" })[st] ?? st }));
+    assert.deepEqual((await columnsOf(app)).st.labels, { P: "Pending", A: "Approved" });
+    await app.refuses(() => app.edit("UPDATE t SET st = 'Approved'", 2), "invalid_value", /is a label.*Write 'A'/);
+    await app.refuses(() => app.edit("UPDATE t SET st = 'X'", 2), "invalid_value", /no label for 'X'/);
+    await app.edit("UPDATE t SET st = 'R'", 2);
+    assert.deepEqual(await stored("st"), ["R", "R"]);
+  });
+
   test("a change has its displayed text in the preview, the result, the history and the undo", async () => {
     await app.mount(() => window.mountStatus());
     const sql = "UPDATE t SET status = 30 WHERE id = 'a'";

@@ -66,7 +66,8 @@ tools! {
         ..cell: CellAddress,
         /// What to press in the cell: its label, or sort, menu, expand, checkbox, radio, switch, button, link.
         target: Option<String>,
-        /// The label of an item to choose from the menu that the click opens, or "Parent > Child".
+        /// The label of an item to choose from the menu that the click opens, or "Parent > Child". A menu that is open
+        /// already is used as it is.
         item: Option<String>,
         /// Default left.
         button: Option<Button>,
@@ -81,7 +82,7 @@ tools! {
     secrets: [];
 
     /// Type into a cell (field and where, or col and row) through the app's real editor, and report whether the
-    /// app accepted it. For many cells use vtable_edit.
+    /// app accepted it, with any `side_effects` on other cells. For many cells use vtable_edit.
     Acts "vtable_cell_type" CellType {
         ..cell: CellAddress,
         /// What to type, or the option to pick.

@@ -37,8 +37,9 @@ tools! {
 
     /// Start here. Describe the page's tables, which are VTables (t1), AG Grid's and other grids (g1) and HTML tables
     /// (h1): SQL name, record count, key, columns (field, title, type, editable, options), sort, filter and paging.
-    /// Tables that are hidden or too many are only listed; pass `table` for one in full. Any reply that starts with
-    /// `partial` covers only the rows that the app has loaded; vtable_collect gets the rest.
+    /// Tables that are hidden or too many are only listed; pass `table` for one in full. One in a tab that the app has
+    /// not opened yet may be missing. Any reply that starts with `partial` covers only the rows that the app has loaded;
+    /// vtable_collect gets the rest.
     Reads "vtable_meta" Meta {
         /// A table's name, such as t1.
         table: Option<String>,
@@ -64,7 +65,7 @@ tools! {
         width: Option<Int<1>>,
         /// Number of rows. Default: 1 with row, else all.
         height: Option<Int<1>>,
-        /// Read the cells that the user has selected.
+        /// Read the cells that the user has selected. For their whole records, query WHERE _selected.
         selection: bool,
         /// Give stored values instead of displayed text.
         stored: bool,
@@ -85,9 +86,9 @@ tools! {
     /// Run one SQLite SELECT over the records that the page's tables (t1, t2, ...) have loaded, whatever the grid's
     /// sort or filter. Columns are fields and hold stored values. Hidden columns, which any SQL or `where` can name:
     /// FIELD$text (as displayed), FIELD$color and FIELD$background (CSS colours), FIELD$clipped (1 if the text is cut
-    /// off), _row (position in the source), _shown (1 if it passes the grid's filter), _order (position on screen),
-    /// _selected (1 if the user has selected it), and in a tree _parent (the parent's _row) and _depth (0 at the top).
-    /// Strings take 'single quotes'. Stops after 5 s.
+    /// off), _row (position in the source), _shown (1 if it passes the grid's filter), _order (position on screen, if
+    /// any), _selected (1 if the user has selected it), and in a tree _parent (the parent's _row) and _depth (0 at the
+    /// top). Strings take 'single quotes'. Stops after 5 s.
     Reads "vtable_query" Query {
         /// Aggregate here rather than reading many rows.
         sql: String,
@@ -172,14 +173,14 @@ tools! {
     /// Change records with UPDATE, INSERT or DELETE statements; set a checkbox's field to 1 to tick it. Every cell must
     /// be editable, pass the app's validator and not be hidden by the grid's filter, or nothing changes. The app's
     /// listeners fire as for a user's edit, and the call waits for its saves: `adjusted` lists values that it altered,
-    /// and the errors `rejected` and `partly_applied` list what it refused. An UPDATE of t1_all goes page by page.
-    /// Preview with dry_run; undo with page_history.
+    /// `side_effects` other cells that it changed, and the errors `rejected` and `partly_applied` what it refused. An
+    /// UPDATE of t1_all goes page by page. Preview with dry_run; undo with page_history.
     Writes "vtable_edit" Edit {
         /// Statements separated by semicolons, such as UPDATE t1 SET qty = 5 WHERE id = 'a'.
         sql: String,
         /// How many records the statements must match, inserts included. Required unless dry_run.
         expect_records: Option<Int<0>>,
-        /// Check and preview without changing anything.
+        /// Make these checks and preview, without changing anything.
         dry_run: bool,
         /// Accept a native confirm(). Default: dismiss.
         accept_dialog: bool,

@@ -37,11 +37,17 @@ impl Labels {
     }
 }
 
+/// Whether `text` has the code itself in it. The P of "Pending" is only that word's initial.
+fn repeats(text: &str, code: &str) -> bool {
+    let may_be_initial = code.chars().all(char::is_uppercase);
+    text.split(code).skip(1).any(|after| !(may_be_initial && after.starts_with(char::is_lowercase)))
+}
+
 /// Whether `text` is a word for `code`, and not the code in another notation.
 fn is_label(code: &Value, text: &str) -> bool {
     let is_notation = match code.to_text().parse::<f64>() {
         Ok(_) => text.contains(|c: char| c.is_ascii_digit()),
-        Err(_) => text.contains(&code.to_text()),
+        Err(_) => repeats(text, &code.to_text()),
     };
     !is_notation && !["", "undefined", "null"].contains(&text.trim())
 }
@@ -114,7 +120,7 @@ impl Table {
                     .fallback
                     .as_ref()
                     .is_some_and(|own| *own == text && labels.known.iter().all(|(_, label)| label != own));
-                is_fallback || text.contains(&code) || ["", "undefined", "null"].contains(&text.trim())
+                is_fallback || repeats(&text, &code) || ["", "undefined", "null"].contains(&text.trim())
             })
     }
 

@@ -93,9 +93,8 @@ impl Translator<'_> {
             return false;
         }
         let message = format!(
-            "{} is what `{}` displays; it stores {code} for that. Compare {}, or the stored value.",
+            "{} is what `{name}` displays; it stores {code} for that. Compare {}, or the stored value.",
             literal(text.into()),
-            column.label(),
             quoted(&format!("{name}{TEXT_SUFFIX}"))
         );
         self.doubt(Doubt::refusing(Code::InvalidValue, message));
