@@ -20,7 +20,7 @@ const PREBUILT: &str = "VTABLE_BRIDGE_SCRIPT";
 /// `cargo clippy` sets it.
 const CLIPPY: &str = "CLIPPY_ARGS";
 /// About how many fields of a page's records are read at full speed; see `by-key.js`.
-const KEY_LOOP_COPIES: usize = 64;
+const COPIES_OF_KEY_LOOPS: usize = 64;
 
 fn main() -> ExitCode {
     match build() {
@@ -138,7 +138,7 @@ fn bundle(modules: &Path, scripts: &Path, level: i32) -> Result<String> {
     let own = own.map(|name| fs::read_to_string(scripts.join(name)));
     let own = own.into_iter().collect::<std::io::Result<Vec<_>>>()?.join("\n");
     let key_loops = fs::read_to_string(scripts.join("key-loops.js"))?;
-    let key_loops = format!("() => {{\n{key_loops}return keyLoops;\n}},\n").repeat(KEY_LOOP_COPIES);
+    let key_loops = format!("() => {{\n{key_loops}return keyLoops;\n}},\n").repeat(COPIES_OF_KEY_LOOPS);
     // The glue is in a function, so that each instance has its own, and a dead one's callbacks never reach the next.
     Ok(format!(
         "(() => {{\n\"use strict\";\n\

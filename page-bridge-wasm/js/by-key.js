@@ -10,7 +10,7 @@ const CACHED_ROWS = 512;
 const loopsByKey = new Map();
 
 /**
- * The keys that come too late for a copy of their own share the last.
+ * Once the copies have run out, all further keys use the code of the last.
  * @param {string} key
  */
 function loopsFor(key) {

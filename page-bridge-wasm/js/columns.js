@@ -1,4 +1,4 @@
-// The loops that turn a column's values into arrays for the WASM. adapters/records/src/encoding.rs is their one caller.
+// Turns a column's values into arrays for the WASM. adapters/records/src/encoding.rs is the one caller.
 /* global overKeys */
 /* exported columnLoops */
 

@@ -110,7 +110,8 @@ const recordLoops = {
     const places = new Int32Array(needles.length);
     for (let index = 0, place = 0; index < needles.length; index++) {
       const needle = needles[index];
-      place = haystack.indexOf(needle, place);
+      // Vue gives its arrays an `indexOf` that goes over all of them each time.
+      place = Array.prototype.indexOf.call(haystack, needle, place);
       if (place === -1 || needle == null) return recordLoops.positions(haystack, needles);
       places[index] = place;
     }

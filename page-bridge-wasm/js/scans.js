@@ -1,5 +1,5 @@
-// The loops that go over every cell of a table, for a search or to see what has changed.
-// adapters/records/src/loops.rs is their one caller.
+// Goes over every cell of a table, for a search or to see what has changed.
+// adapters/records/src/loops.rs is the one caller.
 /* global overKeys, recordLoops */
 /* exported scanLoops */
 

@@ -53,6 +53,21 @@ describeOnVersions("an edit of many cells", (app) => {
     });
   }
 
+  test("calls a subclass's changeCellValue once for each cell", async () => {
+    await app.mount(() => {
+      class Table extends VTable.ListTable {
+        changeCellValue(col, row, value) {
+          window.passes++;
+          return super.changeCellValue(col, row, value);
+        }
+      }
+      window.passes = 0;
+      mount({ widthMode: "autoWidth" }, { Table });
+    });
+    await app.edit(`UPDATE t SET g = '${LONG}'`, 5);
+    assert.deepEqual(await app.run(() => [passes, app.table.getColWidth(2) > 200]), [5, true]);
+  });
+
   test("gives a listener the total so far, also after its own write", async () => {
     await app.mount(mountTwins, {});
     await app.run(() => {

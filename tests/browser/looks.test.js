@@ -61,6 +61,23 @@ describeOnVersions("how cells look, in SQL", (app) => {
     assert.equal(await app.run(() => app.records[1500].g), "short");
   });
 
+  test("a style that the app has put on a place is not lent to the records of other pages", async () => {
+    await app.mount(() => {
+      const table = mount({ pagination: { perPageCount: 2, currentPage: 1 } });
+      table.registerCustomCellStyle("late", { color: "red" });
+      table.arrangeCustomCellStyle({ col: 1, row: 1 }, "late");
+    });
+    const { rows, notes } = await app.call("vtable_query", { sql: "SELECT id FROM t WHERE n$color = 'red'" });
+    assert.deepEqual(rows, [["c"]]);
+    assert.match(notes[0], /NULL for 3 of 5/);
+  });
+
+  test("an INSERT needs only the looks that it names", async () => {
+    await app.mount(() => mount({ records: [{ id: "a", margin: 1, n: 2 }], columns: ["id", "margin"].map((field) => ({ field, editor: new InputEditor() })) }));
+    await app.edit("INSERT INTO t (id, margin) SELECT 'b', margin FROM t WHERE margin$color IS NOT NULL", 1);
+    assert.deepEqual(await app.run(() => app.records.map(({ id }) => id)), ["a", "b"]);
+  });
+
   test("what can't be told is NULL with a note, and no edit rests on it", async () => {
     await app.mount(() => {
       const customLayout = () => ({ rootContainer: new VTable.CustomLayout.Group({ width: 9, height: 9 }), renderDefault: false });

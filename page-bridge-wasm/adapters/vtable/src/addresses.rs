@@ -231,10 +231,10 @@ impl Addresses<'_> {
 
     /// Each record's cell in one column, unconfirmed.
     pub fn cells_along(&self, line: usize) -> impl Iterator<Item = Option<Cell>> {
-        self.positions.iter().map(move |position| position.map(|position| self.cell_at(line, position)))
+        self.positions.iter().map(move |position| position.map(|position| self.body_cell(line, position)))
     }
 
-    fn cell_at(&self, line: usize, position: usize) -> Cell {
+    fn body_cell(&self, line: usize, position: usize) -> Cell {
         match *self.body.get_or_init(|| (self.grid.body_start(), self.grid.is_transposed())) {
             (start, true) => Cell { col: start + position, row: line },
             (start, false) => Cell { col: line, row: start + position },
@@ -247,7 +247,7 @@ impl Addresses<'_> {
         let at = match column.place {
             Place::Line(line) => {
                 let position = self.positions.get(index).copied().flatten().ok_or_else(moved)?;
-                let at = self.cell_at(line, position);
+                let at = self.body_cell(line, position);
                 grid.confirm(at, &record, column)?;
                 at
             }

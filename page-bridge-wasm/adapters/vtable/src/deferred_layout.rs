@@ -3,6 +3,7 @@
 
 use std::cell::{Cell as Slot, RefCell};
 use std::collections::BTreeMap;
+use std::iter::successors;
 use std::rc::Rc;
 
 use bridge_engine::grid::{Cell, GridRead};
@@ -135,8 +136,11 @@ impl DeferredLayout {
             let is_change = call.args.item(0).text().starts_with("change_cell_value");
             if is_change { Ok(JsValue::UNDEFINED) } else { call.proceed() }
         });
-        // Not the table's own, which a plugin or the app may have wrapped.
-        let change = Js::global().get("Object").call("getPrototypeOf", (table,))?.get("changeCellValue");
+        // VTable's own, and not what a plugin, the app or a subclass has put over it.
+        let prototype =
+            |object: &Js| Js::global().get("Object").call("getPrototypeOf", (object,)).ok()?.present();
+        let methods = successors(prototype(table), prototype).map(|own| own.get("changeCellValue"));
+        let change = methods.take_while(Js::is_function).last().unwrap_or_default();
         change.apply(table, (at.col, at.row, table.call("getCellOriginValue", cell_args(at))?)).map(drop)
     }
 }

@@ -154,6 +154,11 @@ impl GridGeometry for VTable {
         line: usize,
         look: &mut dyn FnMut(usize, Cell) -> Result<()>,
     ) -> Result<()> {
+        // These styles belong to a `col` and `row`, whichever record is there.
+        let mut arranged = self.table.get("customCellStylePlugin.customCellStyleArrangement").items();
+        if arranged.any(|arrangement| arrangement.get("customStyleId").is_truthy()) {
+            return Ok(());
+        }
         let addresses = self.reveal(&array_of(records)?)?;
         addresses
             .cells_along(line)

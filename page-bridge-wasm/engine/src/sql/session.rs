@@ -224,8 +224,8 @@ impl<'a> Session<'a> {
         let staging = &mut *table.staging.lock();
         let needed = staging.defs.iter().enumerate().filter(|(_, def)| match used {
             Use::Read { column, .. } | Use::Update { column, .. } => def.name == *column,
-            // SQLite does not say which columns an INSERT names. Displayed text is costly and can't be written.
-            Use::Insert { .. } => !(def.hidden && def.name.ends_with("$text")),
+            // SQLite does not say which columns an INSERT names. `FIELD$text` and the like can't be written.
+            Use::Insert { .. } => !(def.hidden && def.name.contains('$')),
             Use::Delete { .. } => false,
         });
         staging.wanted.extend(needed.map(|(index, _)| index));

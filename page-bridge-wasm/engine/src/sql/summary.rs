@@ -6,10 +6,11 @@ use rusqlite::types::Value as SqlValue;
 use rustc_hash::FxHashMap;
 
 use super::Column;
-use crate::value::MAX_SAFE_INTEGER;
 
 /// With smaller classes, SQLite is about as quick by itself.
 const LEAST_ROWS_PER_CLASS: usize = 4;
+/// A real holds this many units of a column's last decimal with room to spare.
+const MOST_UNITS: f64 = 1e14;
 
 /// A class's share of an aggregate.
 #[derive(Clone, Copy)]
@@ -59,9 +60,9 @@ impl Summary {
         self.by_first_row(self.fold(|count: &mut i64, row| *count += i64::from(counts(row))), SqlValue::from)
     }
 
-    /// None if the numbers are too large to be added exactly.
+    /// None unless the numbers have so few digits that rounding each share leaves the last decimal of any total right.
     pub fn sum(&self, column: &Column) -> Option<Shares> {
-        let mut magnitude = 0.0;
+        let (largest, mut magnitude) = (MOST_UNITS / 10_f64.powi(column.scale()?.into()), 0.0);
         let sums = self.fold(|sum: &mut Option<Sum>, row| {
             if let Some(number) = column.number_in(row) {
                 magnitude += number.abs();
@@ -73,7 +74,7 @@ impl Summary {
             Some(Sum { rounded, error }) if column.is_real() => SqlValue::Real(rounded + error),
             Some(Sum { rounded, .. }) => SqlValue::Integer(rounded as i64),
         };
-        (magnitude <= MAX_SAFE_INTEGER).then(|| self.by_first_row(sums, value))
+        (magnitude <= largest).then(|| self.by_first_row(sums, value))
     }
 
     fn fold<T: Clone + Default>(&self, mut add: impl FnMut(&mut T, usize)) -> Vec<T> {

@@ -73,7 +73,7 @@ impl Translator<'_> {
     }
 
     /// Takes back the latest note, which was of a column that only the summary looks at.
-    fn take_key(&mut self) -> Option<&mut Grouping> {
+    fn forget_last_key(&mut self) -> Option<&mut Grouping> {
         let grouping = self.grouping.as_mut()?;
         grouping.keys.pop().map(|_| grouping)
     }
@@ -90,7 +90,7 @@ impl Translator<'_> {
         let mut rest = Vec::new();
         for term in conjuncts(condition) {
             let sql = self.expr(term, scope)?.sql;
-            match bound_of(term, &sql, scope).and_then(|bound| Some((bound, self.take_key()?))) {
+            match bound_of(term, &sql, scope).and_then(|bound| Some((bound, self.forget_last_key()?))) {
                 Some((bound, grouping)) => grouping.bounds.push(bound),
                 None => rest.push(sql),
             }
@@ -112,7 +112,7 @@ impl Translator<'_> {
             [only] if only.constant().is_some() => None,
             [only] => {
                 let column = plain_column(only.source?, scope)?.ty.origin()?.column;
-                self.take_key().map(|_| Some(column))?
+                self.forget_last_key().map(|_| Some(column))?
             }
             _ => return None,
         };

@@ -86,6 +86,7 @@ impl Translator<'_> {
         itself: Recursion<'_>,
     ) -> Result<Query<'a>> {
         let saw_aggregate = self.saw_aggregate;
+        // A subquery would see only the rows that stand for others.
         self.grouping.take_if(|_| self.depth > 0);
         let query = self.nested(|this| this.compound(select, outer, itself));
         self.saw_aggregate = saw_aggregate;
