@@ -91,10 +91,10 @@ fn random_query(rng: &mut Rng) -> String {
     )
 }
 
-/// With how often the clock was read, which SQLite has done after every so many steps.
-fn answer_and_steps(tables: &Fakes, sql: &str) -> (Result<(Vec<Vec<Value>>, String)>, f64) {
+/// With how often the clock was read, which SQLite does after every so many steps.
+fn with_steps<T>(work: impl FnOnce() -> T) -> (T, f64) {
     let start = clock();
-    (tables.answer(sql), clock() - start)
+    (work(), clock() - start)
 }
 
 #[test]
@@ -105,8 +105,8 @@ fn a_summary_changes_no_answer_and_no_note() {
         let tables = random_table(rng, 600);
         for _ in 0..20 {
             let sql = random_query(rng);
-            let (actual, few) = answer_and_steps(&tables, &sql.replace("TEST", "1"));
-            let (expected, all) = answer_and_steps(&tables, &sql.replace("TEST", "_row IS NOT 0.5"));
+            let (actual, few) = with_steps(|| tables.answer(&sql.replace("TEST", "1")));
+            let (expected, all) = with_steps(|| tables.answer(&sql.replace("TEST", "_row IS NOT 0.5")));
             assert_eq!(actual, expected, "seed {seed}: {sql}");
             summarized += usize::from(few + 2.0 < all);
         }
