@@ -23,12 +23,13 @@ function mountTwins(options) {
 
 /** Runs in the page: the sizes, and the total as it is drawn. */
 function looks() {
-  return [app.table, twin.table].map((table) => {
+  return Promise.all([app.table, twin.table].map(async (table) => {
     const [col, row] = [1, table.rowCount - 1];
     table.scrollToCell({ col, row });
-    const drawn = table.scenegraph.getCell(col, row).getChildByName("text", true).attribute.text;
-    return { widths: [0, 1, 2].map((col) => table.getColWidth(col)), height: table.getRowHeight(1), drawn: String(drawn), total: table.getCellValue(col, row) };
-  });
+    // VTable makes the last cells some time after the first.
+    while (!drawnText(table, col, row)) await new Promise(requestAnimationFrame);
+    return { widths: [0, 1, 2].map((col) => table.getColWidth(col)), height: table.getRowHeight(1), drawn: drawnText(table, col, row), total: table.getCellValue(col, row) };
+  }));
 }
 
 const LONG = "a much longer text than any that the column had";

@@ -121,7 +121,8 @@ describe("by the reply alone", () => {
     const page = await stage.openLedger(t, () => window.showEndlessLedger(), { count: 25 });
     await page.mouse.move(200, 200);
     for (const [loaded, expected] of [[10, part(10, 25)], [20, part(20, 25)], [25]]) {
-      await until(async () => (await page.shown()).length >= loaded || page.evaluate(() => app.table.scrollToCell({ row: app.table.rowCount - 1 })));
+      // In one step, or a page that arrives between the count and the scroll would bring on the next.
+      await until(() => page.evaluate((loaded) => app.table.records.length >= loaded || app.table.scrollToCell({ row: app.table.rowCount - 1 }), loaded));
       assert.deepEqual(await partialOf(page), expected);
     }
   });
