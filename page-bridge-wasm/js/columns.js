@@ -91,28 +91,33 @@ const columnLoops = {
    * @param {unknown[]} strings
    */
   dictionary(strings) {
-    const codes = new Uint32Array(strings.length);
+    const [codes, lengths] = [new Uint32Array(strings.length), new Uint32Array(strings.length)];
     /** @type {Map<string, number>} */
     const known = new Map();
     /** @type {string[]} */
-    const texts = [];
-    let repeats = 0;
+    const texts = new Array(strings.length + 1);
+    let [count, repeats] = [0, 0];
     for (let row = 0; row < strings.length; row++) {
       const text = strings[row];
       if (typeof text !== "string") continue;
-      const isWorthLooking = texts.length < DICTIONARY_TRIAL || repeats > DICTIONARY_TRIAL / 8;
+      const isWorthLooking = count < DICTIONARY_TRIAL || repeats > DICTIONARY_TRIAL / 8;
       const code = isWorthLooking ? known.get(text) : undefined;
-      if (code !== undefined) repeats++;
-      else if (isWorthLooking) known.set(text, texts.length);
-      codes[row] = code ?? texts.push(text) - 1;
+      codes[row] = code ?? count;
+      if (code !== undefined) {
+        repeats++;
+        continue;
+      }
+      if (isWorthLooking) known.set(text, count);
+      lengths[count] = text.length;
+      texts[count++] = text;
     }
-    const lengths = new Uint32Array(texts.length);
-    for (let code = 0; code < texts.length; code++) lengths[code] = texts[code]?.length ?? 0;
-    // The separator keeps half a surrogate pair at the end of one string from joining half at the next one's start.
-    const text = `${texts.join(",")},`;
+    // SQLite wants a NUL after each. It also keeps half a surrogate pair at one string's end from joining the next one.
+    texts[count] = "";
+    texts.length = count + 1;
+    const text = texts.join("\0");
     // `encode` takes three times as long.
     const bytes = new Uint8Array(3 * text.length);
-    return { codes, text: bytes.subarray(0, new TextEncoder().encodeInto(text, bytes).written), lengths };
+    return { codes, text: bytes.subarray(0, new TextEncoder().encodeInto(text, bytes).written), lengths: lengths.subarray(0, count) };
   },
 
   /**

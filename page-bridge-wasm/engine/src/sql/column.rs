@@ -3,7 +3,7 @@
 use rusqlite::types::ValueRef;
 use rustc_hash::FxHashMap;
 
-use super::texts::{Texts, put};
+use super::texts::{Terminated, Texts, put};
 use crate::types::decimal;
 use crate::value::{MAX_SAFE_INTEGER, Tag, Types, Value, is_whole};
 
@@ -112,6 +112,17 @@ impl Column {
             Tag::Blank => ValueRef::Text(b""),
             Tag::Text | Tag::Date | Tag::Json => ValueRef::Text(self.texts.get(row)),
         }
+    }
+
+    /// None if the row holds no text, or the texts have not been copied.
+    #[inline]
+    pub fn terminated_text(&self, row: usize) -> Option<Terminated<'_>> {
+        matches!(self.tag(row), Tag::Text | Tag::Date | Tag::Json)
+            .then(|| self.texts.if_copied()?.terminated(row))?
+    }
+
+    pub fn has_copied_texts(&self) -> bool {
+        self.texts.if_copied().is_some()
     }
 
     /// Each number, with its row.

@@ -4,14 +4,14 @@
 //! SQLite tests each row again, so the answer may hold too many rows but never too few. A comparison may turn
 //! text into a number or the reverse, so both readings are filed and both are looked up.
 
-use std::hash::Hasher;
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use rusqlite::types::ValueRef;
-use rustc_hash::FxHasher;
 
 use super::Column;
 use super::conversion::{Conversion, Misfit, Offsets, Target};
+use super::hash_index::{Chain, HashIndex, Key, key_of};
 use crate::types::{ColumnType, UtcOffset, Zone, decimal};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,41 +22,10 @@ pub struct Search {
 }
 
 pub struct Lookup {
-    entries: Entries,
+    index: HashIndex,
     has_numbers: bool,
     has_numeric_text: bool,
     is_loose: bool,
-}
-
-/// A hash of a value. It is short, since a lookup mostly waits for memory.
-type Key = u32;
-
-/// Keys and their rows, sorted. The keys are spread evenly, so their first bits tell where to look.
-struct Entries {
-    sorted: Vec<(Key, usize)>,
-    /// By a key's first bits, where those keys start.
-    starts: Vec<usize>,
-    shift: u32,
-}
-
-impl Entries {
-    fn new(mut sorted: Vec<(Key, usize)>) -> Self {
-        sorted.sort_unstable();
-        sorted.dedup();
-        let buckets = (sorted.len() / 4).max(2).next_power_of_two();
-        let (shift, mut starts) = (Key::BITS - buckets.ilog2(), Vec::with_capacity(buckets + 1));
-        for (place, (key, _)) in sorted.iter().enumerate() {
-            starts.resize((key >> shift) as usize + 1, place);
-        }
-        starts.resize(buckets + 1, sorted.len());
-        Self { sorted, starts, shift }
-    }
-
-    fn of(&self, key: Key) -> Option<&[(Key, usize)]> {
-        let bucket = (key >> self.shift) as usize;
-        let near = self.sorted.get(*self.starts.get(bucket)?..*self.starts.get(bucket + 1)?)?;
-        near.get(near.partition_point(|entry| entry.0 < key)..near.partition_point(|entry| entry.0 <= key))
-    }
 }
 
 impl Lookup {
@@ -75,7 +44,7 @@ impl Lookup {
                 entries.push((key_of(text), row));
             }
         }
-        Self { entries: Entries::new(entries), has_numbers, has_numeric_text, is_loose: false }
+        Self { index: HashIndex::new(&entries), has_numbers, has_numeric_text, is_loose: false }
     }
 
     /// With no `column_type`, nothing has asked what the values mean.
@@ -99,12 +68,12 @@ impl Lookup {
                 file((&conversion.apply(column.sql_value(row), &mut offsets).0).into())
             });
         }
-        Self { entries: Entries::new(entries), has_numbers: true, has_numeric_text: true, is_loose: true }
+        Self { index: HashIndex::new(&entries), has_numbers: true, has_numeric_text: true, is_loose: true }
     }
 
     /// `None` if every row must be tried.
     pub fn candidates(&self, value: ValueRef<'_>) -> Option<Candidates<'_>> {
-        let filed = |key: Option<Key>| key.and_then(|key| self.entries.of(key)).unwrap_or_default();
+        let filed = |key: Option<Key>| key.map(|key| self.index.chain_of(key)).unwrap_or_default();
         let found = |[text, number]: [Option<Key>; 2]| Candidates([filed(text), filed(number)]);
         if self.is_loose {
             return Some(found(loose_keys(value)));
@@ -138,22 +107,53 @@ pub fn scan(column: &Column, value: ValueRef<'_>) -> Option<Vec<usize>> {
     (!is_text || number.is_none()).then(|| (0..column.len()).filter(may_equal).collect())
 }
 
-/// The entries filed under a value's text and under its number.
-pub struct Candidates<'a>([&'a [(Key, usize)]; 2]);
+/// The rows filed under a value's text and under its number.
+pub struct Candidates<'a>([Chain<'a>; 2]);
 
 impl Candidates<'_> {
     pub fn count(&self) -> usize {
-        self.0.iter().map(|entries| entries.len()).sum()
+        self.0.iter().map(Chain::count).sum()
     }
 
     /// In source order. `rows` must be empty.
     pub fn add_to(self, rows: &mut Vec<usize>) {
-        self.0.iter().for_each(|entries| rows.extend(entries.iter().map(|entry| entry.1)));
+        self.0.iter().for_each(|chain| rows.extend(chain.rows()));
         // Each half is in order by itself.
-        if self.0.iter().all(|entries| !entries.is_empty()) {
+        if self.0.iter().all(|chain| chain.count() > 0) {
             rows.sort_unstable();
             rows.dedup();
         }
+    }
+}
+
+/// A lookup whose answer SQLite need not test again. It serves a column of texts that read as no number, where a
+/// value is equal to the same bytes and to nothing else, whatever its affinity.
+pub struct ExactLookup {
+    pub column: usize,
+    index: OnceCell<HashIndex>,
+}
+
+impl ExactLookup {
+    /// None for another kind of column, and for one whose texts would have to be copied just to tell.
+    pub fn of(index: usize, column: &Column) -> Option<Self> {
+        let reads_as_number = |row| as_number(column.sql_value(row)).is_some();
+        (column.has_copied_texts() && !(0..column.len()).any(reads_as_number))
+            .then(|| Self { column: index, index: OnceCell::new() })
+    }
+
+    /// In source order.
+    pub fn find(&self, column: &Column, value: ValueRef<'_>, rows: &mut Vec<usize>) {
+        let key = |value: ValueRef<'_>| match value {
+            ValueRef::Text(text) => Some(key_of(text)),
+            _ => None,
+        };
+        let index = self.index.get_or_init(|| {
+            let entries = (0..column.len()).filter_map(|row| Some((key(column.sql_value(row))?, row)));
+            HashIndex::new(&entries.collect::<Vec<_>>())
+        });
+        let chain = key(value).map(|key| index.chain_of(key)).unwrap_or_default();
+        rows.clear();
+        rows.extend(chain.rows().filter(|row| column.sql_value(*row) == value));
     }
 }
 
@@ -181,10 +181,4 @@ fn loose_keys(value: ValueRef<'_>) -> [Option<Key>; 2] {
 fn number_key(number: f64) -> Key {
     // Adding zero turns -0 into 0.
     key_of(&(number + 0.0).to_le_bytes())
-}
-
-fn key_of(bytes: &[u8]) -> Key {
-    let mut hasher = FxHasher::default();
-    hasher.write(bytes);
-    hasher.finish() as Key
 }

@@ -9,6 +9,7 @@ mod conversion;
 mod doubts;
 mod explain;
 mod functions;
+mod hash_index;
 mod keywords;
 mod lookup;
 mod match_check;

@@ -7,7 +7,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::vtab::IndexConstraintOp;
 
 use super::Column;
-use super::lookup::Search;
+use super::lookup::{ExactLookup, Search};
 use super::order::Term;
 use crate::value::MAX_SAFE_INTEGER;
 
@@ -16,6 +16,8 @@ pub type Rows = Rc<[usize]>;
 pub enum Scan {
     /// The rows that may equal SQLite's arguments, one for each search.
     Equal(Vec<Search>),
+    /// Exactly the rows that equal SQLite's one argument.
+    Same(ExactLookup),
     /// Exactly the rows within all bounds, in this order.
     Within { bounds: Vec<Bound>, order: Vec<Term> },
 }

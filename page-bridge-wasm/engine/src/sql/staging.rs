@@ -10,7 +10,7 @@ use vtable_tools::{Code, Error, Result};
 
 use super::conversion::literal;
 use super::functions::{AS_TEXT, CLEARED};
-use super::lookup::{Candidates, Lookup, Search, as_number, scan};
+use super::lookup::{Candidates, ExactLookup, Lookup, Search, as_number, scan};
 use super::order::{Term, sorted_by};
 use super::scan::{Bound, Rows, Scan};
 use super::summary::{Share, Shares, Summary};
@@ -209,6 +209,11 @@ impl Staging {
     /// The column, for as long as [`Column::types`] is true of it.
     pub fn unwritten_column(&self, index: usize) -> Option<&Column> {
         self.column(index).filter(|_| self.writes == 0)
+    }
+
+    /// None where a write could make it wrong.
+    pub fn exact_lookup(&self, index: usize) -> Option<ExactLookup> {
+        ExactLookup::of(index, self.column(index).filter(|_| self.is_read_only)?)
     }
 
     /// Returns its number.

@@ -21,8 +21,17 @@ pub struct Dictionary {
     spans: Vec<(usize, usize)>,
 }
 
+/// A string's bytes and a NUL after them.
+pub struct Terminated<'a>(&'a [u8]);
+
+impl Terminated<'_> {
+    pub fn with_nul(&self) -> &[u8] {
+        self.0
+    }
+}
+
 impl Dictionary {
-    /// From what `dictionary` in `js/columns.js` returns: `text` is the strings, each followed by one separator,
+    /// From what `dictionary` in `js/columns.js` returns: `text` is the strings, each followed by a NUL,
     /// and `lengths` counts their UTF-16 units.
     pub fn decode(codes: Vec<u32>, text: String, lengths: &[u32]) -> Self {
         let (mut start, is_ascii) = (0, text.is_ascii());
@@ -48,6 +57,12 @@ impl Dictionary {
     fn bytes(&self, code: usize) -> &[u8] {
         let Some(&(start, end)) = self.spans.get(code) else { return &[] };
         self.text.as_bytes().get(start..end).unwrap_or(&[])
+    }
+
+    #[inline]
+    pub fn terminated(&self, row: usize) -> Option<Terminated<'_>> {
+        let &(start, end) = self.spans.get(self.code(row))?;
+        self.text.as_bytes().get(start..=end).filter(|bytes| bytes.ends_with(b"\0")).map(Terminated)
     }
 
     /// In the order of their codes.
@@ -117,7 +132,7 @@ impl Texts {
         let Some(all) = self.all.get_mut() else { return };
         put(&mut all.codes, row, all.spans.len() as u32, u32::MAX);
         all.spans.push((all.text.len(), all.text.len() + text.len()));
-        all.text.push_str(text);
+        all.text.extend([text, "\0"]);
     }
 }
 
@@ -138,8 +153,9 @@ mod tests {
 
     #[test]
     fn strings_are_split_by_utf16_length() {
-        let all = Dictionary::decode(vec![1, 0, 2], "仓😀,a,b,c,".into(), &[3, 3, 1]);
-        assert_eq!([0, 1, 2].map(|row| all.bytes(all.code(row))), ["a,b", "仓😀", "c"].map(str::as_bytes));
+        let all = Dictionary::decode(vec![1, 0, 2], "仓😀\0a\0b\0c\0".into(), &[3, 3, 1]);
+        assert_eq!([0, 1, 2].map(|row| all.bytes(all.code(row))), ["a\0b", "仓😀", "c"].map(str::as_bytes));
+        assert_eq!(all.terminated(0).unwrap().with_nul(), b"a\0b\0");
     }
 
     /// Each row holds its last digit. It counts how often it is copied.
@@ -158,7 +174,7 @@ mod tests {
             self.0.set(self.0.get() + 1);
             Dictionary::decode(
                 (0..1000).map(|row| row % 10).collect(),
-                "0,1,2,3,4,5,6,7,8,9,".into(),
+                (0..10).map(|digit| format!("{digit}\0")).collect(),
                 &[1; 10],
             )
         }

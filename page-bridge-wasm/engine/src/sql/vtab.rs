@@ -20,6 +20,7 @@ use vtable_tools::Code;
 use super::lookup::Search;
 use super::scan::{Bound, Rows, Scan};
 use super::staging::Staging;
+use super::texts::Terminated;
 
 const PREFETCHED_ROWS: usize = 64;
 
@@ -140,7 +141,16 @@ unsafe impl VTab for Table {
             for (argument, (index, _)) in (1..).zip(&equalities) {
                 info.constraint_usage(*index).set_argv_index(argument);
             }
-            Scan::Equal(equalities.into_iter().map(|(_, search)| search).collect())
+            // A constant is searched for once, which is quicker with no index.
+            if let [(index, Search { column, is_loose: false })] = equalities[..]
+                && info.rhs_value(index)?.is_none()
+                && let Some(lookup) = staging.exact_lookup(column)
+            {
+                info.constraint_usage(index).set_omit(true);
+                Scan::Same(lookup)
+            } else {
+                Scan::Equal(equalities.into_iter().map(|(_, search)| search).collect())
+            }
         };
         info.set_idx_num(staging.add_scan(scan) as c_int);
         info.set_estimated_rows(estimate as i64);
@@ -215,13 +225,16 @@ impl UpdateVTab for Table {
     }
 }
 
-/// A text of a read-only [`Staging`], which SQLite need not copy.
-struct LastingText<'a>(&'a [u8]);
+/// A text of a read-only [`Staging`], which SQLite need not copy, not even to end it with a NUL.
+struct LastingText<'a>(Terminated<'a>);
 
 impl ToSql for LastingText<'_> {
     fn to_sql(&self, result: Assign) -> Result<()> {
-        // SAFETY: it is UTF-8. Only a write moves or frees it, and the connection keeps the `Staging` alive.
-        unsafe { result.assign_text_slice(self.0, ffi::SQLITE_STATIC()) }
+        let bytes = self.0.with_nul();
+        let (start, length) = (bytes.as_ptr().cast(), bytes.len() as u64 - 1);
+        // SAFETY: it is UTF-8 and ends in a NUL. Only a write moves or frees it, and the connection keeps the
+        // `Staging` alive.
+        unsafe { result.assign_raw_text(start, length, ffi::SQLITE_STATIC(), ffi::SQLITE_UTF8_ZT as u8) }
     }
 }
 
@@ -266,6 +279,12 @@ unsafe impl VTabCursor for Cursor<'_> {
             Scan::Equal(searches) => {
                 let found = staging.candidates(searches, |index| args.iter().nth(index), &mut self.found);
                 found.map_or(Visit::All, |()| Visit::Found)
+            }
+            Scan::Same(lookup) => {
+                let (column, value) =
+                    staging.column(lookup.column).zip(args.iter().next()).ok_or(Error::InvalidQuery)?;
+                lookup.find(column, value, &mut self.found);
+                Visit::Found
             }
             Scan::Within { bounds, order } if bounds.is_empty() && order.is_empty() => Visit::All,
             Scan::Within { bounds, order } => {
@@ -313,8 +332,13 @@ unsafe impl VTabCursor for Cursor<'_> {
         if !staging.is_read_only() && context.no_change() {
             return Ok(());
         }
-        match staging.value(self.row.unwrap_or(usize::MAX), column as usize) {
-            Some(ValueRef::Text(text)) if staging.is_read_only() => context.set_result(LastingText(text)),
+        let (row, column) = (self.row.unwrap_or(usize::MAX), column as usize);
+        if staging.is_read_only()
+            && let Some(text) = staging.column(column).and_then(|column| column.terminated_text(row))
+        {
+            return context.set_result(LastingText(text));
+        }
+        match staging.value(row, column) {
             Some(value) => context.set_result(value),
             None => Err(Error::ModuleError(
                 "a joined column was not loaded; join with ON instead of USING".into(),

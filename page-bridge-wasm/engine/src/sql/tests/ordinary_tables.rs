@@ -25,6 +25,13 @@ fn plain_column(rng: &mut fastrand::Rng) -> Vec<Value> {
     std::iter::repeat_with(|| random_column(rng, 12)).find(is_plain).unwrap()
 }
 
+/// As often as not, one of texts that read as no number.
+fn column_of_words(rng: &mut fastrand::Rng) -> Vec<Value> {
+    let pool = ["a", "A", "a ", "a\0", "仓", "7x", "x7", "0x7"].map(text);
+    let word = |rng: &mut fastrand::Rng| pool.get(rng.usize(..=pool.len())).cloned().unwrap_or_default();
+    if rng.bool() { (0..12).map(|_| word(rng)).collect() } else { plain_column(rng) }
+}
+
 fn random_query(rng: &mut fastrand::Rng) -> String {
     let mut pick = |choices: &[&'static str]| choices[rng.usize(..choices.len())];
     let literals = [
@@ -99,6 +106,12 @@ fn random_range_query(rng: &mut fastrand::Rng) -> String {
 fn queries_agree_with_ordinary_tables() {
     let compared = compare_with_ordinary_tables(300, plain_column, random_query);
     assert!(compared > 7500, "{compared}");
+}
+
+#[test]
+fn joins_on_words_agree_with_ordinary_tables() {
+    let compared = compare_with_ordinary_tables(80, column_of_words, random_query);
+    assert!(compared > 1800, "{compared}");
 }
 
 #[test]
