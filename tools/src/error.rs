@@ -132,8 +132,11 @@ impl fmt::Display for Code {
 
 /// Shortens `text` to `max_chars` characters, marking the cut with an ellipsis.
 pub fn clip(text: &str, max_chars: usize) -> Cow<'_, str> {
-    match text.char_indices().nth(max_chars) {
-        Some(_) => text.chars().take(max_chars.saturating_sub(1)).chain(['…']).collect(),
-        None => Cow::Borrowed(text),
+    let mut starts = text.char_indices().skip(max_chars.saturating_sub(1));
+    match (starts.next(), starts.next()) {
+        (Some((end, _)), next) if next.is_some() || max_chars == 0 => {
+            format!("{}…", text.split_at(end).0).into()
+        }
+        _ => Cow::Borrowed(text),
     }
 }

@@ -31,19 +31,20 @@ impl Entry {
     pub fn of(
         request: &Request,
         mut args: Arguments,
-        outcome: Result<&Value, &Error>,
+        outcome: Result<Value, &Error>,
         remarks: Vec<Remark>,
     ) -> Option<Self> {
         let left_out = |why: &str| Some(Self::left_out(request.tool, why));
         args.retain(|name, value| name != "tab" && !value.is_null());
         let (expect, error) = match outcome {
             Ok(result) => {
-                match (request.tool.replay.expectation(&request.call)?, items(result, "events").next()) {
-                    (Expect::NoEvents, Some(_)) => return None,
-                    (Expect::NoFailures, Some(_)) => {
+                let has_events = items(&result, "events").next().is_some();
+                match request.tool.replay.expectation(&request.call)? {
+                    Expect::NoEvents if has_events => return None,
+                    Expect::NoFailures if has_events => {
                         return left_out("the page had failures, and a replay would demand them");
                     }
-                    (expect, _) => (expectation::of(expect, result), None),
+                    expect => (expectation::of(expect, result), None),
                 }
             }
             Err(error) => match error.code {
@@ -70,7 +71,7 @@ impl Entry {
             step.args.insert(secret.argument.into(), json!({ ENV: variable }));
             warnings.push(format!("a password is not kept; set {variable} in the environment of the run"));
         }
-        if json!(step.expect).to_string().len() > MAX_EXPECTED_BYTES {
+        if serde_json::to_vec(&step.expect).is_ok_and(|text| text.len() > MAX_EXPECTED_BYTES) {
             step.expect.clear();
             warnings.push(
                 "its result is too long to be kept, and is not checked; aggregate in SQL instead".into(),
@@ -125,7 +126,7 @@ mod tests {
         let args = json!({ "action": "fill", "css": "input", "value": "hunter2", "tab": "a" });
         let args = args.as_object().unwrap().clone();
         let request = Request::check("ui_interact", &args).unwrap();
-        Entry::of(&request, args, Ok(&json!({})), remarks).unwrap().step.unwrap().args["value"].clone()
+        Entry::of(&request, args, Ok(json!({})), remarks).unwrap().step.unwrap().args["value"].clone()
     }
 
     #[test]
@@ -137,7 +138,7 @@ mod tests {
             let mut given = args.as_object().unwrap().clone();
             given.insert("tab".into(), "a".into());
             let request = Request::check(tool, &given).unwrap();
-            let step = Entry::of(&request, given, Ok(&json!({})), vec![]).unwrap().step.unwrap();
+            let step = Entry::of(&request, given, Ok(json!({})), vec![]).unwrap().step.unwrap();
             assert_eq!(json!(step.args), args);
         }
     }

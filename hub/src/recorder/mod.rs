@@ -157,8 +157,7 @@ impl Pending<'_> {
         if let (Ok(result), Some(recording)) = (&outcome, store.recording_of(&self.location)) {
             recording.follow_edits(&mut args, result);
         }
-        if let Some(entry) = Entry::of(self.request, args, outcome.as_ref().map_err(|error| *error), remarks)
-        {
+        if let Some(entry) = Entry::of(self.request, args, outcome, remarks) {
             store.add(&self.location, self.frame.take(), entry);
         }
         popups.into_iter().for_each(|popup| store.add_popup(&self.location, popup));
