@@ -67,6 +67,13 @@ describeOnVersions("clicking by meaning", (app, since) => {
     for (const order of ["asc", "desc"]) assert.deepEqual((await click({ field: "n", target: "sort" })).sort, [{ field: "n", order }]);
   });
 
+  test("an item of an open menu is pressed by its text, though its label takes no pointer events", async () => {
+    await app.mount(() => mountControls());
+    await click({ field: "n", target: "menu" });
+    await app.call("ui_interact", { action: "click", text: "Pin" });
+    assert.deepEqual(await pressed(), ["menu Pin"]);
+  });
+
   test("a label that is drawn as disabled is refused, or not verified", async () => {
     await app.mount(() => {
       const { Group, Text } = VTable.CustomLayout;
@@ -173,6 +180,8 @@ describe("a click that can't be made, or shown to have arrived", () => {
     await app.mount(() => mountControls({ columns: baseColumns({ n: { dropDownMenu: [{ text: "Void", menuKey: "void", disabled: true }] } }) }));
     const { verified, note } = await click({ field: "n", item: "Void" });
     assert.deepEqual([verified, note, await app.run(() => app.pressed)], [false, 'Nothing was chosen: "Void" is disabled.', []]);
+    await click({ field: "n", target: "menu" });
+    await assert.rejects(app.call("ui_interact", { action: "click", text: "Void", timeout_ms: 500 }), { code: "not_editable" });
   });
 
   test("the user's open editor is left alone", async () => {

@@ -157,6 +157,18 @@ test("hover, double click, right click and both kinds of drag reach the page", a
   assert.deepEqual(await page.heard(), ["enter", "double", "menu", "end", "card", "end", 80]);
 });
 
+test("a label that takes no pointer events stands for its control, unless that is what is disabled", async (t) => {
+  const page = await open(
+    t,
+    `<style>span, .off { pointer-events: none }</style>
+     <button onclick="log('save')"><span>Save</span></button>
+     <p style="cursor: pointer" onclick="log('row')"><a class=off href=#>Delete</a></p>`,
+  );
+  await page.act("click", { text: "Save" });
+  await assert.rejects(page.act("click", { text: "Delete", timeout_ms: 0 }), { code: "covered" });
+  assert.deepEqual(await page.heard(), ["save"]);
+});
+
 test("a point from an analysis is clicked only while it holds", async (t) => {
   const page = await open(t, `${APP_TAGS}<script>mount().on("click_cell", ({ col, row }) => log([col, row]))</script>`);
   const { analysis_id, targets } = await page.call("vtable_analysis");

@@ -24,7 +24,9 @@ pub struct Actionable {
 }
 
 pub fn is_disabled(element: &Element) -> bool {
-    ancestors(element).any(|around| matches(&around, ":disabled:not(fieldset), [aria-disabled=true]"))
+    // VTable's menus say so only by a class.
+    matches(element, "[class*=item-disabled]")
+        || ancestors(element).any(|around| matches(&around, ":disabled:not(fieldset), [aria-disabled=true]"))
 }
 
 /// What shows an element on the screen. Libraries hide the real checkbox and draw their own in its label.

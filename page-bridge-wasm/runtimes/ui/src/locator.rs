@@ -3,12 +3,14 @@
 use bridge_page::controls::actionable::visible_part;
 use bridge_page::dom::roots::Roots;
 use bridge_page::dom::{
-    as_document, as_element, attribute, children, document, is_shown, matches, select, text_property,
+    ancestors, as_document, as_element, attribute, children, document, is_shown, matches, select, style,
+    text_property,
 };
 use bridge_page::host;
 use bridge_page::js::thrown;
 use bridge_page::labels::{Similarity, best, list, quoted, similarity, text_of};
 use bridge_page::mask::regions;
+use bridge_page::profile::Profile;
 use vtable_tools::{Code, Error, Result, clip};
 use web_sys::{Document, Element, Node, XPathResult};
 
@@ -16,7 +18,7 @@ use super::entry::Entry;
 use super::layer::{is_in, top_layer};
 use super::naming::name_of;
 use super::region::Region;
-use super::roles::{elements_with_roles, is_control};
+use super::roles::{elements_with_roles, is_control, role_of};
 use crate::Ui;
 
 /// The arguments that name an element, as a tool got them.
@@ -115,8 +117,10 @@ impl Locator<'_> {
                 found.map_err(invalid)?.concat()
             }
             By::Text(text) => {
+                let profile = ui.watch.profile();
                 let found = roots()
                     .flat_map(|root| elements_with_text(&root, text))
+                    .map(|label| control_behind(&profile, &label).unwrap_or(label))
                     .filter(|element| region.holds(element));
                 return self.filter_by_name(ui, found.collect(), text, shown_text);
             }
@@ -220,6 +224,15 @@ const INPUT_BUTTON: &str = "input:is([type=button], [type=submit], [type=reset])
 
 fn shown_text(element: &Element) -> String {
     attribute(element, "value").filter(|_| matches(element, INPUT_BUTTON)).unwrap_or_else(|| text_of(element))
+}
+
+/// The control that a press on its whole label goes to, if the label takes no pointer events. A control that itself takes
+/// none is disabled.
+fn control_behind(profile: &Profile, label: &Element) -> Option<Element> {
+    let is_a_control = |element: &Element| role_of(profile, element).is_some_and(|role| is_control(&role));
+    let takes_pointer = |element: &Element| style(element, "pointer-events") != "none";
+    let met = ancestors(label).find(|element| takes_pointer(element) || is_a_control(element))?;
+    (takes_pointer(&met) && is_a_control(&met) && shown_text(&met) == shown_text(label)).then_some(met)
 }
 
 /// The innermost shown elements of a document or shadow root that hold the text.
