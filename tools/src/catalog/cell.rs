@@ -61,7 +61,7 @@ tools! {
 
     /// Click a cell (field and where, or col and row) or a target in it, bringing it into sight first. With field alone
     /// it is the column's header. Reports whether the click is verified, the new sort, and the dialogs, menus and
-    /// toasts that follow.
+    /// toasts that follow. `trusted: false` only means that a script made the events, which few apps mind.
     Acts "vtable_cell_click" CellClick {
         ..cell: CellAddress,
         /// What to press in the cell: its label, or sort, menu, expand, checkbox, radio, switch, button, link.
