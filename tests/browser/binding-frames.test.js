@@ -9,7 +9,7 @@ import { until } from "../support/programs.js";
 describe("tables in frames", () => {
   const stage = useStage();
 
-  test("a frame that is still loading is named until its tables are there, and two small ones are described in full", async (t) => {
+  test("a frame that is still loading is named and waited for, and two small ones are described in full", async (t) => {
     let response;
     const slow = stage.site.addHandler((_, held) => (response = held));
     const page = await stage.openApp(t, `<button onclick="this.outerHTML = '<iframe title=Stock width=800 src=${slow}></iframe>'">Open</button>`, "");
@@ -19,11 +19,16 @@ describe("tables in frames", () => {
     await assert.rejects(page.rows("SELECT * FROM t1"), { message: loading });
     assert.match((await page.call("vtable_meta")).notes.join(" "), loading);
 
-    response.writeHead(200, { "content-type": "text/html" }).end(`<body>${APP_TAGS}<script>addTable(); addTable()</script>`);
-    const { tables, notes, hidden_columns } = await until(async () => {
-      const meta = await page.call("vtable_meta");
-      return meta.tables.length > 0 ? meta : assert.match(meta.notes.join(" "), loading);
+    // With the page's clock stopped, the call's wait for the frame lasts however slow the machine is.
+    await page.evaluate(async () => {
+      const now = performance.now();
+      performance.now = () => now;
+      await VTableBridge.attachBridge({ onCall: () => void (window.isCalled = true) });
     });
+    const meta = page.call("vtable_meta");
+    await page.waitForFunction(() => window.isCalled);
+    response.writeHead(200, { "content-type": "text/html" }).end(`<body>${APP_TAGS}<script>addTable(); addTable()</script>`);
+    const { tables, notes, hidden_columns } = await meta;
     assert.deepEqual([notes, tables.map(({ columns }) => columns.length), hidden_columns.slice(3, 5)], [undefined, [3, 3], ["_parent", "_depth"]]);
   });
   const openShell = (t) => stage.openApp(t, "", "");
