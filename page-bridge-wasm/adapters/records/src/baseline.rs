@@ -1,7 +1,7 @@
 //! Notes a whole table before an edit and compares it afterwards, without its values leaving JavaScript.
 
 use bridge_engine::grid::{Baseline, ChangedCell, Extent, Field, GridRead, Hold, Record, Records, Subset};
-use bridge_page::js::Js;
+use bridge_page::js::{Js, repeated};
 use vtable_tools::Result;
 
 use crate::loops::{self, Snapshot};
@@ -61,7 +61,12 @@ impl Baseline for JsBaseline {
             else {
                 continue;
             };
-            changes.push(cell(*index, row, before, loops::read_one(&self.records.node(row), Js::of(key))?));
+            changes.push(cell(
+                *index,
+                row,
+                before,
+                loops::read_one(&self.records.node(row), Js::of(repeated(key)))?,
+            ));
         }
         for (index, before) in &self.others {
             let Some(field) = field_now(*index) else { continue };
