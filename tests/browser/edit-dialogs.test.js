@@ -1,4 +1,4 @@
-// Native dialogs that an app's validators and listeners raise during a write.
+// Dialogs and toasts that an app's validators and listeners raise during a write.
 
 import assert from "node:assert/strict";
 import { before, describe, test } from "node:test";
@@ -21,6 +21,18 @@ describe("a native dialog during an edit", () => {
       await app.refuses(() => app.edit(RAISE_A, 1), "invalid_value", /The app raised alert\("At most 30"\)\.$/);
     }
     assert.deepEqual(shown, []);
+  });
+
+  test("so is its toast, which a framework draws a moment later", async (t) => {
+    await app.mount(() => mount({ columns: baseColumns({ n: { editor: validating(() => window.validate()) } }) }));
+    await app.run(() => {
+      const toast = () => document.body.insertAdjacentHTML("beforeend", "<p role=alert style='position: fixed; top: 0'>At most 30</p>");
+      window.validate = () => (requestAnimationFrame(toast), false);
+    });
+    t.after(() => app.run(() => document.querySelector("[role=alert]").remove()));
+    await app.refuses(() => app.edit(RAISE_A, 1), "invalid_value", /refuses 31\. Nothing was changed\. The app showed "At most 30"\.$/);
+    await app.run(() => void (window.validate = () => false));
+    await app.refuses(() => app.edit(RAISE_A, 1), "invalid_value", /Nothing was changed\.$/);
   });
 
   test("a listener's confirm is accepted only when the call says so, for an undo too", async () => {

@@ -9,6 +9,7 @@ pub mod event_log;
 pub mod hook;
 mod hosted;
 pub mod list_reply;
+mod messages;
 mod monitor;
 mod network;
 pub mod overlay;
@@ -31,6 +32,7 @@ use crate::mask::GridGuard;
 use crate::profile::{Profile, Profiles};
 use dialogs::Dialogs;
 pub use event_log::note_events_lost;
+pub use messages::Messages;
 pub use monitor::Monitor;
 use overlay::{OpenOverlay, open_in};
 pub use settle::Observation;
@@ -76,6 +78,11 @@ impl Watch {
     /// Follows the timers and the requests that a write sets off.
     pub fn observe_write(&self) -> Result<Box<dyn bridge_engine::settle::Observation>> {
         Ok(Box::new(write_observer::WriteObserver::begin(self.monitor()?)))
+    }
+
+    /// Those from now on.
+    pub fn messages(&self) -> Result<Messages> {
+        Ok(Messages::begin(self.monitor()?))
     }
 
     /// Only answers its native dialogs, until the result is dropped.

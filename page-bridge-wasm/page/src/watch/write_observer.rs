@@ -9,10 +9,9 @@ use bridge_engine::settle::{Observation, Timer, Work};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::Window;
 
-use super::event_log::Cursor;
 use super::hook::Hook;
+use super::messages::Messages;
 use super::monitor::Monitor;
-use super::overlay::Kind;
 use super::traffic::Inbox;
 use crate::clock::keep_alive;
 use crate::dom::wait;
@@ -25,7 +24,7 @@ const LONGEST_TIMER_MS: f64 = 60_000.0;
 
 pub struct WriteObserver {
     monitor: Rc<Monitor>,
-    began: Cursor,
+    messages: Messages,
     inbox: Rc<Inbox>,
     /// Worked out once, since that takes a while.
     uses_network: Cell<Option<bool>>,
@@ -43,7 +42,7 @@ impl WriteObserver {
             .flatten()
             .collect();
         Self {
-            began: monitor.event_log.latest(),
+            messages: Messages::begin(monitor.clone()),
             monitor,
             inbox,
             uses_network: Cell::new(None),
@@ -100,12 +99,7 @@ impl Observation for WriteObserver {
     }
 
     fn messages(&self) -> Vec<String> {
-        self.monitor.scan_overlays();
-        let overlays = self.monitor.event_log.overlays_since(self.began).into_iter();
-        let told = overlays.filter(|overlay| {
-            !matches!(overlay.kind, Kind::Dropdown | Kind::Tooltip) && !overlay.text.is_empty()
-        });
-        told.map(|overlay| format!("{} {}", overlay.title, overlay.text).trim().to_owned()).collect()
+        self.messages.all()
     }
 
     fn uses_network(&self) -> bool {

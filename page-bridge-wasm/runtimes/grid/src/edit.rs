@@ -6,6 +6,7 @@ use bridge_engine::run::Run;
 use bridge_engine::table::FindTables;
 use bridge_page::call::CallContext;
 use bridge_page::consent;
+use bridge_page::watch::Watch;
 use serde::Serialize;
 use vtable_tools::catalog::vtable::Edit as Args;
 use vtable_tools::{Code, Result};
@@ -24,6 +25,7 @@ pub async fn handle(
     args: &Args,
     tables: &PageTables,
     find: FindTables,
+    watch: &Watch,
     call: &CallContext,
     reply: &Reply,
 ) -> Result<Json> {
@@ -32,16 +34,12 @@ pub async fn handle(
         return Err(Code::BadArguments
             .error("vtable_edit needs `expect_records`. A call with dry_run tells it, as `matched`."));
     }
+    let messages = watch.messages()?;
     let request = Request { sql: &args.sql, expected, needs_approval: call.needs_consent() };
-    let mut edit = Edit::plan(&request, &tables.catalog, tables.grids.clone(), find)?;
-    if edit.is_validating() {
-        call.wait(edit.await_validators()).await?;
-    }
-    if call.needs_consent() && !edit.changes_nothing() {
-        consent::ask(call, edit.preview()?.into()).await?;
-        edit.check_after_approval()?;
-        call.wait(edit.await_validators()).await?;
-    }
+    let mut edit = match checked(&request, tables, find, call).await {
+        Err(refusal) if refusal.code == Code::InvalidValue => return Err(messages.add_to(refusal).await),
+        outcome => outcome?,
+    };
 
     let mut head = Head { edit: None, dry_run: args.dry_run, matched: edit.matched };
     // Before the edit, which may leave the grid with other rows or none.
@@ -56,4 +54,23 @@ pub async fn handle(
     report.notes.splice(..0, notes);
     report.check_whole(head.edit.as_deref(), reply)?;
     report.reply(reply, &head)
+}
+
+/// The edit, once the app's validators and the user have accepted it.
+async fn checked(
+    request: &Request<'_>,
+    tables: &PageTables,
+    find: FindTables,
+    call: &CallContext,
+) -> Result<Edit> {
+    let mut edit = Edit::plan(request, &tables.catalog, tables.grids.clone(), find)?;
+    if edit.is_validating() {
+        call.wait(edit.await_validators()).await?;
+    }
+    if call.needs_consent() && !edit.changes_nothing() {
+        consent::ask(call, edit.preview()?.into()).await?;
+        edit.check_after_approval()?;
+        call.wait(edit.await_validators()).await?;
+    }
+    Ok(edit)
 }

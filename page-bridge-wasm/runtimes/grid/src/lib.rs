@@ -77,7 +77,9 @@ impl GridTools {
             VtableCall::Find(args) => find::handle(&args, &tables, reply),
             VtableCall::View(args) => view::handle(&args, &tables, self, call, reply).await,
             VtableCall::Collect(args) => collect::handle(&args, &self.registry, call, reply).await,
-            VtableCall::Edit(args) => edit::handle(&args, &tables, finder(&self.registry), call, reply).await,
+            VtableCall::Edit(args) => {
+                edit::handle(&args, &tables, self.finder(), &self.watch, call, reply).await
+            }
             VtableCall::Export(args) => export::handle(&args, &tables, call, reply),
         }
     }
