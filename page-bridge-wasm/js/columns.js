@@ -4,6 +4,8 @@
 
 /** After this many strings it is known whether a column repeats itself. */
 const DICTIONARY_TRIAL = 8192;
+/** Up to so many values, looking for repeats takes longer than sending them. */
+const FEW_VALUES = 2048;
 
 /**
  * A value's type, numbered as `Tag` in engine/src/value.rs.
@@ -87,7 +89,7 @@ const columnLoops = {
   },
 
   /**
-   * The strings among some values, with each distinct one sent once unless most differ.
+   * The strings among some values, with each distinct one sent once, unless they are few or most differ.
    * @param {unknown[]} strings
    */
   dictionary(strings) {
@@ -100,7 +102,7 @@ const columnLoops = {
     for (let row = 0; row < strings.length; row++) {
       const text = strings[row];
       if (typeof text !== "string") continue;
-      const isWorthLooking = count < DICTIONARY_TRIAL || repeats > DICTIONARY_TRIAL / 8;
+      const isWorthLooking = strings.length > FEW_VALUES && (count < DICTIONARY_TRIAL || repeats > DICTIONARY_TRIAL / 8);
       const code = isWorthLooking ? known.get(text) : undefined;
       codes[row] = code ?? count;
       if (code !== undefined) {

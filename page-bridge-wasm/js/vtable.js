@@ -71,7 +71,11 @@ const vtableLoops = {
    * @param {string} method
    * @param {Int32Array} cells each one's `col` and `row`
    */
-  askCells: (table, method, cells) => Array.from({ length: cells.length / 2 }, (_, index) => table[method](cells[2 * index], cells[2 * index + 1])),
+  askCells(table, method, cells) {
+    const answers = new Array(cells.length / 2);
+    for (let index = 0; index < answers.length; index++) answers[index] = table[method](cells[2 * index], cells[2 * index + 1]);
+    return answers;
+  },
 
   /**
    * Why a cell does not show a record in a column, numbered as in loops.rs; 0 if it does.
