@@ -48,6 +48,27 @@ function encodeInto(column, row, value, maskedKeys) {
   }
 }
 
+/**
+ * Each distinct string once, and each row's place among them. Undefined if the rows are few or most differ.
+ * @param {string[]} strings
+ */
+function withoutRepeats(strings) {
+  if (strings.length <= FEW_VALUES) return undefined;
+  const codes = new Uint32Array(strings.length);
+  /** @type {Map<string, number>} */
+  const known = new Map();
+  let repeats = 0;
+  for (let row = 0; row < strings.length; row++) {
+    const text = strings[row];
+    if (text === undefined) continue;
+    const code = known.get(text);
+    codes[row] = code ?? known.size;
+    if (code !== undefined) repeats++;
+    else if (known.set(text, known.size).size === DICTIONARY_TRIAL && repeats <= DICTIONARY_TRIAL / 8) return undefined;
+  }
+  return { codes, texts: [...known.keys()] };
+}
+
 const columnLoops = {
   /** @param {unknown[]} values */
   tags(values) {
@@ -89,37 +110,18 @@ const columnLoops = {
   },
 
   /**
-   * The strings among some values, with each distinct one sent once, unless they are few or most differ.
-   * @param {unknown[]} strings
+   * A column's strings in UTF-8. With no `codes`, each row has its own.
+   * @param {string[]} strings
    */
   dictionary(strings) {
-    const [codes, lengths] = [new Uint32Array(strings.length), new Uint32Array(strings.length)];
-    /** @type {Map<string, number>} */
-    const known = new Map();
-    /** @type {string[]} */
-    const texts = new Array(strings.length + 1);
-    let [count, repeats] = [0, 0];
-    for (let row = 0; row < strings.length; row++) {
-      const text = strings[row];
-      if (typeof text !== "string") continue;
-      const isWorthLooking = strings.length > FEW_VALUES && (count < DICTIONARY_TRIAL || repeats > DICTIONARY_TRIAL / 8);
-      const code = isWorthLooking ? known.get(text) : undefined;
-      codes[row] = code ?? count;
-      if (code !== undefined) {
-        repeats++;
-        continue;
-      }
-      if (isWorthLooking) known.set(text, count);
-      lengths[count] = text.length;
-      texts[count++] = text;
-    }
+    const { codes, texts } = withoutRepeats(strings) ?? { codes: new Uint32Array(0), texts: strings };
+    const lengths = new Uint32Array(texts.length);
+    for (let code = 0; code < texts.length; code++) lengths[code] = texts[code]?.length ?? 0;
     // SQLite wants a NUL after each. It also keeps half a surrogate pair at one string's end from joining the next one.
-    texts[count] = "";
-    texts.length = count + 1;
     const text = texts.join("\0");
-    // `encode` takes three times as long.
-    const bytes = new Uint8Array(3 * text.length);
-    return { codes, text: bytes.subarray(0, new TextEncoder().encodeInto(text, bytes).written), lengths: lengths.subarray(0, count) };
+    // `encode` takes three times as long. The last NUL is there already.
+    const bytes = new Uint8Array(3 * text.length + 1);
+    return { codes, text: bytes.subarray(0, new TextEncoder().encodeInto(text, bytes).written + 1), lengths };
   },
 
   /**

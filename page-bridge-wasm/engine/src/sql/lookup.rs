@@ -148,8 +148,9 @@ impl ExactLookup {
             _ => None,
         };
         let index = self.index.get_or_init(|| {
-            let entries = (0..column.len()).filter_map(|row| Some((key(column.sql_value(row))?, row)));
-            HashIndex::new(&entries.collect::<Vec<_>>())
+            let mut entries = Vec::with_capacity(column.len());
+            entries.extend((0..column.len()).filter_map(|row| Some((key(column.sql_value(row))?, row))));
+            HashIndex::new(&entries)
         });
         let chain = key(value).map(|key| index.chain_of(key)).unwrap_or_default();
         rows.clear();

@@ -45,6 +45,7 @@ impl Dictionary {
             spans.push((start, start + bytes));
             start += bytes + 1;
         }
+        let codes = if codes.is_empty() { (0..spans.len() as u32).collect() } else { codes };
         Self { codes, text, spans }
     }
 
