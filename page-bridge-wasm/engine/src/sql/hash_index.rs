@@ -5,7 +5,6 @@ use std::iter::successors;
 
 use rustc_hash::FxHasher;
 
-/// It is short, since a search mostly waits for memory.
 pub type Key = u32;
 
 pub fn key_of(bytes: &[u8]) -> Key {
@@ -14,25 +13,21 @@ pub fn key_of(bytes: &[u8]) -> Key {
     hasher.finish() as Key
 }
 
-/// Open addressing, so that a search reads one place that is not in the processor's cache.
+/// Open addressing with small slots, since a search mostly waits for its slot to come from memory.
 pub struct HashIndex {
-    /// At most half are taken, and their number is a power of two.
-    slots: Vec<Slot>,
+    /// At most half are taken, and their number is a power of two. Each holds the place of its chain's first link, and
+    /// in the bits that this leaves free, those of the key.
+    slots: Vec<u32>,
     links: Vec<Link>,
 }
 
-/// The place of no link.
-const END: usize = usize::MAX;
-
-#[derive(Clone, Copy)]
-struct Slot {
-    key: Key,
-    first: usize,
-}
+/// Its low bits are the place of no link.
+const FREE: u32 = u32::MAX;
 
 struct Link {
+    key: Key,
     row: usize,
-    next: usize,
+    next: u32,
     /// Of the chain from here on.
     length: usize,
 }
@@ -40,34 +35,47 @@ struct Link {
 impl HashIndex {
     /// `entries` are in the order of their rows.
     pub fn new(entries: &[(Key, usize)]) -> Self {
-        let slots = vec![Slot { key: 0, first: END }; (2 * entries.len()).next_power_of_two()];
+        let slots = vec![FREE; (2 * entries.len()).next_power_of_two()];
         let mut index = Self { slots, links: Vec::with_capacity(entries.len()) };
+        let mask = index.mask();
         for &(key, row) in entries.iter().rev() {
-            let place = index.place_of(key);
-            let Some(slot) = index.slots.get_mut(place) else { continue };
-            let (next, length) = match index.links.get(slot.first) {
+            let (place, next) = index.search(key);
+            let length = match index.links.get(next as usize) {
                 Some(first) if first.row == row => continue,
-                first => (slot.first, first.map_or(1, |first| first.length + 1)),
+                first => first.map_or(1, |first| first.length + 1),
             };
-            *slot = Slot { key, first: index.links.len() };
-            index.links.push(Link { row, next, length });
+            index
+                .slots
+                .get_mut(place)
+                .into_iter()
+                .for_each(|slot| *slot = (key & !mask) | index.links.len() as u32);
+            index.links.push(Link { key, row, next, length });
         }
         index
     }
 
-    /// The slot that has the key, or else would take it.
-    fn place_of(&self, key: Key) -> usize {
-        let mask = self.slots.len() - 1;
-        let mut place = key as usize & mask;
-        while self.slots.get(place).is_some_and(|slot| slot.first != END && slot.key != key) {
-            place = (place + 1) & mask;
+    fn mask(&self) -> u32 {
+        self.slots.len() as u32 - 1
+    }
+
+    /// The slot that has the key or else would take it, and the place of the key's first link.
+    fn search(&self, key: Key) -> (usize, u32) {
+        let mask = self.mask();
+        let has_key = |slot: u32| {
+            (slot ^ key) & !mask == 0
+                && self.links.get((slot & mask) as usize).is_some_and(|link| link.key == key)
+        };
+        let mut place = key & mask;
+        loop {
+            match self.slots.get(place as usize) {
+                Some(&slot) if slot != FREE && !has_key(slot) => place = (place + 1) & mask,
+                slot => return (place as usize, slot.map_or(FREE, |slot| slot & mask)),
+            }
         }
-        place
     }
 
     pub fn chain_of(&self, key: Key) -> Chain<'_> {
-        let first = self.slots.get(self.place_of(key)).and_then(|slot| self.links.get(slot.first));
-        Chain { links: &self.links, first }
+        Chain { links: &self.links, first: self.links.get(self.search(key).1 as usize) }
     }
 }
 
@@ -85,7 +93,7 @@ impl Chain<'_> {
 
     /// In order, each once.
     pub fn rows(&self) -> impl Iterator<Item = usize> {
-        successors(self.first, |link| self.links.get(link.next)).map(|link| link.row)
+        successors(self.first, |link| self.links.get(link.next as usize)).map(|link| link.row)
     }
 }
 
@@ -95,7 +103,8 @@ mod tests {
 
     #[test]
     fn a_key_gives_its_own_rows_in_order_whatever_shares_its_slot() {
-        let [first, second, absent] = [u32::MAX, u32::MAX - 1024, u32::MAX - 2048];
+        // The second is pushed on to the slot of the absent one, whose high bits it has too.
+        let [first, second, absent] = [0xFFFF_FFFF, 0xAAAA_FFFF, 0xAAAA_FFF0];
         let index = HashIndex::new(&[(first, 0), (second, 0), (first, 0), (0, 1), (second, 2), (first, 3)]);
         let found = [first, second, 0, absent].map(|key| index.chain_of(key));
         assert_eq!(found.each_ref().map(Chain::count), [2, 2, 1, 0]);
