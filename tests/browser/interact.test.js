@@ -162,10 +162,11 @@ test("a label that takes no pointer events stands for its control, unless that i
     t,
     `<style>span, .off { pointer-events: none }</style>
      <button onclick="log('save')"><span>Save</span></button>
-     <p style="cursor: pointer" onclick="log('row')"><a class=off href=#>Delete</a></p>`,
+     <p role=menuitem onclick="log('row')"><a class=off href=#>Delete</a></p>
+     <p style="cursor: pointer" onclick="log('row')"><span class=btn-disabled>Void</span></p>`,
   );
   await page.act("click", { text: "Save" });
-  await assert.rejects(page.act("click", { text: "Delete", timeout_ms: 0 }), { code: "covered" });
+  for (const text of ["Delete", "Void"]) await assert.rejects(page.act("click", { text, timeout_ms: 0 }), { code: "covered" });
   assert.deepEqual(await page.heard(), ["save"]);
 });
 

@@ -25,7 +25,7 @@ pub struct Actionable {
 
 pub fn is_disabled(element: &Element) -> bool {
     // VTable's menus say so only by a class.
-    matches(element, "[class*=item-disabled]")
+    matches(element, ".vtable__menu-element__item-disabled")
         || ancestors(element).any(|around| matches(&around, ":disabled:not(fieldset), [aria-disabled=true]"))
 }
 

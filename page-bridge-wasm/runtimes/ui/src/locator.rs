@@ -226,12 +226,14 @@ fn shown_text(element: &Element) -> String {
     attribute(element, "value").filter(|_| matches(element, INPUT_BUTTON)).unwrap_or_else(|| text_of(element))
 }
 
-/// The control that a press on its whole label goes to, if the label takes no pointer events. A control that itself takes
-/// none is disabled.
+/// The control that a press on its whole label goes to, if the label takes no pointer events. Apps also disable things
+/// in that way, so the press must pass through no other control, and nothing that is marked as disabled.
 fn control_behind(profile: &Profile, label: &Element) -> Option<Element> {
     let is_a_control = |element: &Element| role_of(profile, element).is_some_and(|role| is_control(&role));
+    let is_marked =
+        |element: &Element| matches(element, "[disabled], [aria-disabled=true], [class*=disabled]");
     let takes_pointer = |element: &Element| style(element, "pointer-events") != "none";
-    let met = ancestors(label).find(|element| takes_pointer(element) || is_a_control(element))?;
+    let met = ancestors(label).find(|own| takes_pointer(own) || is_a_control(own) || is_marked(own))?;
     (takes_pointer(&met) && is_a_control(&met) && shown_text(&met) == shown_text(label)).then_some(met)
 }
 

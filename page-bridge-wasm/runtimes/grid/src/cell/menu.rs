@@ -18,8 +18,8 @@ use super::target::Target;
 
 const MENU_WITHIN_MS: f64 = 1000.0;
 const MENU_ITEM: &str = "[role^=menuitem]";
-/// Some kits' menus say so only by a class.
-const DISABLED_ITEM: &str = ".disabled, .is-disabled";
+/// VTable's menus, and some kits', say so only by a class.
+const DISABLED_ITEM: &str = "[class*=item-disabled], .disabled, .is-disabled";
 
 /// A menu that the agent's last click has left open.
 pub struct OpenMenu {
