@@ -23,7 +23,7 @@ describe("tables in frames", () => {
     await page.evaluate(async () => {
       const now = performance.now();
       performance.now = () => now;
-      await VTableBridge.attachBridge({ onCall: () => void (window.isCalled = true) });
+      await window.VTableBridge.attachBridge({ onCall: () => void (window.isCalled = true) });
     });
     const meta = page.call("vtable_meta");
     await page.waitForFunction(() => window.isCalled);

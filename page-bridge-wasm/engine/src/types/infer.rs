@@ -129,7 +129,7 @@ fn of_numbers(column: &Column, hints: Hints<'_>) -> Form {
     })
 }
 
-/// The distinct texts that say something, each with how many rows have it.
+/// The texts that say something, each with how many rows have it. One may be listed twice.
 type Texts<'a> = Vec<(&'a str, usize)>;
 
 fn of_texts(column: &Column, hints: Hints<'_>) -> ColumnType {
