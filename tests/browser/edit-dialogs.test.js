@@ -23,16 +23,18 @@ describe("a native dialog during an edit", () => {
     assert.deepEqual(shown, []);
   });
 
-  test("so is its toast, which a framework draws a moment later", async (t) => {
-    await app.mount(() => mount({ columns: baseColumns({ n: { editor: validating(() => window.validate()) } }) }));
+  test("so are its toasts, which a framework draws a moment later", async (t) => {
+    await app.mount(() => mount({ columns: baseColumns({ n: { editor: validating((value) => window.validate(value)) } }) }));
     await app.run(() => {
-      const toast = () => document.body.insertAdjacentHTML("beforeend", "<p role=alert style='position: fixed; top: 0'>At most 30</p>");
-      window.validate = () => (requestAnimationFrame(toast), false);
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = ({ data }) => document.body.insertAdjacentHTML("beforeend", `<p role=alert style="position: fixed; top: 0">${data} is over 30</p>`);
+      window.validate = (value) => (port2.postMessage(value), false);
     });
-    t.after(() => app.run(() => document.querySelector("[role=alert]").remove()));
-    await app.refuses(() => app.edit(RAISE_A, 1), "invalid_value", /refuses 31\. Nothing was changed\. The app showed "At most 30"\.$/);
+    t.after(() => app.run(() => document.querySelectorAll("[role=alert]").forEach((toast) => toast.remove())));
+    const raiseTwo = () => app.edit("UPDATE t SET n = iif(id = 'a', 31, 45) WHERE id IN ('a', 'b')", 2);
+    await app.refuses(raiseTwo, "invalid_value", /refuses 31\. Nothing was changed\. The app showed "31 is over 30", "45 is over 30"\.$/);
     await app.run(() => void (window.validate = () => false));
-    await app.refuses(() => app.edit(RAISE_A, 1), "invalid_value", /Nothing was changed\.$/);
+    await app.refuses(raiseTwo, "invalid_value", /Nothing was changed\.$/);
   });
 
   test("a listener's confirm is accepted only when the call says so, for an undo too", async () => {

@@ -1,5 +1,6 @@
 //! What the app tells its user during a call, in toasts and dialogs.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use vtable_tools::Error;
@@ -12,6 +13,8 @@ use crate::dom::wait;
 
 /// A framework draws a toast after the code that asked for it has returned.
 const FRAMES_TO_DRAW: usize = 2;
+/// A validator may show one for each cell that it refuses.
+const QUOTED: usize = 3;
 
 pub struct Messages {
     monitor: Rc<Monitor>,
@@ -27,15 +30,21 @@ impl Messages {
         self.overlays().map(words_of).collect()
     }
 
-    /// Adds the last to a refusal, whose cause it likely tells. [`super::Dialogs`] adds those of native dialogs.
+    /// Adds the first few to a refusal, whose cause they likely tell. [`super::Dialogs`] adds those of native dialogs.
     pub async fn add_to(&self, refusal: Error) -> Error {
         for _ in 0..FRAMES_TO_DRAW {
             wait::next_frame().await;
         }
         let is_drawn =
             |overlay: &Overlay| !matches!(overlay.kind, Kind::Alert | Kind::Confirm | Kind::Prompt);
-        let Some(words) = self.overlays().filter(is_drawn).last().map(words_of) else { return refusal };
-        let message = format!("{} The app showed \"{words}\".", refusal.message);
+        let mut seen = HashSet::new();
+        let distinct =
+            self.overlays().filter(is_drawn).map(words_of).filter(|words| seen.insert(words.clone()));
+        let quotes: Vec<_> = distinct.take(QUOTED).map(|words| format!("\"{words}\"")).collect();
+        if quotes.is_empty() {
+            return refusal;
+        }
+        let message = format!("{} The app showed {}.", refusal.message, quotes.join(", "));
         refusal.reworded(message)
     }
 

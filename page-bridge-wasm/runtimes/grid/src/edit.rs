@@ -34,12 +34,23 @@ pub async fn handle(
         return Err(Code::BadArguments
             .error("vtable_edit needs `expect_records`. A call with dry_run tells it, as `matched`."));
     }
-    let messages = watch.messages()?;
     let request = Request { sql: &args.sql, expected, needs_approval: call.needs_consent() };
-    let mut edit = match checked(&request, tables, find, call).await {
-        Err(refusal) if refusal.code == Code::InvalidValue => return Err(messages.add_to(refusal).await),
-        outcome => outcome?,
+    let planning = async {
+        let mut edit = Edit::plan(&request, &tables.catalog, tables.grids.clone(), find)?;
+        if edit.is_validating() {
+            call.wait(edit.await_validators()).await?;
+        }
+        Ok(edit)
     };
+    let mut edit = quoting_app(watch, planning).await?;
+    if call.needs_consent() && !edit.changes_nothing() {
+        consent::ask(call, edit.preview()?.into()).await?;
+        let checking = async {
+            edit.check_after_approval()?;
+            call.wait(edit.await_validators()).await
+        };
+        quoting_app(watch, checking).await?;
+    }
 
     let mut head = Head { edit: None, dry_run: args.dry_run, matched: edit.matched };
     // Before the edit, which may leave the grid with other rows or none.
@@ -56,21 +67,11 @@ pub async fn handle(
     report.reply(reply, &head)
 }
 
-/// The edit, once the app's validators and the user have accepted it.
-async fn checked(
-    request: &Request<'_>,
-    tables: &PageTables,
-    find: FindTables,
-    call: &CallContext,
-) -> Result<Edit> {
-    let mut edit = Edit::plan(request, &tables.catalog, tables.grids.clone(), find)?;
-    if edit.is_validating() {
-        call.wait(edit.await_validators()).await?;
+/// Runs a check that asks the app's validators. The refusal of a value quotes what the app showed meanwhile.
+async fn quoting_app<T>(watch: &Watch, check: impl Future<Output = Result<T>>) -> Result<T> {
+    let messages = watch.messages()?;
+    match check.await {
+        Err(refusal) if refusal.code == Code::InvalidValue => Err(messages.add_to(refusal).await),
+        outcome => outcome,
     }
-    if call.needs_consent() && !edit.changes_nothing() {
-        consent::ask(call, edit.preview()?.into()).await?;
-        edit.check_after_approval()?;
-        call.wait(edit.await_validators()).await?;
-    }
-    Ok(edit)
 }
