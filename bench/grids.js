@@ -8,7 +8,7 @@ import { judged, printTable, race } from "./race.js";
 const [ROWS, ROUNDS] = [100_000, 7];
 
 await withProducts([PLAIN, WITH_TOTAL_ROW, AUTO_WIDTH].map((app) => ({ rows: ROWS, app })), async (teams) => {
-  const [plain = NaN, ...others] = await race(LARGE_EDIT, teams, ROUNDS);
+  const [plain = NaN, ...others] = await race([LARGE_EDIT], teams, ROUNDS);
   const lines = ["With a total row", "With `widthMode: 'autoWidth'`"].map((name, index) => {
     const ms = others[index] ?? NaN;
     return [name, ms, ...judged(ms / plain, LARGE_EDIT.goal)];
@@ -18,6 +18,6 @@ await withProducts([PLAIN, WITH_TOTAL_ROW, AUTO_WIDTH].map((app) => ({ rows: ROW
 
 await withProducts([PLAIN, AG_GRID].map((app) => ({ rows: ROWS, app })), async (teams) => {
   const lines = [];
-  for (const job of JOBS) lines.push([`${job.name}, ms`, ...(await race(job, teams, ROUNDS))]);
+  for (const job of JOBS) lines.push([`${job.name}, ms`, ...(await race([job], teams, ROUNDS))]);
   printTable([["Job", "VTable", "AG Grid"], ...lines]);
 });

@@ -4,12 +4,11 @@ import { withProducts } from "./contestants.js";
 import { GROUP_BY, GROUP_BY_EXPRESSION, READ_FILE, joining } from "./jobs.js";
 import { judged, printTable, race } from "./race.js";
 
-const [ROWS, ROUNDS] = [500_000, 5];
+const [ROWS, ROUNDS] = [500_000, 11];
 
 await withProducts([{ rows: ROWS }], async (teams) => {
-  const [join, times] = [joining("Join with the file", 1), /** @type {number[]} */ ([])];
-  for (const job of [GROUP_BY, GROUP_BY_EXPRESSION, READ_FILE, join]) times.push(...(await race(job, teams, ROUNDS)));
-  const [ofColumn = NaN, ofExpression = NaN, reading = NaN, joined = NaN] = times;
+  const join = joining("Join with the file", 1);
+  const [ofColumn = NaN, ofExpression = NaN, reading = NaN, joined = NaN] = await race([GROUP_BY, GROUP_BY_EXPRESSION, READ_FILE, join], teams, ROUNDS);
   printTable([["Read the file, ms", "Read and join it, ms", "The join alone, ms"], [reading, joined, joined - reading]]);
   /** @type {(name: string, ms: number) => (string | number)[]} */
   const line = (name, ms) => [name, ms, ...judged((joined - reading) / ms, join.goal)];

@@ -40,11 +40,11 @@ try {
   const lines = [];
   const waits = [];
   for (const job of JOBS) {
-    const figures = await race(job, [{ table: PLAIN.table, records, contestants: all }], ROUNDS);
+    const figures = await race([job], [{ table: PLAIN.table, records, contestants: all }], ROUNDS);
     lines.push(line(`${job.name}, ms`, job.goal, figures));
     if (!job.frames) continue;
     const tuned = all.slice(1).filter((_, index) => PEERS[index]?.isTuned);
-    const [own = NaN, ...others] = await race(withFrames(job), [{ table: PLAIN.table, records, contestants: [product, ...tuned] }], ROUNDS);
+    const [own = NaN, ...others] = await race([withFrames(job)], [{ table: PLAIN.table, records, contestants: [product, ...tuned] }], ROUNDS);
     const waiting = Math.min(...others);
     waits.push([job.name, String(job.frames), own, waiting, (own / waiting).toFixed(2), (waiting / best(figures, true)).toFixed(2)]);
   }

@@ -18,28 +18,40 @@ const WARM_UPS = 3;
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? NaN;
 
 /**
- * The contestants take turns, so that a slow moment of the machine meets them all.
- * @param {import("./jobs.js").Job} job
+ * The jobs and the contestants take turns, so that a slow moment of the machine meets them all.
+ * @param {import("./jobs.js").Job[]} jobs
  * @param {Team[]} teams
  * @param {number} rounds
- * @returns {Promise<number[]>} each contestant's median, in ms
+ * @returns {Promise<number[]>} job by job, each contestant's median in ms
  */
-export async function race(job, teams, rounds) {
-  const lanes = new Map(teams.flatMap(({ contestants }) => contestants.map((contestant) => [contestant, /** @type {number[]} */ ([])])));
+export async function race(jobs, teams, rounds) {
+  /** @type {number[][]} */
+  const byRound = [];
   for (let round = 0; round < WARM_UPS + rounds; round++) {
-    for (const { table, records, contestants } of teams) {
-      const task = job.task(round, records, table);
-      for (const contestant of contestants) {
-        const { ms, answer } = await contestant.run(task);
-        const which = `${contestant.name}: ${job.name}, round ${round}`;
-        assert.deepEqual(answer, task.expected, which);
-        if (task.effect) assert.deepEqual(await contestant.stage.evaluate(task.effect[0]), task.effect[1], which);
-        await contestant.stage.settle();
-        lanes.get(contestant)?.push(ms);
-      }
-    }
+    const times = [];
+    for (const job of jobs) for (const team of teams) times.push(...(await timeRound(job, team, round)));
+    byRound.push(times);
   }
-  return [...lanes.values()].map((times) => median(times.slice(WARM_UPS)));
+  const timed = byRound.slice(WARM_UPS);
+  return (timed[0] ?? []).map((_, lane) => median(timed.map((times) => times[lane] ?? NaN)));
+}
+
+/**
+ * @param {import("./jobs.js").Job} job
+ * @param {Team} team
+ * @param {number} round
+ */
+async function timeRound(job, { table, records, contestants }, round) {
+  const [task, times] = [job.task(round, records, table), /** @type {number[]} */ ([])];
+  for (const contestant of contestants) {
+    const { ms, answer } = await contestant.run(task);
+    const which = `${contestant.name}: ${job.name}, round ${round}`;
+    assert.deepEqual(answer, task.expected, which);
+    if (task.effect) assert.deepEqual(await contestant.stage.evaluate(task.effect[0]), task.effect[1], which);
+    await contestant.stage.settle();
+    times.push(ms);
+  }
+  return times;
 }
 
 /** @param {number} value */

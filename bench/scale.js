@@ -41,7 +41,7 @@ await withProducts(SIZES.map((rows) => ({ rows })), async (teams) => {
   const stages = teams.flatMap(({ contestants }) => contestants.map(({ stage }) => stage));
   for (const stage of stages.slice(0, 1)) console.log(`An idle page ran scripts for ${figure(await idleMilliseconds(stage))} ms in ${IDLE_SECONDS} s\n`);
   const lines = [];
-  for (const job of [...JOBS, joining("Join with a file half its length", 2)]) lines.push(line(`${job.name}, ms`, await race(job, teams, ROUNDS)));
+  for (const job of [...JOBS, joining("Join with a file half its length", 2)]) lines.push(line(`${job.name}, ms`, await race([job], teams, ROUNDS)));
   lines.push(line("The page's memory after these, MB", await Promise.all(stages.map(pageMegabytes))));
   printTable([["Job", ...SIZES.map((rows) => `${figure(rows)} rows`), "Growth", "Goal"], ...lines]);
 });
