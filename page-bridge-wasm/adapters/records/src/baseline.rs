@@ -61,12 +61,8 @@ impl Baseline for JsBaseline {
             else {
                 continue;
             };
-            changes.push(cell(
-                *index,
-                row,
-                before,
-                loops::read_one(&self.records.node(row), Js::of(repeated(key)))?,
-            ));
+            let now = loops::read_one(&self.records.node(row), Js::of(repeated(key)))?;
+            changes.push(cell(*index, row, before, now));
         }
         for (index, before) in &self.others {
             let Some(field) = field_now(*index) else { continue };

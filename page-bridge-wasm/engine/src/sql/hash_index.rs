@@ -44,11 +44,9 @@ impl HashIndex {
                 Some(first) if first.row == row => continue,
                 first => first.map_or(1, |first| first.length + 1),
             };
-            index
-                .slots
-                .get_mut(place)
-                .into_iter()
-                .for_each(|slot| *slot = (key & !mask) | index.links.len() as u32);
+            if let Some(slot) = index.slots.get_mut(place) {
+                *slot = (key & !mask) | index.links.len() as u32;
+            }
             index.links.push(Link { key, row, next, length });
         }
         index

@@ -1,7 +1,7 @@
 //! Finds the rows that may equal a value, which keeps a join from being quadratic: SQLite builds no automatic
 //! index on a virtual table.
 //!
-//! SQLite tests each row again, so the answer may hold too many rows but never too few. A comparison may turn
+//! SQLite tests each row of a [`Lookup`] again, so it may give too many rows but never too few. A comparison may turn
 //! text into a number or the reverse, so both readings are filed and both are looked up.
 
 use std::cell::OnceCell;

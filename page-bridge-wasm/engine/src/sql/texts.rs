@@ -32,7 +32,7 @@ impl Terminated<'_> {
 
 impl Dictionary {
     /// From what `dictionary` in `js/columns.js` returns: `text` is the strings, each followed by a NUL,
-    /// and `lengths` counts their UTF-16 units.
+    /// and `lengths` counts their UTF-16 units. With no `codes`, each row has its own string.
     pub fn decode(codes: Vec<u32>, text: String, lengths: &[u32]) -> Self {
         let (mut start, is_ascii) = (0, text.is_ascii());
         let mut spans = Vec::with_capacity(lengths.len());
